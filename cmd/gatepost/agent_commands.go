@@ -1,0 +1,7 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func agentCommands() []*cobra.Command { return nil }
+
+func runHook([]string) (handled bool, err error) { return false, nil }

@@ -1,0 +1,86 @@
+package policy
+
+import "gatepost/policy/effect"
+
+// Verdict is the answer to a call.
+type Verdict string
+
+// The verdicts, from least to most severe.
+const (
+	Allow Verdict = "allow"
+	Ask   Verdict = "ask"
+	Deny  Verdict = "deny"
+)
+
+// Rank orders verdicts: higher is more severe.
+func (v Verdict) Rank() int {
+	switch v {
+	case Allow:
+		return 0
+	case Ask:
+		return 1
+	}
+	return 2
+}
+
+// Step says which of the five steps settled a finding.
+type Step string
+
+// The steps, in the order in which they are tried.
+const (
+	ByRefusal Step = "refusal"
+	ByGuard   Step = "guard"
+	ByRule    Step = "rule"
+	ByGrant   Step = "grant"
+	ByMode    Step = "mode"
+)
+
+// Decision is the verdict on a call, with its reasons. Its texts quote the
+// call and are not yet redacted.
+type Decision struct {
+	Decision Verdict     `json:"decision"`
+	Risk     effect.Risk `json:"risk"`
+	// Rule is the kind of the deciding finding, or the setting that decided.
+	Rule   string `json:"rule"`
+	Reason string `json:"reason"`
+	// Mode is the mode that decided. In auto-plus a call is denied while its
+	// findings still say ask; a reviewer may then allow it.
+	Mode     string    `json:"mode,omitempty"`
+	Findings []Finding `json:"findings"`
+
+	Root    string `json:"-"` // the real path of the root whose settings applied
+	Trusted bool   `json:"-"`
+	// Parts is what the call was understood to do.
+	Parts []effect.Part `json:"-"`
+}
+
+// Finding is one thing that a part of a call does, and how it was settled.
+type Finding struct {
+	Kind     effect.Kind `json:"kind"`
+	Risk     effect.Risk `json:"risk"`
+	Decision Verdict     `json:"decision"`
+	Step     Step        `json:"step"`
+	Reason   string      `json:"reason"`
+	// Part is the text that the finding comes from. For a shell call, Start and
+	// End are its byte offsets in the command.
+	Part  string `json:"part,omitempty"`
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Path  string `json:"path,omitempty"` // the real path concerned, if any
+	// Source is the configured rule that settled the finding, if one did.
+	Source *Source `json:"source,omitzero"`
+	// Untrusted marks an ask that only trusting the workspace can lift.
+	Untrusted bool `json:"untrusted,omitzero"`
+}
+
+// Source locates a configured rule.
+type Source struct {
+	Rule string `json:"rule"` // as the user would recognise it
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitzero"`
+}
+
+// Refusal is the decision for a call that could not be judged at all.
+func Refusal(rule, reason string) Decision {
+	return Decision{Decision: Deny, Risk: effect.Uncertain, Rule: rule, Reason: reason, Findings: []Finding{}}
+}

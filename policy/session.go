@@ -1,0 +1,75 @@
+package policy
+
+// Session is what is known of the agent that makes a call. The zero value is
+// a fresh session in the configured mode.
+type Session struct {
+	// Mode is the mode or profile that the user chose for this session.
+	Mode string
+	// Caps are modes that only narrow: the agent's own plan mode, a parent's mode.
+	Caps []string
+	// Untrusted records an editor's "untrusted", which beats stored trust.
+	Untrusted bool
+	// Directories are extra directories for this session, absolute.
+	Directories []string
+	Grants      []Grant
+	// Environment is a digest of the shell's environment, for fingerprints.
+	Environment string
+	// SubAgent is set for the calls of a sub-agent.
+	SubAgent bool
+	// ToolName is the agent's own name for the tool, for primary_tools.
+	ToolName string
+	// OnlyTools, when not nil, and NotTools narrow a sub-agent. They and
+	// SkillTools hold tool specifiers such as "Read" and "Bash(git add:*)".
+	OnlyTools, NotTools []string
+	// SkillTools are the allowed-tools of the skills loaded in this turn.
+	SkillTools []string
+	// Repeats counts the identical calls directly before this one.
+	Repeats int
+	// Scratch lists the real paths of scratch files that the session made.
+	Scratch []string
+	// UserWords are the user's own messages in this turn.
+	UserWords []string
+	// Server is the standing of the MCP server that the call goes to.
+	Server ServerTrust
+	// Confined is set when a command will really run sandboxed, without network.
+	Confined bool
+}
+
+// ServerTrust is the user's standing answer about an MCP server.
+type ServerTrust uint8
+
+// The standings. ServerUnchecked is for calls that come from no agent, and so
+// have no server configuration that trust could be bound to.
+const (
+	ServerUnchecked ServerTrust = iota
+	ServerTrusted
+	ServerUntrusted
+	ServerNever
+)
+
+// GrantKind says what a Grant's Value names.
+type GrantKind string
+
+// The kinds of grant.
+const (
+	GrantCommand   GrantKind = "command"   // a fingerprint
+	GrantTool      GrantKind = "tool"      // a tool; file tools only inside the roots
+	GrantDirectory GrantKind = "directory" // a real directory outside the roots
+	GrantHost      GrantKind = "host"      // a web host
+)
+
+// Grant is one "allow for this session".
+type Grant struct {
+	Kind  GrantKind `json:"kind"`
+	Value string    `json:"value"`
+	// Covers says in the user's terms exactly what the grant covers.
+	Covers string `json:"covers"`
+}
+
+// Fingerprint identifies an action: its text, directory and environment, and
+// the identity of the scripts and programs it runs or the files it changes.
+type Fingerprint struct {
+	Digest string `json:"digest"`
+	// Complete is false when the call runs something that could not be identified.
+	Complete bool `json:"complete"`
+}
