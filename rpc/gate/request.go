@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"gatepost/policy"
+	"gatepost/rpc/authority"
+)
+
+// Caller says who sends a Request or an Event. All of it is the agent's claim,
+// so it can narrow a session and never widen one.
+type Caller struct {
+	Agent   string `json:"agent,omitempty"`   // "claude", "codex", ...
+	Session string `json:"session,omitempty"` // the agent's own id; empty means one session for each agent and root
+	Turn    string `json:"turn,omitempty"`    // without it, each user prompt starts a turn
+	Cwd     string `json:"cwd,omitempty"`     // absolute: where the agent is
+	// Parent is the session that started this one, where a sub-agent has a
+	// session of its own. It is remembered, so sending it once is enough.
+	Parent string `json:"parent,omitempty"`
+	// SubAgent and SubAgentType name the sub-agent that makes the call.
+	SubAgent     string `json:"subAgent,omitempty"`
+	SubAgentType string `json:"subAgentType,omitempty"`
+	// Mode is the agent's own mode, in its own words. "plan" caps the session.
+	Mode string `json:"mode,omitempty"`
+	// Process is authority.Caller() of a hook. The zero value marks no process.
+	Process authority.Process `json:"process,omitzero"`
+	// Environment is a digest of the environment that commands will run in.
+	Environment string    `json:"environment,omitempty"`
+	Can         Abilities `json:"can,omitzero"`
+}
+
+// Abilities is what an agent's contract honours in the answer to this message.
+type Abilities struct {
+	Ask     bool `json:"ask,omitzero"`     // it prompts its user when told to ask
+	Rewrite bool `json:"rewrite,omitzero"` // it runs Answer.Command instead of the command
+	Context bool `json:"context,omitzero"` // it passes Context on to the model
+}
+
+// Request is one tool call of an agent.
+type Request struct {
+	Caller
+	// Calls is what the tool call amounts to; the most severe decides, and all
+	// share one prompt. The gate fills in their agent, session and turn, and an
+	// empty directory.
+	Calls    []policy.Call `json:"calls"`
+	CallID   string        `json:"callId,omitempty"`   // the agent's id for the call, if it has one
+	ToolName string        `json:"toolName,omitempty"` // the agent's name for the tool
+	// DerivedFrom is the CallID of a call that this one only spells out. If the
+	// user approved that call, this one does not prompt again.
+	DerivedFrom string `json:"derivedFrom,omitempty"`
+	// OwnPrompt marks the agent's second event for a call, sent when it is about
+	// to prompt. Allow answers that prompt for the user; Ask leaves it to them.
+	OwnPrompt bool `json:"ownPrompt,omitzero"`
+}
+
+// Answer is the final answer to a Request. Its texts are redacted.
+type Answer struct {
+	// Decision is Ask only for a caller that can ask, or for an OwnPrompt. Its
+	// Reason is written for the agent, and holds the user's note.
+	policy.Decision
+	// Stop asks the agent to end its turn, after a plain Reject.
+	Stop bool `json:"stop,omitzero"`
+	// Command, when set, must run instead of the command of the one shell call.
+	Command string `json:"command,omitempty"`
+	// Context is text for the model.
+	Context string `json:"context,omitempty"`
+	// Warning is for the user, such as a log that cannot be written.
+	Warning string `json:"warning,omitempty"`
+}
+
+// EventKind names what an Event reports.
+type EventKind string
+
+// The kinds of event.
+const (
+	SessionStart EventKind = "sessionStart"
+	SessionEnd   EventKind = "sessionEnd"
+	UserPrompt   EventKind = "userPrompt" // only for words that really are the user's
+	ToolOutput   EventKind = "toolOutput"
+)
+
+// Event is something an agent reports that needs no verdict.
+type Event struct {
+	Caller
+	Kind   EventKind `json:"kind"`
+	Prompt string    `json:"prompt,omitempty"` // UserPrompt: the user's words
+	// Output holds, for ToolOutput, every string in the tool's result, and Calls
+	// the call that produced it, where that is known.
+	Output []string      `json:"output,omitempty"`
+	Calls  []policy.Call `json:"calls,omitempty"`
+}
+
+// Receipt answers an Event.
+type Receipt struct {
+	// Output replaces Event.Output string for string. It is nil if nothing changed.
+	Output  []string `json:"output,omitempty"`
+	Context string   `json:"context,omitempty"` // text for the model
+	Warning string   `json:"warning,omitempty"` // for the user
+}
