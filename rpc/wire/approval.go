@@ -1,0 +1,140 @@
+package wire
+
+import "time"
+
+// MaxNote is the length limit of an Answer's note, in characters.
+const MaxNote = 2000
+
+// The kinds of approval. Clients show them all alike.
+const (
+	KindCall     = "call"     // an agent's tool call
+	KindProposal = "proposal" // an agent's proposed change to settings
+	KindTrust    = "trust"    // whether to trust a folder
+	KindSettings = "settings" // project settings or skills that loosen the policy
+	KindSample   = "sample"   // the walkthrough's example; nothing runs
+)
+
+// Approval is one question for the user.
+type Approval struct {
+	ID   string `json:"id"`
+	Kind string `json:"kind"`
+	// Title says who asks for what: "Claude Code in shop wants to run a command".
+	Title    string `json:"title"`
+	Agent    string `json:"agent,omitempty"`
+	Session  string `json:"session,omitempty"`
+	Worktree string `json:"worktree,omitempty"` // the name of the root or worktree
+	Cwd      string `json:"cwd,omitempty"`
+	Tool     string `json:"tool,omitempty"`
+	// Subject is the command, path or URL.
+	Subject Text `json:"subject"`
+	// Purpose is the agent's own words, already marked as its claim.
+	Purpose  string    `json:"purpose,omitempty"`
+	Risk     string    `json:"risk,omitempty"`
+	Reason   string    `json:"reason"`
+	Findings []Finding `json:"findings"`
+	// Warnings must be shown with the choices: unsaved changes, a changed script.
+	Warnings []string `json:"warnings"`
+	// Explanation is several lines: what this is, why it asks, what each choice does.
+	Explanation string    `json:"explanation"`
+	Choices     []Choice  `json:"choices"`
+	Preview     *Preview  `json:"preview,omitzero"`
+	Expires     time.Time `json:"expires,omitzero"`
+}
+
+// Finding is one reason for an Approval.
+type Finding struct {
+	Kind   string `json:"kind"`
+	Risk   string `json:"risk"`
+	Part   string `json:"part,omitempty"` // the part of the command that it comes from
+	Reason string `json:"reason"`
+	Source string `json:"source,omitempty"` // a configured rule, with its file and line
+}
+
+// The ids of the choices for a call.
+const (
+	AllowOnce       = "once"
+	AllowSession    = "session"
+	AllowProject    = "project"
+	AllowEverywhere = "everywhere"
+	Reject          = "reject"
+	RejectWithNote  = "note"
+	Never           = "never"
+)
+
+// Choice is one possible answer. The first of an Approval's choices is its
+// narrowest yes, and one of them has the id Reject.
+type Choice struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+	// Key is one letter, case-sensitive. Clients keep d, e, j, k, q and v for themselves.
+	Key    string `json:"key"`
+	Covers string `json:"covers"` // exactly what choosing it allows or refuses
+	Allows bool   `json:"allows"`
+	// Note is set when the choice takes a note for the agent.
+	Note bool `json:"note,omitzero"`
+	// Confirm, when not empty, is a question that the user must say yes to first.
+	Confirm string `json:"confirm,omitempty"`
+}
+
+// Answer settles an Approval.
+type Answer struct {
+	// ID names the approval. A response to MethodApproval may leave it out.
+	ID        string `json:"id,omitempty"`
+	Choice    string `json:"choice"`
+	Note      string `json:"note,omitempty"`
+	Confirmed bool   `json:"confirmed,omitzero"`
+}
+
+// Withdrawal says that an Approval is over, whatever ended it.
+type Withdrawal struct {
+	ID string `json:"id"`
+	// Answered is set when the user ended it; there is then nothing to tell them.
+	Answered bool   `json:"answered"`
+	Message  string `json:"message,omitempty"`
+}
+
+// PreviewUpdate replaces the preview of a pending Approval.
+type PreviewUpdate struct {
+	ID      string   `json:"id"`
+	Preview *Preview `json:"preview"`
+}
+
+// Preview shows what would change.
+type Preview struct {
+	Summary string   `json:"summary"` // one line
+	Files   []Diff   `json:"files"`
+	Impacts []Impact `json:"impacts"`
+	// Pending is set while a PreviewUpdate is still to come.
+	Pending bool `json:"pending,omitzero"`
+}
+
+// Impact is the blast radius of one part of a command.
+type Impact struct {
+	Title   string   `json:"title"`
+	Lines   []string `json:"lines"`
+	Partial bool     `json:"partial,omitzero"`
+}
+
+// Diff is the change to one file. Its texts have LF line ends.
+type Diff struct {
+	Path    string `json:"path"`
+	OldPath string `json:"oldPath,omitempty"` // for a rename
+	// URI is the file that Before comes from, or the one to be created.
+	URI     string `json:"uri"`
+	Change  string `json:"change"` // create, edit, delete or rename
+	Before  string `json:"before"`
+	After   string `json:"after"`
+	Unified string `json:"unified"`
+	Hunks   []Hunk `json:"hunks"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	// Note says why there is no text to show, or what else to know.
+	Note string `json:"note,omitempty"`
+}
+
+// Hunk replaces Removed lines of Before, from the zero-based Line on, with Added.
+type Hunk struct {
+	Line    int      `json:"line"`
+	Removed int      `json:"removed"`
+	Added   []string `json:"added"`
+}

@@ -1,0 +1,132 @@
+package wire
+
+import "time"
+
+// Status is what a status bar shows.
+type Status struct {
+	Text string `json:"text"` // short: "smart", "plan, untrusted"
+	// Mode is that of the most recent session, or the default one.
+	Mode     string `json:"mode"`
+	Modes    []Item `json:"modes"` // what it can be switched to
+	Pending  int    `json:"pending"`
+	Roots    []Root `json:"roots"`
+	Problems []Item `json:"problems"`
+	Version  string `json:"version"`
+}
+
+// Root is one workspace folder.
+type Root struct {
+	Root    string `json:"root"`
+	Label   string `json:"label"`
+	Trusted bool   `json:"trusted"`
+	// Unaccepted is set while project settings that loosen the policy wait for acceptance.
+	Unaccepted bool `json:"unaccepted"`
+}
+
+// Item is one row of a list.
+type Item struct {
+	ID     string `json:"id,omitempty"`
+	Label  string `json:"label"`
+	Detail string `json:"detail,omitempty"`
+	// Group is a heading that neighbouring rows share.
+	Group   string `json:"group,omitempty"`
+	Session string `json:"session,omitempty"`
+	// URI and Line (from 1) say where the row is defined.
+	URI       string `json:"uri,omitempty"`
+	Line      int    `json:"line,omitzero"`
+	Removable bool   `json:"removable,omitzero"`
+}
+
+// Session is one conversation of an agent.
+type Session struct {
+	ID       string    `json:"id"`
+	Label    string    `json:"label"`
+	Detail   string    `json:"detail"`
+	Agent    string    `json:"agent"`
+	Mode     string    `json:"mode"`
+	Grants   int       `json:"grants"`
+	LastSeen time.Time `json:"lastSeen"`
+}
+
+// LogEntry is one record of the decision log.
+type LogEntry struct {
+	Time     time.Time `json:"time"`
+	Session  string    `json:"session,omitempty"`
+	Decision string    `json:"decision,omitempty"` // allow, ask or deny
+	Label    string    `json:"label"`
+	Detail   string    `json:"detail"`
+}
+
+// Selector narrows a request. Each method reads the fields that apply to it.
+type Selector struct {
+	ID      string `json:"id,omitempty"`
+	Session string `json:"session,omitempty"`
+	Root    string `json:"root,omitempty"`
+	All     bool   `json:"all,omitzero"`
+}
+
+// Outcome is the result of a request that changes something.
+type Outcome struct {
+	// Message says what happened.
+	Message string `json:"message,omitempty"`
+	// Confirm, when not empty, means that nothing has happened yet. The client
+	// asks this question and on a yes repeats the request with Token.
+	Confirm string   `json:"confirm,omitempty"`
+	Token   string   `json:"token,omitempty"`
+	Preview *Preview `json:"preview,omitzero"`
+}
+
+// SetMode switches one session, or with no Session this window and all its sessions.
+type SetMode struct {
+	Mode    string `json:"mode"`
+	Session string `json:"session,omitempty"`
+	Token   string `json:"token,omitempty"`
+}
+
+// Retry lets the last call that was denied for want of an answer run once.
+type Retry struct {
+	Token string `json:"token,omitempty"`
+}
+
+// SetTrust stores or revokes trust in Root, or in every root when it is empty.
+type SetTrust struct {
+	Root    string `json:"root,omitempty"`
+	Trusted *bool  `json:"trusted"`
+}
+
+// EditorTrust reports the editor's own workspace trust.
+type EditorTrust struct {
+	Trusted *bool `json:"trusted"`
+}
+
+// Unsaved lists every file with unsaved changes in the editor.
+type Unsaved struct {
+	URIs []string `json:"uris"`
+}
+
+// Option is a preset or an agent in the walkthrough.
+type Option struct {
+	ID     string `json:"id"`
+	Label  string `json:"label"`
+	Detail string `json:"detail"`
+	On     bool   `json:"on"`             // the preset is enabled, or the agent connected
+	Found  bool   `json:"found,omitzero"` // the agent is installed on this machine
+}
+
+// SetPresets replaces the presets in the user's settings.
+type SetPresets struct {
+	IDs []string `json:"ids"`
+}
+
+// Connect registers Gatepost's hook with an agent.
+type Connect struct {
+	Agent string `json:"agent"`
+	Token string `json:"token,omitempty"`
+}
+
+// Reload says that settings, instructions or resources changed on disk.
+type Reload struct {
+	Message string   `json:"message"`
+	Kinds   []string `json:"kinds"` // settings, trust, instructions, resources
+	Files   []string `json:"files"`
+}
