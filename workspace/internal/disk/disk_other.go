@@ -1,0 +1,37 @@
+//go:build !unix
+
+package disk
+
+import (
+	"io/fs"
+	"os"
+)
+
+// Lstat describes path, without following a final link.
+func Lstat(path string) (Stat, error) { return convert(os.Lstat(path)) }
+
+// Read returns a regular file of at most limit bytes. It follows links.
+func Read(path string, limit int64) ([]byte, Stat, error) {
+	st, err := convert(os.Stat(path))
+	if err == nil {
+		err = readable(st, limit)
+	}
+	if err != nil {
+		return nil, st, err
+	}
+	data, err := os.ReadFile(path)
+	return data, st, err
+}
+
+// Searchable reports whether path exists: there is no search permission here.
+func Searchable(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func convert(info fs.FileInfo, err error) (Stat, error) {
+	if err != nil {
+		return Stat{}, err
+	}
+	return Stat{Mode: info.Mode(), Size: info.Size(), Modified: info.ModTime().UnixNano()}, nil
+}
