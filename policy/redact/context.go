@@ -1,0 +1,229 @@
+package redact
+
+import (
+	"bytes"
+	"strings"
+)
+
+// maxValue bounds a value that is secret only because of what precedes it.
+const maxValue = 4096
+
+// contextRules find secrets by the text before them. Each text is in lower case.
+var contextRules = [...]struct {
+	text  string
+	match func(s *scanner, start, end int)
+}{
+	{"private key", (*scanner).privateKey},
+	{"://", (*scanner).urlPassword},
+	{"bearer ", (*scanner).bearer},
+	{" -u ", (*scanner).userFlag},
+	{"--user ", (*scanner).userFlag},
+	{"sshpass ", (*scanner).passwordFlag},
+	{"mysql", (*scanner).passwordFlag},
+	{" login ", (*scanner).passwordFlag},
+	// Parts of the names that secretName accepts.
+	{"pass", (*scanner).assignment},
+	{"_pwd", (*scanner).assignment},
+	{"secret", (*scanner).assignment},
+	{"token", (*scanner).assignment},
+	{"credential", (*scanner).assignment},
+	{"auth", (*scanner).assignment},
+	{"cookie", (*scanner).assignment},
+	{"signature", (*scanner).assignment},
+	{"_key", (*scanner).assignment},
+	{"-key", (*scanner).assignment},
+	{"apikey", (*scanner).assignment},
+	{"accesskey", (*scanner).assignment},
+	{"privatekey", (*scanner).assignment},
+	{"accountkey", (*scanner).assignment},
+}
+
+// form says how a value was attached to its name.
+type form uint8
+
+const (
+	inCode   form = iota // name = value, name: value, and flags followed by a space
+	inShell              // NAME=value, --name=value, ?name=value
+	inHeader             // after an HTTP authentication scheme
+)
+
+// credential reports whether to hide a value that was given under a secret name.
+func credential(value string, how form, eager bool) bool {
+	switch {
+	case reference(value) || setting(value):
+		return false
+	case eager:
+		return true
+	case commonplace(value):
+		return false
+	case how == inHeader:
+		return len(value) >= 8 && (mixed(value) || strings.HasSuffix(value, "=")) || random(value)
+	case how == inShell && len(value) >= 8 && mixed(value) && !strings.Contains(value, "://"):
+		return true
+	}
+	return random(value)
+}
+
+// assignment hides the value given to the name that contains text[start:end].
+func (s *scanner) assignment(start, end int) {
+	for limit := end + 32; end < limit && is(s.at(end), alnum|dash); {
+		end++
+	}
+	i := end
+	if s.at(i) == '\\' {
+		i++
+	}
+	if oneOf(s.at(i), `"'`) {
+		i++
+	}
+	i = s.skip(i, blank)
+	assigned := oneOf(s.at(i), "=:")
+	if !assigned && s.at(end) != ' ' {
+		return
+	}
+	start = s.skipBack(start, alnum|dash)
+	flag := s.has(start, "--")
+	if !assigned && !flag {
+		return
+	}
+	name := string(s.text[start:end])
+	variable := !anyOf(name, lower)
+	if !secretName(name) && (!variable || !strings.HasSuffix(name, "_KEY")) {
+		return
+	}
+	how, bare := inCode, !assigned
+	if assigned {
+		if s.at(end) == '=' && !is(s.at(end+1), blank) {
+			bare = true
+			if flag || variable || oneOf(s.at(start-1), "?&;") {
+				how = inShell
+			}
+		}
+		if i++; oneOf(s.at(i), "=>") {
+			i++
+		}
+		i = s.skip(i, blank)
+	} else if s.at(i) == '-' {
+		return
+	}
+	header := assigned && (s.hasFold(end-len("authorization"), "authorization") || s.hasFold(end-len("cookie"), "cookie"))
+	// A bare word after "name: " or "name = " is prose or code, unless the name is a header's.
+	s.value(i, how, header, bare || header || assigned && strings.Contains(name, "-"))
+}
+
+// value hides the quoted or bare value at i, if it is a credential.
+func (s *scanner) value(i int, how form, header, literal bool) {
+	s.secret = min(i, len(s.text))
+	if s.at(i) == '\\' && s.at(i+1) == '"' {
+		i++
+	}
+	var quote byte
+	if oneOf(s.at(i), `"'`) {
+		quote, literal = s.at(i), true
+		i++
+	}
+	if header {
+		how = inHeader
+		if scheme := s.skip(i, letter); s.at(scheme) == ' ' && isWord(string(s.text[i:scheme]), "bearer basic token bot apikey negotiate") {
+			i = scheme + 1
+		}
+	}
+	for {
+		end := s.valueEnd(i, quote)
+		if end == i || quote == 0 && oneOf(s.at(end), "([") {
+			return
+		}
+		value := string(s.text[i:end])
+		if credential(value, how, s.eager && (literal || mixed(value))) {
+			s.hide(i, end)
+		}
+		// Further cookies: "; name=value".
+		if i = end + 2; !header || !s.has(end, "; ") || s.at(s.skip(i, alnum|dash)) != '=' {
+			return
+		}
+	}
+}
+
+// valueEnd returns the end of the value at i. Even in quotes it stops at what
+// could start another command, which a person approving the line must see.
+func (s *scanner) valueEnd(i int, quote byte) int {
+	if is(s.at(i), blank) {
+		return i
+	}
+	for limit := i + maxValue; i < limit; i++ {
+		c := s.at(i)
+		switch {
+		case c < ' ', c == quote, oneOf(c, ";|`\\"), c == '$' && s.at(i+1) == '(':
+			return i
+		case quote == 0 && oneOf(c, " \"'&<>()[],"):
+			return i
+		case c == ' ' && (!s.eager || !is(s.at(i+1), alnum)), c == '&' && oneOf(s.at(i+1), "& "):
+			return i
+		}
+	}
+	return i
+}
+
+func (s *scanner) bearer(_, end int) { s.value(end, inHeader, false, false) }
+
+// urlPassword hides the password, or a lone token, in scheme://user:password@host.
+func (s *scanner) urlPassword(_, start int) {
+	s.secret = start
+	colon, at := -1, -1
+	for i := start; i < start+maxValue; i++ {
+		c := s.at(i)
+		if c <= ' ' || oneOf(c, "/\"'`<>\\;|()") || at >= 0 && oneOf(c, "?#,&") {
+			break
+		}
+		if c == ':' && colon < 0 && at < 0 {
+			colon = i
+		} else if c == '@' {
+			at = i
+		}
+	}
+	if at < 0 {
+		return
+	}
+	if colon >= 0 {
+		password := string(s.text[colon+1 : at])
+		if !reference(password) && (s.eager || !commonplace(password) && !allOf(password, upper|dash) && len(password) >= 4) {
+			s.hide(colon+1, at)
+		}
+	} else {
+		colon = at
+	}
+	if random(string(s.text[start:colon])) {
+		s.hide(start, colon)
+	}
+}
+
+// userFlag hides the password in curl's -u user:password.
+func (s *scanner) userFlag(_, i int) {
+	if oneOf(s.at(i), `"'`) {
+		i++
+	}
+	for is(s.at(i), alnum|dash|dot) || s.at(i) == '@' {
+		i++
+	}
+	if s.at(i) == ':' && s.at(i+1) != '/' && bytes.Contains(s.text[s.floor:i], []byte("curl")) {
+		s.value(i+1, inShell, false, true)
+	}
+}
+
+// passwordFlag hides the value of -p for the few programs where it is a password.
+func (s *scanner) passwordFlag(start, i int) {
+	if !s.eager {
+		return
+	}
+	for limit := i + lookBehind; i < limit && !oneOf(s.at(i), "\x00\n;|&"); i++ {
+		if !s.has(i-1, " -p") {
+			continue
+		}
+		// For mysql, a word after "-p " is the database.
+		if i += 2; s.at(i) == ' ' && !s.hasFold(start, "mysql") {
+			i++
+		}
+		s.value(i, inShell, false, true)
+		return
+	}
+}

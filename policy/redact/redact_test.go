@@ -1,0 +1,181 @@
+package redact_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"gatepost/policy/redact"
+)
+
+// noise is spliced into tokens so that this file holds nothing shaped like one.
+const noise = "q7Zk2Lw9Xb4Rt6Yp1Mn8Vc3Hd5Jf0Gs2Ae7U"
+
+// In these cases, «» surround what must be hidden.
+var hiddenEverywhere = []string{
+	"token «ghp_" + noise + "».",
+	"-«sk-ant-api03-" + noise + "»\n",
+	"\x1b[01;31m\x1b[K«sk-" + noise + "»\x1b[m",
+	`"a\n«xoxb-123456-` + noise + `»"`,
+	"id «AKIA" + "Q7ZK2LW9XB4RT6YP», next",
+	"«eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + noise + "».",
+	"postgres://app:«s3cr@t!x»@db.example.com:5432/app",
+	"redis://:«hunter22»@cache",
+	"https://«" + noise + "»@example.com/repo.git",
+	"curl -H 'Authorization: Bearer «abc123def456»' example.com",
+	"Authorization: Basic «dXNlcjpwYXNzd29yZA==»\r\n",
+	"Cookie: «sid=81723abcd»; «csrf=99aa88bb77»\n",
+	"X-Api-Key: «" + noise + "»",
+	"DB_PASSWORD=«hunter2hunter2» make run",
+	"STRIPE_KEY=\"«hunter2hunter2»\"",
+	"login --password=«hunter2hunter2»; ls",
+	"curl -u admin:«hunter2hunter2» example.com",
+	"https://example.com/?access_token=«abc123def456»&page=2",
+	`{"client_secret": "«` + noise + `»"}`,
+	"aws_secret_access_key = «wJalrXUtnFEMI/K7MDENG/bPxRfiCYzqKLMNBVCX»",
+	"-----BEGIN RSA PRIVATE" + " KEY-----\n«" + noise + "»\n«" + noise + "»\n«Ab3=»\n-----END RSA PRIVATE KEY-----\nafter",
+	"  1\t-----BEGIN PRIVATE" + " KEY-----\n  2\t«" + noise + "»\n",
+	`"-----BEGIN PRIVATE` + ` KEY-----\n«` + noise + `»\n«Ab3=»\n-----END PRIVATE KEY-----\n"`,
+	"the «blue heron» and «blue heronry», «Zq» «xyz»",
+}
+
+var hiddenFromPeople = []string{
+	"mysql -u root -p«swordfish» app",
+	"sshpass -p «swordfish» ssh host",
+	"docker login -u me -p «swordfish»",
+	"deploy --password «swordfish» --verbose",
+	"PGPASSWORD=«swordfish» psql",
+	`PASSWORD='«correct horse&battery»' run`,
+	`password = "«hunter2»"`,
+	"postgres://postgres:«postgres»@localhost",
+	`echo "TOKEN="«a»;reboot;""`,
+}
+
+var hiddenNowhere = []string{
+	"", "DEBUG=true PORT=3000 USE_TOKEN=true MAX_TOKEN=3000",
+	"token := lexer.Next()", "password: string", "if token == nil {", "secret = load(path)",
+	`TOKEN="$(cat file)" PASSWORD=$PASSWORD API_KEY=${KEY} run`,
+	"TOKEN=`reboot`",
+	"https://user:${PASSWORD}@example.com http://localhost:3000/@scope/name git@example.com:a/b",
+	"class=\"sk-fading-circle-bounce-delay\" task-0123456789abcdefghijklmn npm_config_registry",
+	"commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+	"echo -----BEGIN PRIVATE" + " KEY-----; rm -rf build; echo -----END PRIVATE KEY-----",
+	"Password: ", "the bearer of news", "mkdir -p build", "docker run -u 1000:1000 image", "mysql -p app",
+}
+
+func wordRedactor() *redact.Redactor {
+	return redact.New([]string{"blue heron", "heronry", "Zq", "xyz", ""}, nil)
+}
+
+func split(marked string) (input, want string) {
+	for i, piece := range strings.Split(strings.ReplaceAll(marked, "»", "«"), "«") {
+		if input += piece; i%2 == 1 {
+			piece = redact.Mark
+		}
+		want += piece
+	}
+	return input, want
+}
+
+func expect(t *testing.T, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("\n got %q\nwant %q", got, want)
+	}
+}
+
+func TestText(t *testing.T) {
+	r := wordRedactor()
+	for _, marked := range append(hiddenEverywhere, hiddenNowhere...) {
+		input, want := split(marked)
+		expect(t, r.String(input), want)
+		expect(t, r.Output(input), want)
+		expect(t, r.String(want), want)
+	}
+	for _, marked := range hiddenFromPeople {
+		input, want := split(marked)
+		expect(t, r.String(input), want)
+		expect(t, r.Output(input), input)
+	}
+	expect(t, (*redact.Redactor)(nil).String("ghp_"+noise), redact.Mark)
+}
+
+func TestStreamEqualsWholeText(t *testing.T) {
+	r := wordRedactor()
+	pieces := []string{" ", "\n", "=", "\"", "-", "a", "token", "blue ", "://", "@", strings.Repeat("x", 200)}
+	for _, marked := range append(append(hiddenEverywhere, hiddenFromPeople...), hiddenNowhere...) {
+		input, _ := split(marked)
+		pieces = append(pieces, input, input[:len(input)/2])
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30).Draw(t, "pieces"), "")
+		size := rapid.IntRange(1, 70).Draw(t, "size")
+		var out bytes.Buffer
+		w := r.NewWriter(&out)
+		for i := 0; i < len(text); i += size {
+			_, _ = w.Write([]byte(text[i:min(i+size, len(text))]))
+		}
+		if err := w.Close(); err != nil || out.String() != r.Output(text) {
+			t.Fatalf("%v\nstream %q\n whole %q", err, &out, r.Output(text))
+		}
+		r.String(text)
+	})
+}
+
+func TestPromptsAreNotHeldBack(t *testing.T) {
+	for _, prompt := range []string{"Password: ", "Continue? [y/N] ", "....", "50%\r", "a line\n", "$ ", "see http://localhost:3000\n"} {
+		var out bytes.Buffer
+		_, _ = wordRedactor().NewWriter(&out).Write([]byte(prompt))
+		expect(t, out.String(), prompt)
+	}
+}
+
+func TestSecretFiles(t *testing.T) {
+	dir := t.TempDir()
+	files := []string{filepath.Join(dir, "missing"), dir}
+	for name, text := range map[string]string{
+		".env": "\ufeffexport DB_PASSWORD='sword fish' # old\r\nDEBUG=true\r\nPORT=3000\r\nNODE_ENV=development\n" +
+			"AWS_REGION=us-east-1\nAPI_URL=http://localhost:3000\nPOSTGRES_PASSWORD=postgres\nEMPTY_SETTING=\n" +
+			"DATABASE_URL=postgres://app:p%40ssphrase@db/app\nOTHER=plain-value-17\n# OLD_TOKEN=retired-one\nQ_SECRET=\"a\\\"b-quoted\"\n",
+		"credentials.json": `{"type":"service_account","nested":{"token":"from-json"}}`,
+		"secrets.yaml":     "db:\n  password: from-yaml\n  host: db1.example.com\n",
+		".netrc":           "machine example.com login me password from-netrc\n",
+		".pgpass":          "db:5432:app:me:from-pgpass\n",
+		".npmrc":           "//example.com/:_authToken=from-npmrc\n",
+		"master.key":       noise + "==\n",
+	} {
+		files = append(files, filepath.Join(dir, name))
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	input, want := split(`«sword fish» «sword+fish» «p@ssphrase» «plain-value-17» «retired-one» «a"b-quoted» «a\"b-quoted» «from-json» «from-yaml»
+		«from-netrc» «from-pgpass» «from-npmrc» «` + noise + `==»
+		true 3000 development us-east-1 http://localhost:3000 postgres service_account db1.example.com EMPTY_SETTING=`)
+	expect(t, redact.New(nil, files).Output(input), want)
+}
+
+func TestJSON(t *testing.T) {
+	r := wordRedactor()
+	input := []byte(`{"password": "hunter2", "n": 1.50, "argv": ["--token", "abc"], "blue heron": "a\u0020blue\u0020heron"}`)
+	expect(t, string(r.JSON(input)), `{"password": "[REDACTED]", "n": 1.50, "argv": ["--token", "[REDACTED]"], "[REDACTED]": "a [REDACTED]"}`)
+	expect(t, string(r.OutputJSON(input)), `{"password": "hunter2", "n": 1.50, "argv": ["--token", "abc"], "[REDACTED]": "a [REDACTED]"}`)
+	expect(t, string(r.JSON([]byte(`{"cut": "blue heron`))), `{"cut": "[REDACTED]`)
+}
+
+func TestResults(t *testing.T) {
+	allowed := func(host string) bool { return host != "bad.example" }
+	for input, want := range map[string]string{
+		`{"results":[{"title":"a","url":"https://me@BAD.example:8/x"},{"url":"https://ok.example"},3]}`: `{"results":[{"url":"https://ok.example"},3]}`,
+		"Title: a\nURL: https://bad.example\nText\n\nTitle: b\nURL: https://ok.example\n":               "Title: b\nURL: https://ok.example\n",
+		"Sources:\n[1] a (https://bad.example/)\n  more\n[2] b (https://ok.example)\n":                  "Sources:\n[2] b (https://ok.example)\n",
+		`Links: [{"url":"https://bad.example"},{"url":"https://ok.example"}]` + "\n":                    `Links: [{"url":"https://ok.example"}]` + "\n",
+		`["see https://bad.example\n\nplain"]`:                                                          `["plain"]`,
+	} {
+		expect(t, redact.Results(input, allowed), want)
+	}
+}

@@ -1,0 +1,239 @@
+package redact
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+)
+
+const (
+	gramSize   = 3
+	gramBits   = 14
+	bucketBits = 10
+	// A match sees at most lookBehind bytes before its anchor and maxMatch after.
+	lookBehind = 128
+	maxMatch   = 32 << 10
+)
+
+// anchor is text at which a secret may be found. With neither format nor
+// context, the text is itself the secret.
+type anchor struct {
+	text   string
+	format *tokenFormat
+	// context inspects what surrounds text[start:end], matched in any letter case.
+	context func(s *scanner, start, end int)
+	next    int32
+}
+
+// gramHash hashes the low three bytes of v, ignoring letter case.
+func gramHash(v uint32) uint32 { return (v | 0x202020) * 0x9E377900 >> (32 - gramBits) }
+
+func gramOf(a, b, c byte) uint32 { return gramHash(uint32(a) | uint32(b)<<8 | uint32(c)<<16) }
+
+func (r *Redactor) add(a anchor) {
+	t := a.text
+	first := gramOf(t[0], t[1], t[2])
+	r.grams[first] |= 1
+	if len(t) > gramSize {
+		r.grams[gramOf(t[1], t[2], t[3])] |= 2
+	} else {
+		for c := range 256 {
+			// What follows a short built-in anchor is a name or a port.
+			if a.format == nil && a.context == nil || is(byte(c), alnum) || c == ':' {
+				r.grams[gramOf(t[1], t[2], byte(c))] |= 2
+			}
+		}
+	}
+	bucket := &r.buckets[first%(1<<bucketBits)]
+	a.next, *bucket = *bucket, int32(len(r.anchors)+1)
+	r.anchors = append(r.anchors, a)
+}
+
+// span is a secret, with the position of the anchor that found it.
+type span struct{ start, end, anchor int }
+
+// scanner finds the secrets in one piece of text.
+type scanner struct {
+	*Redactor
+	text  []byte
+	eager bool // hide every value given as a secret, whatever it looks like
+	open  bool // more text may follow
+
+	spans []span
+	// When open, resume is the first anchor that needs more text to be decided,
+	// and hold is the first byte that could then turn out to be secret.
+	resume, hold int
+
+	// The match in progress: its anchor, the part of text it may see, whether it wanted to
+	// see more, and where its secret would start.
+	anchor, floor, limit int
+	starved              bool
+	secret               int
+}
+
+// at returns text[i], or 0 outside what the match may see.
+func (s *scanner) at(i int) byte {
+	if i < s.floor || i >= s.limit {
+		return 0
+	}
+	if i >= len(s.text) {
+		s.starved = true
+		return 0
+	}
+	return s.text[i]
+}
+
+// skip returns the end of the run of class that starts at i.
+func (s *scanner) skip(i int, class class) int {
+	for is(s.at(i), class) {
+		i++
+	}
+	return i
+}
+
+// skipBack returns the start of the run of class that ends at i.
+func (s *scanner) skipBack(i int, class class) int {
+	for is(s.at(i-1), class) {
+		i--
+	}
+	return i
+}
+
+// has reports whether want is at i.
+func (s *scanner) has(i int, want string) bool {
+	for k := range len(want) {
+		if s.at(i+k) != want[k] {
+			return false
+		}
+	}
+	return true
+}
+
+// hasFold is has in any letter case; want is in lower case.
+func (s *scanner) hasFold(i int, want string) bool {
+	for k := range len(want) {
+		if toLower(s.at(i+k)) != want[k] {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *scanner) hide(start, end int) { s.spans = append(s.spans, span{start, end, s.anchor}) }
+
+// scan tries every anchor that starts at or after from.
+func (s *scanner) scan(from int) {
+	text := s.text
+	s.spans, s.resume, s.hold = s.spans[:0], len(text), len(text)
+	i := from + 1
+	for {
+		i += quiet(&s.grams, text[min(i, len(text)):])
+		if i+gramSize > len(text) {
+			break
+		}
+		marks := s.grams[gramOf(text[i], text[i+1], text[i+2])]
+		if marks&2 != 0 {
+			s.tryBucket(i - 1)
+		}
+		if marks&1 != 0 {
+			s.tryBucket(i)
+		}
+		i += 2
+	}
+	for i--; i < len(text); i++ {
+		if i+gramSize <= len(text) {
+			s.tryBucket(i)
+		} else if s.open && text[len(text)-1] != '\n' {
+			for k := range s.anchors {
+				s.try(&s.anchors[k], i)
+			}
+		}
+	}
+	for _, word := range s.tiny {
+		for i := from; i < len(text); i++ {
+			s.try(&anchor{text: word}, i)
+		}
+	}
+	slices.SortFunc(s.spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+}
+
+// quiet returns an even number of leading bytes of text at whose even offsets
+// no gram is marked. Nearly all of a scan's time is spent here.
+func quiet(grams *[1 << gramBits]uint8, text []byte) int {
+	i := 0
+	for ; i < len(text)-10; i += 8 {
+		b := text[i : i+10 : i+10]
+		m0 := grams[gramHash(binary.LittleEndian.Uint32(b))]
+		m1 := grams[gramHash(binary.LittleEndian.Uint32(b[2:]))]
+		m2 := grams[gramHash(binary.LittleEndian.Uint32(b[4:]))]
+		m3 := grams[gramHash(binary.LittleEndian.Uint32(b[6:]))]
+		if m0|m1|m2|m3 != 0 {
+			// Counts the unmarked probes before the first marked one, without branching.
+			return i + 2*(isZero(m0)+isZero(m0|m1)+isZero(m0|m1|m2))
+		}
+	}
+	return i
+}
+
+func isZero(b uint8) int { return int((uint32(b) - 1) >> 31) }
+
+func (s *scanner) tryBucket(i int) {
+	t := s.text[i : i+gramSize]
+	for n := s.buckets[gramOf(t[0], t[1], t[2])%(1<<bucketBits)]; n != 0; n = s.anchors[n-1].next {
+		s.try(&s.anchors[n-1], i)
+	}
+}
+
+// try matches one anchor at i. A match that ran out of open text is undone and
+// left for the next scan.
+func (s *scanner) try(a *anchor, i int) {
+	s.anchor, s.floor, s.limit, s.starved, s.secret = i, max(0, i-lookBehind), i+maxMatch, false, i
+	found, end := len(s.spans), i+len(a.text)
+	switch {
+	case a.context != nil:
+		s.secret = len(s.text)
+		if s.hasFold(i, a.text) {
+			a.context(s, i, end)
+		}
+	case a.format != nil:
+		if s.startsToken(i, a.format.body) && s.has(i, a.text) {
+			s.token(a.format, i, end)
+		}
+	case s.has(i, a.text):
+		s.hide(i, end)
+	}
+	if s.starved && s.open {
+		s.spans = s.spans[:found]
+		s.resume, s.hold = min(s.resume, i), min(s.hold, s.secret)
+	}
+}
+
+// cursor is how far text has been rendered.
+type cursor struct {
+	pos    int
+	marked bool // the last thing written was Mark, for a secret that ends at pos
+}
+
+// render appends the text from c up to end, with one Mark for each run of
+// secrets. The new cursor lies past end when a secret does.
+func (s *scanner) render(out []byte, c cursor, end int) ([]byte, cursor) {
+	for _, secret := range s.spans {
+		if secret.start >= end {
+			break
+		}
+		if secret.end <= c.pos {
+			continue
+		}
+		if secret.start > c.pos {
+			out, c.marked = append(out, s.text[c.pos:secret.start]...), false
+		}
+		if !c.marked {
+			out = append(out, Mark...)
+		}
+		c = cursor{secret.end, true}
+	}
+	if c.pos < end {
+		out, c = append(out, s.text[c.pos:end]...), cursor{pos: end}
+	}
+	return out, c
+}

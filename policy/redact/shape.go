@@ -1,0 +1,146 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// class is a set of bytes.
+type class uint8
+
+const (
+	lower class = 1 << iota
+	upper
+	digit
+	dash // - and _
+	dot
+	base64Sign // + / =
+	blank      // space and tab
+
+	letter = lower | upper
+	alnum  = letter | digit
+)
+
+func is(c byte, set class) bool {
+	switch {
+	case 'a' <= c && c <= 'z':
+		return set&lower != 0
+	case 'A' <= c && c <= 'Z':
+		return set&upper != 0
+	case '0' <= c && c <= '9':
+		return set&digit != 0
+	case c == '-' || c == '_':
+		return set&dash != 0
+	case c == '.':
+		return set&dot != 0
+	case c == '+' || c == '/' || c == '=':
+		return set&base64Sign != 0
+	}
+	return set&blank != 0 && (c == ' ' || c == '\t')
+}
+
+func toLower(c byte) byte {
+	if 'A' <= c && c <= 'Z' {
+		return c + 'a' - 'A'
+	}
+	return c
+}
+
+func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+// leading returns the length of the run of set that starts text.
+func leading(text string, set class) int {
+	n := 0
+	for n < len(text) && is(text[n], set) {
+		n++
+	}
+	return n
+}
+
+func allOf(text string, set class) bool { return leading(text, set) == len(text) }
+
+func anyOf(text string, set class) bool {
+	for i := range len(text) {
+		if is(text[i], set) {
+			return true
+		}
+	}
+	return false
+}
+
+func mixed(value string) bool { return anyOf(value, letter) && anyOf(value, digit) }
+
+// random reports whether value looks generated, unlike a name or a phrase.
+func random(value string) bool {
+	if len(value) < 16 || !allOf(value, alnum|dash|dot|base64Sign) {
+		return false
+	}
+	switches, inWords := 0, 0 // between letters and digits; bytes in pronounceable runs
+	for i := 0; i < len(value); {
+		n := max(1, leading(value[i:], lower))
+		if n >= 3 && strings.ContainsAny(value[i:i+n], "aeiouy") {
+			inWords += n + 1
+		}
+		if i += n; i < len(value) && mixed(value[i-1:i+1]) {
+			switches++
+		}
+	}
+	if inWords*2 > len(value) {
+		return switches >= 7
+	}
+	return switches >= 4 || len(value) >= 24 && anyOf(value, lower) && anyOf(value, upper) && inWords*3 < len(value)
+}
+
+// reference reports a value that names or stands for a secret without being one.
+func reference(value string) bool {
+	if value == "" || oneOf(value[0], "{[<(") || allOf(value, dot|dash) || strings.Trim(value, "*xX") == "" {
+		return true
+	}
+	switch value[0] {
+	case '$':
+		name := value[1:]
+		return allOf(name, letter|dash|dot) || allOf(name, upper|digit|dash) || name[0] == '{' || name[0] == '('
+	case '%':
+		return len(value) <= 3 || value[1] == '(' || value[len(value)-1] == '%'
+	case '/', '~', '.':
+		return !random(value) && strings.Contains(value, "/")
+	}
+	return strings.Contains(value, "${") || strings.Contains(value, "{{") || strings.Contains(value, "#{")
+}
+
+// setting reports a value such as true or 3000.
+func setting(value string) bool {
+	return len(value) <= 5 && allOf(value, digit|dot) || isWord(value, "true false yes no on off null nil none undefined")
+}
+
+// commonplace reports a default or sample that also occurs in ordinary text.
+func commonplace(value string) bool {
+	folded := strings.ToLower(value)
+	return setting(value) || isWord(value, `password passwd pass pwd pw secret token key admin root user username
+		test testing guest default changeme change-me change_me postgres mysql redis mongo minioadmin development
+		production local localhost required optional enabled disabled string foo bar baz dummy sample mypassword`) ||
+		strings.HasPrefix(folded, "your") || strings.HasPrefix(folded, "example") || strings.Contains(folded, "placeholder")
+}
+
+func isWord(value, list string) bool {
+	for word := range strings.FieldsSeq(list) {
+		if strings.EqualFold(value, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// secretName reports whether a variable, flag or field of this name holds a credential.
+func secretName(name string) bool {
+	name = strings.ToLower(strings.TrimRight(name, "0123456789_"))
+	ends := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
+	if rest, ok := strings.CutSuffix(name, "key"); ok {
+		name = strings.TrimRight(rest, "-_")
+		return slices.ContainsFunc([]string{"api", "access", "secret", "private", "auth", "signing", "encryption",
+			"master", "license", "account", "app", "client", "service", "subscription"}, ends)
+	}
+	return name == "pass" || name == "auth" || slices.ContainsFunc([]string{"password", "passwd", "passphrase",
+		"secret", "token", "credential", "credentials", "authorization", "cookie", "signature",
+		"_pass", "-pass", "_pwd", "_auth", "key_base"}, ends)
+}
