@@ -2,24 +2,88 @@
 // raise its authority.
 package authority
 
-import "gatepost/workspace/home"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gatepost/workspace/home"
+)
 
 // ShellVariable is set in the environment of an agent's commands. Its value
 // is ShellValue of the Gatepost home that the agent answers to.
 const ShellVariable = "GATEPOST_AGENT_SHELL"
 
-// ShellValue names a Gatepost home.
-func ShellValue(dirs home.Dirs) string { return dirs.State }
+// ErrAgent is wrapped by every error of RefuseAgent.
+var ErrAgent = errors.New("an agent may not change what it is allowed to do")
 
-// Process identifies a running process. The zero value is no process.
-type Process struct {
-	PID int `json:"pid"`
+// ShellValue names a Gatepost home: its directories, as a list of paths.
+func ShellValue(dirs home.Dirs) string {
+	if dirs.Config == dirs.State {
+		return dirs.State
+	}
+	return dirs.State + string(filepath.ListSeparator) + dirs.Config
 }
-
-// Caller identifies the process that started this one, without a system call
-// beyond getppid.
-func Caller() Process { return Process{} }
 
 // RefuseAgent returns an error that says what to do instead when this process
 // runs on behalf of an agent of the home in dirs.
-func RefuseAgent(dirs home.Dirs) error { return nil }
+func RefuseAgent(dirs home.Dirs) error {
+	const advice = "ask the user to run this command in their own terminal"
+	own := []string{dirs.State, dirs.Config}
+	// Moving only the state directory still changes the usual settings file.
+	if usual := home.Default(dirs.Home); sameDir(usual.Config, dirs.Config) {
+		own = append(own, usual.State)
+	}
+	value := os.Getenv(ShellVariable)
+	for _, named := range append(filepath.SplitList(value), value) {
+		if slices.ContainsFunc(own, func(dir string) bool { return sameDir(dir, named) }) {
+			return fmt.Errorf("%w (%s is set): %s", ErrAgent, ShellVariable, advice)
+		}
+	}
+	for p := range ancestors() {
+		for _, state := range own {
+			if _, err := os.Stat(markPath(state, p.Process)); err == nil {
+				return fmt.Errorf("%w (this command descends from the agent with process id %d): %s", ErrAgent, p.PID, advice)
+			}
+		}
+	}
+	return nil
+}
+
+func sameDir(a, b string) bool {
+	if filepath.Clean(a) == filepath.Clean(b) {
+		return true
+	}
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+func markPath(state string, p Process) string { return filepath.Join(state, "agents", p.String()) }
+
+// Mark records that p has called this home's hook, if p is a terminal agent.
+// Any other process, such as an editor that also holds the user's terminal,
+// is left unmarked.
+func Mark(dirs home.Dirs, p Process) error {
+	if !p.Alive() || !isAgent(arguments(p.PID)) {
+		return nil
+	}
+	path := markPath(dirs.State, p)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, nil, 0o600)
+}
+
+// Prune removes the marks of agents that have ended.
+func Prune(dirs home.Dirs) {
+	entries, _ := os.ReadDir(filepath.Join(dirs.State, "agents"))
+	for _, entry := range entries {
+		var p Process
+		if p.UnmarshalText([]byte(entry.Name())) == nil && !p.Alive() {
+			_ = os.Remove(markPath(dirs.State, p))
+		}
+	}
+}
