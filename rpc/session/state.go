@@ -1,0 +1,90 @@
+// Package session keeps what is known of each agent session on disk, where
+// hooks, servers and the command line all find it.
+package session
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gatepost/policy"
+	"gatepost/rpc/authority"
+)
+
+// State is one session. The zero value is a session that has not begun.
+type State struct {
+	Agent string `json:"agent,omitempty"`
+	ID    string `json:"id,omitempty"` // the agent's own
+	// Root is the root of the first call, and Origin that call's directory.
+	// Neither follows the agent elsewhere.
+	Root    string `json:"root"`
+	Origin  string `json:"origin"`
+	Started int64  `json:"started"`          // Unix seconds
+	Parent  string `json:"parent,omitempty"` // a key
+	Ended   bool   `json:"ended,omitzero"`
+	// Process is the agent process that called last.
+	Process authority.Process `json:"process,omitzero"`
+
+	Mode        string   `json:"mode,omitempty"`     // chosen by the user; empty follows the settings
+	Planning    bool     `json:"planning,omitzero"`  // the agent is in its own plan mode
+	Untrusted   bool     `json:"untrusted,omitzero"` // an editor said so
+	Directories []string `json:"directories,omitempty"`
+	Grants      []Grant  `json:"grants,omitempty"`
+
+	Prompts int      `json:"prompts,omitzero"` // how many messages the user has sent
+	Skills  []Skill  `json:"skills,omitempty"`
+	Scratch []string `json:"scratch,omitempty"`
+	// Answers are the user's latest, for the further events of the same calls.
+	Answers []Answer `json:"answers,omitempty"`
+	Retry   *Retry   `json:"retry,omitzero"`
+	// Given records the instruction files that were delivered.
+	Given     jsontext.Value `json:"given,omitzero"`
+	LogWarned bool           `json:"logWarned,omitzero"`
+}
+
+// Grant is one "allow for this session".
+type Grant struct {
+	policy.Grant `json:",embed"`
+	ID           string    `json:"id"`
+	Time         time.Time `json:"time"`
+	// Turn is the turn in which it was given.
+	Turn string `json:"turn,omitempty"`
+	// Owner is the server that took the answer; the grant ends with it. One
+	// from the command line has none.
+	Owner authority.Process `json:"owner,omitzero"`
+}
+
+// Active reports whether the grant has outlived neither its server nor a restart.
+func (g *Grant) Active() bool { return g.Owner == (authority.Process{}) || g.Owner.Alive() }
+
+// Skill is the allowed-tools of a skill, for the turn that loaded it.
+type Skill struct {
+	Turn  string   `json:"turn"`
+	Tools []string `json:"tools"`
+}
+
+// Answer is how one call was settled by the user or the reviewer.
+type Answer struct {
+	Time time.Time `json:"time"`
+	// CallID and Digest identify the call; Targets what it acts on.
+	CallID  string         `json:"callId,omitempty"`
+	Digest  string         `json:"digest"`
+	Targets []string       `json:"targets"`
+	Verdict policy.Verdict `json:"verdict"`
+	By      string         `json:"by"`
+	Reason  string         `json:"reason"`
+	Stop    bool           `json:"stop,omitzero"`
+}
+
+// Retry lets one denied action run once.
+type Retry struct {
+	Action string    `json:"action"`
+	Until  time.Time `json:"until"`
+}
+
+// Message is something the user said, redacted.
+type Message struct {
+	Turn string `json:"turn"`
+	Text string `json:"text"`
+	Cut  bool   `json:"cut,omitzero"`
+}

@@ -1,0 +1,165 @@
+package session
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gatepost/workspace/home"
+	"gatepost/workspace/store"
+)
+
+// version is the format version of every file of a session.
+const version = 1
+
+// The files of a session are its key and one of these.
+const (
+	stateSuffix  = ".json"
+	lastSuffix   = ".last"
+	wordsSuffix  = ".words.json"
+	deniedSuffix = ".denied.json"
+)
+
+const keyLength = 20
+
+// Key is Gatepost's id for an agent's session, and safe as a file name.
+func Key(agent, id string) string {
+	sum := sha256.Sum256([]byte(agent + "\x00" + id))
+	return hex.EncodeToString(sum[:keyLength/2])
+}
+
+// Store holds the sessions of one Gatepost home. Each has its own files and
+// lock, so neither the number of sessions nor a busy one slows another.
+type Store struct{ dir string }
+
+// Open returns the Store of a home, and reads nothing.
+func Open(dirs home.Dirs) Store { return Store{filepath.Join(dirs.State, "sessions")} }
+
+func (s Store) path(key, suffix string) string {
+	return s.dir + string(filepath.Separator) + key + suffix
+}
+
+// Load returns a session, which is the zero State if it has not begun.
+func (s Store) Load(key string) (State, error) {
+	return store.State[State]{Path: s.path(key, stateSuffix), Version: version}.Load()
+}
+
+// Update changes a session under its lock, without waiting for the disk.
+func (s Store) Update(key string, change func(*State) error) error {
+	return store.State[State]{Path: s.path(key, stateSuffix), Version: version, Cache: true}.Update(change)
+}
+
+// Commit is Update for what the user decides: it returns once the change is on disk.
+func (s Store) Commit(key string, change func(*State) error) error {
+	return store.State[State]{Path: s.path(key, stateSuffix), Version: version}.Update(change)
+}
+
+// Entry is a session in a list.
+type Entry struct {
+	State
+	Key      string
+	LastSeen time.Time
+	// Fault is set, and State empty, when the session cannot be read.
+	Fault error
+}
+
+// keys lists the sessions that have a file with the suffix.
+func (s Store) keys(suffix string) ([]string, error) {
+	entries, err := os.ReadDir(s.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var keys []string
+	for _, entry := range entries {
+		if key, ok := strings.CutSuffix(entry.Name(), suffix); ok && len(key) == keyLength {
+			keys = append(keys, key)
+		}
+	}
+	return keys, err
+}
+
+func (s Store) lastSeen(key string) (seen time.Time) {
+	for _, suffix := range [...]string{lastSuffix, stateSuffix} {
+		if info, err := os.Stat(s.path(key, suffix)); err == nil {
+			return info.ModTime()
+		}
+	}
+	return seen
+}
+
+// Entry reads one session.
+func (s Store) Entry(key string) Entry {
+	state, err := s.Load(key)
+	return Entry{state, key, s.lastSeen(key), err}
+}
+
+// List returns the sessions seen since a time, newest first.
+func (s Store) List(since time.Time) ([]Entry, error) {
+	keys, err := s.keys(stateSuffix)
+	var list []Entry
+	for _, key := range keys {
+		if seen := s.lastSeen(key); !seen.Before(since) {
+			state, fault := s.Load(key)
+			list = append(list, Entry{state, key, seen, fault})
+		}
+	}
+	SortNewest(list)
+	return list, err
+}
+
+// SortNewest puts the session that was seen last first.
+func SortNewest(list []Entry) {
+	slices.SortStableFunc(list, func(a, b Entry) int { return b.LastSeen.Compare(a.LastSeen) })
+}
+
+// Find returns the session whose key or agent's id is name, or starts with it.
+func (s Store) Find(name string) (Entry, error) {
+	if _, err := hex.DecodeString(name); err == nil && len(name) == keyLength {
+		if entry := s.Entry(name); entry.Root != "" || entry.Fault != nil {
+			return entry, entry.Fault
+		}
+	}
+	all, err := s.List(time.Time{})
+	if err != nil {
+		return Entry{}, err
+	}
+	found := slices.DeleteFunc(all, func(e Entry) bool {
+		return !strings.HasPrefix(e.Key, name) && !strings.HasPrefix(e.ID, name)
+	})
+	if slices.ContainsFunc(found, func(e Entry) bool { return e.ID == name }) {
+		found = slices.DeleteFunc(found, func(e Entry) bool { return e.ID != name })
+	}
+	switch len(found) {
+	case 0:
+		return Entry{}, fmt.Errorf("there is no session %q; `gatepost status` lists them", name)
+	case 1:
+		return found[0], found[0].Fault
+	}
+	return Entry{}, fmt.Errorf("%q could be any of %d sessions; use an id from `gatepost status`", name, len(found))
+}
+
+// Prune removes the sessions last seen before a time, but for a newer release's.
+func (s Store) Prune(before time.Time) error {
+	keys, err := s.keys(stateSuffix)
+	for _, key := range keys {
+		if !s.lastSeen(key).Before(before) {
+			continue
+		}
+		if _, fault := s.Load(key); errors.Is(fault, store.ErrNewer) {
+			continue
+		}
+		for _, suffix := range [...]string{wordsSuffix, deniedSuffix, lastSuffix, stateSuffix} {
+			if failed := os.Remove(s.path(key, suffix)); !errors.Is(failed, fs.ErrNotExist) {
+				err = errors.Join(err, failed)
+			}
+		}
+	}
+	return err
+}
