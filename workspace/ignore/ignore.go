@@ -1,0 +1,192 @@
+// Package ignore evaluates .gitignore and the files that share its syntax.
+package ignore
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"gatepost/workspace/gitdir"
+	"gatepost/workspace/internal/disk"
+)
+
+const (
+	gitignore = ".gitignore"
+	maxFile   = 4 << 20
+)
+
+// Matcher answers for the paths below one directory. It reads each file once,
+// when first needed, so keep it no longer than a decision. It is not safe for
+// concurrent use.
+type Matcher struct {
+	top     string
+	names   []string
+	gitOnly bool // stands for git itself, not for a tool that also reads its files
+	folders map[string]*folder
+	user    func() gitdir.Config
+}
+
+// folder is a directory with the rules that it holds.
+type folder struct {
+	path    string
+	parent  *folder // nil at the top
+	rules   []func() []rule
+	repo    func() *repository // nil unless a work tree starts here
+	ignored func() bool
+}
+
+// repository holds what applies to a whole work tree.
+type repository struct {
+	excludes func() []rule
+	folds    func() bool
+}
+
+// New returns a Matcher for the files called names in top and below. A later
+// name outranks an earlier one at any depth. ".gitignore" brings info/exclude
+// and the user's excludes file with it, and its rules stop at a nested
+// repository.
+func New(top string, names ...string) *Matcher {
+	return &Matcher{
+		top: top, names: names, gitOnly: slices.Equal(names, []string{gitignore}),
+		folders: map[string]*folder{}, user: sync.OnceValue(gitdir.UserConfig),
+	}
+}
+
+// Ignored reports whether the rules exclude realPath or a directory above it.
+// It does not consult git's index, so a tracked file can be ignored. It is false
+// for the top, outside it, and when a file of rules cannot be read.
+func (m *Matcher) Ignored(realPath string, isDir bool) bool {
+	if realPath == m.top || !strings.HasPrefix(realPath, withSeparator(m.top)) {
+		return false
+	}
+	in := m.folder(filepath.Dir(realPath))
+	return m.excluded(in, realPath, isDir) || in.ignored()
+}
+
+func withSeparator(dir string) string {
+	if strings.HasSuffix(dir, string(filepath.Separator)) {
+		return dir
+	}
+	return dir + string(filepath.Separator)
+}
+
+func (m *Matcher) folder(dir string) *folder {
+	if f := m.folders[dir]; f != nil {
+		return f
+	}
+	f := &folder{path: dir}
+	if len(dir) > len(m.top) {
+		f.parent = m.folder(filepath.Dir(dir))
+	}
+	for _, name := range m.names {
+		f.rules = append(f.rules, sync.OnceValue(func() []rule { return m.readInTree(filepath.Join(dir, name)) }))
+	}
+	f.repo = sync.OnceValue(func() *repository {
+		if _, err := disk.Lstat(filepath.Join(dir, ".git")); err != nil {
+			return nil
+		}
+		return m.repository(dir)
+	})
+	f.ignored = sync.OnceValue(func() bool { return m.Ignored(dir, true) })
+	m.folders[dir] = f
+	return f
+}
+
+// excluded looks at path alone, which is an entry of in.
+func (m *Matcher) excluded(in *folder, path string, isDir bool) bool {
+	folds := func() bool { return m.gitOnly && in.foldsCase() }
+	for i, name := range slices.Backward(m.names) {
+		for f := in; f != nil; f = f.parent {
+			rel := filepath.ToSlash(path[len(withSeparator(f.path)):])
+			if r := lastMatch(f.rules[i](), rel, isDir, folds); r != nil {
+				return !r.negated
+			}
+			if name == gitignore && f.repo() != nil {
+				if r := lastMatch(f.repo().excludes(), rel, isDir, folds); r != nil {
+					return !r.negated
+				}
+				break
+			}
+		}
+	}
+	return false
+}
+
+func (f *folder) foldsCase() bool {
+	for ; f != nil; f = f.parent {
+		if repo := f.repo(); repo != nil {
+			return repo.folds()
+		}
+	}
+	return false
+}
+
+func (m *Matcher) repository(top string) *repository {
+	find := sync.OnceValue(func() *gitdir.Repo { return gitdir.Find(top) })
+	setting := func(name string) (gitdir.Setting, bool) {
+		if s, ok := find().Config().Get("core", "", name); ok {
+			return s, true
+		}
+		return m.user().Get("core", "", name)
+	}
+	valid := func() bool { return find() != nil && find().Top == top && find().Dir != "" }
+	return &repository{
+		folds: sync.OnceValue(func() bool {
+			if !valid() {
+				return false
+			}
+			s, _ := setting("ignorecase")
+			return s.True() && !s.Conditional
+		}),
+		excludes: sync.OnceValue(func() []rule {
+			if !valid() {
+				return nil
+			}
+			var global []rule
+			switch s, ok := setting("excludesfile"); {
+			case !ok:
+				global = m.read(gitdir.UserFile("ignore"))
+			case s.Conditional || s.Value == "":
+			case filepath.IsAbs(s.Path()):
+				global = m.read(s.Path())
+			default:
+				global = m.read(filepath.Join(top, s.Value))
+			}
+			return append(global, m.read(filepath.Join(find().Common, "info", "exclude"))...)
+		}),
+	}
+}
+
+// readInTree reads a file of the work tree, where git follows no link.
+func (m *Matcher) readInTree(path string) []rule {
+	st, err := disk.Lstat(path)
+	if disk.Missing(err) || st.Mode.IsDir() || m.gitOnly && st.Mode&fs.ModeSymlink != 0 {
+		return nil
+	}
+	return m.read(path)
+}
+
+// read takes the bytes as git does. Decoding UTF-16 here would call files
+// ignored that the real tools go on to read.
+func (m *Matcher) read(path string) []rule {
+	data, _, err := disk.Read(path, maxFile)
+	if disk.Missing(err) {
+		return nil
+	} else if err != nil {
+		return []rule{keepAll()}
+	}
+	var rules []rule
+	for line := range strings.SplitSeq(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
+		r, ok := parseRule(line)
+		if ok && !m.gitOnly && strings.Contains(line, "{") {
+			// Other tools spell out braces, which git takes literally.
+			r, ok = keepAll(), r.negated
+		}
+		if ok {
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
