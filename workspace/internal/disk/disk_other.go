@@ -23,6 +23,9 @@ func Read(path string, limit int64) ([]byte, Stat, error) {
 	return data, st, err
 }
 
+// OpenDir opens a directory for listing.
+func OpenDir(path string) (*os.File, error) { return os.Open(path) }
+
 // Searchable reports whether path exists: there is no search permission here.
 func Searchable(path string) bool {
 	_, err := os.Stat(path)

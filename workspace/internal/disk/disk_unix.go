@@ -5,6 +5,7 @@ package disk
 import (
 	"errors"
 	"io/fs"
+	"os"
 
 	"golang.org/x/sys/unix"
 )
@@ -50,6 +51,19 @@ func Read(path string, limit int64) ([]byte, Stat, error) {
 		done += n
 	}
 	return data, st, nil
+}
+
+// OpenDir opens a directory for listing, and fails on anything else.
+func OpenDir(path string) (*os.File, error) {
+	var fd int
+	err := retry(func() (err error) {
+		fd, err = unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), path), nil // os.Open would set up the poller
 }
 
 // Searchable reports whether this user may search (or run) path.

@@ -1,0 +1,106 @@
+package index
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gatepost/workspace/internal/disk"
+)
+
+// A stored index is the magic line, the CRC-32 of the rest, and the root's node.
+// Each version has its own folder, so releases never meet each other's files.
+const (
+	magic  = "gatepost index 1\n"
+	folder = "index/v1"
+
+	maxFile     = 256 << 20
+	worthSaving = 256 // less is quicker to read again than to write
+	keptPerRoot = 4
+	keptInAll   = 128
+	keptFor     = 30 * 24 * time.Hour
+)
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:12])
+}
+
+func (x *Index) path() string {
+	return filepath.Join(x.stateDir, folder, digest(x.root)+"-"+digest(x.key))
+}
+
+func encode(tree *node) []byte {
+	data := tree.pack(append([]byte(magic), 0, 0, 0, 0))
+	binary.LittleEndian.PutUint32(data[len(magic):], crc32.ChecksumIEEE(data[len(magic)+4:]))
+	return data
+}
+
+// decode gives an empty tree for a damaged file.
+func decode(data []byte) *node {
+	rest, ok := bytes.CutPrefix(data, []byte(magic))
+	if !ok || len(rest) < 4 || binary.LittleEndian.Uint32(rest) != crc32.ChecksumIEEE(rest[4:]) {
+		return &node{}
+	}
+	return &node{packed: string(rest[4:])}
+}
+
+func (x *Index) load() {
+	var data []byte
+	if x.stateDir != "" {
+		data, _, _ = disk.Read(x.path(), maxFile)
+	}
+	x.tree, x.stored = decode(data), data != nil
+}
+
+// save neither locks, syncs nor reports failure: every version of the file is
+// checked against the disk on use, so losing one costs only time.
+func (x *Index) save() {
+	if x.unsaved = 0; x.readOnly || x.stateDir == "" {
+		return
+	}
+	path := x.path()
+	dir := filepath.Dir(path)
+	if os.MkdirAll(dir, 0o700) != nil {
+		return
+	}
+	temp, err := os.CreateTemp(dir, "new-")
+	if err != nil {
+		return
+	}
+	_, err = temp.Write(encode(x.tree))
+	if errors.Join(err, temp.Close()) != nil || os.Rename(temp.Name(), path) != nil {
+		_ = os.Remove(temp.Name())
+	} else if !x.stored {
+		x.stored = true
+		prune(dir)
+	}
+}
+
+// prune removes the files that were written longest ago.
+func prune(dir string) {
+	entries, _ := os.ReadDir(dir)
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	perRoot := map[string]int{}
+	for i, info := range files {
+		root, _, _ := strings.Cut(info.Name(), "-")
+		if perRoot[root]++; perRoot[root] > keptPerRoot || i >= keptInAll || time.Since(info.ModTime()) > keptFor {
+			_ = os.Remove(filepath.Join(dir, info.Name()))
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package index
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gatepost/workspace/internal/disk"
+)
+
+// walk is one query. It brings the nodes that it passes up to date.
+type walk struct {
+	mark, skip func(string) bool
+	deadline   time.Time
+	room       int // entries left before the limit
+	learned    int // in entries; opening a directory counts as openCost of them
+	found      []Entry
+}
+
+const openCost = 16
+
+func (w *walk) run(n *node, dir string, marked bool) ([]Entry, error) {
+	if err := w.visit(n, dir, marked); err != nil {
+		return nil, err
+	}
+	return w.found, nil
+}
+
+func (w *walk) late() bool { return !w.deadline.IsZero() && time.Until(w.deadline) < 0 }
+
+func (w *walk) visit(n *node, dir string, marked bool) error {
+	if w.late() {
+		return ErrDeadline
+	}
+	n.unpack()
+	prefix := dir
+	if !os.IsPathSeparator(dir[len(dir)-1]) {
+		prefix += string(filepath.Separator)
+	}
+	st, err := disk.Lstat(dir)
+	if err == nil && st.Mode.IsDir() && (n.stamp == stamp{} || n.stamp != stampOf(st)) {
+		err = w.read(n, prefix, st, marked)
+	}
+	switch {
+	case unreachable(err):
+		return nil
+	case errors.Is(err, ErrDeadline) || errors.Is(err, ErrTooLarge):
+		return err
+	case err != nil:
+		return fmt.Errorf("cannot list %s: %w", dir, err)
+	case !st.Mode.IsDir():
+		return fmt.Errorf("%s was replaced while it was being listed", dir)
+	}
+	if w.room -= n.size; w.room < 0 {
+		return ErrTooLarge
+	}
+	for _, f := range n.files {
+		w.found = append(w.found, Entry{prefix + f.name, f.link})
+	}
+	for i := range n.dirs {
+		child := &n.dirs[i]
+		if path := prefix + child.name; w.skip == nil || !w.skip(path) {
+			if err := w.visit(child, path, marked || child.marked); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// read lists a directory afresh, keeping what is known of its subdirectories.
+func (w *walk) read(n *node, prefix string, st disk.Stat, marked bool) error {
+	fresh := node{name: n.name, marked: n.marked}
+	if settled(st, time.Now()) {
+		fresh.stamp = stampOf(st)
+	}
+	dir, err := disk.OpenDir(prefix)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	for {
+		entries, err := dir.ReadDir(1024)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		} else if fresh.size > 0 && w.late() {
+			return ErrDeadline
+		}
+		if fresh.size += len(entries); fresh.size > w.room {
+			return ErrTooLarge
+		}
+		for _, entry := range entries {
+			name, link := entry.Name(), entry.Type()&fs.ModeSymlink != 0
+			wanted := link || marked || w.mark(prefix+name)
+			if entry.IsDir() {
+				child := node{name: name}
+				if i, ok := n.find(name); ok {
+					child = n.dirs[i]
+				}
+				child.marked = wanted
+				fresh.dirs = append(fresh.dirs, child)
+			} else if wanted {
+				fresh.files = append(fresh.files, file{name, link})
+			}
+		}
+	}
+	slices.SortFunc(fresh.dirs, func(a, b node) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(fresh.files, func(a, b file) int { return strings.Compare(a.name, b.name) })
+	if *n = fresh; n.stamp != (stamp{}) {
+		w.learned += openCost + n.size
+	}
+	return nil
+}
+
+// settled reports whether any change from now on must alter the directory's
+// times. One made within the same tick of the file system's clock would not.
+func settled(st disk.Stat, now time.Time) bool {
+	last, tick := cmp.Or(st.Changed, st.Modified), 50*time.Millisecond
+	if last%int64(time.Second) == 0 {
+		tick = 3 * time.Second
+	}
+	return last > 0 && now.UnixNano()-last > int64(tick)
+}
