@@ -1,0 +1,147 @@
+// Package library joins the loaders of instructions and resources to the
+// settings, trust and secret files of a workspace.
+package library
+
+import (
+	"path/filepath"
+	"slices"
+
+	"gatepost/policy"
+	"gatepost/workspace"
+	"gatepost/workspace/instructions"
+	"gatepost/workspace/paths"
+	"gatepost/workspace/resources"
+	"gatepost/workspace/settings"
+)
+
+// Library answers from the disk as it is now. It is safe for concurrent use.
+// Every dir is an absolute path, and empty means the first root.
+type Library struct {
+	ws     *workspace.Workspace
+	engine *policy.Engine
+}
+
+// New returns a Library for ws, whose secret files engine knows.
+func New(ws *workspace.Workspace, engine *policy.Engine) *Library { return &Library{ws, engine} }
+
+// Instructions returns the instructions for dir, trusted or not. It fetches nothing.
+func (l *Library) Instructions(dir string) *instructions.Set {
+	view, dir := l.at(dir)
+	return instructions.Load(l.instructionScope(view), dir)
+}
+
+// Resources returns the skills, commands and agents for dir.
+func (l *Library) Resources(dir string) *resources.Set {
+	return resources.Load(l.resourceScope(l.ws.At(dir)))
+}
+
+// Expand fills in a resource. With no kind it is a command or, failing that, a skill.
+func (l *Library) Expand(dir string, kind resources.Kind, name, arguments string) (resources.Expansion, error) {
+	return l.Resources(dir).Expand(kind, name, arguments)
+}
+
+// Touch is one event of a session whose answer can carry context.
+type Touch struct {
+	Agent string
+	// Cwd is the session's directory, and Dirs are those that the call touches.
+	Cwd  string
+	Dirs []string
+	// NewTurn is set when a session starts and at each prompt.
+	NewTurn bool
+	// Untrusted records an editor's "untrusted", which beats stored trust.
+	Untrusted bool
+}
+
+// Deliver returns the instructions that a session lacks, and updates given,
+// reporting whether it did. It never uses the network.
+func (l *Library) Deliver(touch Touch, given *instructions.Given) (text string, changed bool) {
+	view, dir := l.at(touch.Cwd)
+	scope := l.instructionScope(view)
+	scope.Trusted = scope.Trusted && !touch.Untrusted
+	visit := instructions.Visit{Agent: touch.Agent, Dir: dir, NewTurn: touch.NewTurn}
+	for _, touched := range touch.Dirs {
+		if real, err := paths.Real(paths.Join(dir, touched)); err == nil {
+			visit.Touched = append(visit.Touched, real)
+		}
+	}
+	return instructions.Deliver(scope, visit, given)
+}
+
+// Problems returns what is wrong with dir's instructions and resources. Notes
+// need no fixing: overrides, fields not applied, grants awaiting acceptance.
+func (l *Library) Problems(dir string) (problems, notes []settings.Problem) {
+	files, found := l.Instructions(dir), l.Resources(dir)
+	notes = slices.Concat(files.Notes, found.Notes)
+	for _, skill := range l.Unaccepted(dir, found) {
+		notes = append(notes, settings.Problem{File: skill.Path, Key: "allowed-tools", Warning: true,
+			Message: "allowed-tools grants nothing until the project is trusted and you run: gatepost resources accept " + skill.Name})
+	}
+	return slices.Concat(files.Problems, found.Problems), notes
+}
+
+// Check returns the problems of one instruction or resource file, reading
+// text in its place. It returns none for any other file.
+func (l *Library) Check(path, text string) []settings.Problem {
+	real, err := paths.Real(path)
+	if err != nil {
+		return nil
+	}
+	view, dir := l.at(filepath.Dir(path))
+	files, others := l.instructionScope(view), l.resourceScope(view)
+	files.Buffers = map[string]string{real: text}
+	others.Buffers = files.Buffers
+	var found []settings.Problem
+	for _, p := range slices.Concat(instructions.Load(files, dir).Problems, resources.Load(others).Problems) {
+		if file, _ := paths.Real(p.File); file == real {
+			p.File = path
+			found = append(found, p)
+		}
+	}
+	return found
+}
+
+// Watch returns the files, and the folders of which any entry counts, whose
+// change can alter dir's instructions or resources. Not all of them exist, and
+// none is an untrusted project's.
+func (l *Library) Watch(dir string) (files, folders []string) {
+	view, dir := l.at(dir)
+	scope, others := l.instructionScope(view), l.resourceScope(view)
+	scope.NoProject, others.NoProject = !view.Trusted, !view.Trusted
+	set := instructions.Load(scope, dir)
+	return set.Watch, slices.Concat(set.WatchDirs, resources.Load(others).WatchDirs)
+}
+
+// at returns dir's view and real path.
+func (l *Library) at(dir string) (*workspace.View, string) {
+	view := l.ws.At(dir)
+	if real, err := paths.Real(dir); dir != "" && err == nil {
+		return view, real
+	}
+	return view, view.Top
+}
+
+func (l *Library) instructionScope(view *workspace.View) *instructions.Scope {
+	s := view.Settings
+	scope := &instructions.Scope{
+		Dirs: view.Dirs, Top: view.Top, Trusted: view.Trusted, Off: s.NoContextFiles,
+		Markers: s.ProjectRootMarkers, Fallbacks: s.InstructionFallbacks, Secret: l.hidden(view),
+	}
+	for i, pattern := range slices.Concat(s.Instructions, s.ProjectInstructions) {
+		at := settings.Problem{Key: "instructions"}
+		scope.Entries = append(scope.Entries, instructions.Entry{Pattern: pattern, Project: i >= len(s.Instructions), At: at})
+	}
+	return scope
+}
+
+func (l *Library) resourceScope(view *workspace.View) *resources.Scope {
+	return &resources.Scope{Dirs: view.Dirs, Top: view.Top, Trusted: view.Trusted, Foreign: view.Settings.ForeignResources, Secret: l.hidden(view)}
+}
+
+// hidden reports the files that an agent could not read unasked for what they
+// are: secret ones, and those of the project that a rule denies.
+func (l *Library) hidden(view *workspace.View) func(string) bool {
+	return func(path string) bool {
+		decision := l.engine.Evaluate(&policy.Call{Tool: policy.Read, Input: policy.Input{Path: path}, Cwd: view.Top}, nil)
+		return decision.Rule == "secrets-file" || paths.Within(view.Top, path) && decision.Decision == policy.Deny
+	}
+}

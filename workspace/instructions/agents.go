@@ -1,0 +1,100 @@
+package instructions
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tailscale/hujson"
+
+	"gatepost/workspace/paths"
+	"gatepost/workspace/textfile"
+)
+
+// habit describes the instruction files that an agent loads by itself.
+type habit struct {
+	names []string
+	// every is set when it reads all the names in a directory, not the first.
+	every bool
+	// nested is set when it reads a subfolder's file on going there.
+	nested bool
+	// includes is set when it follows @ lines.
+	includes bool
+}
+
+// habitOf describes agent, started at the end of chain. An unknown agent loads nothing.
+func (s *Scope) habitOf(agent string, chain []link) habit {
+	switch agent {
+	case "claude":
+		own := []string{"CLAUDE.md", filepath.Join(".claude", "CLAUDE.md"), "CLAUDE.local.md"}
+		return habit{names: own, every: true, nested: true, includes: true}
+	case "codex":
+		return habit{names: []string{"AGENTS.override.md", "AGENTS.md"}}
+	case "gemini":
+		return habit{names: s.geminiNames(), every: true, nested: true, includes: true}
+	case "copilot":
+		return habit{names: []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, every: true}
+	case "opencode":
+		// It takes one name for the whole chain: the first that any directory has.
+		for _, name := range []string{"AGENTS.md", "CLAUDE.md", "CONTEXT.md"} {
+			if slices.ContainsFunc(chain, func(at link) bool { return len(s.present(at.dir, []string{name})) > 0 }) {
+				return habit{names: []string{name}, nested: true}
+			}
+		}
+		return habit{names: []string{"AGENTS.md", "CLAUDE.md", "CONTEXT.md"}, nested: true}
+	case "cursor", "vscode":
+		return habit{names: []string{"AGENTS.md", "CLAUDE.md"}, every: true}
+	}
+	return habit{}
+}
+
+// geminiNames reads Gemini CLI's context.fileName, a name or a list of them.
+func (s *Scope) geminiNames() []string {
+	names := []string{"GEMINI.md"}
+	for _, dir := range []string{s.Dirs.Home, s.Top} {
+		var file struct {
+			Context struct {
+				FileName any `json:"fileName"`
+			} `json:"context"`
+		}
+		text, _ := textfile.Read(filepath.Join(dir, ".gemini", "settings.json"), maxFileBytes)
+		if data, err := hujson.Standardize([]byte(text)); err != nil || json.Unmarshal(data, &file) != nil {
+			continue
+		}
+		switch value := file.Context.FileName.(type) {
+		case string:
+			names = append(names, value)
+		case []any:
+			for _, item := range value {
+				if name, ok := item.(string); ok {
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	return names
+}
+
+// loadedBy returns, by path, the versions that an agent gets without help: those
+// above its starting directory if it has just started, and those on the way to dirs.
+func (s *Scope) loadedBy(agent, startDir string, justStarted bool, dirs []string) map[string]string {
+	if len(dirs) == 0 {
+		return nil
+	}
+	h := s.habitOf(agent, s.chain(startDir))
+	l := newLoader(s)
+	l.noIncludes = !h.includes
+	for _, dir := range dirs {
+		for _, at := range s.chain(dir) {
+			if above := paths.Within(at.dir, startDir); above && !justStarted || !above && !h.nested {
+				continue
+			}
+			for _, path := range s.present(at.dir, h.names) {
+				if l.file(request{path, Directory, at.fence, start(path)}) && !h.every {
+					break
+				}
+			}
+		}
+	}
+	return l.versions
+}

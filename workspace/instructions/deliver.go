@@ -1,0 +1,152 @@
+package instructions
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"gatepost/workspace/paths"
+	"gatepost/workspace/textfile"
+)
+
+// Given records what one session has received. The zero value is a new
+// session. The caller stores it, as JSON, and changes nothing in it.
+type Given struct {
+	// Start is the directory in which the session began.
+	Start string `json:"start,omitempty"`
+	// Scope is a digest of the settings under which the rest was recorded.
+	Scope string `json:"scope,omitempty"`
+	// Touched lists the directories whose chains gave a file.
+	Touched  []string          `json:"touched,omitempty"`
+	Versions map[string]string `json:"versions,omitempty"`
+	Stamps   map[string]stamp  `json:"stamps,omitempty"`
+}
+
+// stamp is a textfile.Stamp as text.
+type stamp string
+
+const (
+	missing   stamp = ""
+	unsettled stamp = "?" // the file is so new that it could change unnoticed
+)
+
+func stampOf(path string) stamp {
+	s := textfile.StampOf(path)
+	if s == (textfile.Stamp{}) {
+		return missing
+	} else if !s.Settled() {
+		return unsettled
+	}
+	return stamp(fmt.Sprint(s))
+}
+
+// Visit is one moment at which a session can be given text.
+type Visit struct {
+	// Agent is the name under which its hook is installed.
+	Agent string
+	// Dir is the session's directory and Touched those of the call; all real.
+	Dir     string
+	Touched []string
+	// NewTurn asks for globs to be searched again.
+	NewTurn bool
+}
+
+// Deliver returns the text that the session should be given now, and updates
+// given, reporting whether it did. That text is whatever its agent does not load
+// by itself, and whatever has changed since. When nothing has, Deliver opens no file.
+func Deliver(scope *Scope, visit Visit, given *Given) (text string, changed bool) {
+	if scope.Off {
+		return "", false
+	}
+	fresh := given.Start == ""
+	if fresh {
+		given.Start = visit.Dir
+	}
+	var dirs, added []string
+	if scope.Trusted {
+		dirs = slices.Concat([]string{given.Start, visit.Dir}, visit.Touched)
+		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !paths.Within(scope.Top, dir) })
+		dirs = slices.Compact(dirs)
+		added = scope.unseen(dirs, given)
+	}
+	key := scope.key()
+	rescan := visit.NewTurn && len(scope.Entries) > 0
+	if !fresh && !rescan && len(added) == 0 && key == given.Scope && given.current() {
+		return "", false
+	}
+
+	versions := map[string]string{}
+	maps.Copy(versions, given.Versions)
+	for path, version := range scope.loadedBy(visit.Agent, given.Start, fresh, added) {
+		if versions[path] == "" {
+			versions[path] = version
+		}
+	}
+	l := newLoader(scope)
+	l.noProject = !scope.Trusted
+	l.known = func(path string) string { return versions[path] }
+	l.global()
+	for _, name := range globalNames() {
+		l.stamp(filepath.Join(scope.Dirs.Config, name))
+	}
+	touched := slices.Concat(given.Touched, added)
+	slices.Sort(touched)
+	touched = slices.Compact(touched)
+	for _, dir := range touched {
+		if !scope.Trusted || !paths.Within(scope.Top, dir) {
+			continue
+		}
+		for _, at := range scope.chain(dir) {
+			l.directory(at)
+		}
+	}
+	l.entries()
+	text = l.finish().Text
+	maps.Copy(versions, l.versions)
+
+	changed = fresh || key != given.Scope || !maps.Equal(versions, given.Versions) ||
+		!maps.Equal(l.stamps, given.Stamps) || !slices.Equal(touched, given.Touched)
+	*given = Given{given.Start, key, touched, versions, l.stamps}
+	return text, changed
+}
+
+// unseen returns those of dirs whose chain holds a file that is new to the session.
+func (s *Scope) unseen(dirs []string, given *Given) []string {
+	var found []string
+	names, checked := s.names(), map[string]bool{}
+	for _, dir := range dirs {
+		for _, at := range s.chain(dir) {
+			if checked[at.dir] {
+				continue
+			}
+			checked[at.dir] = true
+			isNew := slices.ContainsFunc(s.present(at.dir, names), func(path string) bool {
+				_, seen := given.Stamps[path]
+				return !seen
+			})
+			if isNew && !slices.Contains(found, dir) {
+				found = append(found, dir)
+			}
+		}
+	}
+	return found
+}
+
+// current reports whether every file is as it was.
+func (g *Given) current() bool {
+	for path, was := range g.Stamps {
+		if was == unsettled || stampOf(path) != was {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Scope) key() string {
+	patterns := make([]string, len(s.Entries))
+	for i, e := range s.Entries {
+		patterns[i] = e.Pattern
+	}
+	return digest(fmt.Sprintf("%t %q %q %q", s.Trusted, s.Markers, s.Fallbacks, patterns))
+}

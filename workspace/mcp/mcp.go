@@ -1,0 +1,167 @@
+// Package mcp finds MCP servers in the agents' own configuration, and keeps
+// the user's answers about trusting them.
+package mcp
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"gatepost/workspace/home"
+)
+
+// Place is an agent at work in a directory.
+type Place struct {
+	Dirs home.Dirs
+	// Agent is the name under which its hook is installed.
+	Agent string
+	// Top is the workspace root or worktree, and Dir the session's directory.
+	Top, Dir string
+}
+
+// Server is an MCP server as an agent is configured to start or reach it.
+type Server struct {
+	Name string `json:"name"`
+	// Digest is a SHA-256, in hex, of every definition that the agent has under
+	// this name, so it changes whichever of them wins.
+	Digest string `json:"digest"`
+	// Summary shows the commands or URLs, without environment or headers. It is
+	// not redacted: an argument may hold a token.
+	Summary string `json:"summary"`
+	// Files hold the definitions. With none (a plugin's server, or one given on
+	// the agent's command line), Digest covers only the agent and the name.
+	Files []string `json:"files"`
+	// Problems name the configuration files that could not be read.
+	Problems []string `json:"problems,omitempty"`
+}
+
+// Names returns the configured servers' names, longest first, which is the
+// order in which to try them as prefixes of a tool's name.
+func Names(p Place) []string {
+	var names []string
+	for _, file := range p.files() {
+		tables, _ := file.read(p)
+		for _, table := range tables {
+			names = slices.AppendSeq(names, maps.Keys(table))
+		}
+	}
+	slices.SortFunc(names, func(a, b string) int {
+		if len(a) != len(b) {
+			return len(b) - len(a)
+		}
+		return strings.Compare(a, b)
+	})
+	return slices.Compact(names)
+}
+
+// Find describes the server that a tool's name calls name. It reads the files afresh.
+func Find(p Place, name string) Server {
+	server := Server{Name: name}
+	var parts, summaries []string
+	for _, file := range p.files() {
+		tables, err := file.read(p)
+		if err != nil {
+			// The agent may read what we cannot, so trust is bound to the file as it is.
+			server.Problems = append(server.Problems, fmt.Sprintf("%s cannot be read: %v", file.path, err))
+			parts = append(parts, file.identity())
+		}
+		for _, table := range tables {
+			for _, key := range slices.Sorted(maps.Keys(table)) {
+				def, ok := table[key].(map[string]any)
+				if !ok || fold(key) != fold(name) {
+					continue
+				}
+				parts = append(parts, identity(def, file.project))
+				summaries = append(summaries, summary(def))
+				server.Files = append(server.Files, file.path)
+			}
+		}
+	}
+	server.Files = slices.Compact(server.Files)
+	server.Summary = strings.Join(slices.Compact(summaries), "; ")
+	if len(server.Files) == 0 {
+		parts = append(parts, fmt.Sprintf("undefined %q %q", p.Agent, fold(name)))
+		server.Summary = "its definition is in none of the agent's configuration files, so trust covers its name only"
+	}
+	sum := sha256.Sum256([]byte(strings.Join(slices.Compact(parts), "\n")))
+	server.Digest = hex.EncodeToString(sum[:])
+	return server
+}
+
+// fold undoes the differences that agents make when they put a server's name into a tool's.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '_'
+	}, strings.ToLower(name))
+}
+
+// identity is the canonical text of a definition. Every key counts, except those
+// known to leave alone what runs and where it connects. A project's definition
+// that names one of the project's files means something else in another project.
+func identity(def map[string]any, project string) string {
+	kept := map[string]any{}
+	for key, value := range def {
+		switch key {
+		case "type", "description", "enabled", "disabled", "required", "trust", "autoApprove", "alwaysAllow",
+			"timeout", "startup_timeout_sec", "startup_timeout_ms", "tool_timeout_sec",
+			"tools", "includeTools", "excludeTools", "enabled_tools", "disabled_tools":
+		default:
+			if text := fmt.Sprint(value); text != "[]" && text != "map[]" {
+				kept[key] = value
+			}
+		}
+	}
+	data, err := json.Marshal(kept, json.Deterministic(true))
+	if err != nil {
+		data = fmt.Appendf(nil, "%#v", kept) // TOML has values that JSON lacks
+	}
+	local := func(word string) bool {
+		_, err := os.Lstat(filepath.Join(project, word))
+		return word != "" && err == nil || strings.Contains(word, "./") || strings.Contains(word, "$")
+	}
+	if project != "" && slices.ContainsFunc(commandLine(def), local) {
+		return fmt.Sprintf("%s in %q", data, project)
+	}
+	return string(data)
+}
+
+func commandLine(def map[string]any) []string {
+	var words []string
+	for _, value := range []any{def["command"], def["args"]} {
+		switch value := value.(type) {
+		case string:
+			words = append(words, value)
+		case []any:
+			for _, word := range value {
+				words = append(words, fmt.Sprint(word))
+			}
+		}
+	}
+	return words
+}
+
+func summary(def map[string]any) string {
+	if words := commandLine(def); len(words) > 0 {
+		return strings.Join(words, " ")
+	}
+	for _, key := range []string{"httpUrl", "url"} {
+		if raw, ok := def[key].(string); ok {
+			if u, err := url.Parse(raw); err == nil && u.Host != "" {
+				return u.Scheme + "://" + u.Host + u.EscapedPath()
+			}
+			return "a URL made from variables"
+		}
+	}
+	return "settings with no command or URL"
+}

@@ -1,0 +1,85 @@
+package resources
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"unicode"
+)
+
+// Expansion is a command or skill with its arguments filled in.
+type Expansion struct {
+	Resource *Resource `json:"resource"`
+	Text     string    `json:"text"`
+}
+
+// Expand fills in the named resource. With no kind it is a command or, failing
+// that, a skill. Shell markers such as !`date` stay as text.
+func (s *Set) Expand(kind Kind, name, arguments string) (Expansion, error) {
+	name, arguments = strings.TrimPrefix(name, "/"), strings.TrimSpace(arguments)
+	if agent := named(s.Agents, name); agent != nil && kind == Agent {
+		return Expansion{agent, fill(agent.body, arguments, false)}, nil
+	}
+	if command := named(s.Commands, name); command != nil && (kind == "" || kind == Command) {
+		return Expansion{command, fill(command.body, arguments, true)}, nil
+	}
+	skill := named(s.Skills, name)
+	if skill == nil || kind != "" && kind != Skill {
+		return Expansion{}, fmt.Errorf("no %s is named %q; `gatepost resources list` shows them", cmp.Or(kind, "command or skill"), name)
+	} else if skill.ModelOnly {
+		return Expansion{}, fmt.Errorf("skill %q is for the model only: it has user-invocable: false", name)
+	}
+	return Expansion{skill, "Skill folder: " + filepath.Dir(skill.Path) + "\n\n" + fill(skill.body, arguments, false)}, nil
+}
+
+// fill replaces $ARGUMENTS and, if positional, $1 to $9, in one pass, so that
+// an argument is never itself expanded. With no placeholder it appends them.
+func fill(body, arguments string, positional bool) string {
+	var b strings.Builder
+	words, used := splitWords(arguments), false
+	for {
+		before, after, found := strings.Cut(body, "$")
+		b.WriteString(before)
+		if !found {
+			break
+		}
+		end := strings.IndexFunc(after, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		if end < 0 {
+			end = len(after)
+		}
+		switch word := after[:end]; {
+		case word == "ARGUMENTS":
+			b.WriteString(arguments)
+			used = true
+		case positional && len(word) == 1 && '1' <= word[0] && word[0] <= '9':
+			if i := int(word[0] - '1'); i < len(words) {
+				b.WriteString(words[i])
+			}
+			used = true
+		default:
+			b.WriteString("$" + word)
+		}
+		body = after[end:]
+	}
+	if !used && arguments != "" {
+		b.WriteString("\n\n" + arguments)
+	}
+	return b.String()
+}
+
+// splitWords divides at spaces. A word that starts with a quote runs to the next such quote.
+func splitWords(text string) []string {
+	var words []string
+	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
+		if quote := text[:1]; quote == `"` || quote == "'" {
+			if word, rest, closed := strings.Cut(text[1:], quote); closed {
+				words, text = append(words, word), rest
+				continue
+			}
+		}
+		end := strings.IndexFunc(text+" ", unicode.IsSpace)
+		words, text = append(words, text[:end]), text[end:]
+	}
+	return words
+}
