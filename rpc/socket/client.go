@@ -1,0 +1,148 @@
+package socket
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"gatepost/policy"
+	"gatepost/rpc/gate"
+	"gatepost/workspace/home"
+)
+
+const (
+	// firstSilence is how long a window has to give its first sign of life.
+	firstSilence = 1500 * time.Millisecond
+	// laterSilence is longer, so that a busy machine does not cost the user an
+	// approval. A window that has died is noticed at once.
+	laterSilence = 5 * time.Second
+)
+
+// ErrNoWindow means that no window took the message, so the caller decides in
+// its own process. It comes wrapped when a window should have: that error's
+// text is a warning for the user. After any other error the call must not run.
+var ErrNoWindow = errors.New("no editor window answers")
+
+var (
+	errStale   = errors.New("nothing listens on its socket")
+	errForeign = errors.New("its socket belongs to another user")
+)
+
+// Authorize submits a request to the window of the caller's session and waits
+// for the answer, for as long as the window keeps the approval open.
+func Authorize(ctx context.Context, dirs home.Dirs, req *gate.Request) (gate.Answer, error) {
+	var answer gate.Answer
+	if err := exchange(ctx, dirs, &req.Caller, methodAuthorize, req, &answer); err != nil {
+		return gate.Answer{}, err
+	}
+	switch answer.Decision.Decision {
+	case policy.Allow, policy.Ask, policy.Deny:
+		return answer, nil
+	}
+	return gate.Answer{}, failure(errGarbage)
+}
+
+// Report passes an event to the window of the caller's session.
+func Report(ctx context.Context, dirs home.Dirs, event *gate.Event) (gate.Receipt, error) {
+	var receipt gate.Receipt
+	err := exchange(ctx, dirs, &event.Caller, methodReport, event, &receipt)
+	return receipt, err
+}
+
+func exchange(ctx context.Context, dirs home.Dirs, caller *gate.Caller, method string, params, result any) error {
+	windows := registryOf(dirs)
+	entries, err := windows.read()
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrNoWindow, err)
+	} else if len(entries) == 0 {
+		return ErrNoWindow
+	}
+	swept := false
+	for _, e := range windows.candidates(entries, gate.Home(dirs, caller), caller) {
+		taken, err := converse(ctx, windows.path(e.window, socketName), method, params, result)
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return fmt.Errorf("gave up waiting for the editor: %w", context.Cause(ctx))
+		case errors.Is(err, errStale):
+			if !swept {
+				swept = true
+				_ = windows.update(func(live []entry) []entry { return live }) // only saves later hooks time
+			}
+		case taken || e.strict:
+			return failure(err)
+		default:
+			return fmt.Errorf("%w, so Gatepost decides without one: %w", ErrNoWindow, failure(err))
+		}
+	}
+	return ErrNoWindow
+}
+
+// refusal is a window's own account of why it did not serve a message.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// failure explains to a user what went wrong with a window.
+func failure(cause error) error {
+	switch {
+	case errors.As(cause, new(refusal)):
+		return cause
+	case errors.Is(cause, os.ErrDeadlineExceeded):
+		cause = errors.New("it does not respond")
+	case errors.Is(cause, io.EOF), errors.Is(cause, io.ErrUnexpectedEOF):
+		cause = errors.New("it closed before it answered")
+	}
+	return fmt.Errorf("the editor window for this project cannot be used (%w); reload the window", cause)
+}
+
+// converse makes one exchange. taken reports that the window may have begun
+// to serve the message, and so have shown it to the user.
+func converse(ctx context.Context, path, method string, params, result any) (taken bool, err error) {
+	c, err := dial(path)
+	if err != nil {
+		return false, err
+	}
+	defer c.Close()
+	frame, err := encodeFrame(method, params)
+	if err != nil {
+		return false, err
+	}
+	c.deadline = time.Now().Add(firstSilence)
+	// A window that refuses a frame may close without reading it all, so its
+	// reply says more than a failed write.
+	_ = c.write(frame)
+
+	r := bufio.NewReader(c)
+	for {
+		next, err := r.Peek(1)
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			return taken || errors.Is(err, io.EOF), err
+		} else if next[0] != heartbeat {
+			break
+		}
+		taken, c.deadline = true, time.Now().Add(laterSilence)
+		_, _ = r.Discard(1)
+	}
+	word, body, err := readFrame(r)
+	var message string
+	switch {
+	case err != nil:
+		return taken, err
+	case word == replyOK && json.Unmarshal(body, result) == nil:
+		return true, nil
+	case word == replyError && json.Unmarshal(body, &message) == nil:
+		return true, refusal(message)
+	}
+	return taken, errGarbage
+}

@@ -1,0 +1,55 @@
+package socket
+
+import (
+	"hash/fnv"
+	"os"
+	"slices"
+	"strconv"
+
+	"gatepost/rpc/gate"
+	"gatepost/workspace/gitdir"
+	"gatepost/workspace/paths"
+)
+
+// candidates returns the windows that hold dir, best first: the one that has
+// the session, then the deepest root, then the last focused.
+func (r registry) candidates(entries []entry, dir string, caller *gate.Caller) []entry {
+	dir, err := paths.Real(dir)
+	if err != nil {
+		return nil
+	}
+	found := holding(entries, dir)
+	if len(found) == 0 {
+		if repo := gitdir.Find(dir); repo != nil && repo.Kind == gitdir.Worktree {
+			found = holding(entries, repo.MainTop())
+		}
+	}
+	if len(found) < 2 {
+		return found
+	}
+	slices.SortStableFunc(found, func(a, b entry) int { return len(b.root) - len(a.root) })
+	mark := sessionMark(caller)
+	for i, e := range found {
+		if _, err := os.Lstat(r.path(e.window, mark)); err == nil {
+			return slices.Insert(slices.Delete(found, i, i+1), 0, e)
+		}
+	}
+	return found
+}
+
+func holding(entries []entry, dir string) []entry {
+	var found []entry
+	for _, e := range entries {
+		if paths.Within(e.root, dir) {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+// sessionMark names the file that ties the caller's session to a window.
+func sessionMark(caller *gate.Caller) string {
+	hash := fnv.New64a()
+	hash.Write([]byte(caller.Agent + "\x00" + caller.Session))
+	return "session-" + strconv.FormatUint(hash.Sum64(), 36)
+}

@@ -1,0 +1,92 @@
+// Package socket connects an agent's hook to the editor window that holds its
+// project. Everything on the socket is an agent: it can submit a call, report
+// an event or propose settings, and nothing else.
+//
+// A connection carries one exchange between two processes of one user. Each
+// side sends one frame:
+//
+//	gatepost VERSION WORD LENGTH\n
+//	LENGTH bytes of JSON
+//
+// The hook's WORD is a method, and the window's is "ok" or "error". Until its
+// frame is ready the window sends a dot now and then, so that the hook can
+// tell a pending approval from a frozen window. A hook that closes its end
+// withdraws its call.
+package socket
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gatepost/policy"
+)
+
+const (
+	version = "1"
+
+	methodAuthorize = "authorize"
+	methodReport    = "report"
+	replyOK         = "ok"
+	replyError      = "error"
+
+	heartbeat      = '.'
+	heartbeatEvery = 200 * time.Millisecond
+
+	// maxFrame leaves room for what a hook adds to the largest message.
+	maxFrame = policy.MaxMessage + 1<<20
+)
+
+var (
+	errGarbage = errors.New("it does not speak Gatepost's protocol")
+	errVersion = errors.New("it runs another version of Gatepost")
+)
+
+func encodeFrame(word string, body any) ([]byte, error) {
+	data, err := json.Marshal(body, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return nil, err
+	}
+	return append([]byte("gatepost "+version+" "+word+" "+strconv.Itoa(len(data))+"\n"), data...), nil
+}
+
+func readFrame(r *bufio.Reader) (word string, body []byte, err error) {
+	line, err := r.ReadSlice('\n')
+	if errors.Is(err, bufio.ErrBufferFull) {
+		return "", nil, errGarbage
+	} else if err != nil {
+		return "", nil, err
+	}
+	fields := strings.Fields(string(line))
+	switch {
+	case len(fields) < 2 || fields[0] != "gatepost":
+		return "", nil, errGarbage
+	case fields[1] != version:
+		return "", nil, errVersion
+	case len(fields) != 4:
+		return "", nil, errGarbage
+	}
+	length, err := strconv.Atoi(fields[3])
+	if err != nil || length < 0 {
+		return "", nil, errGarbage
+	} else if length > maxFrame {
+		return "", nil, fmt.Errorf("the message is over the limit of %d MiB", policy.MaxMessage>>20)
+	}
+	if length <= r.Size() {
+		body = make([]byte, length)
+		_, err = io.ReadFull(r, body)
+		return fields[2], body, err
+	}
+	// Memory follows the bytes that arrive, not the header's word.
+	var buf bytes.Buffer
+	_, err = io.CopyN(&buf, r, int64(length))
+	return fields[2], buf.Bytes(), err
+}

@@ -1,0 +1,138 @@
+package socket
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"gatepost/rpc/gate"
+)
+
+// transferTime bounds how long a hook may take to send or to read a frame.
+const transferTime = 10 * time.Second
+
+// serve makes one exchange.
+func (w *Window) serve(ctx context.Context, conn *net.UnixConn) {
+	defer conn.Close()
+	if !samePeer(conn) {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	_ = conn.SetReadDeadline(time.Now().Add(transferTime))
+	defer context.AfterFunc(ctx, func() { conn.CloseRead() })()
+
+	method, body, err := readFrame(bufio.NewReader(conn))
+	var result any
+	if err == nil {
+		stop := beat(conn, cancel)
+		result, err = w.dispatch(ctx, method, body)
+		stop()
+	}
+	var frame []byte
+	if err == nil {
+		frame, err = encodeFrame(replyOK, result)
+	}
+	if errors.Is(err, errVersion) {
+		err = failure(err)
+	}
+	if err != nil {
+		frame, _ = encodeFrame(replyError, err.Error())
+	}
+	_ = conn.SetWriteDeadline(time.Now().Add(transferTime))
+	_, _ = conn.Write(frame) // a hook that has gone needs no answer
+}
+
+func samePeer(conn *net.UnixConn) bool {
+	raw, err := conn.SyscallConn()
+	same := false
+	return err == nil && raw.Control(func(fd uintptr) { same = checkPeer(fd) == nil }) == nil && same
+}
+
+// beat sends heartbeats until stop is called, and calls gone when one cannot be sent.
+func beat(conn *net.UnixConn, gone func()) (stop func()) {
+	var mu sync.Mutex
+	var timer *time.Timer
+	stopped := false
+	mu.Lock()
+	defer mu.Unlock()
+	timer = time.AfterFunc(heartbeatEvery, func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if stopped {
+			return
+		}
+		_ = conn.SetWriteDeadline(time.Now().Add(transferTime))
+		if _, err := conn.Write([]byte{heartbeat}); err != nil {
+			gone()
+			return
+		}
+		timer.Reset(heartbeatEvery)
+	})
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		stopped = true
+		timer.Stop()
+	}
+}
+
+// dispatch is the whole list of what an agent may do.
+func (w *Window) dispatch(ctx context.Context, method string, body []byte) (result any, err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = errors.New("a fault in the editor's Gatepost kept it from answering; try again")
+		}
+	}()
+	switch method {
+	case methodAuthorize:
+		var req gate.Request
+		if err := decode(body, &req); err != nil {
+			return nil, err
+		}
+		w.keep(&req.Caller)
+		return w.handler.Authorize(ctx, &req), nil
+	case methodReport:
+		var event gate.Event
+		if err := decode(body, &event); err != nil {
+			return nil, err
+		}
+		if event.Kind == gate.SessionEnd {
+			os.Remove(w.path(sessionMark(&event.Caller)))
+		} else {
+			w.keep(&event.Caller)
+		}
+		return w.handler.Report(ctx, &event)
+	}
+	return nil, fmt.Errorf("%.40q is not a method that agents may use", method)
+}
+
+// decode refuses a field it does not know, which might have narrowed the session.
+func decode(body []byte, into any) error {
+	err := json.Unmarshal(body, into, json.RejectUnknownMembers(true))
+	if errors.Is(err, json.ErrUnknownName) {
+		return errVersion
+	} else if err != nil {
+		return errors.New("the message is not valid JSON of the expected shape")
+	}
+	return nil
+}
+
+// keep ties the caller's session to this window. Without the mark, the session
+// would only follow the focus.
+func (w *Window) keep(caller *gate.Caller) {
+	if caller.Session == "" {
+		return
+	}
+	path := w.path(sessionMark(caller))
+	if _, err := os.Lstat(path); err != nil {
+		_ = os.WriteFile(path, nil, 0o600)
+	}
+}

@@ -1,0 +1,136 @@
+package socket
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"gatepost/rpc/gate"
+	"gatepost/workspace/home"
+)
+
+// Handler is all that an agent can reach.
+type Handler interface {
+	Authorize(context.Context, *gate.Request) gate.Answer
+	Report(context.Context, *gate.Event) (gate.Receipt, error)
+}
+
+// Window is the listening end of one editor window. It is safe for concurrent use.
+type Window struct {
+	windows  registry
+	name     string
+	handler  Handler
+	alive    *flock.Flock
+	listener *net.UnixListener
+	stop     context.CancelFunc
+	serving  sync.WaitGroup
+
+	mu     sync.Mutex
+	own    []entry
+	closed bool
+}
+
+// Listen opens a socket in the state directory and serves it. Hooks find it
+// once its roots are announced.
+func Listen(dirs home.Dirs, handler Handler) (*Window, error) {
+	w := &Window{windows: registryOf(dirs), name: strconv.FormatUint(rand.Uint64N(1<<48), 36), handler: handler}
+	w.alive = flock.New(w.path(lockName))
+	if err := w.open(); err != nil {
+		w.remove()
+		return nil, fmt.Errorf("cannot open a socket in %s: %w", w.windows, err)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	w.stop = stop
+	w.serving.Go(func() { w.accept(ctx) })
+	return w, nil
+}
+
+func (w *Window) path(name string) string { return w.windows.path(w.name, name) }
+
+func (w *Window) open() error {
+	if err := os.MkdirAll(w.path(""), 0o700); err != nil {
+		return err
+	}
+	if err := w.alive.Lock(); err != nil {
+		return err
+	}
+	return withShortPath(w.path(socketName), func(short string) (err error) {
+		if w.listener, err = net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: short}); err == nil {
+			w.listener.SetUnlinkOnClose(false) // short will soon name something else
+		}
+		return err
+	})
+}
+
+func (w *Window) remove() {
+	w.alive.Close()
+	os.RemoveAll(w.path(""))
+}
+
+func (w *Window) accept(ctx context.Context) {
+	for {
+		conn, err := w.listener.AcceptUnix()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
+			time.Sleep(heartbeatEvery) // out of descriptors, for now
+			continue
+		}
+		w.serving.Go(func() { w.serve(ctx, conn) })
+	}
+}
+
+// Announce tells hooks the window's real roots. strict says that it restricts
+// sessions beyond what is on disk: should it hang, hooks then deny rather than
+// decide by themselves.
+func (w *Window) Announce(roots []string, strict bool) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.own = nil
+	for _, root := range roots {
+		w.own = append(w.own, entry{w.name, strict, root})
+	}
+	return w.register(false)
+}
+
+// Focus makes this the window that new sessions prefer.
+func (w *Window) Focus() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.register(true)
+}
+
+func (w *Window) register(front bool) error {
+	if w.closed {
+		w.own = nil
+	}
+	mine := func(e entry) bool { return e.window == w.name }
+	return w.windows.update(func(entries []entry) []entry {
+		at := slices.IndexFunc(entries, mine)
+		if front || at < 0 {
+			at = 0
+		}
+		return slices.Insert(slices.DeleteFunc(entries, mine), at, w.own...)
+	})
+}
+
+// Close withdraws the window, cancels the calls it holds and waits until they are answered.
+func (w *Window) Close() {
+	w.mu.Lock()
+	w.closed = true
+	_ = w.register(false) // a later window or hook clears a stale entry
+	w.mu.Unlock()
+	w.listener.Close()
+	w.stop()
+	w.serving.Wait()
+	w.remove()
+}
