@@ -1,0 +1,120 @@
+package terminal
+
+import (
+	"slices"
+
+	"gatepost/rpc/wire"
+)
+
+// dialog takes the place of the choices, and the keys, until it closes.
+type dialog interface {
+	// press reports whether the key closes the dialog.
+	press(*inbox, key) (closed bool)
+	// rows draws it in at most height rows.
+	rows(width, height int) []string
+	// about is the id of the approval that it ends with, if any.
+	about() string
+}
+
+// question asks for a yes.
+type question struct {
+	approval string
+	text     string
+	yes      func()
+}
+
+func (q *question) about() string { return q.approval }
+
+func (q *question) press(in *inbox, k key) bool {
+	if k.name != "y" {
+		return true
+	}
+	if in.armed() {
+		q.yes()
+		return true
+	}
+	return false
+}
+
+func (q *question) rows(width, _ int) []string {
+	return append(paragraph(yellow, " ", q.text, width), hints(width, cyan, hint{"y", "Yes"}, hint{"n", "No"})...)
+}
+
+// note edits a note for the agent.
+type note struct {
+	approval string
+	text     []rune
+	send     func(string)
+}
+
+func (n *note) about() string { return n.approval }
+
+func (n *note) press(_ *inbox, k key) bool {
+	switch k.name {
+	case keyEnter:
+		n.send(string(n.text))
+		return true
+	case keyEscape:
+		return true
+	case keyBackspace:
+		n.text = n.text[:max(0, len(n.text)-1)]
+	case keyClear:
+		n.text = nil
+	default:
+		n.text = append(n.text, []rune(k.text)...)
+		n.text = n.text[:min(len(n.text), wire.MaxNote)]
+	}
+	return false
+}
+
+func (n *note) rows(width, height int) []string {
+	title := " Note for the agent"
+	if len(n.text) == wire.MaxNote {
+		title += " (at its length limit)"
+	}
+	text := paragraph(plain, " ", wire.Visible(string(n.text))+"█", width)
+	text = text[max(0, len(text)-max(1, height-2)):]
+	return slices.Concat([]string{bold.on(title)}, text, hints(width, cyan, hint{"Enter", "send"}, hint{"Esc", "back"}))
+}
+
+// menu is a list to pick from.
+type menu struct {
+	title    string
+	verb     string // what Enter does; empty for a list that is only read
+	items    []wire.Item
+	selected int
+	pick     func(wire.Item)
+}
+
+func (*menu) about() string { return "" }
+
+func (m *menu) press(_ *inbox, k key) bool {
+	switch k.name {
+	case "j", keyDown:
+		m.selected = max(0, min(m.selected+1, len(m.items)-1))
+	case "k", keyUp:
+		m.selected = max(0, m.selected-1)
+	case keyEnter:
+		if m.pick != nil && len(m.items) > 0 {
+			m.pick(m.items[m.selected])
+		}
+		return true
+	}
+	return k.name == keyEscape || k.name == "q"
+}
+
+func (m *menu) rows(width, height int) []string {
+	rows := []string{bold.on(" " + m.title)}
+	if len(m.items) == 0 {
+		rows = append(rows, dim.on("   None."))
+	}
+	first, end := visibleRange(len(m.items), m.selected, height-2)
+	for i := first; i < end; i++ {
+		rows = append(rows, listRow(m.items[i].Label, m.items[i].Detail, i == m.selected, width))
+	}
+	keys := []hint{{"j/k", "select"}, {"Esc", "back"}}
+	if m.verb != "" {
+		keys = slices.Insert(keys, 1, hint{"Enter", m.verb})
+	}
+	return append(rows, hints(width, cyan, keys...)...)
+}

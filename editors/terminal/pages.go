@@ -1,0 +1,130 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gatepost/rpc/wire"
+)
+
+// page is one way to look at an approval.
+type page int
+
+const (
+	overviewPage page = iota
+	explanationPage
+	subjectPage
+	previewPage
+)
+
+// subjectRows is how much of a long command the overview shows.
+const subjectRows = 6
+
+// layout remembers the rows of a page, since a diff can be long.
+type layout struct {
+	approval *wire.Approval
+	page     page
+	width    int
+	rows     []string
+}
+
+func (l *layout) of(a *wire.Approval, p page, width int) []string {
+	if l.approval != a || l.page != p || l.width != width {
+		*l = layout{a, p, width, pageRows(a, p, width)}
+	}
+	return l.rows
+}
+
+func pageRows(a *wire.Approval, p page, width int) []string {
+	title := paragraph(bold, " ", a.Title, width)
+	subject := paragraph(cyan, " │ ", a.Subject.Full, width)
+	switch p {
+	case explanationPage:
+		return sections(title, paragraph(plain, " ", a.Explanation, width))
+	case subjectPage:
+		return sections(title, subject)
+	case previewPage:
+		return previewRows(a.Preview, width)
+	}
+	if hidden := len(subject) - subjectRows; hidden > 1 {
+		cut := fmt.Sprintf("Cut short: %d more lines. Press v to read it whole.", hidden)
+		subject = append(subject[:subjectRows], paragraph(yellow, " ", cut, width)...)
+	}
+	if a.Cwd != "" {
+		title = append(title, paragraph(dim, " ", "in "+a.Cwd, width)...)
+	}
+	return sections(title, subject, reasonRows(a, width), previewRows(a.Preview, width))
+}
+
+// sections joins groups of rows with an empty row between them.
+func sections(groups ...[]string) []string {
+	var rows []string
+	for _, group := range groups {
+		if len(rows) > 0 && len(group) > 0 {
+			rows = append(rows, "")
+		}
+		rows = append(rows, group...)
+	}
+	return rows
+}
+
+func reasonRows(a *wire.Approval, width int) []string {
+	look := yellow
+	if a.Risk == "high" || a.Risk == "forbidden" {
+		look = red
+	}
+	rows := paragraph(look, " ", a.Reason, width)
+	for _, f := range a.Findings {
+		if !strings.Contains(a.Reason, f.Reason) {
+			rows = append(rows, paragraph(look, " ", f.Reason, width)...)
+		}
+	}
+	return append(rows, paragraph(dim, " ", a.Purpose, width)...)
+}
+
+func previewRows(p *wire.Preview, width int) []string {
+	if p == nil {
+		return nil
+	}
+	var groups [][]string
+	for _, impact := range p.Impacts {
+		title := impact.Title
+		if impact.Partial {
+			title += " (partial)"
+		}
+		groups = append(groups, slices.Concat(paragraph(bold, " ", title, width), paragraph(plain, "   ", strings.Join(impact.Lines, "\n"), width)))
+	}
+	for i := range p.Files {
+		groups = append(groups, diffRows(&p.Files[i], width))
+	}
+	if len(groups) == 0 || p.Pending {
+		groups = append(groups, paragraph(dim, " ", p.Summary, width))
+	}
+	return sections(groups...)
+}
+
+func diffRows(d *wire.Diff, width int) []string {
+	name := d.Path
+	if d.OldPath != "" {
+		name = d.OldPath + " → " + d.Path
+	}
+	rows := paragraph(bold, " ", fmt.Sprintf("%s  (%s, +%d -%d)", name, d.Change, d.Added, d.Removed), width)
+	rows = append(rows, paragraph(yellow, " ", d.Note, width)...)
+	inHunks := false
+	for line := range strings.Lines(d.Unified) {
+		look := plain
+		switch line[0] {
+		case '@':
+			look, inHunks = dim, true
+		case '+':
+			look = green
+		case '-':
+			look = red
+		}
+		if inHunks {
+			rows = append(rows, paragraph(look, " ", line, width)...)
+		}
+	}
+	return rows
+}

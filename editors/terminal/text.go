@@ -1,0 +1,129 @@
+package terminal
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// style is an SGR parameter. Only the terminal's own palette is used, so the
+// inbox follows its theme.
+type style string
+
+const (
+	plain   style = ""
+	bold    style = "1"
+	dim     style = "2"
+	reverse style = "1;7"
+	red     style = "31"
+	green   style = "32"
+	yellow  style = "33"
+	cyan    style = "36"
+)
+
+func (s style) on(text string) string {
+	if s == plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[m"
+}
+
+func runeCells(r rune) int {
+	if r < 0x300 {
+		return 1
+	} else if unicode.In(r, unicode.Mn, unicode.Me) {
+		return 0
+	}
+	switch width.LookupRune(r).Kind() {
+	case width.EastAsianWide, width.EastAsianFullwidth:
+		return 2
+	}
+	return 1
+}
+
+// cells is the width of unstyled text on screen.
+func cells(text string) int {
+	n := 0
+	for _, r := range text {
+		n += runeCells(r)
+	}
+	return n
+}
+
+// split cuts text after at most room cells, but after at least one character.
+func split(text string, room int) (head, rest string) {
+	for i, r := range text {
+		if room -= runeCells(r); room < 0 && i > 0 {
+			return text[:i], text[i:]
+		}
+	}
+	return text, ""
+}
+
+// clip shortens text to room cells, and marks the cut.
+func clip(text string, room int) string {
+	if _, rest := split(text, room); rest == "" && room > 0 {
+		return text
+	} else if room < 2 {
+		return ""
+	}
+	head, _ := split(text, room-1)
+	return head + "…"
+}
+
+// paragraph wraps text into rows behind a margin, after a space where it can.
+// It drops nothing.
+func paragraph(s style, margin, text string, columns int) []string {
+	var rows []string
+	room := columns - cells(margin) - 1
+	for line := range strings.Lines(strings.ReplaceAll(text, "\t", "    ")) {
+		for rest, more := strings.TrimSuffix(line, "\n"), true; more; more = rest != "" {
+			head, tail := split(rest, room)
+			if space := strings.LastIndexByte(head, ' '); tail != "" && space > len(head)/2 {
+				head = head[:space+1]
+			}
+			rows, rest = append(rows, dim.on(margin)+s.on(head)), rest[len(head):]
+		}
+	}
+	return rows
+}
+
+// hint is a key and what it does.
+type hint struct{ key, label string }
+
+// hints lays keys out in as few rows as hold them.
+func hints(columns int, keys style, all ...hint) []string {
+	var rows []string
+	room := 0
+	for _, h := range all {
+		label := clip(h.label, columns-cells(h.key)-2)
+		need := cells(h.key) + cells(label) + 2
+		if need > room {
+			rows, room = append(rows, ""), columns
+		}
+		rows[len(rows)-1] += " " + keys.on(h.key) + " " + label + "  "
+		room -= need + 2
+	}
+	for i := range rows {
+		rows[i] = strings.TrimSuffix(rows[i], "  ")
+	}
+	return rows
+}
+
+// listRow is one row of a list, with its detail dimmed.
+func listRow(label, detail string, selected bool, columns int) string {
+	marker, look := "   ", plain
+	if selected {
+		marker, look = cyan.on(" ▸ "), bold
+	}
+	label = clip(label, columns-4)
+	return marker + look.on(label) + "  " + dim.on(clip(detail, columns-6-cells(label)))
+}
+
+// visibleRange returns the part of a list that fits in height rows around the selected one.
+func visibleRange(length, selected, height int) (first, end int) {
+	height = max(1, height)
+	first = max(0, min(selected-height/2, length-height))
+	return first, min(length, first+height)
+}
