@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Drives the real agent CLIs against a mock model. Arguments go to `go test`.
+source "$(dirname "$0")/../lib.sh"
+debian bubblewrap
+node=$(conda nodejs=24)
+packages=(
+  @anthropic-ai/claude-code@2.1.358
+  @openai/codex@0.177.4
+  @google/gemini-cli@0.72.0
+  @github/copilot@1.0.102
+  opencode-ai@1.19.5
+)
+prefix=$TOOLS/agents
+if [ "$(cat "$prefix/.ready" 2>/dev/null)" != "${packages[*]}" ]; then
+  PATH=$node:$PATH npm install --prefix "$prefix" --no-audit --no-fund --no-package-lock --save-exact "${packages[@]}"
+  echo "${packages[*]}" >"$prefix/.ready"
+fi
+GATEPOST_TEST_AGENTS=$prefix/node_modules/.bin:$node go test -count=1 ./rpc/agenttest "$@"

@@ -1,0 +1,161 @@
+package hook
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"gatepost/policy"
+	"gatepost/rpc/gate"
+)
+
+func readCopilot(m *message, payload object) {
+	if payload.has("hook_event_name") {
+		readCopilotAsClaude(m, payload)
+		return
+	}
+	m.write = writeCopilot
+	m.Session, m.Cwd, m.Parent = payload.text("sessionId"), payload.text("cwd"), payload.text("parentAgentId")
+	m.SubAgent, m.SubAgentType = payload.text("agentId"), payload.text("agentType")
+	m.tool.Name, m.tool.Input = payload.text("toolName"), payload.raw("toolArgs")
+	m.prompt = payload.text("prompt")
+	// Only the fields tell the events apart.
+	switch {
+	case payload.has("hookName"):
+		m.eventName = payload.text("hookName")
+		if m.event = eventNamed(m.eventName); m.event == ownPrompt {
+			m.tool.Input = payload.raw("toolInput")
+		}
+	case payload.has("toolResult"):
+		result := payload.object("toolResult")
+		m.event, m.output, m.outputKind = afterTool, result.raw("textResultForLlm"), result.text("resultType")
+	case payload.has("error") || payload.has("agentName"):
+		m.event = ignored
+	case payload.has("toolName"):
+		m.event, m.callID = beforeTool, string(payload.raw("timestamp"))
+	case payload.has("prompt"):
+		m.event = userPrompt
+	case payload.has("source"):
+		m.event = sessionStart
+	case payload.has("reason"):
+		m.event = sessionEnd
+	}
+	m.Can = gate.Abilities{Ask: true, Rewrite: true, Context: m.takesContext()}
+}
+
+// readCopilotAsClaude reads what Copilot sends to a hook that is registered
+// for Claude or VS Code. The call gets the same id as in Copilot's own format,
+// so that two registrations give one prompt.
+func readCopilotAsClaude(m *message, payload object) {
+	readEnvelope(m, payload)
+	m.write = writeClaude
+	m.Parent = payload.text("parent_agent_id")
+	m.Can = gate.Abilities{Ask: true, Rewrite: true}
+	if at, err := time.Parse(time.RFC3339, m.callID); err == nil {
+		m.callID = strconv.FormatInt(at.UnixMilli(), 10)
+	}
+	if m.event == ownPrompt || m.event == afterTool {
+		m.event = ignored
+	}
+	m.tool.Name = copilotName(m.tool)
+}
+
+// copilotName undoes the renaming of Copilot's tools to Claude's.
+func copilotName(use ToolUse) string {
+	switch use.Name {
+	case "Bash":
+		return cmp.Or(systemShell(), "bash")
+	case "Read":
+		return "view"
+	case "Write":
+		return "create"
+	case "Edit":
+		if use.Input.Kind() == '"' && !use.arguments().has("path") {
+			return "apply_patch"
+		}
+		return "edit"
+	case "Grep", "Glob", "Skill":
+		return strings.ToLower(use.Name)
+	case "WebFetch":
+		return "web_fetch"
+	case "WebSearch":
+		return "web_search"
+	case "Agent", "Task":
+		return "task"
+	case "AskUserQuestion":
+		return "ask_user"
+	case "TodoWrite":
+		return "update_todo"
+	}
+	return use.Name
+}
+
+func writeCopilot(m *message, r *reply) (out object) {
+	switch m.event {
+	case unknown, beforeTool:
+		out = out.with("permissionDecision", string(r.verdict)).with("permissionDecisionReason", r.reason).with("modifiedArgs", r.input)
+	case ownPrompt:
+		out = behavior(r)
+	case afterTool:
+		if r.output != nil {
+			out = out.with("modifiedResult", object{}.with("resultType", m.outputKind).with("textResultForLlm", r.output))
+		}
+	}
+	return out.with("additionalContext", r.context)
+}
+
+func copilotCalls(t tool) []policy.Call {
+	switch t.Name {
+	case "bash", "powershell":
+		calls := t.shell(shellOf(t.Name), "")
+		if t.flag("requestSandboxBypass") {
+			calls = append(calls, leaving(calls)...)
+		}
+		return calls
+	case "view":
+		return t.read(cmp.Or(t.text("path"), t.text("file_path")))
+	case "glob":
+		return each(t.texts("paths"), func(dir string) []policy.Call { return t.glob(cmp.Or(dir, t.text("path")), t.text("pattern")) })
+	case "grep", "rg":
+		return each(t.texts("paths"), func(dir string) []policy.Call { return t.search(cmp.Or(dir, t.text("path")), ripgrepQuery(t)) })
+	case "edit":
+		if !t.has("path") { // as Copilot's own prompt describes any change to a file
+			return t.edit(t.text("file_path"))
+		}
+		return t.edit(t.text("path"), replacement(t.object, "old_str", "new_str", "replace_all"))
+	case "create":
+		return t.write(t.text("path"), t.content("file_text"))
+	case "apply_patch":
+		return patch(cmp.Or(t.text("input"), t.text("patch"), unquote(t.Input)))
+	case "web_fetch":
+		return fetch(t.text("url"))
+	case "web_search":
+		return webSearch(t.text("query"))
+	case "skill":
+		return named(policy.Skill, t.text("skill"))
+	case "task":
+		return named(policy.Agent, t.text("agent_type"))
+	case "manage_schedule":
+		if action := t.text("action"); action == "list" || action == "stop" {
+			return nil
+		}
+		return named(policy.Schedule, t.Name)
+	case "session_store_sql":
+		calls := one(policy.History, policy.Input{})
+		calls[0].Purpose = t.text("query")
+		return calls
+	case "read_bash", "stop_bash", "list_bash", "read_powershell", "stop_powershell", "list_powershell",
+		"read_agent", "write_agent", "list_agents", "sql", "update_todo", "ask_user", "report_intent",
+		"exit_plan_mode", "task_complete", "fetch_copilot_cli_documentation":
+		return nil
+	}
+	if server, name, ok := strings.Cut(t.Name, "/"); ok { // in Copilot's own prompt
+		return t.mcp(server, name)
+	}
+	const builtIn = "github-mcp-server"
+	if name, ok := strings.CutPrefix(t.Name, builtIn+"-"); ok {
+		return t.mcp(builtIn, name)
+	}
+	return t.mcpOrOther("", "-")
+}

@@ -1,0 +1,81 @@
+package hook
+
+import (
+	"cmp"
+	"strings"
+
+	"gatepost/policy"
+	"gatepost/rpc/gate"
+)
+
+func readCursor(m *message, payload object) {
+	readEnvelope(m, payload)
+	m.write = writeCursor
+	m.Session, m.Turn = cmp.Or(payload.text("conversation_id"), m.Session), payload.text("generation_id")
+	if roots := payload.texts("workspace_roots"); m.Cwd == "" && len(roots) > 0 {
+		m.Cwd = roots[0]
+	}
+	m.Can = gate.Abilities{Rewrite: true, Context: m.event == sessionStart || m.event == afterTool}
+	if m.eventName == "beforeShellExecution" {
+		m.tool.Name, m.tool.Input, m.Can.Rewrite = "Shell", object{}.with("command", payload.raw("command")).encode(), false
+	}
+	if strings.HasPrefix(m.tool.Name, cursorMCP) {
+		m.tool.Server, m.output = payload.text("mcp_server_name"), payload.raw("tool_output")
+	}
+}
+
+const cursorMCP = "MCP:"
+
+// writeCursor always says something, since Cursor takes silence for a failure.
+func writeCursor(m *message, r *reply) (out object) {
+	switch m.event {
+	case unknown, beforeTool:
+		if r.verdict == policy.Deny {
+			return out.with("permission", "deny").with("user_message", r.reason).with("agent_message", r.reason)
+		}
+		return out.with("permission", "allow").with("updated_input", r.input).with("user_message", r.warning)
+	case afterTool:
+		output := r.output
+		if inner, err := parseObject([]byte(unquote(output))); err == nil { // Cursor sends JSON in a string
+			output = inner.encode()
+		}
+		out = out.with("updated_mcp_tool_output", output)
+	}
+	return out.with("continue", true).with("additional_context", r.context)
+}
+
+func cursorCalls(t tool) []policy.Call {
+	path := func() string { return cmp.Or(t.text("file_path"), t.text("path")) }
+	switch t.Name {
+	case "Shell":
+		return t.shell(systemShell(), t.text("working_directory"))
+	case "Read":
+		return t.read(path())
+	case "Write":
+		return t.write(path(), t.content("content"))
+	case "Delete":
+		return t.file(policy.Delete, policy.Input{Path: path()})
+	case "Grep":
+		return t.search(path(), ripgrepQuery(t))
+	case "Glob", "List":
+		return t.glob(cmp.Or(t.text("target_directory"), path()), cmp.Or(t.text("glob_pattern"), t.text("pattern")))
+	case "WebFetch":
+		return fetch(t.text("url"))
+	case "WebSearch":
+		return webSearch(cmp.Or(t.text("search_term"), t.text("query")))
+	case "Task":
+		return named(policy.Agent, t.text("subagent_type"))
+	case "TodoWrite", "AskQuestion", "CreatePlan", "SwitchMode", "ReadLints":
+		return nil
+	}
+	if name, ok := strings.CutPrefix(t.Name, cursorMCP); ok {
+		if t.Server == "" {
+			// Cursor does not say which server it is; that is plain only if there is one.
+			if servers := t.servers(); len(servers) == 1 {
+				t.Server = servers[0]
+			}
+		}
+		return t.mcp(cmp.Or(t.Server, "unknown"), name)
+	}
+	return t.other()
+}

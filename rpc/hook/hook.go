@@ -1,0 +1,262 @@
+// Package hook answers the hooks of coding agents. It only translates: a
+// payload into a request or an event for the gate, and the gate's answer into
+// the form that this agent honours.
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"gatepost/policy"
+	"gatepost/rpc/authority"
+	"gatepost/rpc/gate"
+	"gatepost/rpc/socket"
+	"gatepost/workspace/home"
+)
+
+// The agents that have an adapter.
+const (
+	Claude   = "claude"
+	Codex    = "codex"
+	Gemini   = "gemini"
+	Copilot  = "copilot"
+	OpenCode = "opencode"
+	Cursor   = "cursor"
+	VSCode   = "vscode"
+)
+
+// Agents lists the agents that have an adapter.
+func Agents() []string { return []string{Claude, Codex, Gemini, Copilot, OpenCode, Cursor, VSCode} }
+
+// CheckAgent returns an error, with the right names, unless name is in Agents.
+func CheckAgent(name string) error {
+	if slices.Contains(Agents(), name) {
+		return nil
+	}
+	return fmt.Errorf("%q is not an agent that Gatepost knows: use one of %s", name, strings.Join(Agents(), ", "))
+}
+
+// An agent runs the call when its hook is too slow, so the hook denies first.
+const (
+	// Timeout is the time that an agent must give the hook.
+	Timeout = 15 * time.Minute
+	// MaxWait is the longest that the hook waits for an approval.
+	MaxWait = Timeout - 20*time.Second
+	// maxWork bounds whatever does not wait for a person. It is below every
+	// agent's default timeout.
+	maxWork = 25 * time.Second
+)
+
+// Blocked is the exit status that stops a call in every agent, provided that
+// there is text on the standard error.
+const Blocked = 2
+
+// Run answers one payload of the hook that is registered for agent, and
+// returns the exit status. Whatever goes wrong, a tool call gets a denial.
+// After a timeout Run leaves its work running, for the process's exit to end.
+func Run(agent string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if err := CheckAgent(agent); err != nil {
+		fmt.Fprintln(stderr, "gatepost:", err)
+		return Blocked
+	}
+	e := &exchange{agent: agent, timer: time.NewTimer(maxWork)}
+	m, r := e.finish(stdin)
+	out := m.write(m, r).encode()
+	if out != nil {
+		if _, err := stdout.Write(append(out, '\n')); err != nil {
+			fmt.Fprintln(stderr, "gatepost: cannot answer:", err)
+			return Blocked
+		}
+	}
+	if m.event == unknown {
+		fmt.Fprintln(stderr, r.reason)
+		return Blocked
+	} else if r.warning != "" {
+		fmt.Fprintln(stderr, r.warning)
+	}
+	return 0
+}
+
+// exchange is one run of the hook.
+type exchange struct {
+	agent   string
+	timer   *time.Timer
+	message atomic.Pointer[message] // once the payload is read
+}
+
+// finish returns the message and its reply in time, even if answering hangs or panics.
+func (e *exchange) finish(stdin io.Reader) (*message, *reply) {
+	type result struct {
+		reply *reply
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- result{err: fmt.Errorf("an internal error stopped it (%T)", cause)}
+			}
+		}()
+		r, err := e.answer(stdin)
+		done <- result{r, err}
+	}()
+	var got result
+	select {
+	case got = <-done:
+	case <-e.timer.C:
+		got.err = errors.New("no answer came in time")
+	}
+	m := e.message.Load()
+	if m == nil {
+		m, _ = read(e.agent, nil)
+	}
+	if got.err != nil {
+		return m, m.failed(got.err)
+	}
+	return m, got.reply
+}
+
+// failed is the reply when the gate could not be heard.
+func (m *message) failed(err error) *reply {
+	cause := strings.TrimSuffix(err.Error(), ".")
+	switch m.event {
+	case unknown, beforeTool, ownPrompt:
+		return &reply{verdict: policy.Deny, reason: "Gatepost denied this call because it could not judge it: " + cause + ". Tell the user, who can run `gatepost doctor`."}
+	case afterTool:
+		if m.output != nil {
+			return &reply{output: withheld(m.output, "[Gatepost withheld this output because it could not check it for secrets: "+cause+".]")}
+		}
+	}
+	return &reply{warning: "Gatepost: " + cause + "."}
+}
+
+func (e *exchange) answer(stdin io.Reader) (*reply, error) {
+	data, err := io.ReadAll(io.LimitReader(stdin, policy.MaxMessage+1))
+	if err != nil {
+		return nil, fmt.Errorf("the payload cannot be read: %w", err)
+	} else if len(data) > policy.MaxMessage {
+		_, _ = io.Copy(io.Discard, stdin) // a broken pipe would count as a failed hook
+		return nil, fmt.Errorf("the payload is larger than the limit of %d MiB", policy.MaxMessage>>20)
+	}
+	m, err := read(e.agent, data)
+	if err == nil && !filepath.IsAbs(m.Cwd) {
+		m.Cwd, err = filepath.Abs(m.Cwd)
+	}
+	m.Process, m.tool.Agent, m.tool.Cwd = authority.Caller(), m.Agent, m.Cwd
+	e.message.Store(m)
+	if err != nil {
+		return nil, fmt.Errorf("the payload cannot be read: %w", err)
+	}
+	dirs, err := home.FromEnv()
+	if err != nil {
+		return nil, err
+	}
+	if m.event == beforeTool || m.event == ownPrompt {
+		return e.judge(dirs, m)
+	}
+	return report(dirs, m)
+}
+
+func (e *exchange) judge(dirs home.Dirs, m *message) (*reply, error) {
+	calls, err := Calls(dirs, m.tool)
+	if err != nil && m.event == beforeTool {
+		return nil, fmt.Errorf("the payload cannot be read: %w", err)
+	} else if len(calls) == 0 {
+		return &reply{}, nil
+	}
+	if m.leavesSandbox && calls[0].Tool == policy.Shell {
+		calls = leaving(calls)
+	}
+	request := &gate.Request{
+		Caller: m.Caller, Calls: calls, CallID: m.callID, ToolName: m.tool.Name,
+		DerivedFrom: m.derivedFrom, OwnPrompt: m.event == ownPrompt,
+	}
+	e.timer.Reset(MaxWait)
+	answer, warning, err := deliver(dirs, request, socket.Authorize, func(g *gate.Gate) (gate.Answer, error) {
+		e.timer.Reset(maxWork)
+		return g.Authorize(context.Background(), request), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	r := m.replyTo(&answer)
+	r.warning = joinLines(warning, answer.Warning)
+	return r, nil
+}
+
+// replyTo turns the gate's answer into a reply that this agent honours.
+func (m *message) replyTo(answer *gate.Answer) *reply {
+	r := &reply{verdict: answer.Decision.Decision, reason: answer.Reason, stop: answer.Stop, context: answer.Context}
+	if !strings.HasPrefix(r.reason, "Gatepost") {
+		r.reason = "Gatepost: " + r.reason
+	}
+	honoured := r.verdict == policy.Allow || r.verdict == policy.Ask && (m.Can.Ask || m.event == ownPrompt)
+	if !honoured {
+		r.verdict = policy.Deny
+	} else if answer.Command != "" {
+		r.input = m.tool.arguments().with("command", answer.Command)
+	}
+	return r
+}
+
+func report(dirs home.Dirs, m *message) (*reply, error) {
+	event := &gate.Event{Caller: m.Caller}
+	var spans []span
+	switch {
+	case m.event == sessionStart:
+		event.Kind = gate.SessionStart
+	case m.event == sessionEnd:
+		event.Kind = gate.SessionEnd
+	case m.event == userPrompt && m.fromUser():
+		event.Kind, event.Prompt = gate.UserPrompt, m.prompt
+	case m.event == afterTool:
+		event.Kind = gate.ToolOutput
+		event.Output, spans = outputTexts(m.output)
+		event.Calls, _ = Calls(dirs, m.tool) // the output is checked even if its call is not understood
+		for i := range event.Calls {
+			event.Calls[i].Input.Content, event.Calls[i].Input.Edits = nil, nil
+		}
+	default:
+		return &reply{}, nil
+	}
+	inProcess := func(g *gate.Gate) (gate.Receipt, error) { return g.Report(context.Background(), event) }
+	receipt, warning, err := deliver(dirs, event, socket.Report, inProcess)
+	if err != nil { // an event needs nobody's answer, so a lost window is no reason to fail
+		if receipt, err = inProcess(gate.New(gate.Options{Dirs: dirs})); err != nil {
+			return nil, err
+		}
+	}
+	r := &reply{context: receipt.Context, warning: joinLines(warning, receipt.Warning)}
+	if receipt.Output != nil {
+		if len(receipt.Output) != len(spans) {
+			return nil, errors.New("the answer does not fit the output")
+		}
+		r.output = replaceTexts(m.output, spans, receipt.Output)
+	}
+	return r, nil
+}
+
+// deliver takes a request or an event to the session's window, or else to a
+// gate in this process. The warning names a window that should have answered.
+func deliver[In, Out any](dirs home.Dirs, in In,
+	toWindow func(context.Context, home.Dirs, In) (Out, error), inProcess func(*gate.Gate) (Out, error),
+) (out Out, warning string, err error) {
+	if !gate.Headless() {
+		if out, err = toWindow(context.Background(), dirs, in); !errors.Is(err, socket.ErrNoWindow) {
+			return out, "", err
+		} else if err.Error() != socket.ErrNoWindow.Error() {
+			warning = "Gatepost: " + err.Error()
+		}
+	}
+	out, err = inProcess(gate.New(gate.Options{Dirs: dirs}))
+	return out, warning, err
+}
+
+func joinLines(a, b string) string { return strings.TrimSpace(a + "\n" + b) }

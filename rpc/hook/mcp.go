@@ -1,0 +1,62 @@
+package hook
+
+import (
+	"cmp"
+	"strings"
+
+	"gatepost/policy"
+	"gatepost/workspace/gitdir"
+	"gatepost/workspace/mcp"
+)
+
+func (t tool) mcp(server, name string) []policy.Call {
+	return one(policy.MCP, policy.Input{Server: server, Tool: name, Arguments: t.Input})
+}
+
+// mcpOrOther reads the tool's name as prefix, server, separator and tool.
+// Server names may hold the separator, and agents respell their punctuation, so
+// the longest configured name that fits is the server. Without one, a prefix
+// still marks an MCP tool.
+func (t tool) mcpOrOther(prefix, separator string) []policy.Call {
+	rest, ok := strings.CutPrefix(t.Name, prefix)
+	if !ok {
+		return t.other()
+	}
+	servers := []string{t.Server}
+	if t.Server == "" {
+		servers = t.servers()
+	}
+	server, name := "", ""
+	for _, candidate := range servers {
+		head := candidate + separator
+		if len(candidate) > len(server) && len(rest) > len(head) && folded(rest[:len(head)]) == folded(head) {
+			server, name = candidate, rest[len(head):]
+		}
+	}
+	if server == "" && prefix != "" {
+		server, name, _ = strings.Cut(rest, separator)
+	}
+	if server = cmp.Or(t.Server, server); server == "" {
+		return t.other()
+	}
+	return t.mcp(server, cmp.Or(t.ServerTool, name))
+}
+
+// servers lists the MCP servers in the agent's own configuration.
+func (t tool) servers() []string {
+	place := mcp.Place{Dirs: t.dirs, Agent: t.Agent, Top: t.Cwd, Dir: t.Cwd}
+	if repo := gitdir.Find(t.Cwd); repo != nil && repo.Top != "" {
+		place.Top = repo.Top
+	}
+	return mcp.Names(place)
+}
+
+// folded makes letter case and punctuation count for nothing.
+func folded(name string) string {
+	return strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '_'
+	}, strings.ToLower(name))
+}

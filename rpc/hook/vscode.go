@@ -1,0 +1,73 @@
+package hook
+
+import (
+	"regexp"
+
+	"gatepost/policy"
+	"gatepost/rpc/gate"
+)
+
+func readVSCode(m *message, payload object) {
+	readEnvelope(m, payload)
+	m.write = writeClaude
+	m.Can = gate.Abilities{Ask: true, Rewrite: true, Context: m.event == sessionStart || m.event == afterTool}
+}
+
+func vsCodeCalls(t tool) []policy.Call {
+	replace := func(o object) []policy.Call {
+		return t.edit(o.text("filePath"), replacement(o, "oldString", "newString", "replaceAll"))
+	}
+	switch t.Name {
+	case "run_in_terminal", "send_to_terminal":
+		calls := t.shell(systemShell(), "")
+		calls[0].Purpose = unquote(t.raw("explanation"))
+		if t.flag("requestUnsandboxedExecution") {
+			calls = append(calls, leaving(calls)...)
+		}
+		return calls
+	case "read_file", "view_image":
+		return t.read(t.text("filePath"))
+	case "list_dir":
+		return t.glob(t.text("path"), "")
+	case "file_search":
+		return t.glob("", t.text("query"))
+	case "grep_search":
+		scope := t.glob("", t.text("includePattern"))[0].Input
+		q := query{pattern: t.text("query"), glob: scope.Glob, ignoreCase: true, literal: !t.flag("isRegexp")}
+		calls := t.search(scope.Path, q)
+		// VS Code may try the other reading of a query when one finds nothing.
+		if q.literal = !q.literal; regexp.QuoteMeta(q.pattern) != q.pattern {
+			if _, err := regexp.Compile(q.pattern); err == nil {
+				calls = append(calls, t.search(scope.Path, q)...)
+			}
+		}
+		return calls
+	case "create_file":
+		return t.write(t.text("filePath"), t.content("content"))
+	case "create_directory":
+		return t.write(t.text("dirPath"), nil)
+	case "replace_string_in_file":
+		return replace(t.object)
+	case "multi_replace_string_in_file":
+		var calls []policy.Call
+		for _, item := range t.objects("replacements") {
+			calls = append(calls, replace(item)...)
+		}
+		if calls != nil {
+			return calls
+		}
+	case "insert_edit_into_file", "edit_notebook_file":
+		return t.edit(t.text("filePath"))
+	case "apply_patch":
+		return patch(t.text("input"))
+	case "fetch_webpage":
+		return each(t.texts("urls"), fetch)
+	case "skill":
+		return named(policy.Skill, t.text("skill"))
+	case "runSubagent":
+		return named(policy.Agent, t.text("agentName"))
+	case "manage_todo_list", "get_terminal_output", "kill_terminal", "get_errors", "vscode_askQuestions", "tool_search", "task_complete":
+		return nil
+	}
+	return t.mcpOrOther("mcp_", "_")
+}
