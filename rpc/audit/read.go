@@ -60,7 +60,7 @@ func (rd *Reader) Newest(limit int) ([]Record, error) {
 	var records []Record
 	ended := map[string]bool{}
 	err := rd.backwards(func(r *Record) bool {
-		if r.Event == Decided || r.Event == Revoked {
+		if r.Event == Decided || r.Event == Superseded || r.Event == Revoked {
 			if r.ID != "" {
 				ended[r.ID] = true
 			}

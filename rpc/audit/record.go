@@ -20,7 +20,8 @@ const MaxRecord = 4 << 10
 // The events.
 const (
 	Decided     = "decision"
-	Asked       = "asked" // an approval began; a Decided record with its id ends it
+	Asked       = "asked"      // an approval began; a Decided record with its id ends it
+	Superseded  = "superseded" // an approval gave way to a newer one
 	Granted     = "grant"
 	Revoked     = "revoke"
 	RuleSaved   = "rule-saved"
@@ -28,6 +29,7 @@ const (
 	ModeSet     = "mode"
 	Directory   = "directory"
 	Retry       = "retry"
+	ServerTrust = "mcp-trust"
 )
 
 // The statuses that a reader gives to Asked and Granted records.

@@ -25,16 +25,16 @@ type State struct {
 	// Process is the agent process that called last.
 	Process authority.Process `json:"process,omitzero"`
 
-	Mode        string   `json:"mode,omitempty"`     // chosen by the user; empty follows the settings
-	Planning    bool     `json:"planning,omitzero"`  // the agent is in its own plan mode
-	Untrusted   bool     `json:"untrusted,omitzero"` // an editor said so
+	Mode        string   `json:"mode,omitempty"`    // chosen by the user; empty follows the settings
+	ModeSet     int64    `json:"modeSet,omitzero"`  // when, in Unix nanoseconds
+	Planning    bool     `json:"planning,omitzero"` // the agent is in its own plan mode
 	Directories []string `json:"directories,omitempty"`
 	Grants      []Grant  `json:"grants,omitempty"`
 
 	Prompts int      `json:"prompts,omitzero"` // how many messages the user has sent
 	Skills  []Skill  `json:"skills,omitempty"`
 	Scratch []string `json:"scratch,omitempty"`
-	// Answers are the user's latest, for the further events of the same calls.
+	// Answers are the latest to calls that asked, for the further events of the same calls.
 	Answers []Answer `json:"answers,omitempty"`
 	Retry   *Retry   `json:"retry,omitzero"`
 	// Given records the instruction files that were delivered.
@@ -63,7 +63,7 @@ type Skill struct {
 	Tools []string `json:"tools"`
 }
 
-// Answer is how one call was settled by the user or the reviewer.
+// Answer is how a call that asked was settled; Ask if the agent's prompt got it.
 type Answer struct {
 	Time time.Time `json:"time"`
 	// CallID and Digest identify the call; Targets what it acts on.

@@ -163,3 +163,12 @@ func (s Store) Prune(before time.Time) error {
 	}
 	return err
 }
+
+// PruneDue reports, at most once an hour among all processes, that it is time to prune.
+func (s Store) PruneDue() bool {
+	stamp := filepath.Join(s.dir, "pruned")
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()).Abs() < time.Hour {
+		return false
+	}
+	return os.WriteFile(stamp, []byte("\n"), 0o600) == nil
+}

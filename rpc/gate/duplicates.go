@@ -1,0 +1,140 @@
+package gate
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"gatepost/policy"
+	"gatepost/policy/effect"
+	"gatepost/rpc/session"
+	"gatepost/workspace/paths"
+)
+
+// One call can reach the gate several times: through two registrations of the
+// hook, as the agent's own prompt, or spelled out as another call.
+const (
+	duplicateWindow = 10 * time.Second
+	// followUpWindow is long, as an agent may have other calls approved in between.
+	followUpWindow = 15 * time.Minute
+	maxAnswers     = 16
+	maxTargets     = 64
+)
+
+// flight is a call that somebody is being asked about.
+type flight struct {
+	done    chan struct{}
+	outcome outcome
+}
+
+// once runs consult, unless the same call is waiting for its answer already.
+func (t *trial) once(ctx context.Context, j *judgment, consult func() outcome) outcome {
+	if t.req.CallID == "" && !t.req.OwnPrompt {
+		return consult()
+	}
+	g, key := t.gate, digest(t.key, t.req.CallID, t.digest)
+	for {
+		g.mu.Lock()
+		first := g.waiting.flights[key]
+		if first == nil {
+			break
+		}
+		g.mu.Unlock()
+		select {
+		case <-ctx.Done():
+			return j.deny(byWithdraw, gaveUp)
+		case <-first.done:
+		}
+		if first.outcome.judgment != nil && first.outcome.by != byWithdraw {
+			return first.outcome
+		}
+	}
+	mine := &flight{done: make(chan struct{})}
+	if g.waiting.flights == nil {
+		g.waiting.flights = map[string]*flight{}
+	}
+	g.waiting.flights[key] = mine
+	g.mu.Unlock()
+	defer func() {
+		g.mu.Lock()
+		delete(g.waiting.flights, key)
+		g.mu.Unlock()
+		close(mine.done)
+	}()
+	mine.outcome = consult()
+	return mine.outcome
+}
+
+// remember keeps the answer to a call's first event for its later ones.
+func (t *trial) remember(o outcome) {
+	// An answer to the agent's own prompt is the last word on that call, and a
+	// call that nobody could answer asks nobody twice.
+	if t.req.OwnPrompt || o.verdict == policy.Deny && o.by != byUser && o.by != byTimeout {
+		return
+	}
+	answer := session.Answer{
+		Time: t.gate.now(), CallID: t.req.CallID, Digest: t.digest, Targets: t.targets(),
+		Verdict: o.verdict, By: o.by, Reason: t.clean(o.reason), Stop: o.stop,
+	}
+	for _, r := range o.rulings {
+		for _, part := range r.Parts {
+			for _, e := range part.Effects {
+				if e.Path != "" && len(answer.Targets) < maxTargets {
+					answer.Targets = append(answer.Targets, fileTarget(e.Op == effect.Write || e.Op == effect.Delete, e.Path))
+				}
+			}
+		}
+	}
+	_ = t.update(func(s *session.State) {
+		s.Answers = slices.DeleteFunc(s.Answers, func(a session.Answer) bool { return answer.Time.Sub(a.Time) > followUpWindow })
+		s.Answers = append(s.Answers[max(0, len(s.Answers)-maxAnswers+1):], answer)
+	})
+}
+
+// recall answers a later event of a call as its first was answered.
+func (t *trial) recall(j *judgment) (outcome, bool) {
+	for _, a := range slices.Backward(t.state.Answers) {
+		age := t.gate.now().Sub(a.Time).Abs()
+		var same bool
+		switch {
+		case age > followUpWindow:
+		case t.req.OwnPrompt:
+			known := func(target string) bool { return slices.Contains(a.Targets, target) }
+			unknown := func(target string) bool { return !known(target) }
+			same = a.Verdict == policy.Ask && slices.ContainsFunc(t.targets(), known) ||
+				a.Verdict == policy.Allow && !slices.ContainsFunc(t.targets(), unknown)
+		case a.CallID == "" || !open(&j.Decision) || a.Verdict == policy.Ask:
+		case a.CallID == t.req.DerivedFrom:
+			same = a.Verdict == policy.Allow
+		default:
+			same = a.CallID == t.req.CallID && a.Digest == t.digest && age < duplicateWindow
+		}
+		if same {
+			return outcome{judgment: j, verdict: a.Verdict, by: a.By, reason: a.Reason, stop: a.Stop}, true
+		}
+	}
+	return outcome{}, false
+}
+
+// targets names what the calls act on, as coarsely as an agent's own prompt does.
+func (t *trial) targets() []string {
+	var targets []string
+	for i := range t.calls {
+		switch call := &t.calls[i]; call.Tool {
+		case policy.Write, policy.Edit, policy.Delete:
+			targets = append(targets, fileTarget(true, paths.Join(call.Cwd, call.Input.Path)))
+		case policy.Read, policy.List, policy.Search:
+			targets = append(targets, fileTarget(false, paths.Join(call.Cwd, call.Input.Path)))
+		default:
+			targets = append(targets, digest(call.Tool, call.Subject()))
+		}
+	}
+	return targets
+}
+
+func fileTarget(changes bool, path string) string {
+	if changes {
+		return digest("change", path)
+	}
+	return digest("read", path)
+}

@@ -1,0 +1,105 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gatepost/policy"
+	"gatepost/policy/redact"
+	"gatepost/rpc/session"
+)
+
+// maxMessage is how many characters of one user message are kept.
+const maxMessage = 24_000
+
+// Report takes note of an event. After an error for a ToolOutput, the output
+// has not been redacted.
+func (g *Gate) Report(_ context.Context, event *Event) (receipt Receipt, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			receipt, err = Receipt{}, fmt.Errorf("internal error: %v", fault)
+		}
+	}()
+	v, err := g.enter(event.Caller)
+	if err != nil {
+		return Receipt{}, err
+	}
+	switch event.Kind {
+	case SessionStart, SessionEnd:
+		if event.Kind == SessionEnd && v.SubAgent == "" {
+			v.end()
+		} else if event.Kind == SessionStart {
+			receipt.Context = v.instructions(nil, true)
+		}
+		if g.sessions.PruneDue() {
+			_ = g.Prune(v.Cwd)
+		}
+		g.changed()
+	case UserPrompt:
+		v.beginTurn(event.Prompt)
+		receipt.Context = v.instructions(nil, true)
+	case ToolOutput:
+		receipt.Output, receipt.Context = v.cleanOutput(event), v.instructions(v.touchedBy(event.Calls), false)
+	default:
+		return Receipt{}, fmt.Errorf("there is no event %q", event.Kind)
+	}
+	receipt.Warning = strings.Join(v.warnings, " ")
+	return receipt, nil
+}
+
+// end drops what the session was given. What restricts it stays, for a resume.
+func (v *visit) end() {
+	var ended []session.Grant
+	_ = v.update(func(s *session.State) {
+		ended = s.Grants
+		s.Ended, s.Grants, s.Skills, s.Answers, s.Retry = true, nil, nil, nil, nil
+	})
+	v.logRevoked(ended, "session-end")
+	v.gate.sessions.ForgetMessages(v.key)
+}
+
+// beginTurn ends what was given for one turn, and keeps the user's words.
+func (v *visit) beginTurn(prompt string) {
+	// Whatever prompts a sub-agent is another agent.
+	if v.SubAgent != "" || v.state.Parent != "" {
+		return
+	}
+	var ended []session.Grant
+	_ = v.update(func(s *session.State) {
+		s.Prompts++
+		if s.Skills = nil; v.view.Settings.GrantScope == "turn" {
+			ended, s.Grants = s.Grants, nil
+		}
+	})
+	v.logRevoked(ended, "turn-end")
+	message := session.Message{Turn: v.turn(), Text: v.clean(prompt)}
+	if len(message.Text) > maxMessage {
+		if text := []rune(message.Text); len(text) > maxMessage {
+			message.Text, message.Cut = string(text[:maxMessage]), true
+		}
+	}
+	_ = v.gate.sessions.AddMessage(v.key, message) // without them, the user is asked
+}
+
+// cleanOutput returns a tool's output without secrets, or nil if it held none.
+func (v *visit) cleanOutput(event *Event) []string {
+	searched := slices.ContainsFunc(event.Calls, func(c policy.Call) bool { return c.Tool == policy.WebSearch })
+	allowed := func(host string) bool { return hostAllowed(v.engine, v.view, host) }
+	cleaned := make([]string, len(event.Output))
+	for i, text := range event.Output {
+		if searched && jsontext.Value(text).IsValid() {
+			text = string(redact.ResultsJSON([]byte(text), allowed))
+		} else if searched {
+			text = redact.Results(text, allowed)
+		}
+		cleaned[i] = v.redactor().Output(text)
+	}
+	if slices.Equal(cleaned, event.Output) {
+		return nil
+	}
+	return cleaned
+}

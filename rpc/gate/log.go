@@ -1,0 +1,118 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"gatepost/rpc/audit"
+	"gatepost/rpc/authority"
+	"gatepost/rpc/session"
+	"gatepost/rpc/wire"
+)
+
+// How many records Log returns: by default, and at most.
+const (
+	usualRecords = 100
+	maxRecords   = 500
+)
+
+// keepSessions is how long a silent session can be resumed as it was.
+const keepSessions = 90 * 24 * time.Hour
+
+// log appends a record about this session; its own texts are redacted already.
+// A log that cannot be written warns once, and changes nothing else.
+func (v *visit) log(r audit.Record) {
+	g := v.gate
+	defer g.changed()
+	r.Time, r.Agent, r.Session, r.Key, r.Root = g.now(), v.clean(v.Agent), v.Session, v.key, v.state.Root
+	err := audit.Append(g.opts.Dirs, &r)
+	if err == nil {
+		return
+	}
+	g.mu.Lock()
+	warned := g.logWarned
+	g.logWarned = true
+	g.mu.Unlock()
+	// Each hook is a new process, so there the session has to remember.
+	if g.opts.Warn == nil && v.state.Started != 0 {
+		if warned = warned || v.state.LogWarned; !warned {
+			_ = v.update(func(s *session.State) { s.LogWarned = true })
+		}
+	}
+	if !warned {
+		v.warn("Gatepost cannot write its decision log, and decides as usual: %v.", err)
+	}
+}
+
+// Log returns the newest records of the session with a name, or with none of
+// the window's roots. A limit of zero means 100.
+func (g *Gate) Log(name string, limit int) ([]wire.LogEntry, error) {
+	reader := audit.Reader{Dirs: g.opts.Dirs}
+	if name != "" {
+		e, err := g.sessions.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		reader.Filter.Session, reader.Filter.Since = e.Key, time.Unix(e.Started, 0)
+	} else if g.window != nil {
+		view := g.window.ws.At("")
+		reader.Filter.Roots = append([]string{view.Root}, view.Roots...)
+	}
+	if limit <= 0 {
+		limit = usualRecords
+	}
+	records, err := reader.Newest(min(limit, maxRecords))
+	entries := []wire.LogEntry{}
+	for i := range records {
+		entries = append(entries, Describe(&records[i]))
+	}
+	return entries, err
+}
+
+// Describe words a record of the log for display.
+func Describe(r *audit.Record) wire.LogEntry {
+	label := cmp.Or(r.Decision, r.Event)
+	if r.Status != "" {
+		label += " (" + r.Status + ")"
+	}
+	if r.Tool != "" {
+		label += " " + r.Tool + ":"
+	}
+	detail := r.Agent
+	if r.By != "" {
+		detail += ", by " + r.By
+	}
+	if r.Rule != "" {
+		detail += ", " + r.Rule
+	}
+	if r.Reason != "" {
+		detail += ": " + r.Reason
+	}
+	return wire.LogEntry{
+		Time: r.Time, Session: r.Key, Decision: r.Decision,
+		Label:  wire.Visible(fmt.Sprintf("%s %s", label, wire.Summary(cmp.Or(r.Subject, r.Mode)))),
+		Detail: wire.Visible(strings.TrimPrefix(detail, ", ")),
+	}
+}
+
+// Prune removes old log files and sessions, as the settings for dir say. It
+// reads whole directories, so it never runs while a call waits.
+func (g *Gate) Prune(dir string) error {
+	s, err := g.scope("")
+	if err != nil {
+		return err
+	}
+	snapshot := s.ws.At(dir).Settings
+	for _, layer := range snapshot.Layers {
+		if layer.Broken != nil {
+			return nil // it may have asked to keep more
+		}
+	}
+	authority.Prune(g.opts.Dirs)
+	return errors.Join(
+		audit.Prune(g.opts.Dirs, time.Now().AddDate(0, 0, -snapshot.Log.RetentionDays), int64(snapshot.Log.MaxMiB)<<20),
+		g.sessions.Prune(time.Now().Add(-keepSessions)))
+}

@@ -1,0 +1,47 @@
+package gate
+
+import (
+	"context"
+	"errors"
+
+	"gatepost/policy"
+	"gatepost/rpc/wire"
+	"gatepost/workspace"
+	"gatepost/workspace/home"
+	"gatepost/workspace/settings"
+)
+
+// Stand-ins for parts of other packages that have yet to land.
+
+const maxDirectories = 20
+
+var errPending = errors.New("not built yet")
+
+type engineOffers struct {
+	Grants       []policy.Grant
+	Rules, Never []settings.Rule
+}
+
+type proposed struct {
+	Lines []string
+	Apply func() error
+}
+
+func secretFiles(*policy.Engine, *workspace.View) []string     { return nil }
+func hostAllowed(*policy.Engine, *workspace.View, string) bool { return true }
+func madeScratch(*policy.Decision) []string                    { return nil }
+func modeNames() []string {
+	return []string{"plan", "ask", "edits", "smart", "auto", "auto-plus", "full"}
+}
+func parseMode(name string) (string, bool) { return name, true }
+func offersOf(*policy.Engine, *policy.Call, *policy.Session, policy.Decision) (o engineOffers) {
+	return o
+}
+func fingerprintOf(*policy.Engine, *policy.Call, *policy.Session, policy.Decision) (f policy.Fingerprint) {
+	return f
+}
+func addRules(*workspace.Workspace, string, []settings.Rule) error        { return errPending }
+func removeRule(*workspace.Workspace, string, settings.Rule) error        { return errPending }
+func extraDirectory(home.Dirs, string) (string, error)                    { return "", errPending }
+func propose(*workspace.Workspace, string) (*proposed, error)             { return nil, errPending }
+func (t *trial) preview(context.Context, *question) <-chan *wire.Approval { return nil }

@@ -1,0 +1,132 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gatepost/rpc/audit"
+	"gatepost/rpc/session"
+	"gatepost/rpc/wire"
+)
+
+// retryWindow is how long a denial can be approved, and then be retried.
+const retryWindow = 10 * time.Minute
+
+// denyForNow denies a call that the user could allow, and keeps it for Retry.
+func (t *trial) denyForNow(j *judgment, action, by, reason string) outcome {
+	offers := t.offers(j)
+	err := t.gate.sessions.SetDenial(t.key, session.Denial{
+		ID: newID(), Time: t.gate.now(), Agent: t.Agent, Root: t.view.Root, Cwd: t.calls[0].Cwd, Turn: t.turn(),
+		Tool: t.clean(t.tool()), Subject: t.clean(t.subject()), Reason: t.clean(reason), Action: action,
+		Grants: offers.grants, Rules: offers.rules,
+	})
+	if err != nil || t.unreadable != nil {
+		return j.deny(by, reason+" Ask the user to open this project in an editor with Gatepost, or to do it themselves.")
+	}
+	if strings.Contains(reason, "`gatepost approve`") {
+		return j.deny(by, reason)
+	}
+	return j.deny(by, reason+" Ask the user to run `gatepost approve` in their own terminal, then make exactly the same call again.")
+}
+
+// useRetry spends the session's retry, if it is for this action.
+func (t *trial) useRetry(action string) (used bool) {
+	fits := func(r *session.Retry) bool { return r != nil && r.Action == action && t.gate.now().Before(r.Until) }
+	return fits(t.state.Retry) && t.update(func(s *session.State) {
+		if used = fits(s.Retry); used {
+			s.Retry = nil
+		}
+	}) == nil && used
+}
+
+// Denial is a call that the user can still approve. Its texts are ready for display.
+type Denial struct {
+	ID      string
+	Summary string // who wanted what, and why it was denied; several lines
+	Subject wire.Text
+	// Covers says what each choice that Retry accepts would cover.
+	Covers map[string]string
+}
+
+func (g *Gate) lastDenial(name string) (session.Denial, error) {
+	denials, err := g.sessions.Denials(g.now().Add(-retryWindow))
+	var only session.Entry
+	if err == nil && name != "" {
+		only, err = g.sessions.Find(name)
+	}
+	if err != nil {
+		return session.Denial{}, err
+	}
+	at := slices.IndexFunc(denials, func(d session.Denial) bool { return d.Key == only.Key || name == "" && g.holds(d.Root) })
+	if at < 0 {
+		return session.Denial{}, errors.New("no call was denied for want of an answer in the last ten minutes (what a rule or the mode refuses cannot be approved)")
+	}
+	return denials[at], nil
+}
+
+// LastDenial returns the last call that was denied for want of someone to ask,
+// or by the reviewer: in the session with a name, or with none in any.
+func (g *Gate) LastDenial(name string) (Denial, error) {
+	d, err := g.lastDenial(name)
+	if err != nil {
+		return Denial{}, err
+	}
+	shown := Denial{ID: d.ID, Subject: wire.NewText(d.Subject), Covers: map[string]string{wire.AllowOnce: "one retry, within ten minutes"}}
+	shown.Summary = fmt.Sprintf("%s was denied a %s call in %s at %s.\n%s",
+		agentName(d.Agent), wire.Visible(d.Tool), wire.Visible(d.Cwd), d.Time.Local().Format("15:04:05"), wire.Visible(d.Reason))
+	if len(d.Grants) > 0 {
+		shown.Covers[wire.AllowSession] = wire.Visible(grantsText(d.Grants)) + ", until the session ends"
+	}
+	if len(d.Rules) > 0 {
+		rules := wire.Visible(rulesText(d.Rules, ruleCovers))
+		shown.Covers[wire.AllowProject] = rules + ", always in " + wire.Visible(d.Root)
+		shown.Covers[wire.AllowEverywhere] = rules + ", always and everywhere"
+	}
+	return shown, nil
+}
+
+// Retry lets the denial that LastDenial showed under id run once, and keeps
+// whatever more the choice, one of its Covers, stands for. The call is judged
+// again when it comes, so this never lifts a refusal.
+func (g *Gate) Retry(id, choice string) (wire.Outcome, error) {
+	denials, err := g.sessions.Denials(g.now().Add(-retryWindow))
+	at := slices.IndexFunc(denials, func(d session.Denial) bool { return d.ID == id })
+	if at < 0 {
+		return wire.Outcome{}, errors.Join(errors.New("that denial has expired, or its session has had a newer one; look at the last one again"), err)
+	}
+	d := denials[at]
+	e := g.sessions.Entry(d.Key)
+	v := g.about(&e)
+	switch {
+	case e.Fault != nil:
+		err = e.Fault
+	case choice == wire.AllowOnce:
+	case choice == wire.AllowSession && len(d.Grants) > 0:
+		err = v.grant(d.Grants, d.Turn)
+	case choice == wire.AllowProject && len(d.Rules) > 0 && v.scope != nil:
+		err = v.saveRules(d.Root, d.Rules)
+	case choice == wire.AllowEverywhere && len(d.Rules) > 0 && v.scope != nil:
+		err = v.saveRules("", d.Rules)
+	default:
+		err = fmt.Errorf("this call cannot be allowed for %q; approve it once instead", choice)
+	}
+	if err == nil {
+		err = g.sessions.Commit(d.Key, func(s *session.State) error {
+			// A lasting yes needs no retry, which would linger unspent.
+			if s.Answers = nil; choice == wire.AllowOnce {
+				s.Retry = &session.Retry{Action: d.Action, Until: g.now().Add(retryWindow)}
+			}
+			return nil
+		})
+	}
+	if err != nil {
+		return wire.Outcome{}, err
+	}
+	g.sessions.ForgetDenial(d.Key)
+	g.sessions.Count(d.Key, "approved", "") // the retry is no loop
+	v.log(audit.Record{Event: audit.Retry, By: byUser, Tool: d.Tool, Subject: d.Subject, Cwd: v.clean(d.Cwd), Fingerprint: d.Action})
+	return wire.Outcome{Message: "Approved. Tell " + agentName(d.Agent) + " to try again."}, nil
+}

@@ -1,0 +1,203 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"gatepost/rpc/audit"
+	"gatepost/rpc/session"
+	"gatepost/rpc/wire"
+)
+
+// ErrNoSession means that no agent is at work in a project.
+var ErrNoSession = errors.New("no agent has made a call in the last day")
+
+// A session is listed for a day after its last call; a window lists maxListed.
+const (
+	listedFor = 24 * time.Hour
+	maxListed = 200
+)
+
+// noteSession adds a session to the window's, and returns the window's mode.
+func (g *Gate) noteSession(key string) windowMode {
+	if g.window == nil {
+		return windowMode{}
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.keepRecent(key, g.now())
+	return g.mode
+}
+
+// keepRecent needs g.mu.
+func (g *Gate) keepRecent(key string, seen time.Time) {
+	if g.recent == nil {
+		g.recent = map[string]time.Time{}
+	}
+	if seen.After(g.recent[key]) {
+		g.recent[key] = seen
+	}
+	if len(g.recent) > maxListed {
+		delete(g.recent, slices.MinFunc(slices.Collect(maps.Keys(g.recent)), g.bySeen))
+	}
+}
+
+func (g *Gate) bySeen(a, b string) int { return g.recent[a].Compare(g.recent[b]) }
+
+// recentKeys lists the window's sessions, newest first, with those that began
+// in its roots before it opened.
+func (g *Gate) recentKeys() []string {
+	g.recalled.Do(func() {
+		entries, _ := g.sessions.List(time.Now().Add(-listedFor))
+		for _, e := range entries {
+			if g.holds(e.Origin) {
+				g.mu.Lock()
+				g.keepRecent(e.Key, e.LastSeen)
+				g.mu.Unlock()
+			}
+		}
+	})
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.SortedFunc(maps.Keys(g.recent), func(a, b string) int { return g.bySeen(b, a) })
+}
+
+// holds reports whether dir is in the window. Without one, every directory is.
+func (g *Gate) holds(dir string) bool {
+	if g.window == nil {
+		return true
+	}
+	real, err := filepath.EvalSymlinks(dir)
+	_, ok := g.window.ws.At(dir).Holder(real)
+	return ok && err == nil
+}
+
+// selected returns the session with a name, or with none the live sessions:
+// the window's, or else all of the last day.
+func (g *Gate) selected(name string) (entries []session.Entry, err error) {
+	if name != "" {
+		entry, err := g.sessions.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		return []session.Entry{entry}, nil
+	}
+	if g.window == nil {
+		entries, err = g.sessions.List(time.Now().Add(-listedFor))
+	} else {
+		for _, key := range g.recentKeys() {
+			entries = append(entries, g.sessions.Entry(key))
+		}
+	}
+	return slices.DeleteFunc(entries, func(e session.Entry) bool { return e.Ended || e.Started == 0 }), err
+}
+
+// about returns a visit through which the user acts on a session.
+func (g *Gate) about(e *session.Entry) *visit {
+	v := &visit{Caller: Caller{Agent: e.Agent, Session: e.ID, Cwd: e.Origin}, gate: g, key: e.Key, state: e.State}
+	if s, err := g.scope(e.Root); err == nil {
+		v.scope, v.view = s, s.ws.At(e.Origin)
+	}
+	return v
+}
+
+func sessionLabel(e *session.Entry) string {
+	return wire.Visible(fmt.Sprintf("%s in %s (%s)", agentName(e.Agent), filepath.Base(e.Root), e.Key[:8]))
+}
+
+// Sessions lists the live sessions, newest first: the window's, or else all.
+func (g *Gate) Sessions() ([]wire.Session, error) {
+	entries, err := g.selected("")
+	list := []wire.Session{}
+	for _, e := range entries {
+		list = append(list, g.describe(&e))
+	}
+	return list, err
+}
+
+func (g *Gate) describe(e *session.Entry) wire.Session {
+	active, _ := without(e.Grants, func(grant *session.Grant) bool { return !grant.Active() })
+	mode := wire.Visible(g.about(e).mode())
+	detail := mode
+	if e.Planning {
+		detail += ", held to plan by the agent's own mode"
+	}
+	detail += ", " + counted(len(active), "grant")
+	if len(e.Directories) > 0 {
+		detail += ", " + counted(len(e.Directories), "extra folder")
+	}
+	if e.Parent != "" {
+		detail += ", sub-agent of " + e.Parent[:min(8, len(e.Parent))]
+	}
+	return wire.Session{
+		ID: e.Key, Label: sessionLabel(e), Detail: detail, Agent: wire.Visible(e.Agent),
+		Mode: mode, Grants: len(active), LastSeen: e.LastSeen,
+	}
+}
+
+// Current returns the session with a name, or with none the one that called
+// last in the project that holds dir.
+func (g *Gate) Current(name, dir string) (wire.Session, error) {
+	entries, err := g.selected(name)
+	root := ""
+	if err == nil && name == "" {
+		root, err = g.rootOf(dir)
+	}
+	if err != nil {
+		return wire.Session{}, err
+	}
+	for _, e := range entries {
+		if name != "" || e.Root == root && e.Parent == "" {
+			return g.describe(&e), nil
+		}
+	}
+	return wire.Session{}, fmt.Errorf("%w in %s", ErrNoSession, cmp.Or(root, dir))
+}
+
+// Directories lists a session's extra directories.
+func (g *Gate) Directories(name string) ([]string, error) {
+	e, err := g.sessions.Find(name)
+	return e.Directories, err
+}
+
+// SetDirectory adds a directory to a session's extra ones, or removes it.
+func (g *Gate) SetDirectory(name, path string, add bool) (wire.Outcome, error) {
+	e, err := g.sessions.Find(name)
+	if err != nil {
+		return wire.Outcome{}, err
+	}
+	real, err := extraDirectory(g.opts.Dirs, path)
+	if err != nil && add {
+		return wire.Outcome{}, err
+	} else if err != nil {
+		real = path // one that is gone can still be removed
+	}
+	if err := g.sessions.Commit(e.Key, func(s *session.State) error {
+		others := slices.DeleteFunc(slices.Clone(s.Directories), func(dir string) bool { return dir == real })
+		switch {
+		case add && len(others) >= maxDirectories:
+			return fmt.Errorf("a session has %d extra directories at most", maxDirectories)
+		case add:
+			others = append(others, real)
+		case len(others) == len(s.Directories):
+			return fmt.Errorf("%s is no extra directory of that session", real)
+		}
+		s.Directories = others
+		return nil
+	}); err != nil {
+		return wire.Outcome{}, err
+	}
+	change := "is no longer part of"
+	if add {
+		change = "is now part of"
+	}
+	v := g.about(&e)
+	v.log(audit.Record{Event: audit.Directory, By: byUser, Subject: v.clean(real), Reason: "It " + change + " the session."})
+	g.Reloaded()
+	return wire.Outcome{Message: wire.Visible(real) + " " + change + " " + sessionLabel(&e) + "."}, nil
+}

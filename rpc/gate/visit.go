@@ -1,0 +1,186 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"gatepost/policy/redact"
+	"gatepost/rpc/authority"
+	"gatepost/rpc/session"
+	"gatepost/workspace"
+	"gatepost/workspace/home"
+)
+
+// visit is one message of an agent, with its session and its place.
+type visit struct {
+	Caller
+	*scope
+	gate  *Gate
+	key   string
+	state session.State
+	// unreadable is set when the session's state, which may restrict it, is unknown.
+	unreadable error
+	view       *workspace.View
+	cleaner    *redact.Redactor
+	warnings   []string
+}
+
+// Home returns the directory by which the window of the caller's session is
+// found: where the session began, or the caller's directory for a new one.
+func Home(dirs home.Dirs, caller *Caller) string {
+	for _, id := range [...]string{caller.Session, caller.Parent} {
+		if id == "" {
+			continue
+		}
+		if state, err := session.Open(dirs).Load(session.Key(caller.Agent, id)); err == nil && state.Origin != "" {
+			return state.Origin
+		}
+	}
+	return caller.Cwd
+}
+
+// locate finds the caller's session and place, and changes nothing.
+func (g *Gate) locate(caller Caller) (*visit, error) {
+	v := &visit{Caller: caller, gate: g}
+	if v.Cwd == "" && g.window != nil {
+		v.Cwd = g.window.ws.At("").Top
+	}
+	if !filepath.IsAbs(v.Cwd) {
+		return v, errors.New("the working directory is not an absolute path")
+	}
+	id, root := v.Session, ""
+	var err error
+	if id == "" {
+		if root, err = g.rootOf(v.Cwd); err != nil {
+			return v, err
+		}
+		id = "\x00" + root
+	}
+	v.key = session.Key(v.Agent, id)
+	v.state, v.unreadable = g.sessions.Load(v.key)
+	if v.state.Root == "" && v.Parent != "" {
+		parent, _ := g.sessions.Load(session.Key(v.Agent, v.Parent))
+		v.state.Root, v.state.Origin = parent.Root, parent.Origin
+	}
+	if v.state.Root == "" {
+		if root == "" {
+			root, err = g.rootOf(v.Cwd)
+		}
+		v.state.Root, v.state.Origin = root, v.Cwd
+	}
+	if err == nil {
+		v.scope, err = g.scope(v.state.Root)
+	}
+	if err == nil {
+		v.view = v.ws.At(v.Cwd)
+	}
+	return v, err
+}
+
+func (g *Gate) rootOf(dir string) (string, error) {
+	s, err := g.scope("")
+	if err != nil {
+		return "", err
+	}
+	return s.ws.At(dir).Root, nil
+}
+
+// enter is locate for a message that counts: it begins the session or brings it up to date.
+func (g *Gate) enter(caller Caller) (*visit, error) {
+	v, err := g.locate(caller)
+	if err != nil {
+		return v, err
+	}
+	if v.Process != v.state.Process {
+		_ = authority.Mark(g.opts.Dirs, v.Process) // fails only where saving the session fails too
+	}
+	mode := g.noteSession(v.key)
+	if probe := v.state; v.absorb(&probe, mode) {
+		_ = v.update(func(s *session.State) { v.absorb(s, mode) })
+	}
+	return v, nil
+}
+
+// absorb puts what the caller says of itself into s, and reports whether that changed s.
+func (v *visit) absorb(s *session.State, mode windowMode) (changed bool) {
+	if s.Started == 0 {
+		s.Agent, s.ID, s.Root, s.Origin = v.Agent, v.Session, v.state.Root, v.state.Origin
+		s.Started, changed = v.gate.now().Unix(), true
+	}
+	if s.Parent == "" && v.Parent != "" && v.Parent != v.Session {
+		s.Parent, changed = session.Key(v.Agent, v.Parent), true
+	}
+	if v.Process != s.Process && v.Process != (authority.Process{}) {
+		s.Process, changed = v.Process, true
+	}
+	if v.Mode != "" && v.SubAgent == "" && s.Planning != v.planning() {
+		s.Planning, changed = v.planning(), true
+	}
+	if mode.set > s.ModeSet {
+		s.Mode, s.ModeSet, changed = mode.name, mode.set, true
+	}
+	if s.Ended {
+		s.Ended, changed = false, true
+	}
+	return changed
+}
+
+func (c *Caller) planning() bool { return strings.EqualFold(c.Mode, "plan") }
+
+// update changes the session on disk. If that fails, the change still holds
+// for the rest of this visit.
+func (v *visit) update(change func(*session.State)) error {
+	err, applied := v.unreadable, false
+	if err == nil {
+		err = v.gate.sessions.Update(v.key, func(s *session.State) error {
+			if s.Started == 0 {
+				*s = v.state
+			}
+			change(s)
+			v.state, applied = *s, true
+			return nil
+		})
+	}
+	if !applied {
+		change(&v.state)
+	}
+	return err
+}
+
+// refresh reads the session and the settings again.
+func (v *visit) refresh() {
+	state, err := v.gate.sessions.Load(v.key)
+	if v.unreadable = err; state.Started != 0 {
+		v.state = state
+	}
+	v.view, v.cleaner = v.ws.At(v.Cwd), nil
+}
+
+// turn names the user's current turn.
+func (v *visit) turn() string { return cmp.Or(v.Turn, "#"+strconv.Itoa(v.state.Prompts)) }
+
+// redactor knows the secrets of the visit's place.
+func (v *visit) redactor() *redact.Redactor {
+	if v.cleaner == nil && v.view != nil {
+		v.cleaner = redact.New(v.view.Settings.Secrets.Words, secretFiles(v.engine, v.view))
+	}
+	return v.cleaner
+}
+
+// clean redacts text that leaves the gate, for a person, a record or an agent.
+func (v *visit) clean(text string) string {
+	return strings.ToValidUTF8(v.redactor().String(text), "\uFFFD")
+}
+
+func (v *visit) warn(format string, args ...any) {
+	message := v.clean(fmt.Sprintf(format, args...))
+	if warn := v.gate.opts.Warn; warn != nil {
+		warn(message)
+	} else {
+		v.warnings = append(v.warnings, message)
+	}
+}
