@@ -1,0 +1,97 @@
+// Package tasks finds the shell lines that a task runner would run, without
+// running anything.
+package tasks
+
+import (
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Unknown stands in a body for a value that only running something would give.
+const Unknown = "${GATEPOST_UNKNOWN}"
+
+// Task is everything that running one name may do. Where a condition cannot be
+// decided, the bodies of both outcomes are listed.
+type Task struct {
+	Name   string   // after aliases and defaults
+	Files  []string // all that were read to find the bodies
+	Bodies []Body   // in order, without repeats
+	Opaque bool     // part of it is not shell, could not be read, or is past a limit
+}
+
+// Body is shell text that runs in Dir, which is absolute and may hold links.
+type Body struct {
+	Text, Dir string
+	Main      bool // the runner appends extra arguments to it
+	Env       bool // only an export, standing for a variable that the runner sets
+}
+
+// Find returns the task that a runner of kind "package", "make", "just" or
+// "mise" would run in realDir. An empty name is the default task. It reports
+// false when there is no such task; an unreadable file gives an Opaque one.
+//
+// For make and just, args are the words after name (variables, arguments, more
+// tasks) and no body is Main. The other kinds ignore args.
+func Find(kind, realDir, name string, args ...string) (Task, bool) {
+	return FindFrom(kind, "", realDir, name, args...)
+}
+
+// FindIn is Find for an explicit file, run from that file's directory.
+func FindIn(kind, file, name string, args ...string) (Task, bool) {
+	return FindFrom(kind, file, filepath.Dir(file), name, args...)
+}
+
+// FindFrom is Find for an explicit file, run from realDir, as make -f does.
+func FindFrom(kind, file, realDir, name string, args ...string) (Task, bool) {
+	s := newSearch(name)
+	words := args
+	if name != "" {
+		words = append([]string{name}, args...)
+	}
+	var found bool
+	switch kind {
+	case "package":
+		found = findScript(s, file, realDir, name)
+	case "make":
+		found = findMake(s, file, realDir, words)
+	case "just":
+		found = findJust(s, file, realDir, words)
+	case "mise":
+		found = findMise(s, file, realDir, name)
+	}
+	if !found && !s.unreadable {
+		return Task{}, false
+	}
+	return s.task, true
+}
+
+// upward yields dir and its parents.
+func upward(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(dir) && filepath.Dir(dir) != dir {
+			dir = filepath.Dir(dir)
+		}
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// resolve makes path absolute. It is not cleaned when .. might follow a link.
+func resolve(dir, path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		dir, _ = os.UserHomeDir()
+		path = rest
+	}
+	switch {
+	case filepath.IsAbs(path):
+		return path
+	case strings.Contains(path, ".."):
+		return dir + string(filepath.Separator) + path
+	}
+	return filepath.Join(dir, path)
+}
