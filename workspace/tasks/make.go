@@ -83,7 +83,7 @@ func (m *makefile) run(file string, words []string) (found bool) {
 }
 
 func (m *makefile) include(name string, required bool) {
-	if strings.Contains(name, unknown) {
+	if strings.Contains(name, unknown) || !m.spend(len(m.vars["MAKEFILE_LIST"].text)) {
 		m.fail()
 		return
 	}
