@@ -12,11 +12,11 @@ import (
 	"gatepost/workspace/settings"
 )
 
-// DefaultMode is the name that makes a session follow the settings again.
-const DefaultMode = "default"
+// defaultMode is the name that makes a session follow the settings again.
+const defaultMode = "default"
 
-// FullWarning is the question that switching to full needs a yes to.
-const FullWarning = "In full mode, agents delete files, use the network and leave the project without asking. Switch to full?"
+// fullWarning is the question that switching to full needs a yes to.
+const fullWarning = "In full mode, agents delete files, use the network and leave the project without asking. Switch to full?"
 
 // windowMode is the mode for a window's sessions, present and future.
 type windowMode struct {
@@ -61,8 +61,8 @@ func (g *Gate) Mode() string {
 	return wire.Visible(v.mode())
 }
 
-// ResolveMode returns the canonical name of a mode, or of a profile in the settings.
-func ResolveMode(name string, snapshot *settings.Snapshot) (string, error) {
+// resolveMode returns the canonical name of a mode, or of a profile in the settings.
+func resolveMode(name string, snapshot *settings.Snapshot) (string, error) {
 	if canonical, ok := parseMode(name); ok {
 		return canonical, nil
 	}
@@ -91,13 +91,13 @@ func (g *Gate) SetMode(name, mode string, confirmed bool) (wire.Outcome, error) 
 		return wire.Outcome{}, ErrNoSession
 	}
 	chosen := windowMode{set: g.now().UnixNano()}
-	if mode != DefaultMode {
-		if chosen.name, err = ResolveMode(mode, snapshot); err != nil {
+	if mode != defaultMode {
+		if chosen.name, err = resolveMode(mode, snapshot); err != nil {
 			return wire.Outcome{}, err
 		}
 	}
 	if chosen.name == "full" && !confirmed {
-		return wire.Outcome{Confirm: FullWarning}, nil
+		return wire.Outcome{Confirm: fullWarning}, nil
 	}
 	defer g.Reloaded()
 	if name == "" {
@@ -119,7 +119,7 @@ func (g *Gate) SetMode(name, mode string, confirmed bool) (wire.Outcome, error) 
 			continue
 		}
 		v := g.about(&e)
-		v.log(audit.Record{Event: audit.ModeSet, By: byUser, Mode: v.clean(cmp.Or(chosen.name, DefaultMode))})
+		v.log(audit.Record{Event: audit.ModeSet, By: byUser, Mode: v.clean(cmp.Or(chosen.name, defaultMode))})
 	}
 	message := fmt.Sprintf("The mode of %s is now %s.", target, wire.Visible(cmp.Or(chosen.name, snapshot.DefaultPermission)))
 	if len(snapshot.Caps) > 0 {
@@ -133,4 +133,24 @@ func (g *Gate) called(key string) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return !g.recent[key].Before(g.opened)
+}
+
+// SaveMode makes a mode the user's defaultPermission, as seen from dir. It is
+// confirmed as SetMode is.
+func (g *Gate) SaveMode(dir, mode string, confirmed bool) (wire.Outcome, error) {
+	places, err := g.places(dir)
+	if err != nil {
+		return wire.Outcome{}, err
+	}
+	v := places[0]
+	if mode, err = resolveMode(mode, v.view.Settings); err != nil {
+		return wire.Outcome{}, err
+	} else if mode == "full" && !confirmed {
+		return wire.Outcome{Confirm: fullWarning}, nil
+	}
+	if err := v.saveSetting("defaultPermission", setSetting([]string{"defaultPermission"}, mode)); err != nil {
+		return wire.Outcome{}, err
+	}
+	v.log(audit.Record{Event: audit.ModeSet, By: byUser, Mode: v.clean(mode), Reason: "It is now the default."})
+	return wire.Outcome{Message: "The default mode is now " + wire.Visible(mode) + "."}, nil
 }

@@ -40,8 +40,14 @@ func offersOf(*policy.Engine, *policy.Call, *policy.Session, policy.Decision) (o
 func fingerprintOf(*policy.Engine, *policy.Call, *policy.Session, policy.Decision) (f policy.Fingerprint) {
 	return f
 }
-func addRules(*workspace.Workspace, string, []settings.Rule) error        { return errPending }
-func removeRule(*workspace.Workspace, string, settings.Rule) error        { return errPending }
 func extraDirectory(home.Dirs, string) (string, error)                    { return "", errPending }
 func propose(*workspace.Workspace, string) (*proposed, error)             { return nil, errPending }
 func (t *trial) preview(context.Context, *question) <-chan *wire.Approval { return nil }
+
+type settingsEdit struct{}
+
+func addRules(string, ...settings.Rule) (e settingsEdit)    { return e }
+func removeRule(string, settings.Rule) (e settingsEdit)     { return e }
+func setSetting([]string, any) (e settingsEdit)             { return e }
+func appendSetting([]string, any) (e settingsEdit)          { return e }
+func editSettings(*workspace.Workspace, settingsEdit) error { return errPending }

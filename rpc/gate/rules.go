@@ -15,11 +15,22 @@ import (
 
 // saveRules adds rules to the user's settings, for one root or with none for all.
 func (v *visit) saveRules(root string, rules []settings.Rule) error {
-	if err := addRules(v.ws, root, rules); err != nil {
+	if err := v.saveSetting("rules", addRules(root, rules...)); err != nil {
 		return err
 	}
 	for i := range rules {
 		v.log(audit.Record{Event: audit.RuleSaved, By: byUser, Subject: v.clean(rules[i].Action + " " + ruleCovers(&rules[i])), Reason: reach(root)})
+	}
+	return nil
+}
+
+// saveSetting changes one key of the user's settings, unless that would have no effect.
+func (v *visit) saveSetting(key string, edit settingsEdit) error {
+	if slices.Contains(v.view.Settings.Locked, key) {
+		return fmt.Errorf("%s is locked by your administrator", key)
+	}
+	if err := editSettings(v.ws, edit); err != nil {
+		return err
 	}
 	v.ws.Invalidate()
 	v.gate.Reloaded()
@@ -123,12 +134,10 @@ func (g *Gate) RemoveRule(dir, id string) (wire.Outcome, error) {
 			if row.rule == nil {
 				return wire.Outcome{}, fmt.Errorf("that is no saved rule; edit line %d of %s instead", row.Line, uri.URI(row.URI).FsPath())
 			}
-			if err := removeRule(v.ws, row.root, *row.rule); err != nil {
+			if err := v.saveSetting("rules", removeRule(row.root, *row.rule)); err != nil {
 				return wire.Outcome{}, err
 			}
 			v.log(audit.Record{Event: audit.RuleRemoved, By: byUser, Subject: row.Label, Reason: reach(row.root)})
-			v.ws.Invalidate()
-			g.Reloaded()
 			return wire.Outcome{Message: "Removed: " + row.Label + "."}, nil
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"gatepost/rpc/audit"
 	"gatepost/rpc/session"
 	"gatepost/rpc/wire"
 )
@@ -157,47 +156,4 @@ func (g *Gate) Current(name, dir string) (wire.Session, error) {
 		}
 	}
 	return wire.Session{}, fmt.Errorf("%w in %s", ErrNoSession, cmp.Or(root, dir))
-}
-
-// Directories lists a session's extra directories.
-func (g *Gate) Directories(name string) ([]string, error) {
-	e, err := g.sessions.Find(name)
-	return e.Directories, err
-}
-
-// SetDirectory adds a directory to a session's extra ones, or removes it.
-func (g *Gate) SetDirectory(name, path string, add bool) (wire.Outcome, error) {
-	e, err := g.sessions.Find(name)
-	if err != nil {
-		return wire.Outcome{}, err
-	}
-	real, err := extraDirectory(g.opts.Dirs, path)
-	if err != nil && add {
-		return wire.Outcome{}, err
-	} else if err != nil {
-		real = path // one that is gone can still be removed
-	}
-	if err := g.sessions.Commit(e.Key, func(s *session.State) error {
-		others := slices.DeleteFunc(slices.Clone(s.Directories), func(dir string) bool { return dir == real })
-		switch {
-		case add && len(others) >= maxDirectories:
-			return fmt.Errorf("a session has %d extra directories at most", maxDirectories)
-		case add:
-			others = append(others, real)
-		case len(others) == len(s.Directories):
-			return fmt.Errorf("%s is no extra directory of that session", real)
-		}
-		s.Directories = others
-		return nil
-	}); err != nil {
-		return wire.Outcome{}, err
-	}
-	change := "is no longer part of"
-	if add {
-		change = "is now part of"
-	}
-	v := g.about(&e)
-	v.log(audit.Record{Event: audit.Directory, By: byUser, Subject: v.clean(real), Reason: "It " + change + " the session."})
-	g.Reloaded()
-	return wire.Outcome{Message: wire.Visible(real) + " " + change + " " + sessionLabel(&e) + "."}, nil
 }

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+func statusCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "status",
+		Short:   "Show this project's mode and trust, and the agents at work",
+		Example: "  gatepost status\n  gatepost status --json",
+		Args:    cobra.NoArgs,
+		RunE: withControl(func(c *control, _ []string) error {
+			s, err := c.Status(c.cwd)
+			if err != nil {
+				return err
+			} else if asJSON {
+				return c.printJSON(s)
+			}
+			trust := "trusted"
+			if !s.Trusted {
+				trust = "not trusted, so only plain reads run unasked (see `gatepost trust`)"
+			}
+			c.printf("Project   %s\nTrust     %s\nMode      %s\nSandbox   %s\nReviewer  %s\n", s.Root, trust, s.Mode, s.Sandbox, s.Reviewer)
+			for _, note := range s.Notes {
+				c.printf("Note      %s\n", note)
+			}
+			if len(s.Sessions) == 0 {
+				c.printf("\nNo agent has made a call in the last day. `gatepost doctor` checks their hooks.\n")
+				return nil
+			}
+			c.printf("\nSessions\n")
+			for _, session := range s.Sessions {
+				c.printf("  %s: %s; last call %v ago\n", session.Label, session.Detail, time.Since(session.LastSeen).Round(time.Second))
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}

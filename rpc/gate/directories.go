@@ -1,0 +1,88 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"gatepost/rpc/audit"
+	"gatepost/rpc/session"
+	"gatepost/rpc/wire"
+)
+
+// Directories lists the extra directories of the Current session, and of the settings.
+func (g *Gate) Directories(name, dir string) (items []wire.Item, err error) {
+	add := func(group string, dirs []string) {
+		for _, dir := range dirs {
+			items = append(items, wire.Item{Label: wire.Visible(dir), Group: group})
+		}
+	}
+	if current, err := g.Current(name, dir); err == nil {
+		add(current.Label, g.sessions.Entry(current.ID).Directories)
+	} else if !errors.Is(err, ErrNoSession) {
+		return nil, err
+	}
+	places, err := g.places(dir)
+	if err == nil {
+		add("Every session (additionalDirectories)", places[0].view.Settings.AdditionalDirectories)
+	}
+	return items, err
+}
+
+// SaveDirectory adds path to the user's additionalDirectories, as seen from dir.
+func (g *Gate) SaveDirectory(dir, path string) (wire.Outcome, error) {
+	real, err := extraDirectory(g.opts.Dirs, path)
+	if err != nil {
+		return wire.Outcome{}, err
+	}
+	places, err := g.places(dir)
+	if err != nil {
+		return wire.Outcome{}, err
+	}
+	v := places[0]
+	if saved := v.view.Settings.AdditionalDirectories; len(saved) >= maxDirectories && !slices.Contains(saved, real) {
+		return wire.Outcome{}, fmt.Errorf("additionalDirectories holds %d directories at most", maxDirectories)
+	}
+	if err := v.saveSetting("additionalDirectories", appendSetting([]string{"additionalDirectories"}, real)); err != nil {
+		return wire.Outcome{}, err
+	}
+	v.log(audit.Record{Event: audit.Directory, By: byUser, Subject: v.clean(real), Reason: "It is now part of every session."})
+	return wire.Outcome{Message: wire.Visible(real) + " is now part of every session."}, nil
+}
+
+// SetDirectory adds a directory to a session's extra ones, or removes it.
+func (g *Gate) SetDirectory(name, path string, add bool) (wire.Outcome, error) {
+	e, err := g.sessions.Find(name)
+	if err != nil {
+		return wire.Outcome{}, err
+	}
+	real, err := extraDirectory(g.opts.Dirs, path)
+	if err != nil && add {
+		return wire.Outcome{}, err
+	} else if err != nil {
+		real = path // one that is gone can still be removed
+	}
+	if err := g.sessions.Commit(e.Key, func(s *session.State) error {
+		others := slices.DeleteFunc(slices.Clone(s.Directories), func(dir string) bool { return dir == real })
+		switch {
+		case add && len(others) >= maxDirectories:
+			return fmt.Errorf("a session has %d extra directories at most", maxDirectories)
+		case add:
+			others = append(others, real)
+		case len(others) == len(s.Directories):
+			return fmt.Errorf("%s is no extra directory of that session", real)
+		}
+		s.Directories = others
+		return nil
+	}); err != nil {
+		return wire.Outcome{}, err
+	}
+	change := "is no longer part of"
+	if add {
+		change = "is now part of"
+	}
+	v := g.about(&e)
+	v.log(audit.Record{Event: audit.Directory, By: byUser, Subject: v.clean(real), Reason: "It " + change + " the session."})
+	g.Reloaded()
+	return wire.Outcome{Message: wire.Visible(real) + " " + change + " " + sessionLabel(&e) + "."}, nil
+}

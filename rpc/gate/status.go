@@ -1,0 +1,60 @@
+package gate
+
+import (
+	"strings"
+
+	"gatepost/rpc/wire"
+)
+
+// Status is what is in force in a project, ready for display.
+type Status struct {
+	Root     string `json:"root"`
+	RealRoot string `json:"-"` // exact
+	Trusted  bool   `json:"trusted"`
+	// Mode is the one that new sessions get.
+	Mode     string `json:"mode"`
+	Sandbox  string `json:"sandbox"`
+	Reviewer string `json:"reviewer"`
+	// Notes are caps, faults, and whatever awaits the user.
+	Notes []string `json:"notes"`
+	// Sessions are those of every project.
+	Sessions []wire.Session `json:"sessions"`
+}
+
+// Status describes the project that holds dir.
+func (g *Gate) Status(dir string) (Status, error) {
+	places, err := g.places(dir)
+	if err != nil {
+		return Status{}, err
+	}
+	v := places[0]
+	snapshot := v.view.Settings
+	s := Status{
+		Root: wire.Visible(v.view.Root), RealRoot: v.view.Root, Trusted: v.view.Trusted,
+		Mode: wire.Visible(v.mode()), Sandbox: snapshot.Sandbox.Mode, Reviewer: "none",
+	}
+	if s.Sandbox != "off" {
+		s.Sandbox += ", network " + snapshot.Sandbox.Network
+	}
+	if snapshot.Reviewer != nil {
+		s.Reviewer = v.line(snapshot.Reviewer.Model)
+	}
+	note := func(text string) { s.Notes = append(s.Notes, v.line(text)) }
+	if Headless() {
+		note(HeadlessVariable + " is set, so whatever would ask is denied.")
+	}
+	if len(snapshot.Caps) > 0 {
+		note("Settings allow no more than " + strings.Join(snapshot.Caps, " and ") + ".")
+	}
+	for _, problem := range snapshot.Problems {
+		note(problem.String())
+	}
+	for _, pending := range snapshot.Pending {
+		note("What " + pending.File + " loosens does not apply until you accept it.")
+	}
+	if denial, err := g.LastDenial(""); err == nil {
+		note("`gatepost approve` can still allow: " + denial.Subject.Summary)
+	}
+	s.Sessions, err = g.Sessions()
+	return s, err
+}
