@@ -1,0 +1,258 @@
+package preview
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"gatepost/workspace/internal/disk"
+	"gatepost/workspace/patch"
+	"gatepost/workspace/paths"
+	"gatepost/workspace/textfile"
+)
+
+const (
+	tooLarge = "The text is larger than 4 MiB, so no diff is shown."
+	missing  = "The file does not exist."
+)
+
+// content is a file as a preview sees it.
+type content struct {
+	text    string
+	exists  bool
+	problem string // a sentence, when there is a file but no text
+}
+
+func read(path string) content {
+	text, err := textfile.Read(path, MaxFile)
+	c := content{exists: !disk.Missing(err)}
+	switch {
+	case !c.exists:
+	case errors.Is(err, textfile.ErrTooLarge):
+		c.problem = tooLarge
+	case errors.Is(err, textfile.ErrNotRegular):
+		c.problem = "This is not a regular file."
+	case err != nil:
+		c.problem = fmt.Sprintf("The file cannot be read: %v.", cmp.Or(errors.Unwrap(err), err))
+	case binary(text):
+		c.problem = "The file is binary, so no diff is shown."
+	default:
+		c.text = text
+	}
+	return c
+}
+
+// start begins the Diff of a write to c, and reports whether there is text to compare.
+func (c content) start(path string) (Diff, bool) {
+	d := Diff{Path: path, Change: Edited, Note: c.problem}
+	if !c.exists {
+		d.Change = Created
+	}
+	return d, c.problem == ""
+}
+
+func (d *Diff) finish(before, after string) {
+	if d.Change == Created && after == "" {
+		d.note("The new file is empty.")
+	}
+	d.compare(before, after)
+}
+
+// Write previews replacing the file at an absolute path with text.
+func Write(path, text string) Diff {
+	c := read(path)
+	d, ok := c.start(path)
+	if ok {
+		d.finish(c.text, strings.TrimPrefix(text, "\ufeff"))
+	}
+	return d
+}
+
+// Append previews adding text to the end of a file.
+func Append(path, text string) Diff {
+	c := read(path)
+	d, ok := c.start(path)
+	if ok {
+		d.finish(c.text, c.text+text)
+	}
+	return d
+}
+
+// Replacement changes Old, which must occur exactly once unless All is set, to
+// New. An empty Old stands for a file that is empty or missing.
+type Replacement struct {
+	Old, New string
+	All      bool
+}
+
+// Edit previews replacements, made in order and regardless of line ends. If one
+// cannot apply, Note says why, and Unified alone shows what was asked for.
+func Edit(path string, edits []Replacement) Diff {
+	c := read(path)
+	d, ok := c.start(path)
+	if !ok {
+		return d
+	}
+	before := toLF(c.text)
+	text := before
+	for i, e := range edits {
+		old, replacement := toLF(e.Old), toLF(e.New)
+		var problem string
+		switch n := strings.Count(text, old); {
+		case old != "" && !c.exists && text == "":
+			problem = "the file does not exist"
+		case old == "" && text != "":
+			problem = "it names no text to replace, and the file is not empty"
+		case n == 0:
+			problem = "the text to replace is not in the file"
+		case n > 1 && !e.All:
+			problem = fmt.Sprintf("the text to replace occurs %d times", n)
+		case len(text)+n*(len(replacement)-len(old)) > MaxFile:
+			d.note(tooLarge)
+			return d
+		default:
+			text = strings.ReplaceAll(text, old, replacement)
+			continue
+		}
+		d.Change, d.Unified = Edited, requested(path, edits)
+		if len(edits) == 1 {
+			d.note("The edit cannot apply: " + problem + ".")
+		} else {
+			d.note(fmt.Sprintf("Edit %d of %d cannot apply: %s.", i+1, len(edits), problem))
+		}
+		return d
+	}
+	d.finish(before, text)
+	return d
+}
+
+// requested shows edits by themselves, since an agent that matches loosely may
+// yet make them.
+func requested(path string, edits []Replacement) string {
+	var before, after strings.Builder
+	for _, e := range edits {
+		before.WriteString(e.Old + "\n")
+		after.WriteString(e.New + "\n")
+	}
+	return Text(path, before.String(), after.String()).Unified
+}
+
+// Delete previews removing what is at path. A link is not followed.
+func Delete(path string) Diff {
+	d := Diff{Path: path, Change: Deleted}
+	st, _ := disk.Lstat(path)
+	if st.Mode&fs.ModeSymlink != 0 {
+		target, _ := os.Readlink(path)
+		d.note("This is a link to " + valid(target) + ", which stays.")
+	} else if st.Mode.IsDir() {
+		var t tally
+		d.note("This is a folder with " + t.add(path, true).String() + ".")
+	} else {
+		d.remove(read(path))
+	}
+	return d
+}
+
+func (d *Diff) remove(c content) {
+	switch {
+	case !c.exists:
+		d.note(missing)
+	case c.problem != "":
+		d.note(c.problem)
+	case c.text == "":
+		d.note("The file is empty.")
+	default:
+		d.compare(c.text, "")
+	}
+}
+
+// maxPatched bounds the text that the preview of one patch holds.
+const maxPatched = 8 * MaxFile
+
+// Patch previews a patch in either form, whose relative names start at dir. Each
+// part sees the work of those before it. The error is that of patch.Parse.
+func Patch(dir, text string) ([]Diff, error) {
+	files, err := patch.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	p := patching{dir: dir, files: map[string]content{}}
+	diffs := make([]Diff, len(files))
+	for i, f := range files {
+		diffs[i] = p.apply(f)
+	}
+	return diffs, nil
+}
+
+type patching struct {
+	dir   string
+	files map[string]content // as the patch has left them so far
+	held  int
+}
+
+func (p *patching) path(name string) string {
+	path := paths.Join(p.dir, name)
+	if strings.Contains(name, "..") { // after a link, cleaning would name another file
+		if real, err := paths.Real(path); err == nil {
+			return real
+		}
+	}
+	return paths.Clean(path)
+}
+
+func (p *patching) read(path string) content {
+	if p.held > maxPatched {
+		return content{exists: true, problem: "The patch is too large to show in full."}
+	}
+	c, ok := p.files[path]
+	if !ok {
+		c = read(path)
+	}
+	p.held += len(c.text)
+	return c
+}
+
+func (p *patching) apply(f patch.File) Diff {
+	from, to := p.path(cmp.Or(f.Old, f.New)), p.path(cmp.Or(f.New, f.Old))
+	c := p.read(from)
+	d, ok := c.start(to)
+	switch f.Op {
+	case patch.Delete:
+		d = Diff{Path: from, Change: Deleted}
+		d.remove(c)
+		p.files[from] = content{}
+		return d
+	case patch.Rename:
+		d.Change, d.OldPath = Renamed, from
+	case patch.Copy:
+		d.Change, d.OldPath = Created, from
+		d.note("It is a copy of " + valid(from) + ".")
+	}
+	if f.Op == patch.Create && c.exists || from != to && p.read(to).exists {
+		d.note("It replaces a file that exists.")
+	}
+	if f.Link() {
+		d.note("It is a symbolic link, and the text is its target.")
+	} else if f.NewMode != "" && f.NewMode != cmp.Or(f.OldMode, "100644") {
+		d.note("Its mode becomes " + valid(strings.TrimPrefix(f.NewMode, "100")) + ".")
+	}
+	if ok {
+		if after, err := f.Apply(c.text); err != nil && !c.exists && f.Op != patch.Create {
+			d.Change = Edited
+			d.note(missing)
+		} else if err != nil {
+			d.note("The change cannot be shown: " + err.Error() + ".")
+		} else {
+			d.finish(c.text, after)
+			c = content{text: after, exists: true}
+		}
+	}
+	if f.Op == patch.Rename {
+		p.files[from] = content{}
+	}
+	p.files[to] = c
+	return d
+}
