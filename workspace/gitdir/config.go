@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/internal/disk"
+	"gatepost/workspace/textfile"
 )
 
 // Setting is one assignment in git's configuration.
@@ -105,7 +105,7 @@ func (c *configReader) read(path string, conditional bool) {
 	if c.files++; c.files > maxConfigFiles || !filepath.IsAbs(path) {
 		return
 	}
-	data, _, _ := disk.Read(path, 4<<20)
+	data, _, _ := textfile.ReadBytes(path, 4<<20)
 	text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
 	s := Setting{Conditional: conditional}
 	for ok := true; ok; {

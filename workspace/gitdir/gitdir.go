@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"gatepost/workspace/internal/disk"
+	"gatepost/workspace/textfile"
 )
 
 // Kind says how a git directory is tied to the files it serves.
@@ -160,7 +161,7 @@ func head(dir string) (ref string, valid bool) {
 		ref, _ = os.Readlink(path)
 		return ref, strings.HasPrefix(ref, "refs/")
 	}
-	data, _, err := disk.Read(path, maxPointer)
+	data, _, err := textfile.ReadBytes(path, maxPointer)
 	if err != nil {
 		// Git reads only the start, so a huge HEAD may still satisfy it.
 		return "", !st.Mode.IsDir() && !os.IsPermission(err)
@@ -178,7 +179,7 @@ func head(dir string) (ref string, valid bool) {
 // pointer returns the real form of the path that dir/name holds after prefix,
 // or "" if it leads nowhere.
 func pointer(dir, name, prefix string) (real string, present bool) {
-	data, _, err := disk.Read(filepath.Join(dir, name), maxPointer)
+	data, _, err := textfile.ReadBytes(filepath.Join(dir, name), maxPointer)
 	if err != nil {
 		return "", !disk.Missing(err)
 	}

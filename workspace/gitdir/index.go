@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"gatepost/workspace/internal/disk"
+	"gatepost/workspace/textfile"
 )
 
 // index is git's list of tracked files, sorted by name.
@@ -42,7 +43,9 @@ func (r *Repo) loadIndex() *index {
 		if r.Dir == "" {
 			return
 		}
-		data, st, err := disk.Read(filepath.Join(r.Dir, "index"), maxIndex)
+		path := filepath.Join(r.Dir, "index")
+		st, _ := disk.Lstat(path) // first, so that the time is never later than the data
+		data, _, err := textfile.ReadBytes(path, maxIndex)
 		if err != nil {
 			r.index.complete = disk.Missing(err)
 			return

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gatepost/workspace/internal/disk"
+	"gatepost/workspace/textfile"
 )
 
 // Branch returns the short name of the current branch, or "" when HEAD is
@@ -45,7 +46,7 @@ func (r *Repo) DefaultBranch() string {
 			return name
 		}
 	}
-	packed, _, _ := disk.Read(filepath.Join(r.Common, "packed-refs"), 64<<20)
+	packed, _, _ := textfile.ReadBytes(filepath.Join(r.Common, "packed-refs"), 64<<20)
 	for _, prefix := range [...]string{"refs/remotes/origin/", "refs/heads/"} {
 		for _, name := range [...]string{"main", "master", "trunk"} {
 			st, err := disk.Lstat(filepath.Join(r.Common, prefix+name))

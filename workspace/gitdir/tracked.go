@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"gatepost/workspace/internal/disk"
+	"gatepost/workspace/textfile"
 )
 
 // IndexKnown reports whether the index could be read in full. When it is
@@ -88,7 +89,7 @@ func (r *Repo) Changed(rel string) bool {
 	}
 	var content []byte
 	if st.Mode.IsRegular() {
-		content, _, err = disk.Read(file, maxHashed)
+		content, _, err = textfile.ReadBytes(file, maxHashed)
 	} else {
 		var target string
 		target, err = os.Readlink(file)

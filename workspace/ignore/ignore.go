@@ -10,6 +10,7 @@ import (
 
 	"gatepost/workspace/gitdir"
 	"gatepost/workspace/internal/disk"
+	"gatepost/workspace/textfile"
 )
 
 const (
@@ -171,7 +172,7 @@ func (m *Matcher) readInTree(path string) []rule {
 // read takes the bytes as git does. Decoding UTF-16 here would call files
 // ignored that the real tools go on to read.
 func (m *Matcher) read(path string) []rule {
-	data, _, err := disk.Read(path, maxFile)
+	data, _, err := textfile.ReadBytes(path, maxFile)
 	if disk.Missing(err) {
 		return nil
 	} else if err != nil {

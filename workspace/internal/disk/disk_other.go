@@ -10,19 +10,6 @@ import (
 // Lstat describes path, without following a final link.
 func Lstat(path string) (Stat, error) { return convert(os.Lstat(path)) }
 
-// Read returns a regular file of at most limit bytes. It follows links.
-func Read(path string, limit int64) ([]byte, Stat, error) {
-	st, err := convert(os.Stat(path))
-	if err == nil {
-		err = readable(st, limit)
-	}
-	if err != nil {
-		return nil, st, err
-	}
-	data, err := os.ReadFile(path)
-	return data, st, err
-}
-
 // OpenDir opens a directory for listing.
 func OpenDir(path string) (*os.File, error) { return os.Open(path) }
 

@@ -19,40 +19,6 @@ func Lstat(path string) (Stat, error) {
 	return convert(&st), nil
 }
 
-// Read returns a regular file of at most limit bytes. It follows links and
-// never waits for a FIFO.
-func Read(path string, limit int64) ([]byte, Stat, error) {
-	var fd int
-	err := retry(func() (err error) {
-		fd, err = unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
-		return err
-	})
-	if err != nil {
-		return nil, Stat{}, err
-	}
-	defer unix.Close(fd)
-	var raw unix.Stat_t
-	if err := retry(func() error { return unix.Fstat(fd, &raw) }); err != nil {
-		return nil, Stat{}, err
-	}
-	st := convert(&raw)
-	if err := readable(st, limit); err != nil {
-		return nil, st, err
-	}
-	data := make([]byte, st.Size)
-	for done := 0; done < len(data); {
-		var n int
-		if err := retry(func() (err error) { n, err = unix.Read(fd, data[done:]); return err }); err != nil {
-			return nil, st, err
-		}
-		if n == 0 {
-			return data[:done], st, nil
-		}
-		done += n
-	}
-	return data, st, nil
-}
-
 // OpenDir opens a directory for listing, and fails on anything else.
 func OpenDir(path string) (*os.File, error) {
 	var fd int
