@@ -75,9 +75,10 @@ func TestAgreesWithAWalk(t *testing.T) {
 		default:
 			_ = os.MkdirAll(path, 0o700)
 		}
-		if step%25 == 0 {
+		switch step % 25 {
+		case 0:
 			time.Sleep(60 * time.Millisecond) // lets some folders settle
-		} else if step%25 == 5 {
+		case 5:
 			x.save()
 			x = open(w, secret)
 		}

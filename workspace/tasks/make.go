@@ -111,8 +111,11 @@ func (m *makefile) visit(target string) {
 	}
 	defer m.specialize(target)()
 	rules := m.rules[target]
-	if !slices.ContainsFunc(rules, func(r *makeRule) bool { return len(*r.recipe) > 0 }) {
-		rules = append(m.implicit(target, 0), rules...)
+	if !slices.ContainsFunc(rules, func(r *makeRule) bool { return len(*r.recipe) > 0 }) && !m.phony(target) {
+		patterns := m.implicit(target, 0)
+		if rules = append(patterns, rules...); patterns == nil && m.builtinRuleFits(target) {
+			m.opaque()
+		}
 	}
 	if len(rules) == 0 && m.rules[".DEFAULT"] != nil && !exists(resolve(m.dir, target)) {
 		rules = m.rules[".DEFAULT"]
@@ -170,9 +173,37 @@ func (m *makefile) specialize(target string) (restore func()) {
 	return func() { m.vars, m.exported = vars, exported }
 }
 
+func (m *makefile) phony(target string) bool {
+	return slices.ContainsFunc(m.rules[".PHONY"], func(r *makeRule) bool { return m.spend(len(r.needs)) && slices.Contains(r.needs, target) })
+}
+
+// builtinRuleFits reports whether one of make's own rules, whose commands are
+// not modelled, might find a source for target.
+func (m *makefile) builtinRuleFits(target string) bool {
+	if _, searched := m.vars["VPATH"]; searched {
+		return true
+	}
+	dir := filepath.Dir(target)
+	files := m.glob(resolve(m.dir, filepath.Join(dir, "*")))
+	present := func(name string) bool {
+		_, listed := slices.BinarySearchFunc(files, filepath.Base(name), func(file, base string) int { return strings.Compare(filepath.Base(file), base) })
+		return name != target && (listed || m.rules[name] != nil)
+	}
+	stem := target
+	if ext := filepath.Ext(target); ext == ".o" || ext == ".c" || ext == ".s" {
+		stem = strings.TrimSuffix(target, ext)
+	}
+	for ending := range strings.FieldsSeq(".o .c .cc .cpp .C .m .s .S .f .F .p .r .mod .y .l .sh ,v") {
+		if present(stem + ending) {
+			return true
+		}
+	}
+	return present(filepath.Join(dir, "RCS")) || present(filepath.Join(dir, "SCCS"))
+}
+
 // implicit returns every pattern rule that could make target.
 func (m *makefile) implicit(target string, chain int) (rules []*makeRule) {
-	if chain > 3 || len(m.patterns) == 0 || slices.ContainsFunc(m.rules[".PHONY"], func(r *makeRule) bool { return m.spend(len(r.needs)) && slices.Contains(r.needs, target) }) {
+	if chain > 3 {
 		return nil
 	}
 	for _, p := range m.patterns {

@@ -208,7 +208,9 @@ func (m *makefile) fileFunction(name, word string) string {
 
 func (m *makefile) wildcard(pattern string) (names []string) {
 	for _, match := range m.glob(resolve(m.dir, pattern)) {
-		if strings.HasPrefix(filepath.Base(match), ".") && !strings.HasPrefix(filepath.Base(pattern), ".") {
+		if !m.spend(len(match)) {
+			break
+		} else if strings.HasPrefix(filepath.Base(match), ".") && !strings.HasPrefix(filepath.Base(pattern), ".") {
 			continue
 		}
 		if rel, err := filepath.Rel(m.dir, match); err == nil && !filepath.IsAbs(pattern) && pattern[0] != '~' {

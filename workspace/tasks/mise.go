@@ -102,7 +102,7 @@ func (r *miseRun) run(t *miseTask, main bool) {
 	}
 	dir, shell := resolve(root.dir, setting("dir")), strings.Fields(setting("shell"))
 	isText := len(shell) == 0 || isShell(shell)
-	if !isText || fields["extends"] != nil || fields["vars"] != nil {
+	if !isText || fields["extends"] != nil || fields["vars"] != nil || slices.ContainsFunc(append([]table{fields}, root.configs...), installsCode) {
 		r.opaque()
 	}
 	for _, dependency := range items(fields["depends"]) {
@@ -132,6 +132,17 @@ func (r *miseRun) run(t *miseTask, main bool) {
 	for _, dependency := range items(fields["depends_post"]) {
 		r.refer(dependency, root)
 	}
+}
+
+// installsCode reports whether config names tools or plugins from a source of
+// its own choosing, which mise would install before a task.
+func installsCode(config table) bool {
+	for name, version := range subtable(config, "tools") {
+		if _, hasOptions := version.(table); hasOptions || strings.Contains(name, ":") {
+			return true
+		}
+	}
+	return config["plugins"] != nil
 }
 
 // refer runs the tasks that a dependency or a step names.

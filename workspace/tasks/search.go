@@ -107,7 +107,6 @@ func (s *search) read(path string) (string, bool) {
 func (s *search) glob(pattern string) []string {
 	matches, ok := s.globs[pattern]
 	if ok {
-		s.spend(len(matches) * stepCost)
 		return matches
 	}
 	if dir := filepath.Dir(pattern); strings.ContainsAny(dir, "*?[") && s.enter(len(dir)) {
