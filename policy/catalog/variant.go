@@ -1,0 +1,103 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/wild"
+	"gatepost/policy/word"
+)
+
+// resolve applies the variants and gives the operands their roles.
+func (u *Use) resolve() {
+	roles, variadic, implied := u.operands, u.variadic, u.implied
+	certain := false // whether a variant surely replaces the entry's own action
+	for i := range u.when {
+		v := &u.when[i]
+		if holds, surely := u.holds(v); holds {
+			u.act(v)
+			certain = certain || surely && v.Does != ""
+			if v.Operands != nil {
+				roles, variadic = parseRoles(*v.Operands)
+			}
+			assign(&implied, v.Default)
+		}
+	}
+	if u.astray && (u.action.Kind.Risk() == effect.Low || u.action.Preset != "") {
+		u.Actions = append(u.Actions, Action{Kind: effect.UnlistedCommand, Why: "has a subcommand that the catalog does not list"})
+	} else if !certain {
+		u.Actions = append(u.Actions, u.action)
+	}
+	// What a parent's flags do adds to what the subcommand does.
+	for e := u.parent; e != nil; e = e.parent {
+		for i := range e.when {
+			if v := &e.when[i]; v.Flags != "" && effect.Kind(v.Does).Risk() != effect.Low {
+				if holds, _ := u.holds(v); holds {
+					u.act(v)
+				}
+			}
+		}
+	}
+	u.bind(roles, variadic, implied)
+	if len(u.Rest) > 0 && len(u.Operands) > 0 {
+		// An unknown flag's value could pass for the wrapped command, and hide the real one.
+		u.doubt(u.guessed)
+	}
+}
+
+func (u *Use) act(v *variant) {
+	if v.Does != "" {
+		u.Actions = append(u.Actions, Action{effect.Kind(v.Does), v.Why, v.Preset})
+	}
+}
+
+func (u *Use) bind(roles []Role, variadic int, implied string) {
+	n := len(u.Operands)
+	if implied != "" && variadic >= 0 && n == len(roles)-1 {
+		u.Operands = slices.Insert(u.Operands, variadic, Arg{Value: word.Of(implied), HasValue: true})
+		n++
+	}
+	for i := range u.Operands {
+		at := i
+		if variadic >= 0 && i >= variadic {
+			at = max(variadic, len(roles)-(n-i))
+		}
+		if at >= len(roles) {
+			u.Operands[i].Role = Text
+			u.doubt(u.Operands[i].Value.Text)
+			continue
+		}
+		u.Operands[i].Role = roles[at]
+		if roles[at].TakesRest() && i+1 < n {
+			u.Rest, u.Operands = append(u.Words()[i+1:], u.Rest...), u.Operands[:i+1]
+			return
+		}
+	}
+}
+
+// holds reports whether a variant may apply, and whether it surely does.
+func (u *Use) holds(v *variant) (may, surely bool) {
+	if v.Flags != "" && !u.Has(v.Flags) || v.Unless != "" && u.Has(v.Unless) || len(u.Operands) < v.Count {
+		return false, false
+	} else if v.Match == "" && v.Except == "" {
+		return true, true
+	}
+	values := u.Operands
+	if v.Flags != "" {
+		values = u.Flags
+	}
+	for _, a := range values {
+		if v.Flags != "" && (!a.HasValue || !u.among(v.Flags, a.Flag)) {
+			continue
+		}
+		if text, known := a.Value.Sample(); !known {
+			may = may || v.Match == "" || a.Value.Split && a.Value.Doubt == word.Any ||
+				a.Value.Doubt == word.Any && slices.ContainsFunc(strings.Fields(v.Match), func(p string) bool { return wild.MayMatch(p, text) }) ||
+				wild.MatchAny(v.Match, text)
+		} else if (v.Match == "" || wild.MatchAny(v.Match, text)) && !wild.MatchAny(v.Except, text) {
+			return true, true
+		}
+	}
+	return may, false
+}

@@ -1,0 +1,300 @@
+package effect
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"gatepost/workspace/paths"
+)
+
+// maxSteps bounds the work on one call. A command of the largest size, made of
+// the shortest commands, fits.
+const maxSteps = 400_000
+
+// Limit is the panic that ends the analysis of a call that is past a limit.
+// Its text names the limit.
+type Limit string
+
+// Trace collects the parts of one call, and remembers the files and links that
+// earlier parts create, since they count in the later ones.
+type Trace struct {
+	Parts    []Part
+	Deadline time.Time
+	// Scratch reports whether a real path is in scratch space.
+	Scratch func(real string) bool
+
+	steps   int
+	changed map[string]change
+	// rerouted is set once a link, copy or move can change where a path leads.
+	rerouted bool
+	// children lists the changed names in each real directory.
+	children map[string][]string
+}
+
+// change is what the call has done to one real path so far.
+type change struct {
+	link    string // it is now a link to this target
+	source  string // it is now a copy of this real path
+	fresh   bool   // it is scratch that did not exist before
+	removed bool
+}
+
+// Step spends n of the step budget.
+func (t *Trace) Step(n int) {
+	before := t.steps
+	if t.steps += n; t.steps > maxSteps {
+		panic(Limit("analysing it takes more than the budget of 400,000 steps"))
+	}
+	if before>>8 != t.steps>>8 && time.Now().After(t.Deadline) {
+		panic(Limit("analysing it takes more than 2 seconds"))
+	}
+}
+
+// Begin adds a part and returns its position, counted from 1.
+func (t *Trace) Begin(p Part) int {
+	t.Step(1)
+	t.Parts = append(t.Parts, p)
+	return len(t.Parts)
+}
+
+// Part returns the part at a position. The pointer lasts until the next Begin.
+func (t *Trace) Part(at int) *Part { return &t.Parts[at-1] }
+
+// Add gives a part an effect that needs no path resolved.
+func (t *Trace) Add(at int, e Effect) {
+	p := t.Part(at)
+	if p.Effects == nil {
+		p.Effects = make([]Effect, 0, 2)
+	}
+	p.Effects = append(p.Effects, e)
+}
+
+// Note gives a part a finding that no allow rule for the command covers.
+func (t *Trace) Note(at int, kind Kind, blind Blind, why string) {
+	t.Add(at, Effect{Kind: kind, Blind: blind, Why: why})
+}
+
+// Touch gives a part an effect on e.Path, which is absolute but need not be
+// clean, and returns the real path. That is empty if there is none.
+func (t *Trace) Touch(at int, e Effect) string { return t.touch(at, e, e.Path, "") }
+
+// TouchLink is Touch for an operation on a link itself rather than its target.
+func (t *Trace) TouchLink(at int, e Effect) string {
+	dir, name := filepath.Split(e.Path)
+	if name == "" || name == "." || name == ".." {
+		return t.Touch(at, e)
+	}
+	return t.touch(at, e, dir, name)
+}
+
+func (t *Trace) touch(at int, e Effect, resolve, name string) string {
+	t.Step(1)
+	if e.Path = paths.Clean(e.Path); e.Op != Delete && IsStream(e.Path) && !strings.Contains(resolve, "..") {
+		return ""
+	}
+	real, err := paths.Real(resolve)
+	if err != nil {
+		t.Note(at, UnclearTarget, BlindPath, "A path cannot be resolved: "+err.Error()+".")
+		return ""
+	}
+	if strings.HasPrefix(e.Path, "/proc/") && !strings.HasPrefix(real, "/proc/") {
+		t.Note(at, UnclearTarget, BlindPath, e.Path+" depends on the process that opens it.")
+	}
+	e.Real = paths.Join(real, name)
+	t.record(at, e)
+	// An earlier part may or may not have run, so both outcomes count.
+	if t.rerouted {
+		if after, err := paths.RealWith(resolve, t.readlink); err != nil {
+			t.Note(at, UnclearTarget, BlindPath, "A path cannot be resolved: "+err.Error()+".")
+		} else if after != real {
+			e.Real = paths.Join(after, name)
+			t.record(at, e)
+		}
+		if source := t.origin(e.Real); e.Reach != nil && e.Op == Read && source != e.Real {
+			t.Add(at, Effect{Op: Read, Path: source, Real: source, Reach: e.Reach})
+		}
+	}
+	return e.Real
+}
+
+func (t *Trace) record(at int, e Effect) {
+	switch e.Op {
+	case Write:
+		c, seen := t.changed[e.Real]
+		if !seen && t.Scratch(e.Real) {
+			_, err := os.Lstat(e.Real)
+			c.fresh = os.IsNotExist(err)
+		}
+		e.New = c.fresh
+		t.set(e.Real, c)
+	case Delete:
+		e.New = t.anyAbove(e.Real, func(c change) bool { return c.fresh })
+		c := t.changed[e.Real]
+		c.removed = true
+		t.set(e.Real, c)
+	case Read:
+		if e.Reach != nil && e.Reach.Follow && t.rerouted {
+			t.Note(at, UnclearTarget, BlindRead, "It follows links that this command itself makes or moves.")
+		}
+	default:
+	}
+	t.Add(at, e)
+}
+
+func (t *Trace) set(real string, c change) {
+	if t.changed == nil {
+		t.changed, t.children = map[string]change{}, map[string][]string{}
+	}
+	_, seen := t.changed[real]
+	t.changed[real] = c
+	// Each new name is also noted in its parents, which the call may be creating.
+	for path := real; !seen; {
+		dir := filepath.Dir(path)
+		if dir == path {
+			break
+		}
+		_, seen = t.children[dir]
+		t.children[dir] = append(t.children[dir], filepath.Base(path))
+		path = dir
+	}
+}
+
+// Link records that the call makes real a link to target.
+func (t *Trace) Link(real, target string) {
+	c := t.changed[real]
+	c.link, t.rerouted = target, true
+	t.set(real, c)
+}
+
+// Copy records that the call copies or moves source, links included, to real.
+func (t *Trace) Copy(real, source string) {
+	c := t.changed[real]
+	c.source, t.rerouted = t.origin(source), true
+	if target, ok := t.readlink(source); ok {
+		c.link = target
+	}
+	t.set(real, c)
+}
+
+// origin returns where the content of a real path comes from.
+func (t *Trace) origin(real string) string {
+	for dir := real; ; dir = filepath.Dir(dir) {
+		if source := t.changed[dir].source; source != "" {
+			return source + real[len(dir):]
+		} else if dir == filepath.Dir(dir) {
+			return real
+		}
+	}
+}
+
+func (t *Trace) readlink(real string) (string, bool) {
+	t.Step(1)
+	source := t.origin(real)
+	for _, path := range [...]string{real, source} {
+		if link := t.changed[path].link; link != "" {
+			return link, true
+		}
+	}
+	if target, ok := paths.Readlink(source); ok || source == real {
+		return target, ok
+	}
+	return paths.Readlink(real)
+}
+
+// Real resolves a path as later parts will see it. It is empty if that fails.
+func (t *Trace) Real(path string) string {
+	t.Step(1)
+	if t.rerouted {
+		real, _ := paths.RealWith(path, t.readlink)
+		return real
+	}
+	real, _ := paths.Real(path)
+	return real
+}
+
+func (t *Trace) anyAbove(real string, test func(change) bool) bool {
+	for ; t.changed != nil; real = filepath.Dir(real) {
+		if c, ok := t.changed[real]; ok && test(c) {
+			return true
+		} else if real == filepath.Dir(real) {
+			break
+		}
+	}
+	return false
+}
+
+// Dirty reports whether the call has changed any file so far.
+func (t *Trace) Dirty() bool { return t.changed != nil }
+
+// Written reports whether an earlier part writes or replaces the real path.
+func (t *Trace) Written(real string) bool {
+	_, ok := t.changed[real]
+	return ok || t.anyAbove(real, func(c change) bool { return c.source != "" || c.link != "" })
+}
+
+// Removed reports whether an earlier part deletes the real path or a parent.
+func (t *Trace) Removed(real string) bool {
+	return t.anyAbove(real, func(c change) bool { return c.removed })
+}
+
+// Made lists the names that earlier parts put in a real directory.
+func (t *Trace) Made(realDir string) []string { return t.children[realDir] }
+
+// Names lists a directory as later parts may find it, in no order.
+func (t *Trace) Names(dir string) []string {
+	var names []string
+	dirs := []string{dir}
+	if t.Dirty() {
+		dirs[0] = t.Real(dir)
+		if source := t.origin(dirs[0]); source != dirs[0] {
+			dirs = append(dirs, source)
+		}
+	}
+	for _, dir := range dirs {
+		// With the trailing dot a FIFO fails to open instead of blocking.
+		if f, err := os.Open(dir + paths.Sep + "."); err == nil {
+			found, _ := f.Readdirnames(maxSteps * 8)
+			_ = f.Close()
+			names = append(names, found...)
+		}
+		names = append(names, t.children[dir]...)
+	}
+	t.Step(1 + len(names)/8)
+	return names
+}
+
+// Stat describes what later parts will find at a path: whether anything is
+// there, and whether it is a directory on disk.
+func (t *Trace) Stat(path string) (exists, isDir bool) {
+	t.Step(1)
+	made := false
+	if t.Dirty() {
+		real := t.Real(path)
+		c, ok := t.changed[real]
+		made = ok && !c.removed || len(t.children[real]) > 0
+		if _, err := os.Lstat(real); err != nil {
+			path = t.origin(real)
+		}
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		_, err = os.Lstat(path)
+		return made || err == nil, false
+	}
+	return true, info.IsDir()
+}
+
+// IsStream reports whether a clean path is one that reading and writing have no effect on.
+func IsStream(path string) bool {
+	name, ok := strings.CutPrefix(path, "/dev/")
+	if !ok {
+		return false
+	}
+	switch name {
+	case "null", "zero", "stdin", "stdout", "stderr", "random", "urandom", "fd/0", "fd/1", "fd/2", "fd/63":
+		return true
+	}
+	return false
+}
