@@ -41,6 +41,7 @@ type Use struct {
 	// Help is set when the program only prints its help or version.
 	Help bool
 
+	roles []Role // of the operands, after the variants
 	guessed string // an unknown flag that was taken for a switch
 	astray  bool   // the first operand is none of the subcommands
 }
@@ -126,7 +127,7 @@ func (u *Use) operand(w word.Word, i int, flags bool) bool {
 		u.astray = !u.declared
 		u.Doubtful = u.Doubtful || w.Doubt > word.Number && w.Text[0] == word.Hole[0] && w.Files == nil
 	}
-	if w.MayBeFlag() && (flags && !u.harmless() || w.Split && !u.uniform()) {
+	if w.MayBeFlag() && (flags && !u.Harmless() || w.Split && !u.uniform()) {
 		u.Doubtful = true
 	}
 	u.Operands = append(u.Operands, Arg{Value: w, HasValue: true})
@@ -139,8 +140,13 @@ func (u *Use) doubt(flag string) {
 	}
 }
 
-// harmless reports whether no flag could change what the command does.
-func (u *Use) harmless() bool { return u.inert && u.parent == nil }
+// TakesTask reports whether the first operand, if given, names a task.
+func (u *Use) TakesTask() bool {
+	return len(u.Operands) == 0 && len(u.roles) > 0 && u.roles[0] == Task
+}
+
+// Harmless reports whether no flag could change what the command does.
+func (u *Use) Harmless() bool { return u.inert && u.parent == nil }
 
 // uniform reports whether all operands have one role.
 func (u *Use) uniform() bool { return u.variadic == 0 && len(u.operands) == 1 }
@@ -202,7 +208,7 @@ func (u *Use) flag(w word.Word, next []word.Word) int {
 
 // maySplit notes a flag or value that could split into more flags or operands.
 func (u *Use) maySplit(w word.Word) {
-	if w.Split && w.Doubt == word.Any && (!u.harmless() || !u.uniform() || u.operands[0] != Text) {
+	if w.Split && w.Doubt == word.Any && (!u.Harmless() || !u.uniform() || u.operands[0] != Text) {
 		u.Doubtful = true
 	}
 }
@@ -211,6 +217,10 @@ func (u *Use) take(name string, f flag, value word.Word, attached bool, next []w
 	if !attached && f.arity == anyValue && len(next) > 0 {
 		value, attached, used = next[0], true, 1
 		u.maySplit(value)
+		// Were the value to vanish, the flag would take the next word instead.
+		if value.Split && len(next) > 1 && (!u.uniform() || strings.HasPrefix(next[1].Text, "-")) {
+			u.Doubtful = u.Doubtful || !u.Harmless()
+		}
 	}
 	u.Flags = append(u.Flags, Arg{Flag: name, Value: value, Role: f.role, HasValue: attached})
 	return used
@@ -219,8 +229,8 @@ func (u *Use) take(name string, f flag, value word.Word, attached bool, next []w
 func (u *Use) unknown(name string, value word.Word) {
 	switch {
 	case strings.Contains(name, word.Hole):
-		u.Doubtful = u.Doubtful || !u.harmless()
-	case !u.anyFlag || !u.harmless() && u.abbreviates(name):
+		u.Doubtful = u.Doubtful || !u.Harmless()
+	case !u.anyFlag || !u.Harmless() && u.abbreviates(name):
 		u.doubt(name)
 	default:
 		if value.Text == "" {

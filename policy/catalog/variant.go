@@ -39,6 +39,7 @@ func (u *Use) resolve() {
 			}
 		}
 	}
+	u.roles = roles
 	u.bind(roles, variadic, implied)
 	if len(u.Rest) > 0 && len(u.Operands) > 0 {
 		// An unknown flag's value could pass for the wrapped command, and hide the real one.
@@ -69,6 +70,10 @@ func (u *Use) bind(roles []Role, variadic int, implied string) {
 			continue
 		}
 		u.Operands[i].Role = roles[at]
+		// An operand that may be none or several moves the others to other roles.
+		if w := u.Operands[i].Value; w.Split && at != variadic && (i < n-1 || w.Files != nil) {
+			u.Doubtful = true
+		}
 		if roles[at].TakesRest() && i+1 < n {
 			u.Rest, u.Operands = append(u.Words()[i+1:], u.Rest...), u.Operands[:i+1]
 			return

@@ -14,9 +14,12 @@ type Part struct {
 	// Plain is Argv with subcommands by their proper names and without the flags
 	// before them; nil when that changes nothing.
 	Plain []string
+	// Named counts the leading words of Plain, or else Argv, that name the command.
+	Named int
 	// Subcommand is the first operand after known flags. It is empty after an unknown one.
 	Subcommand string
-	Dir        string // the logical directory it runs in; empty if unknown
+	// Dir and RealDir are the directory it runs in; empty if unknown.
+	Dir, RealDir string
 	Effects    []Effect
 
 	// Quiet marks a wrapper, a cd or an assignment: by itself it is nothing to ask about.
@@ -46,7 +49,9 @@ const (
 	Delete            // removes
 	Mention           // hands the path to a program that may do anything with it
 	Git               // uses the repository that holds the path
-	Fetch             // reaches URL
+	Fetch // reaches the address in Path
+	Trust // relies on what the project's files say
+	Escape // asks to loosen or leave a sandbox
 )
 
 // Blind says what an effect may do without the analysis seeing it.
@@ -69,6 +74,8 @@ type Effect struct {
 	Append bool
 	// Own marks a Note of what the named program itself does, which an allow rule covers.
 	Own bool
+	// Variable marks a Note of an unlisted variable, which a rule for its command covers.
+	Variable bool
 	// Whole marks a Delete or Write of everything in the path's directory.
 	Whole bool
 	// New marks a Write of a scratch path that does not exist yet, and a Delete
@@ -98,7 +105,12 @@ type Reach struct {
 	// Include, when not empty, and Exclude are globs for a file's name.
 	Include, Exclude []string
 	SkipDirs         []string // globs for the names of directories left out
+	// Within, when not empty, keeps to the files and directories with such a name, and what they hold.
+	Within []string
 	Depth            int      // levels below the directory; zero means all
+	// Named is set when a listing hands the files to the program one by one, and
+	// Links when it hands over links too, which the program then opens.
+	Named, Links bool
 	// Split is set when the names pass through word splitting or may be taken for flags.
 	Split bool
 	Git   GitReach

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"gatepost/workspace/gitdir"
 	"gatepost/workspace/paths"
 )
 
@@ -26,6 +27,8 @@ type Trace struct {
 	Scratch func(real string) bool
 
 	steps   int
+	repoDir string
+	repo *gitdir.Repo
 	changed map[string]change
 	// rerouted is set once a link, copy or move can change where a path leads.
 	rerouted bool
@@ -130,7 +133,7 @@ func (t *Trace) record(at int, e Effect) {
 		e.New = c.fresh
 		t.set(e.Real, c)
 	case Delete:
-		e.New = t.anyAbove(e.Real, func(c change) bool { return c.fresh })
+		e.New = t.Fresh(e.Real)
 		c := t.changed[e.Real]
 		c.removed = true
 		t.set(e.Real, c)
@@ -225,6 +228,18 @@ func (t *Trace) anyAbove(real string, test func(change) bool) bool {
 	return false
 }
 
+// Repo returns the repository that git would use in a real directory, or nil.
+func (t *Trace) Repo(realDir string) *gitdir.Repo {
+	if realDir != t.repoDir {
+		t.Step(4)
+		t.repoDir, t.repo = realDir, gitdir.Find(realDir)
+	}
+	return t.repo
+}
+
+// Rerouted reports whether the call has made or moved anything that can change where a path leads.
+func (t *Trace) Rerouted() bool { return t.rerouted }
+
 // Dirty reports whether the call has changed any file so far.
 func (t *Trace) Dirty() bool { return t.changed != nil }
 
@@ -234,13 +249,26 @@ func (t *Trace) Written(real string) bool {
 	return ok || t.anyAbove(real, func(c change) bool { return c.source != "" || c.link != "" })
 }
 
+// Fresh reports whether the real path is scratch that an earlier part made.
+func (t *Trace) Fresh(real string) bool {
+	return t.anyAbove(real, func(c change) bool { return c.fresh })
+}
+
 // Removed reports whether an earlier part deletes the real path or a parent.
 func (t *Trace) Removed(real string) bool {
 	return t.anyAbove(real, func(c change) bool { return c.removed })
 }
 
-// Made lists the names that earlier parts put in a real directory.
-func (t *Trace) Made(realDir string) []string { return t.children[realDir] }
+// WroteName reports whether an earlier part changes a file whose name passes a test.
+func (t *Trace) WroteName(test func(name string) bool) bool {
+	t.Step(len(t.changed) / 8)
+	for real := range t.changed {
+		if test(filepath.Base(real)) {
+			return true
+		}
+	}
+	return false
+}
 
 // Names lists a directory as later parts may find it, in no order.
 func (t *Trace) Names(dir string) []string {

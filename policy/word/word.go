@@ -26,7 +26,7 @@ const (
 type Word struct {
 	Text  string
 	Doubt Doubt
-	// Split is set when the word may turn out to be several.
+	// Split is set when the word may turn out to be several, or none.
 	Split bool
 	// Secret is set when it holds the value of a secret-named variable.
 	Secret bool

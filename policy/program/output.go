@@ -1,0 +1,120 @@
+package program
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/wild"
+	"gatepost/policy/word"
+)
+
+// listing describes any selection of the lines of input, in any order.
+func listing(input word.Word) word.Word {
+	if input.Text == word.Hole {
+		return input
+	}
+	return word.Word{Text: word.Hole, Doubt: word.Any, Secret: input.Secret}
+}
+
+// print works out what the common filters and informers print, so that their
+// output can stand as a number or a path.
+func (s *Step) print() {
+	u := s.use
+	if u.Strange != "" || u.Doubtful {
+		return
+	}
+	input, piped := word.Unknown(word.Any), len(u.Operands) == 0
+	if s.Stdin != nil && piped {
+		input = *s.Stdin
+	}
+	switch number := word.Unknown(word.Number); s.name {
+	case "cat":
+		if len(u.Flags) == 0 && len(u.Operands) == 1 && u.Operands[0].Value.Is("/dev/null") {
+			s.out = word.Word{}
+		} else if len(u.Flags) == 0 {
+			s.out = input
+		}
+	case "head", "tail", "sort", "uniq", "tac":
+		if u.Only("-NUM -n --lines -r -u -V -h -k -t -f -z") {
+			s.out = listing(input)
+		}
+	case "wc":
+		if piped && len(u.Flags) == 1 && u.Only("-l -c -w -m") {
+			s.out = number
+		}
+	case "cut":
+		if d, f := u.Values("-d"), u.Values("-f"); input.Numbered && len(u.Flags) == 2 && len(d) == 1 && len(f) == 1 && d[0].Is(":") && f[0].Is("1") {
+			s.out = number
+		}
+	case "tr":
+		if s.Stdin != nil && s.Stdin.Doubt == word.Number && u.Has("-d") && u.Only("-d") {
+			s.out = listing(*s.Stdin)
+		}
+	case "seq", "nproc":
+		if len(u.Flags) == 0 && !slices.ContainsFunc(u.Words(), func(w word.Word) bool { return !w.Numeric() }) {
+			s.out = number
+		}
+	case "id":
+		if u.Has("-u -g") && u.Only("-u -g") {
+			s.out = number
+		}
+	case "date":
+		if u.Only("-u") && len(u.Operands) == 1 && isNumericDate(u.Operands[0].Value.Text) {
+			s.out = number
+		}
+	case "dirname", "basename", "realpath":
+		s.printPath()
+	case "ls":
+		s.printListing()
+	}
+}
+
+func isNumericDate(format string) bool {
+	format, ok := strings.CutPrefix(format, "+%")
+	for field := range strings.SplitSeq(format, "%") {
+		ok = ok && field != "" && strings.Contains("YymdHMSsFTNj", field[:1]) && strings.Trim(field[1:], "-_:TZ") == ""
+	}
+	return ok
+}
+
+func (s *Step) printPath() {
+	u := s.use
+	if len(u.Flags) > 0 || len(u.Operands) != 1 || !u.Operands[0].Value.Known() || u.Operands[0].Value.Text == "" {
+		return
+	}
+	switch name := u.Operands[0].Value.Text; {
+	case s.name == "basename":
+		s.out = word.Of(path.Base(name))
+	case s.name == "dirname" && !strings.Contains(name, ".."):
+		s.out = word.Of(path.Dir(name[:1] + strings.TrimRight(name[1:], "/")))
+	case s.name == "realpath" && s.exists(name):
+		s.out = word.Of(s.Trace.Real(s.Dir + "/" + name))
+		if path.IsAbs(name) {
+			s.out = word.Of(s.Trace.Real(name))
+		}
+	}
+}
+
+// printListing knows the names that ls prints of the current directory, or of files.
+func (s *Step) printListing() {
+	u := s.use
+	if !u.Only("-1 -t -r -S -d -A") {
+		return
+	}
+	var found []word.Files
+	for _, w := range u.Words() {
+		_, isDir := s.stat(w.Text)
+		files := word.Files{Dir: w.Text, From: s.Dir, Reach: effect.Reach{Depth: 1, Links: true}, Dirs: isDir}
+		if !w.Known() || isDir && !u.Has("-d") && (len(u.Operands) > 1 || w.Text != ".") {
+			return
+		}
+		files.Reach.SkipHidden = !u.Has("-A")
+		if isDir && u.Has("-d") || wild.IsGlob(w.Text) {
+			files.Reach = effect.Reach{}
+		}
+		found = append(found, files)
+	}
+	s.out.Files = found
+}

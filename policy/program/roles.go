@@ -1,0 +1,202 @@
+package program
+
+import (
+	"strings"
+
+	"gatepost/policy/catalog"
+	"gatepost/policy/effect"
+	"gatepost/policy/lang"
+	"gatepost/policy/wild"
+	"gatepost/policy/word"
+)
+
+// flags applies the roles of the flags' values.
+func (s *Step) flags() {
+	for i := range s.use.Flags {
+		switch f := &s.use.Flags[i]; {
+		case !f.HasValue || f.Role == catalog.Dir:
+		case f.Guessed && !s.use.Harmless():
+			s.mention(f.Value)
+		case f.Role == catalog.Run:
+			s.launches(f.Flag, f.Value)
+		case f.Role != catalog.Text:
+			s.apply(f.Role, f.Value)
+		}
+	}
+}
+
+// operands applies the roles of the operands.
+func (s *Step) operands() {
+	for i := range s.use.Operands {
+		switch a := &s.use.Operands[i]; {
+		case a.Role == catalog.Task:
+			s.task(a.Value, s.use.Operands[i+1:])
+			return
+		case a.Role != catalog.Text:
+			s.apply(a.Role, a.Value)
+		case !s.calm:
+			s.mention(a.Value)
+		}
+	}
+	if s.use.Tasks != "" && s.use.TakesTask() {
+		s.task(word.Word{}, nil)
+	}
+}
+
+// formatted is what a formatter reaches in a directory.
+var formatted = effect.Reach{SkipHidden: true, Ignore: []string{".gitignore"}}
+
+func (s *Step) apply(role catalog.Role, value word.Word) {
+	switch role {
+	case catalog.List:
+		s.Path(value, effect.List, nil)
+	case catalog.Read:
+		s.Path(value, effect.Read, nil)
+	case catalog.Tree:
+		s.Path(value, effect.Read, &effect.Reach{Follow: true})
+	case catalog.Write:
+		s.Path(value, effect.Write, nil)
+	case catalog.Edit:
+		s.eachMatch(value, func(w word.Word) {
+			s.Path(w, effect.Load, nil)
+			s.Path(w, effect.Write, &formatted)
+		})
+	case catalog.Delete:
+		s.eachMatch(value, func(w word.Word) { s.Path(w, effect.Delete, &effect.Reach{}) })
+	case catalog.Source:
+		s.source(value)
+	case catalog.Data:
+		s.data(value)
+	case catalog.Dir:
+		s.chdir(value)
+	case catalog.URL:
+		s.url(value)
+	case catalog.Run:
+		s.launches(s.name, value)
+	case catalog.Script:
+		s.script(value, s.use.Rest)
+	case catalog.Code:
+		s.opaque("runs inline code whose actions cannot be seen")
+	case catalog.Filter:
+		s.language(value, lang.Jq)
+	case catalog.Shell:
+		s.line(value, nil)
+	case catalog.Command:
+		s.wrap(value, s.use.Rest)
+	case catalog.Module:
+		s.Does(effect.ProjectCheck, "")
+		s.wrap(value, s.use.Rest)
+	case catalog.Bin:
+		s.bin(value, s.use.Rest)
+	case catalog.Env:
+		name, _, _ := strings.Cut(value.Text, "=")
+		s.Export(name, value.With(strings.TrimPrefix(value.Text[len(name):], "=")))
+	case catalog.Task, catalog.Text:
+	}
+}
+
+// eachMatch calls do with a value and, for the tools that expand globs
+// themselves, with the files that it matches.
+func (s *Step) eachMatch(value word.Word, do func(word.Word)) {
+	do(value)
+	if value.Known() && s.Dir != "" && wild.IsGlob(value.Text) && !strings.Contains(value.Text, "**") {
+		for _, match := range wild.Expand(s.Trace, s.Dir, value.Text, MaxWords) {
+			do(word.Of(match))
+		}
+	}
+}
+
+func (s *Step) source(value word.Word) {
+	if rest, ok := strings.CutPrefix(value.Text, "@"); ok && value.Known() {
+		// Compilers and test runners read more arguments from such a file.
+		if exists, _ := s.stat(rest); exists {
+			s.Does(effect.UnlistedCommand, "takes more arguments from a file")
+		}
+		value = word.Of(rest)
+	}
+	if path, _, ok := strings.Cut(value.Text, "::"); ok && !strings.Contains(value.Text[len(path):], "..") {
+		value = value.With(path)
+	}
+	s.Path(value, effect.Load, nil)
+}
+
+// data reads the file that follows an @ or <, as in curl's -d and -F.
+func (s *Step) data(value word.Word) {
+	at := strings.IndexAny(value.Text, "@"+word.Hole)
+	if before, _, ok := strings.Cut(value.Text, "=<"); ok && (at < 0 || at > len(before)) {
+		at = len(before) + 1
+	}
+	switch {
+	case at < 0 || strings.ContainsAny(value.Text[:at], `{[" `) || strings.Contains(value.Text[:max(at-1, 0)], "="):
+	case value.Text[at] != word.Hole[0]:
+		name, _, _ := strings.Cut(value.Text[at+1:], ";")
+		s.Path(value.With(name), effect.Read, nil)
+	case value.Doubt == word.Any:
+		s.unknownPath(effect.Read)
+	}
+}
+
+// launches notes a program that a flag or operand makes this one start.
+func (s *Step) launches(by string, value word.Word) {
+	s.Note(effect.RunsProgram, effect.BlindAll, "`"+by+"` makes `"+s.name+"` launch or load `"+value.Text+"`.")
+}
+
+func (s *Step) script(file word.Word, args []word.Word) {
+	s.Part().General = true
+	if file.Is("-") {
+		s.opaque("runs code from its input")
+	} else {
+		s.Does(effect.UnlistedCommand, "runs a script whose actions cannot be seen")
+		s.Path(file, effect.Run, nil)
+	}
+	for _, arg := range args {
+		s.mention(arg)
+	}
+}
+
+// language applies what a program in a small language reaches.
+func (s *Step) language(program word.Word, read func(string) lang.Script) {
+	text, known := program.Sample()
+	if !known {
+		s.Note(effect.ShellExpansion, effect.BlindAll, "The program given to `"+s.name+"` is not known until the command runs.")
+		return
+	}
+	s.Trace.Step(len(text) / 64)
+	script := read(text)
+	for _, name := range script.Reads {
+		s.Path(word.Of(name), effect.Read, nil)
+	}
+	for _, name := range script.Writes {
+		s.Path(word.Of(name), effect.Write, nil)
+	}
+	if script.Runs {
+		s.Note(effect.RunsProgram, effect.BlindAll, "The program given to `"+s.name+"` can run commands.")
+	}
+	if script.Environment {
+		s.Note(effect.SecretsFile, 0, "The program given to `"+s.name+"` can print the environment.")
+	}
+	if script.Unclear || program.Doubt == word.Number && len(script.Reads)+len(script.Writes) > 0 {
+		s.Note(effect.UnclearTarget, effect.BlindAll, "The program given to `"+s.name+"` cannot be followed.")
+	}
+}
+
+// Export notes a variable that programs will find in their environment.
+func (s *Step) Export(name string, value word.Word) {
+	switch role := catalog.Variable(name, value.Text); role {
+	case catalog.Run:
+		s.Note(effect.RunsProgram, effect.BlindAll, "Setting `"+name+"` selects or loads code.")
+	case catalog.Source, catalog.Write:
+		for dir := range strings.SplitSeq(value.Text, ":") {
+			s.apply(role, value.With(dir))
+		}
+	case catalog.Text:
+		s.Prints(value)
+	default:
+		blind := effect.Blind(0)
+		if strings.Contains(name, word.Hole) {
+			blind = effect.BlindAll
+		}
+		s.Trace.Add(s.At, effect.Effect{Kind: effect.ShellExpansion, Blind: blind, Variable: true,
+			Why: "The catalog does not say what the variable `" + name + "` changes."})
+	}
+}
