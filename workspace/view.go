@@ -1,32 +1,113 @@
 package workspace
 
 import (
+	"errors"
+	"slices"
+	"sync"
+
+	"gatepost/workspace/gitdir"
 	"gatepost/workspace/home"
+	"gatepost/workspace/paths"
 	"gatepost/workspace/settings"
-	"strings"
+	"gatepost/workspace/trust"
 )
 
 // View is what applies in one directory at one moment. It is never changed.
+// Keep one no longer than a decision.
 type View struct {
 	Dirs home.Dirs
 	// Root is the canonical root whose settings and trust apply.
 	Root string
 	// Top is Root, or the verified worktree of it that holds the directory.
 	Top string
-	// Roots are the real paths of all roots. It is empty when Root is too wide
-	// to be a project, such as the home directory: then nothing is inside.
-	Roots    []string
-	Trusted  bool
-	ReadOnly bool
-	Settings *settings.Snapshot
+	// Roots are the real paths of all roots, and of worktrees that were opened
+	// or are Top. A Root that is too wide to be a project, such as the home
+	// directory, is not among them: nothing is inside it.
+	Roots   []string
+	Trusted bool
+	// TrustKnown is false while the user is yet to be asked.
+	TrustKnown bool
+	// TrustProblem says why stored trust could not be read, if it could not.
+	TrustProblem string
+	ReadOnly     bool
+	Settings     *settings.Snapshot
+
+	moment *moment
+	place  place
+	places []place // of Roots
+	others *worktrees
+}
+
+// worktrees lists the roots' worktrees on first use.
+type worktrees struct {
+	once sync.Once
+	tops []string
 }
 
 // Holder finds the deepest root or verified worktree that holds a real path.
 func (v *View) Holder(real string) (top string, ok bool) {
-	for _, root := range v.Roots {
-		if strings.HasPrefix(real+"/", root+"/") && len(root) > len(top) {
-			top, ok = root, true
+	top = deepest(v.Roots, real, "")
+	if v.others != nil {
+		v.others.once.Do(func() { v.others.tops = v.worktrees() })
+		top = deepest(v.others.tops, real, top)
+	}
+	return top, top != ""
+}
+
+func deepest(tops []string, real, best string) string {
+	for _, top := range tops {
+		if len(top) > len(best) && paths.Within(top, real) {
+			best = top
 		}
 	}
-	return top, ok
+	return best
+}
+
+func (v *View) worktrees() (tops []string) {
+	for i, root := range v.places {
+		if root.repo == "" || slices.ContainsFunc(v.places[:i], func(p place) bool { return p.root == root.root }) {
+			continue
+		}
+		for _, checkout := range gitdir.Worktrees(root.repo) {
+			if top := rebase(root.root, root.repo, checkout); !v.moment.tooWide(top) {
+				tops = append(tops, top)
+			}
+		}
+	}
+	return tops
+}
+
+// Of returns the View of the root or worktree that holds a real path: another
+// root has its own settings and trust. It returns v for a path in v.Top or in none.
+func (v *View) Of(real string) *View {
+	if top, ok := v.Holder(real); ok && top != v.Top && v.moment != nil {
+		return v.moment.at(top)
+	}
+	return v
+}
+
+// Accepted reports whether project content that loosens the gate applies: the
+// root is trusted and the user has accepted exactly text under name.
+func (v *View) Accepted(name, text string) bool {
+	accepted, _ := trust.Accepted(v.Dirs, v.Root, name, text)
+	return accepted && v.Trusted && (v.moment == nil || !v.moment.opts.Headless)
+}
+
+// Pending describes such content of a file, for showing to the user.
+func (v *View) Pending(file, name, text string) settings.Pending {
+	_, last := trust.Accepted(v.Dirs, v.Root, name, text)
+	return settings.Pending{File: file, Name: name, Old: last, New: text}
+}
+
+// Accept remembers that the user has seen and accepted p.New.
+func (v *View) Accept(p settings.Pending) error {
+	switch {
+	case v.ReadOnly:
+		return errReadOnly
+	case !v.Trusted:
+		return errors.New(v.Root + " is not trusted; trust it first")
+	case v.moment != nil:
+		defer v.moment.w.Invalidate()
+	}
+	return trust.Accept(v.Dirs, v.Root, p.Name, p.New)
 }

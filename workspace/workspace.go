@@ -2,15 +2,32 @@
 package workspace
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
 	"gatepost/workspace/home"
 	"gatepost/workspace/settings"
+	"gatepost/workspace/store"
+	"gatepost/workspace/trust"
+)
+
+const (
+	// maxAge is how stale a View may be.
+	maxAge = 50 * time.Millisecond
+	// maxCached bounds each cache, for a server that meets ever new roots.
+	maxCached = 256
 )
 
 // Options say which roots a Workspace has and where its policy comes from.
 type Options struct {
 	Dirs home.Dirs
 	// Roots are the project folders. With none, each directory belongs to its
-	// enclosing repository, or to itself outside any.
+	// enclosing repository or a nearer folder with stored trust, or else to itself.
 	Roots []string
 	// SettingsFile stands in for the user's settings file.
 	SettingsFile string
@@ -18,31 +35,165 @@ type Options struct {
 	Trusted *bool
 	// ReadOnly keeps the Workspace from writing anything, caches included.
 	ReadOnly bool
-	// Headless takes policy and trust only from outside the checkout.
+	// Headless takes trust, and whatever loosens, only from outside the checkout.
 	Headless bool
 }
 
 // Workspace is a set of roots. It is safe for concurrent use.
-type Workspace struct{ opts Options }
+type Workspace struct {
+	now atomic.Pointer[moment]
 
-// Open checks the options and reads nothing else yet.
-func Open(opts Options) (*Workspace, error) { return &Workspace{opts}, nil }
+	mu      sync.Mutex // never held across I/O
+	opts    Options    // only Roots and Trusted change
+	editor  bool       // opts.Trusted is an editor's word
+	sources map[sourceKey]*source
+	merged  map[mergeKey]*merge
+}
 
-// SetRoots replaces the roots.
-func (w *Workspace) SetRoots(roots []string) error { w.opts.Roots = roots; return nil }
+type sourceKey struct {
+	kind settings.Kind
+	path string
+}
 
-// SetTrusted replaces Options.Trusted.
-func (w *Workspace) SetTrusted(trusted *bool) { w.opts.Trusted = trusted }
+type mergeKey struct {
+	root, top string
+	trusted   bool
+}
+
+type merge struct {
+	mu       sync.Mutex
+	sources  settings.Sources
+	snapshot *settings.Snapshot
+}
+
+// Open checks the options and reads no file yet.
+func Open(opts Options) (*Workspace, error) {
+	if opts.SettingsFile == "" {
+		opts.SettingsFile = opts.Dirs.Settings()
+	} else if _, err := os.Lstat(opts.SettingsFile); err != nil {
+		return nil, fmt.Errorf("cannot use the settings file %s: %w", opts.SettingsFile, errors.Unwrap(err))
+	} else if opts.SettingsFile, err = filepath.Abs(opts.SettingsFile); err != nil {
+		return nil, err
+	}
+	w := &Workspace{opts: opts, sources: map[sourceKey]*source{}, merged: map[mergeKey]*merge{}}
+	return w, w.SetRoots(opts.Roots)
+}
+
+// SettingsFile returns the user's settings file, which need not exist.
+func (w *Workspace) SettingsFile() string { return w.opts.SettingsFile }
+
+// SetRoots replaces the roots. They need not exist.
+func (w *Workspace) SetRoots(roots []string) error {
+	absolute := make([]string, len(roots))
+	for i, root := range roots {
+		var err error
+		if absolute[i], err = filepath.Abs(root); err != nil {
+			return err
+		}
+	}
+	w.change(func() { w.opts.Roots = absolute })
+	return nil
+}
+
+// SetTrusted replaces Options.Trusted, in this process only.
+func (w *Workspace) SetTrusted(trusted *bool) { w.setTrusted(trusted, false) }
+
+func (w *Workspace) setTrusted(trusted *bool, editor bool) {
+	if trusted != nil {
+		trusted = new(*trusted)
+	}
+	w.change(func() { w.opts.Trusted, w.editor = trusted, editor })
+}
+
+// EditorTrust is SetTrusted for an editor's word, which it also stores for the
+// present roots, so that it outlives the editor. Call it again after SetRoots.
+// The word applies in this process even if it cannot be stored.
+func (w *Workspace) EditorTrust(trusted *bool) error {
+	w.setTrusted(trusted, true)
+	if trusted == nil || w.opts.ReadOnly {
+		return nil
+	}
+	defer w.Invalidate()
+	var errs []error
+	for _, root := range w.moment().roots {
+		errs = append(errs, trust.SetEditor(w.opts.Dirs, root.root, *trusted))
+	}
+	return errors.Join(errs...)
+}
+
+// Trust stores the user's answer to Gatepost's own prompt for dir's Canonical form.
+func (w *Workspace) Trust(dir string, trusted bool) error {
+	root := Canonical(dir)
+	switch {
+	case w.opts.ReadOnly:
+		return errReadOnly
+	case trusted && filepath.Dir(root) == root:
+		return errors.New("the root of the file system cannot be trusted; name a project's folder")
+	}
+	defer w.Invalidate()
+	return trust.Set(w.opts.Dirs, root, trusted)
+}
+
+var errReadOnly = errors.New("the workspace is read-only")
 
 // Invalidate makes the next At look at the disk.
-func (w *Workspace) Invalidate() {}
+func (w *Workspace) Invalidate() { w.change(func() {}) }
 
-// At returns what applies in dir.
-func (w *Workspace) At(dir string) *View {
-	roots := w.opts.Roots
-	if len(roots) == 0 {
-		roots = []string{dir}
+func (w *Workspace) change(set func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	set()
+	w.now.Store(nil)
+}
+
+// At returns what applies in dir, as the disk was at most 50 ms ago. An empty
+// dir stands for the first root, or without one for the working directory.
+func (w *Workspace) At(dir string) *View { return w.moment().at(dir) }
+
+func (w *Workspace) moment() *moment {
+	m := w.now.Load()
+	if m == nil || time.Since(m.began) >= maxAge {
+		w.mu.Lock()
+		if m = w.now.Load(); m == nil || time.Since(m.began) >= maxAge {
+			m = &moment{w: w, began: time.Now(), opts: w.opts, editor: w.editor}
+			w.now.Store(m)
+		}
+		w.mu.Unlock()
 	}
-	return &View{Dirs: w.opts.Dirs, Root: roots[0], Top: roots[0], Roots: roots, ReadOnly: w.opts.ReadOnly,
-		Trusted: w.opts.Trusted != nil && *w.opts.Trusted, Settings: settings.Default()}
+	m.once.Do(m.load)
+	return m
+}
+
+// cached returns the entry for key, making it if need be.
+func cached[K comparable, V any](w *Workspace, cache map[K]*V, key K, create func() *V) *V {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if cache[key] == nil {
+		if len(cache) >= maxCached {
+			clear(cache)
+		}
+		cache[key] = create()
+	}
+	return cache[key]
+}
+
+func (w *Workspace) file(kind settings.Kind, path string) *settings.File {
+	return cached(w, w.sources, sourceKey{kind, path}, func() *source {
+		copyPath := filepath.Join(w.opts.Dirs.State, "last-good", store.Digest(path)+".jsonc")
+		return &source{kind: kind, path: path, copyPath: copyPath, readOnly: w.opts.ReadOnly}
+	}).current()
+}
+
+// snapshot merges sources, or returns the last merge if nothing has changed.
+func (w *Workspace) snapshot(sources settings.Sources, top string) *settings.Snapshot {
+	m := cached(w, w.merged, mergeKey{sources.Root, top, sources.Trusted}, func() *merge { return new(merge) })
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.snapshot == nil || m.sources != sources || m.snapshot.Stale() {
+		m.sources = sources
+		m.snapshot = settings.Merge(sources, func(name, text string) (bool, string) {
+			return trust.Accepted(sources.Dirs, sources.Root, name, text)
+		})
+	}
+	return m.snapshot
 }

@@ -12,7 +12,7 @@ import (
 type Snapshot struct {
 	Values
 	// Layers holds the rule tables: managed, user, project, saved. Kinds
-	// without a file are left out; a worktree can add a second project layer.
+	// without a file are left out; project and saved layers can repeat.
 	Layers []Layer
 	// Caps are mode names that may only narrow: every layer's maxMode, and an
 	// unaccepted project's defaultPermission.
@@ -23,6 +23,10 @@ type Snapshot struct {
 	Problems []Problem
 	// Pending lists the project files whose loosening awaits acceptance.
 	Pending []Pending
+
+	origins []origin
+	// probes repeat what the merge asked of the disk; each reports that the answer holds.
+	probes []func() bool
 }
 
 // Values are the merged plain settings, with defaults filled in.

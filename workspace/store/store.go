@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"gatepost/workspace/paths"
 	"gatepost/workspace/textfile"
 )
 
@@ -27,9 +28,7 @@ type Change func(old []byte) ([]byte, error)
 func Update(path string, perm fs.FileMode, change Change) error {
 	real, err := filepath.Abs(path)
 	if err == nil {
-		if target, err := filepath.EvalSymlinks(real); err == nil {
-			real = target
-		}
+		real, err = paths.Real(real)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot save %s: %w", path, err)

@@ -1,0 +1,36 @@
+package settings
+
+import (
+	"errors"
+	"path/filepath"
+
+	"gatepost/workspace/home"
+	"gatepost/workspace/paths"
+)
+
+// MaxDirectories is the limit on each list of extra directories.
+const MaxDirectories = 20
+
+// ExtraDirectory returns the real form of a directory that is to count as
+// inside. path may start with ~, or be relative to base unless that is empty.
+func ExtraDirectory(dirs home.Dirs, base, path string) (string, error) {
+	if path = dirs.Expand(path); !filepath.IsAbs(path) {
+		if base == "" {
+			return "", errors.New("it must be an absolute path or start with ~")
+		}
+		path = base + string(filepath.Separator) + path // Join would fold .. before links
+	}
+	real, err := paths.Real(path)
+	switch {
+	case err != nil:
+		return "", errors.New("it cannot be resolved")
+	case filepath.Dir(real) == real:
+		return "", errors.New("the root of the file system cannot be an extra directory")
+	}
+	return real, nil
+}
+
+// anchored reports whether path means the same in every directory.
+func anchored(path string) bool {
+	return filepath.IsAbs(path) || home.Dirs{}.Expand(path) != path
+}

@@ -1,0 +1,310 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// MaxSize is the limit on a settings file, in bytes.
+	MaxSize       = 1 << 20
+	formatVersion = 1
+	maxProblems   = 100 // kept for one file
+)
+
+// File is a parsed settings file. It is never changed once made.
+type File struct {
+	path, text string
+	root       *node // nil when the text is not a JSON object
+	top        scope
+	projects   []*scope
+	problems   []Problem
+}
+
+// scope is a whole file, or one entry of its projectConfig.
+type scope struct {
+	dir    string // of a projectConfig entry, as written
+	layer  Layer
+	values []assignment
+}
+
+// assignment is a key with a value that could be read. A table's value is in
+// its scope's layer.
+type assignment struct {
+	key   *key
+	node  *node
+	value any
+}
+
+// Parse reads the text of a settings file. Faults become problems, and a
+// Broken layer where ignoring them would loosen the gate.
+func Parse(kind Kind, path, text string) *File {
+	if len(text) > MaxSize {
+		return Unreadable(kind, path, errors.New("larger than the limit of 1 MiB"))
+	}
+	f := &File{path: path, text: text, top: scope{layer: Layer{Kind: kind, File: path}}}
+	r := reader{f, &f.top}
+	root, err := parseNode(text)
+	switch {
+	case err != nil:
+		r.fail(err.offset, "", err.cause)
+	case root.kind != '{':
+		r.fail(root.from, "", "the file must hold one JSON object")
+	case newer(root.member("version")):
+		r.fail(root.member("version").from, "version", "the file is for a newer Gatepost; upgrade Gatepost")
+	default:
+		f.root = root
+		r.object("", root)
+	}
+	return f
+}
+
+func newer(version *node) bool {
+	if version == nil {
+		return false
+	}
+	n, _ := strconv.ParseFloat(version.text, 64)
+	return n > formatVersion
+}
+
+// Unreadable stands for a file that is there but whose text cannot be had.
+func Unreadable(kind Kind, path string, cause error) *File {
+	if err, ok := errors.AsType[*fs.PathError](cause); ok {
+		cause = err.Err
+	}
+	problem := Problem{File: path, Message: "the file cannot be read: " + cause.Error()}
+	return &File{path: path, problems: []Problem{problem}, top: scope{layer: Layer{Kind: kind, File: path, Broken: &problem}}}
+}
+
+// Parsed reports whether the text is a JSON object in a known format.
+func (f *File) Parsed() bool { return f.root != nil }
+
+// Good reports whether the file can later stand in for a broken version.
+func (f *File) Good() bool { return f.top.layer.Broken == nil }
+
+// StandingInFor returns f, the last good version, with the problem of the
+// version that did not parse. With ask, the layer counts as Broken even so.
+func (f *File) StandingInFor(broken *File, ask bool) *File {
+	standIn, problem := *f, *broken.top.layer.Broken
+	if ask {
+		standIn.top.layer.Broken = broken.top.layer.Broken
+	}
+	problem.Message += "; the last good version stays in force"
+	standIn.problems = []Problem{problem}
+	return &standIn
+}
+
+func (f *File) problem(offset int, key, message string) Problem {
+	line, column := position(f.text, offset)
+	return Problem{File: f.path, Line: line, Column: column, Key: key, Message: message}
+}
+
+// reader fills one scope of a file.
+type reader struct {
+	*File
+	*scope
+}
+
+// report records a problem that leaves the layer usable.
+func (r reader) report(offset int, key, message string, warning bool) {
+	if len(r.problems) < maxProblems {
+		p := r.problem(offset, key, message)
+		p.Warning = warning
+		r.problems = append(r.problems, p)
+	}
+}
+
+// fail records a problem that breaks the layer.
+func (r reader) fail(offset int, key, message string) {
+	r.report(offset, key, message, false)
+	if r.layer.Broken == nil {
+		p := r.problem(offset, key, message)
+		r.layer.Broken = &p
+	}
+}
+
+// bad records that the value of k cannot be used.
+func (r reader) bad(k *key, n *node, fault string) {
+	if message := quote(k.name) + " " + fault; k.restricts {
+		r.fail(n.from, k.name, message)
+	} else {
+		r.report(n.from, k.name, message+", so it is ignored", true)
+	}
+}
+
+func (r reader) object(prefix string, object *node) {
+	var seen []*key
+	for _, n := range object.items {
+		k := lookup(prefix + n.name)
+		switch {
+		case k == nil || strings.Contains(n.name, "."):
+			r.unknown(prefix, n)
+		case r.misplaced(k) != "":
+			r.report(n.from, k.name, quote(k.name)+" is ignored: "+r.misplaced(k), true)
+		case slices.Contains(seen, k):
+			if k.restricts {
+				r.fail(n.from, k.name, quote(k.name)+" appears twice; join the two")
+			} else {
+				r.report(n.from, k.name, quote(k.name)+" appears twice, so this one is ignored", true)
+			}
+		default:
+			if seen = append(seen, k); n.kind != 'n' {
+				r.read(k, n)
+			}
+		}
+	}
+}
+
+// misplaced says why this kind of layer cannot set k, or returns "".
+func (r reader) misplaced(k *key) string {
+	switch kind := r.layer.Kind; {
+	case k.name == "locked" && kind != Managed:
+		return "only the managed file can lock keys"
+	case k.shape == projects && kind != User:
+		return "it belongs at the top of the user's file"
+	case k.project == never && kind == Project:
+		return "a project file cannot set it"
+	}
+	return ""
+}
+
+// unknown reports a key that does not exist. One that was evidently meant to
+// restrict breaks the layer, since ignoring it would drop the restriction.
+func (r reader) unknown(prefix string, n *node) {
+	name := prefix + n.name
+	match := nearestKey(name)
+	message := "unknown key " + quote(shorten(name)) + didYouMean(match)
+	if outer, inner, _ := strings.Cut(name, "."); match == name {
+		message = fmt.Sprintf("write %s as %s: {%s: ...}", quote(name), quote(outer), quote(inner))
+	}
+	if k := lookup(match); k != nil && k.restricts && r.misplaced(k) == "" &&
+		(fold(match) == fold(name) || prefix != "" || strings.Contains(r.text[n.start:n.end], `"deny"`)) {
+		r.fail(n.from, shorten(name), message)
+	} else {
+		r.report(n.from, shorten(name), message, true)
+	}
+}
+
+func shorten(name string) string {
+	if len(name) > 200 {
+		return strings.ToValidUTF8(name[:200], "") + "..."
+	}
+	return name
+}
+
+func (r reader) read(k *key, n *node) {
+	value, fault := r.value(k, n)
+	if fault != "" {
+		r.bad(k, n, fault)
+		return
+	}
+	r.values = append(r.values, assignment{k, n, value})
+}
+
+// value reads n as k's shape, or says what it should have been.
+func (r reader) value(k *key, n *node) (value any, fault string) {
+	switch k.shape {
+	case flag:
+		return n.kind == 't', unless(n.kind == 't' || n.kind == 'f', "must be true or false")
+	case text:
+		if k.choices == nil {
+			return n.text, unless(n.kind == '"' && (n.text != "" || !k.restricts), "must be a string")
+		}
+		word := strings.ToLower(strings.TrimSpace(n.text))
+		return word, unless(n.kind == '"' && slices.Contains(k.choices, word), "must be one of "+strings.Join(k.choices, ", "))
+	case count:
+		number, err := strconv.ParseInt(n.text, 10, 32)
+		return int(number), unless(n.kind == '0' && err == nil && number > 0, "must be a whole number above 0")
+	case duration:
+		d, err := time.ParseDuration(n.text)
+		if n.kind == '0' {
+			d, err = time.ParseDuration(n.text + "s")
+		}
+		return d, unless(err == nil && d > 0, `must be a number of seconds or a duration such as "10m"`)
+	case list, choice, folders:
+		if n.kind != '[' {
+			return nil, "must be a list of strings"
+		}
+		return r.strings(k, n), ""
+	case ruleList:
+		if n.kind != '[' {
+			return nil, "must be a list of rules"
+		}
+		for _, item := range n.items {
+			r.layer.Rules = append(r.layer.Rules, r.rule(item))
+		}
+		return nil, ""
+	case table:
+		if n.kind != '{' && n.kind != '"' {
+			return nil, "must be an action or an object"
+		}
+		r.layer.Permission = r.table(k.name, n)
+		return nil, ""
+	}
+	if n.kind != '{' {
+		return nil, "must be an object"
+	}
+	switch k.shape {
+	case group:
+		r.object(k.name+".", n)
+	case textMap:
+		if slices.ContainsFunc(n.items, func(item *node) bool { return item.kind != '"' }) {
+			return nil, "must map names to strings"
+		}
+	case switches:
+		r.layer.Tools = r.switches(n)
+	case profiles:
+		r.layer.Profiles = map[string][]Entry{}
+		for _, profile := range n.items {
+			r.layer.Profiles[profile.name] = append(r.layer.Profiles[profile.name], r.table(k.name, profile)...)
+		}
+	case projects:
+		for _, project := range n.items {
+			r.project(project)
+		}
+	}
+	return nil, ""
+}
+
+func unless(ok bool, fault string) string {
+	if ok {
+		return ""
+	}
+	return fault
+}
+
+// strings returns a list's usable items. A blank one could match everything.
+func (r reader) strings(k *key, n *node) []*node {
+	items := make([]*node, 0, len(n.items))
+	for _, item := range n.items {
+		switch {
+		case item.kind != '"':
+			r.bad(k, item, "has an item that is not a string")
+		case strings.TrimSpace(item.text) == "":
+			r.report(item.from, k.name, quote(k.name)+" has a blank item, which is ignored", true)
+		case k.name == "locked" && lookup(item.text) == nil:
+			r.report(item.from, k.name, `"locked" names an unknown key`+didYouMean(nearestKey(item.text)), true)
+		default:
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func (r reader) project(n *node) {
+	if !anchored(n.name) {
+		r.fail(n.from, "projectConfig", `each key of "projectConfig" must be an absolute path or start with ~`)
+		return
+	}
+	inner := reader{r.File, &scope{dir: n.name, layer: Layer{Kind: Saved, File: r.path}}}
+	if r.projects = append(r.projects, inner.scope); n.kind == '{' {
+		inner.object("", n)
+	} else {
+		inner.fail(n.from, "projectConfig", `each entry of "projectConfig" must be an object`)
+	}
+}

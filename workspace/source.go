@@ -1,0 +1,158 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"gatepost/workspace/settings"
+	"gatepost/workspace/store"
+	"gatepost/workspace/textfile"
+)
+
+// saveGap is how long a file may be away while an editor or git replaces it.
+const saveGap = 500 * time.Millisecond
+
+// source follows one settings file, and keeps its last good version.
+type source struct {
+	kind     settings.Kind
+	path     string
+	copyPath string // of the last good version
+	readOnly bool
+
+	mu      sync.Mutex
+	stamp   textfile.Stamp
+	settled bool           // an equal stamp means equal text
+	text    string         // that file was parsed from
+	file    *settings.File // nil while there is no file
+	good    *settings.File
+	kept    bool // good was also on disk
+	gone    bool // the file is known to have been removed, not to be mid-save
+}
+
+// current returns the version in force, or nil if there is no file. It returns
+// the same pointer until the text changes.
+func (s *source) current() *settings.File {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.settled && textfile.StampOf(s.path) == s.stamp {
+		return s.file
+	}
+	data, stamp, err := s.read()
+	text := textfile.Decode(data)
+	s.stamp, s.settled, s.gone = stamp, err == nil && stamp.Settled(), missing(err)
+	switch {
+	case s.gone:
+		s.text, s.file, s.good = "", nil, nil
+	case err != nil:
+		// No text starts with NUL and parses, so the cause can stand in for it.
+		if cause := "\x00" + err.Error(); s.file == nil || cause != s.text {
+			s.text, s.file = cause, s.fallBack(settings.Unreadable(s.kind, s.path, err), errors.Is(err, textfile.ErrTooLarge))
+		}
+	case s.file == nil || text != s.text:
+		s.text, s.file = text, settings.Parse(s.kind, s.path, text)
+		if !s.file.Parsed() {
+			s.file = s.fallBack(s.file, false)
+		} else if s.file.Good() {
+			s.good = s.file
+			s.keep(text)
+		}
+	}
+	return s.file
+}
+
+func missing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// read waits out the moment in which a save by rename leaves no file, so that
+// its rules do not lapse. It gives a missing error only for a real removal.
+func (s *source) read() ([]byte, textfile.Stamp, error) {
+	data, stamp, err := textfile.ReadBytes(s.path, settings.MaxSize)
+	if !missing(err) {
+		return data, stamp, err
+	}
+	if known := s.file != nil || !s.gone && textfile.StampOf(s.copyPath) != (textfile.Stamp{}); known {
+		for began := time.Now(); missing(err) && time.Since(began) < saveGap && justChanged(filepath.Dir(s.path)); {
+			time.Sleep(2 * time.Millisecond)
+			data, stamp, err = textfile.ReadBytes(s.path, settings.MaxSize)
+		}
+		if !missing(err) {
+			return data, stamp, err
+		}
+		defer func() {
+			if missing(err) {
+				s.changeCopy(nil, textfile.Stamp{})
+			}
+		}()
+	}
+	if _, linkErr := os.Lstat(s.path); linkErr == nil {
+		if data, stamp, err = textfile.ReadBytes(s.path, settings.MaxSize); missing(err) {
+			err = errors.New("it is a link that leads nowhere")
+		}
+	}
+	return data, stamp, err
+}
+
+// justChanged reports whether an entry of dir, or of what is left of its path,
+// came or went within saveGap.
+func justChanged(dir string) bool {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil {
+			return time.Since(info.ModTime()).Abs() < saveGap
+		}
+	}
+	return false
+}
+
+// The copy is this line and then the settings' text, so that a hook can compare
+// it without decoding anything.
+const (
+	copyFormat = "// gatepost last good settings, version "
+	copyHeader = copyFormat + "1\n"
+)
+
+func (s *source) loadCopy() (text string, ok bool) {
+	// UTF-16 can grow by half when it is decoded.
+	data, _, _ := textfile.ReadBytes(s.copyPath, 2*settings.MaxSize)
+	return strings.CutPrefix(string(data), copyHeader)
+}
+
+// fallBack returns the last good version in place of broken, if there is one.
+// The copy comes first: another process may have seen a later version.
+func (s *source) fallBack(broken *settings.File, ask bool) *settings.File {
+	if text, ok := s.loadCopy(); ok && (s.good == nil || s.kept) {
+		if f := settings.Parse(s.kind, s.path, text); f.Good() {
+			s.good = f
+		}
+	}
+	if s.good == nil {
+		return broken
+	}
+	return s.good.StandingInFor(broken, ask)
+}
+
+func (s *source) keep(text string) {
+	kept, ok := s.loadCopy()
+	s.kept = ok && kept == text || s.changeCopy([]byte(copyHeader+text), s.stamp)
+}
+
+// changeCopy writes the copy, or removes it for nil, unless the file has left
+// that stamp meanwhile. Failing only means that a broken file will ask.
+func (s *source) changeCopy(data []byte, stamp textfile.Stamp) (done bool) {
+	if s.readOnly {
+		return false
+	}
+	return store.UpdateCache(s.copyPath, func(old []byte) ([]byte, error) {
+		newer := strings.HasPrefix(string(old), copyFormat) && !strings.HasPrefix(string(old), copyHeader)
+		if newer || textfile.StampOf(s.path) != stamp {
+			return nil, errors.ErrUnsupported
+		}
+		return data, nil
+	}) == nil
+}

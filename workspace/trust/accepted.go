@@ -1,0 +1,51 @@
+package trust
+
+import (
+	"path/filepath"
+	"slices"
+
+	"gatepost/workspace/home"
+	"gatepost/workspace/store"
+)
+
+// remembered is how many contents are kept for one name: enough for a
+// repository's branches.
+const remembered = 200
+
+type acceptance struct {
+	Root    string   `json:"root"`
+	Name    string   `json:"name"`
+	Digests []string `json:"digests"` // oldest first
+	Last    string   `json:"last"`
+}
+
+func acceptedDir(dirs home.Dirs, root string) string {
+	return filepath.Join(dirs.State, "accepted", store.Digest(root))
+}
+
+// AcceptedFile is where the contents accepted under a name are stored.
+func AcceptedFile(dirs home.Dirs, root, name string) string {
+	return filepath.Join(acceptedDir(dirs, root), store.Digest(name)+".json")
+}
+
+func acceptances(dirs home.Dirs, root, name string) store.State[acceptance] {
+	return store.State[acceptance]{Path: AcceptedFile(dirs, root, name), Version: 1}
+}
+
+// Accepted reports whether the user has accepted exactly text under name in
+// root, and returns the text that they accepted last. A store that cannot be
+// read has accepted nothing.
+func Accepted(dirs home.Dirs, root, name, text string) (accepted bool, last string) {
+	a, _ := acceptances(dirs, root, name).Load()
+	return slices.Contains(a.Digests, store.Digest(text)), a.Last
+}
+
+// Accept remembers that the user has seen and accepted text.
+func Accept(dirs home.Dirs, root, name, text string) error {
+	digest := store.Digest(text)
+	return acceptances(dirs, root, name).Update(func(a *acceptance) error {
+		digests := append(slices.DeleteFunc(a.Digests, func(d string) bool { return d == digest }), digest)
+		*a = acceptance{root, name, digests[max(0, len(digests)-remembered):], text}
+		return nil
+	})
+}

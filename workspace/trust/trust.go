@@ -1,0 +1,152 @@
+// Package trust remembers which roots the user trusts, and which loosening
+// content they have accepted in each.
+package trust
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"unicode/utf8"
+
+	"gatepost/workspace/home"
+	"gatepost/workspace/paths"
+	"gatepost/workspace/store"
+)
+
+// Record is what has been said of one root. nil is nothing.
+type Record struct {
+	User   *bool `json:"user,omitzero"`   // at Gatepost's own prompt or command line
+	Editor *bool `json:"editor,omitzero"` // at the editor's trust prompt
+}
+
+// Trusted reports the record's verdict. An editor's "untrusted" always wins.
+func (r Record) Trusted() bool {
+	if r.Editor != nil {
+		return *r.Editor
+	}
+	return r.User != nil && *r.User
+}
+
+// Roots maps canonical roots to their records.
+type Roots map[string]Record
+
+type content struct {
+	Roots Roots `json:"roots"`
+}
+
+// File is where trust is stored.
+func File(dirs home.Dirs) string { return filepath.Join(dirs.State, "trust.json") }
+
+func state(dirs home.Dirs) store.State[content] {
+	return store.State[content]{Path: File(dirs), Version: 1}
+}
+
+// Load returns all records. On an error there are none, so nothing is trusted.
+func Load(dirs home.Dirs) (Roots, error) {
+	c, err := state(dirs).Load()
+	return c.Roots, err
+}
+
+func update(dirs home.Dirs, root string, change func(Roots)) error {
+	if !utf8.ValidString(root) {
+		return errors.New("cannot store trust for a path that is not valid UTF-8")
+	}
+	return state(dirs).Update(func(c *content) error {
+		if c.Roots == nil {
+			c.Roots = Roots{}
+		}
+		change(c.Roots)
+		return nil
+	})
+}
+
+// Set stores the user's own answer. A "no" also drops an editor's "yes".
+func Set(dirs home.Dirs, root string, trusted bool) error {
+	return update(dirs, root, func(all Roots) {
+		record := all[root]
+		if record.User = &trusted; !trusted && record.Trusted() {
+			record.Editor = nil
+		}
+		all[root] = record
+	})
+}
+
+// SetEditor stores an editor's answer. Editors trust a folder with all below
+// it, so a "yes" drops their earlier "no" for those.
+func SetEditor(dirs home.Dirs, root string, trusted bool) error {
+	return update(dirs, root, func(all Roots) {
+		for dir, record := range all {
+			if trusted && record.Editor != nil && !*record.Editor && paths.Within(root, dir) {
+				if record.Editor = nil; record.User == nil {
+					delete(all, dir)
+				} else {
+					all[dir] = record
+				}
+			}
+		}
+		all[root] = Record{User: all[root].User, Editor: &trusted}
+	})
+}
+
+// Forget drops a root's record and what was accepted in it. It reports
+// whether there was a record.
+func Forget(dirs home.Dirs, root string) (found bool, err error) {
+	err = update(dirs, root, func(all Roots) {
+		_, found = all[root]
+		delete(all, root)
+	})
+	if err == nil {
+		err = os.RemoveAll(acceptedDir(dirs, root))
+	}
+	return found, err
+}
+
+// Nearest returns the deepest root with a record that holds dir and lies in
+// limit. An empty limit is none.
+func (all Roots) Nearest(dir, limit string) (root string, ok bool) {
+	for {
+		if _, ok := all[dir]; ok {
+			return dir, true
+		}
+		if dir == limit || dir == filepath.Dir(dir) {
+			return "", false
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Standing is the stored trust of one directory.
+type Standing int
+
+// The standings. Only Trusted is trusted.
+const (
+	Unknown Standing = iota
+	Trusted
+	Declined
+	EditorUntrusted
+)
+
+// Standing judges dir by the records from dir up to limit, which holds it. The
+// nearest editor's "no" wins; otherwise the nearest record decides.
+func (all Roots) Standing(dir, limit string) Standing {
+	standing := Unknown
+	for {
+		root, ok := all.Nearest(dir, limit)
+		if !ok {
+			return standing
+		}
+		switch record := all[root]; {
+		case record.Editor != nil && !*record.Editor:
+			return EditorUntrusted
+		case standing != Unknown:
+		case record.Trusted():
+			standing = Trusted
+		default:
+			standing = Declined
+		}
+		if all[root].Editor != nil || root == limit || root == filepath.Dir(root) {
+			return standing
+		}
+		dir = filepath.Dir(root)
+	}
+}
