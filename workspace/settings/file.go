@@ -15,6 +15,7 @@ const (
 	MaxSize       = 1 << 20
 	formatVersion = 1
 	maxProblems   = 100 // kept for one file
+	ignored       = ", so it is ignored"
 )
 
 // File is a parsed settings file. It is never changed once made.
@@ -133,7 +134,7 @@ func (r reader) bad(k *key, n *node, fault string) {
 	if message := quote(k.name) + " " + fault; k.restricts {
 		r.fail(n.from, k.name, message)
 	} else {
-		r.report(n.from, k.name, message+", so it is ignored", true)
+		r.report(n.from, k.name, message+ignored, true)
 	}
 }
 
