@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -51,6 +52,23 @@ func Preview(file string, changes ...Change) (before, after string, err error) {
 	return apply(file, old, changes)
 }
 
+// Rewrite applies changes to the text of any JSON object, such as an agent's own
+// settings. It adds no comment and no trailing comma that the text lacks.
+func Rewrite(text string, changes ...Change) (string, error) {
+	for _, change := range changes {
+		root, syntax := parseNode(text)
+		if syntax != nil {
+			line, _ := position(text, syntax.offset)
+			return "", fmt.Errorf("line %d: %w", line, syntax)
+		}
+		var err error
+		if text, err = change(document{text, root}); err != nil {
+			return "", err
+		}
+	}
+	return text, nil
+}
+
 const emptyFile = "{}\n"
 
 func apply(file string, old []byte, changes []Change) (before, after string, err error) {
@@ -61,20 +79,12 @@ func apply(file string, old []byte, changes []Change) (before, after string, err
 	if !first.Parsed() {
 		return "", "", fmt.Errorf("%s; nothing was changed", first.problems[0])
 	}
-	f := first
-	for _, change := range changes {
-		text, err := change(document{f.text, f.root})
-		if err != nil {
-			return "", "", err
-		}
-		if len(text) > MaxSize {
-			return "", "", errTooLarge(file)
-		}
-		if f = Parse(User, file, text); !f.Parsed() {
-			return "", "", errors.New(f.problems[0].Message)
-		}
+	if after, err = Rewrite(before, changes...); err != nil {
+		return "", "", err
+	} else if len(after) > MaxSize {
+		return "", "", errTooLarge(file)
 	}
-	return before, f.text, Worsened(first.problems, f.problems)
+	return before, after, Worsened(first.problems, Parse(User, file, after).problems)
 }
 
 // Worsened returns as an error the first problem that after adds to before.
@@ -107,9 +117,16 @@ func toNode(value any) (*node, error) {
 	return n, nil
 }
 
-// find follows path as far as it exists, and returns the rest of it.
+// find follows path as far as it exists, and returns the rest of it. In a
+// list, a name is an index from 0.
 func (d document) find(path []string) (parent, n *node, rest []string, err error) {
-	for n, rest = d.root, path; len(rest) > 0 && n.member(rest[0]) != nil; rest = rest[1:] {
+	for n, rest = d.root, path; len(rest) > 0; rest = rest[1:] {
+		if i, err := strconv.Atoi(rest[0]); err == nil && n.kind == '[' && i >= 0 && i < len(n.items) {
+			parent, n = n, n.items[i]
+			continue
+		} else if n.member(rest[0]) == nil {
+			break
+		}
 		parent, n = n, n.member(rest[0])
 		if slices.ContainsFunc(parent.items, func(other *node) bool { return other != n && other.name == n.name }) {
 			return nil, nil, nil, fmt.Errorf("%s appears twice in the settings file (line %d); join the two first", quote(n.name), n.line)

@@ -182,7 +182,7 @@ func position(text string, offset int) (line, column int) {
 // layout says how to write a node. The zero layout is a single line.
 type layout struct{ newline, margin, indent string }
 
-// format writes n without comments. Rules and their word lists stay on one line.
+// format writes n without comments. A list's flat items, such as rules, take one line each.
 func (n *node) format(l layout) string {
 	var b strings.Builder
 	n.write(&b, l)
@@ -216,10 +216,14 @@ func (n *node) write(b *strings.Builder, l layout) {
 
 // writeIn writes n as a member or an element, according to its parent's kind.
 func (n *node) writeIn(b *strings.Builder, parent hujson.Kind, l layout) {
-	if parent == '[' {
-		n.write(b, layout{})
-		return
+	if parent == '{' {
+		b.WriteString(quote(n.name) + ": ")
+	} else if !n.holdsObject() {
+		l = layout{}
 	}
-	b.WriteString(quote(n.name) + ": ")
 	n.write(b, l)
+}
+
+func (n *node) holdsObject() bool {
+	return slices.ContainsFunc(n.items, func(item *node) bool { return item.kind == '{' || item.holdsObject() })
 }

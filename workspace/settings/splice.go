@@ -79,6 +79,13 @@ func (d document) insert(parent *node, items ...*node) string {
 // Comments around it stay.
 func (d document) remove(parent, n *node) string {
 	before, after := d.text[:n.from], d.text[n.end:]
+	blank := func(from, to int) bool { return strings.Trim(d.text[from:to], " \t\r\n,") == "" }
+	if len(parent.items) == 1 && blank(parent.start+1, n.from) && blank(n.end, parent.end-1) {
+		return d.text[:parent.start+1] + d.text[parent.end-1:]
+	}
+	if last := len(parent.items) - 1; last > 0 && n == parent.items[last] && blank(parent.items[last-1].end, n.from) && blank(n.end, parent.end-1) {
+		return d.text[:parent.items[last-1].end] + after
+	}
 	if i := slices.Index(parent.items, n); n.comma != 0 {
 		after = d.text[n.end:n.comma] + strings.TrimLeft(d.text[n.comma+1:], " \t")
 	} else if i > 0 {
