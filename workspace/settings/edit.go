@@ -178,6 +178,17 @@ func (d document) set(path []string, value *node) (string, error) {
 	return "", fmt.Errorf("%s is not an object", quote(n.name))
 }
 
+// Vetted lets vet refuse a change, given the text before and after it.
+func Vetted(change Change, vet func(before, after string) error) Change {
+	return func(d document) (string, error) {
+		after, err := change(d)
+		if err != nil {
+			return "", err
+		}
+		return after, vet(d.text, after)
+	}
+}
+
 // Unset removes the key at path, or fails with ErrNotFound.
 func Unset(path []string) Change {
 	return func(d document) (string, error) {

@@ -210,7 +210,7 @@ func (r reader) read(k *key, n *node) {
 // value reads n as k's shape, or says what it should have been.
 func (r reader) value(k *key, n *node) (value any, fault string) {
 	switch k.shape {
-	case flag:
+	case boolean:
 		return n.kind == 't', unless(n.kind == 't' || n.kind == 'f', "must be true or false")
 	case text:
 		if k.choices == nil {

@@ -9,7 +9,7 @@ type shape int
 
 const (
 	group    shape = iota // an object of other keys
-	flag                  // true or false
+	boolean               // true or false
 	text                  // a string; one of choices, if there are any
 	count                 // a whole number above zero
 	duration              // "10m", or seconds
@@ -100,10 +100,10 @@ var keys = [...]key{
 		doc: "How long a session grant lasts. With turn, a grant never covers a high risk."},
 	{name: "approvalTimeout", shape: duration, project: loosens, field: func(v *Values) any { return &v.ApprovalTimeout },
 		doc: "How long an approval waits before it is denied: seconds, or a duration such as 90s or 1h."},
-	{name: "engineSafetyPrompts", shape: flag, project: loosens, tight: true, field: func(v *Values) any { return &v.EngineSafetyPrompts },
+	{name: "engineSafetyPrompts", shape: boolean, project: loosens, tight: true, field: func(v *Values) any { return &v.EngineSafetyPrompts },
 		doc: "Show an agent's own safety prompts even in full mode."},
 	{name: "experimental", project: tightens, doc: "How agents' loops and sub-agents behave."},
-	{name: "experimental.continue_loop_on_deny", shape: flag, project: loosens, tight: false, field: func(v *Values) any { return &v.Experimental.ContinueLoopOnDeny },
+	{name: "experimental.continue_loop_on_deny", shape: boolean, project: loosens, tight: false, field: func(v *Values) any { return &v.Experimental.ContinueLoopOnDeny },
 		doc: "Let the agent carry on after a plain Reject."},
 	{name: "experimental.primary_tools", shape: list, project: tightens, field: func(v *Values) any { return &v.Experimental.PrimaryTools },
 		doc: "Tools that sub-agents may not use."},
@@ -119,9 +119,9 @@ var keys = [...]key{
 		doc: "File names to read in a directory that has no standard instruction file."},
 	{name: "projectRootMarkers", shape: choice, project: loosens, field: func(v *Values) any { return &v.ProjectRootMarkers },
 		doc: "Names that mark where the search for instruction files stops. Replaces the earlier layers' list."},
-	{name: "noContextFiles", shape: flag, project: loosens, field: func(v *Values) any { return &v.NoContextFiles },
+	{name: "noContextFiles", shape: boolean, project: loosens, field: func(v *Values) any { return &v.NoContextFiles },
 		doc: "Leave all instruction files out."},
-	{name: "foreignResources", shape: flag, project: loosens, field: func(v *Values) any { return &v.ForeignResources },
+	{name: "foreignResources", shape: boolean, project: loosens, field: func(v *Values) any { return &v.ForeignResources },
 		doc: "Read skills, commands and agents from .agents and .claude folders."},
 
 	{name: "sandbox", restricts: true, doc: "The OS sandbox that commands run in."},
@@ -129,7 +129,7 @@ var keys = [...]key{
 		doc: "What a sandboxed command may write."},
 	{name: "sandbox.network", shape: text, choices: []string{"on", "off"}, field: func(v *Values) any { return &v.Sandbox.Network },
 		doc: "Whether a sandboxed command may use the network."},
-	{name: "smartSandboxTrust", shape: flag, field: func(v *Values) any { return &v.SmartSandboxTrust },
+	{name: "smartSandboxTrust", shape: boolean, field: func(v *Values) any { return &v.SmartSandboxTrust },
 		doc: "Run uncertain commands unasked when they will be confined without network."},
 	{name: "shellEnvironment", restricts: true, field: func(v *Values) any { return v.shell() },
 		doc: "The environment of commands. Unset, they inherit everything."},
@@ -137,7 +137,7 @@ var keys = [...]key{
 		doc: "Which variables a command starts from."},
 	{name: "shellEnvironment.includeOnly", shape: choice, restricts: true, field: func(v *Values) any { return &v.shell().IncludeOnly },
 		doc: "Keep only the variables that match these globs. Replaces the earlier layers' list."},
-	{name: "shellEnvironment.keepSecrets", shape: flag, field: func(v *Values) any { return &v.shell().KeepSecrets },
+	{name: "shellEnvironment.keepSecrets", shape: boolean, field: func(v *Values) any { return &v.shell().KeepSecrets },
 		doc: "Keep variables with secret-looking names, which go once shellEnvironment is set."},
 	{name: "shellEnvironment.exclude", shape: list, restricts: true, field: func(v *Values) any { return &v.shell().Exclude },
 		doc: "Drop the variables that match these globs."},
@@ -145,7 +145,7 @@ var keys = [...]key{
 		doc: "Variables to set last."},
 	{name: "shellCommandPrefix", shape: text, field: func(v *Values) any { return &v.ShellCommandPrefix },
 		doc: "Shell text that runs before each command, in the same shell."},
-	{name: "loginShell", shape: flag, field: func(v *Values) any { return &v.LoginShell },
+	{name: "loginShell", shape: boolean, field: func(v *Values) any { return &v.LoginShell },
 		doc: "Start the shell as a login shell."},
 	{name: "reviewer", doc: "A model that reviews asks. Off until it has a model."},
 	{name: "reviewer.provider", shape: text, choices: []string{"openai", "anthropic"}, field: func(v *Values) any { return &v.reviewer().Provider },
@@ -183,6 +183,8 @@ func (v *Values) reviewer() *Reviewer {
 	}
 	return v.Reviewer
 }
+
+func (k *key) isList() bool { return k.shape == list || k.shape == choice || k.shape == folders }
 
 // lookup returns the key with that dotted name, or nil.
 func lookup(name string) *key {

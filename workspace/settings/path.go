@@ -37,22 +37,38 @@ func ParsePath(dotted string) (path []string, setting string, err error) {
 	return append(path, strings.SplitN(dotted[len(k.name)+1:], ".", depth)...), k.name, nil
 }
 
-// Typed returns the value that a person means by typing words for a setting:
-// JSON if it looks like a list or an object, and else what the setting takes.
-func Typed(setting string, words []string) (any, error) {
-	k, word := lookup(setting), words[0]
-	structured := len(words) == 1 && (strings.HasPrefix(word, "[") || strings.HasPrefix(word, "{"))
+// Typed returns the change that a person means by typing words for a path in a
+// setting: a word that looks like a list or an object is JSON, and any other is
+// what the setting takes. With add, the words join a list.
+func Typed(setting string, path, words []string, add bool) (Change, error) {
+	k := lookup(setting)
+	values := make([]any, len(words))
+	for i, word := range words {
+		values[i] = k.typed(word)
+	}
+	_, whole := values[0].(Raw)
 	switch {
-	case structured && k.shape != text:
-		return Raw(word), nil
-	case k.shape == list || k.shape == choice || k.shape == folders:
-		return words, nil
+	case add && k.isList(), add && k.shape == ruleList:
+		return Append(path, values...), nil
+	case add:
+		return nil, errors.New(quote(setting) + " is not a list")
+	case k.isList() && (len(words) > 1 || !whole):
+		return Set(path, words), nil
 	case len(words) > 1:
 		return nil, errors.New(quote(setting) + " takes one value; quote it if it has spaces")
-	case k.shape == flag || k.shape == count || k.shape == duration || k.shape == switches:
-		if _, err := parseNode(word); err == nil {
-			return Raw(word), nil
-		}
 	}
-	return word, nil
+	return Set(path, values[0]), nil
+}
+
+func (k *key) typed(word string) any {
+	_, syntax := parseNode(word)
+	switch {
+	case k.shape == text, k.shape == textMap && syntax != nil:
+	case strings.HasPrefix(word, `["`), strings.HasPrefix(word, `{"`):
+		return Raw(word) // even if it does not parse, so that the mistake is named
+	case syntax != nil:
+	case word[0] == '[', word[0] == '{', k.shape == boolean, k.shape == count, k.shape == duration, k.shape == switches:
+		return Raw(word)
+	}
+	return word
 }

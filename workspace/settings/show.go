@@ -19,7 +19,8 @@ type Setting struct {
 }
 
 // Show lists what is in force under a dotted key, or everything for "".
-func (s *Snapshot) Show(dotted string) []Setting {
+// Beside hiding the secret settings, it passes every text through redact.
+func (s *Snapshot) Show(dotted string, redact func(string) string) []Setting {
 	var all []Setting
 	for i := range keys {
 		switch k := &keys[i]; k.shape {
@@ -32,11 +33,26 @@ func (s *Snapshot) Show(dotted string) []Setting {
 			all = append(all, s.show(k)...)
 		}
 	}
-	return slices.DeleteFunc(all, func(row Setting) bool { return dotted != "" && !under(dotted, row.Key) })
+	all = slices.DeleteFunc(all, func(row Setting) bool { return dotted != "" && !under(dotted, row.Key) })
+	for i, row := range all {
+		value, _ := parseNode(string(row.Value))
+		value.redact(redact)
+		all[i].Key, all[i].Value = redact(row.Key), jsontext.Value(value.format(layout{}))
+	}
+	return all
+}
+
+func (n *node) redact(redact func(string) string) {
+	if n.kind == '"' {
+		n.text = redact(n.text)
+	}
+	for _, item := range n.items {
+		item.redact(redact)
+	}
 }
 
 func (s *Snapshot) show(k *key) (rows []Setting) {
-	single := k.shape != list && k.shape != choice && k.shape != folders && k.name != "maxMode"
+	single := !k.isList() && k.name != "maxMode"
 	for _, o := range s.origins {
 		if o.key != k {
 			continue
