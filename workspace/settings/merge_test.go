@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
 
 	"gatepost/workspace/home"
@@ -68,7 +69,8 @@ func TestTheSampleSetsEveryKey(t *testing.T) {
 	}})
 
 	rows := s.Show("", func(text string) string { return text })
-	if shown := fmt.Sprintf("%s", rows); strings.Contains(shown, "sample-secret") || !strings.Contains(shown, "@proxy.example.com") {
+	data, _ := json.Marshal(rows)
+	if shown := string(data); strings.Contains(shown, "sample-secret") || !strings.Contains(shown, "@proxy.example.com") {
 		t.Errorf("secrets are shown, or the proxy's host is not: %s", shown)
 	}
 	for i := range keys {
