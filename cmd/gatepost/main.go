@@ -46,5 +46,6 @@ func rootCommand() *cobra.Command {
 		judgeCommands(), agentCommands(), serverCommands(), controlCommands(),
 		settingsCommands(), resourceCommands(), layerCommands(),
 	)...)
+	addStrictConfig(root)
 	return root
 }
