@@ -26,9 +26,11 @@ const gaveUp = "The agent stopped waiting before the user answered."
 
 // waiting accounts for pending approvals. Gate.mu guards it.
 type waiting struct {
-	count   map[string]int // by session
-	bytes   int
-	flights map[string]*flight
+	count map[string]int // by session
+	bytes int
+	// previewBytes are apart, so that a preview never changes a verdict.
+	previewBytes int
+	flights      map[string]*flight
 }
 
 // admit makes room for one approval, or names the limit that it would pass.
@@ -55,6 +57,22 @@ func (g *Gate) admit(key string, size int) (release func(), err error) {
 			delete(w.count, key)
 		}
 	}, nil
+}
+
+// hold counts the bytes of a preview until ctx ends, if there is room for them.
+func (g *Gate) hold(ctx context.Context, bytes int) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.waiting.bytes+g.waiting.previewBytes+bytes > maxPendingBytes {
+		return false
+	}
+	g.waiting.previewBytes += bytes
+	context.AfterFunc(ctx, func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.waiting.previewBytes -= bytes
+	})
+	return true
 }
 
 func (t *trial) size() (bytes int) {
@@ -125,7 +143,8 @@ func (t *trial) put(ctx context.Context, q *question) (o outcome, next *question
 	g := t.gate
 	previewing, stopPreview := context.WithCancel(ctx)
 	defer stopPreview()
-	replies, withdraw := g.show(ctx, q.approval, t.preview(previewing, q))
+	updates := t.preview(previewing, q)
+	replies, withdraw := g.show(ctx, q.approval, updates)
 	why := "Gatepost failed."
 	defer func() { withdraw(why) }()
 	tick := time.NewTicker(clockCheck)

@@ -48,6 +48,7 @@ type Gate struct {
 	sessions session.Store
 	window   *scope // nil without a Workspace
 	self     func() authority.Process
+	previews chan struct{} // holds a token for each preview being made
 	opened   time.Time
 
 	mu        sync.Mutex
@@ -63,7 +64,7 @@ type Gate struct {
 
 // New returns a Gate and reads nothing yet.
 func New(opts Options) *Gate {
-	g := &Gate{opts: opts, sessions: session.Open(opts.Dirs), self: sync.OnceValue(authority.Self)}
+	g := &Gate{opts: opts, sessions: session.Open(opts.Dirs), self: sync.OnceValue(authority.Self), previews: make(chan struct{}, 4)}
 	if opts.Workspace != nil {
 		g.window, g.opened = newScope(opts.Workspace, opts.Engine), g.now()
 	}

@@ -1,11 +1,9 @@
 package gate
 
 import (
-	"context"
 	"errors"
 
 	"gatepost/policy"
-	"gatepost/rpc/wire"
 	"gatepost/workspace"
 	"gatepost/workspace/home"
 	"gatepost/workspace/settings"
@@ -40,9 +38,8 @@ func offersOf(*policy.Engine, *policy.Call, *policy.Session, policy.Decision) (o
 func fingerprintOf(*policy.Engine, *policy.Call, *policy.Session, policy.Decision) (f policy.Fingerprint) {
 	return f
 }
-func extraDirectory(home.Dirs, string) (string, error)                    { return "", errPending }
-func propose(*workspace.Workspace, string) (*proposed, error)             { return nil, errPending }
-func (t *trial) preview(context.Context, *question) <-chan *wire.Approval { return nil }
+func extraDirectory(home.Dirs, string) (string, error)        { return "", errPending }
+func propose(*workspace.Workspace, string) (*proposed, error) { return nil, errPending }
 
 type settingsEdit struct{}
 

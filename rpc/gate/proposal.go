@@ -56,7 +56,7 @@ func (g *Gate) Propose(ctx context.Context, p *Proposal) Answer {
 			{ID: wire.RejectWithNote, Label: "Reject with a note", Key: "n", Note: true, Covers: "Changes nothing, and tells the agent why."},
 		},
 	}
-	a.Explanation = explain(a, "", false)
+	a.Explanation = Explain(a)
 	answer, err := g.await(ctx, a)
 	var o outcome
 	switch {

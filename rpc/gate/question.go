@@ -166,6 +166,9 @@ func (t *trial) unsavedTargets(j *judgment) (found []string) {
 	return found
 }
 
+// Explain words the Explanation of an approval that is about no call.
+func Explain(a *wire.Approval) string { return explain(a, "", false) }
+
 // explain says what an approval is, why it asks and what each choice does.
 func explain(a *wire.Approval, mode string, untrusted bool) string {
 	lines := []string{a.Title + ".", "", "Why it asks:"}

@@ -30,7 +30,7 @@ func (g *Gate) Sample(ctx context.Context) (wire.Outcome, error) {
 			never:  []settings.Rule{{Tool: "bash", CommandPrefix: []string{"git", "push"}}},
 		}),
 	}
-	a.Explanation = explain(a, "", false)
+	a.Explanation = Explain(a)
 	answer, err := g.await(ctx, a)
 	at := slices.IndexFunc(a.Choices, func(c wire.Choice) bool { return c.ID == answer.Choice })
 	if err != nil || at < 0 {
