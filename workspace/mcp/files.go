@@ -16,6 +16,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 
+	"gatepost/workspace/agentdir"
 	"gatepost/workspace/paths"
 	"gatepost/workspace/textfile"
 )
@@ -47,36 +48,36 @@ func (p Place) files() []file {
 			}
 		}
 	}
-	h := p.Dirs.Home
+	h, own := p.Dirs.Home, agentdir.Of(p.Agent, p.Dirs.Home)
 	switch p.Agent {
 	case "claude":
-		user("mcpServers", envDir("CLAUDE_CONFIG_DIR", h), ".claude.json")
+		user("mcpServers", agentdir.Env("CLAUDE_CONFIG_DIR", h), ".claude.json")
 		user("mcpServers", "/etc/claude-code", "managed-mcp.json")
 		user("mcpServers", "/Library/Application Support/ClaudeCode", "managed-mcp.json")
 		project("mcpServers", ".mcp.json")
 	case "codex":
-		user("mcp_servers", envDir("CODEX_HOME", h, ".codex"), "config.toml")
+		user("mcp_servers", own, "config.toml")
 		user("mcp_servers", "/etc/codex", "config.toml")
 		project("mcp_servers", ".codex/config.toml")
 	case "gemini":
-		user("mcpServers", envDir("GEMINI_CLI_HOME", h), ".gemini/settings.json")
+		user("mcpServers", own, "settings.json")
 		user("mcpServers", "/etc/gemini-cli", "settings.json")
 		project("mcpServers", ".gemini/settings.json")
 	case "copilot":
-		user("mcpServers", envDir("COPILOT_HOME", h, ".copilot"), "mcp-config.json")
+		user("mcpServers", own, "mcp-config.json")
 		project("mcpServers", ".mcp.json", ".github/mcp.json")
 	case "opencode":
-		user("mcp", envDir("XDG_CONFIG_HOME", h, ".config"), "opencode/config.json", "opencode/opencode.json", "opencode/opencode.jsonc")
+		user("mcp", own, "config.json", "opencode.json", "opencode.jsonc")
 		if path := os.Getenv("OPENCODE_CONFIG"); filepath.IsAbs(path) {
 			user("mcp", path, "")
 		}
 		project("mcp", "opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
 	case "cursor":
-		user("mcpServers", h, ".cursor/mcp.json")
+		user("mcpServers", own, "mcp.json")
 		project("mcpServers", ".cursor/mcp.json")
 	case "vscode":
 		for _, dir := range []string{
-			envDir("XDG_CONFIG_HOME", h, ".config"), filepath.Join(h, "Library", "Application Support"), envDir("APPDATA", h, "AppData", "Roaming"),
+			agentdir.Env("XDG_CONFIG_HOME", h, ".config"), filepath.Join(h, "Library", "Application Support"), agentdir.Env("APPDATA", h, "AppData", "Roaming"),
 		} {
 			user("servers", dir, "Code/User/mcp.json", "Code - Insiders/User/mcp.json")
 		}
@@ -85,14 +86,6 @@ func (p Place) files() []file {
 		project("mcpServers", ".mcp.json")
 	}
 	return files
-}
-
-// envDir returns the directory that an environment variable names, or the default.
-func envDir(variable string, fallback ...string) string {
-	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(fallback...)
 }
 
 // folders returns the directories from Top down to Dir.
