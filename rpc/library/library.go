@@ -71,12 +71,7 @@ func (l *Library) Deliver(touch Touch, given *instructions.Given) (text string, 
 // need no fixing: overrides, fields not applied, grants awaiting acceptance.
 func (l *Library) Problems(dir string) (problems, notes []settings.Problem) {
 	files, found := l.Instructions(dir), l.Resources(dir)
-	notes = slices.Concat(files.Notes, found.Notes)
-	for _, skill := range l.Unaccepted(dir, found) {
-		notes = append(notes, settings.Problem{File: skill.Path, Key: "allowed-tools", Warning: true,
-			Message: "allowed-tools grants nothing until the project is trusted and you run: gatepost resources accept " + skill.Name})
-	}
-	return slices.Concat(files.Problems, found.Problems), notes
+	return slices.Concat(files.Problems, found.Problems), slices.Concat(files.Notes, found.Notes, l.Unaccepted(dir, found))
 }
 
 // Check returns the problems of one instruction or resource file, reading
@@ -128,6 +123,7 @@ func (l *Library) instructionScope(view *workspace.View) *instructions.Scope {
 	}
 	for i, pattern := range slices.Concat(s.Instructions, s.ProjectInstructions) {
 		at := settings.Problem{Key: "instructions"}
+		at.File, at.Line = s.Where(at.Key, pattern)
 		scope.Entries = append(scope.Entries, instructions.Entry{Pattern: pattern, Project: i >= len(s.Instructions), At: at})
 	}
 	return scope

@@ -24,20 +24,26 @@ type habit struct {
 
 // habitOf describes agent, started at the end of chain. An unknown agent loads nothing.
 func (s *Scope) habitOf(agent string, chain []link) habit {
+	inChain := func(names ...string) bool {
+		return slices.ContainsFunc(chain, func(at link) bool { return len(s.present(at.dir, names)) > 0 })
+	}
 	switch agent {
 	case "claude":
 		own := []string{"CLAUDE.md", filepath.Join(".claude", "CLAUDE.md"), "CLAUDE.local.md"}
+		if !inChain(own...) {
+			return habit{names: append(own, "AGENTS.md"), nested: true, includes: true}
+		}
 		return habit{names: own, every: true, nested: true, includes: true}
 	case "codex":
 		return habit{names: []string{"AGENTS.override.md", "AGENTS.md"}}
 	case "gemini":
 		return habit{names: s.geminiNames(), every: true, nested: true, includes: true}
 	case "copilot":
-		return habit{names: []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, every: true}
+		return habit{names: []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, every: true, nested: true, includes: true}
 	case "opencode":
 		// It takes one name for the whole chain: the first that any directory has.
 		for _, name := range []string{"AGENTS.md", "CLAUDE.md", "CONTEXT.md"} {
-			if slices.ContainsFunc(chain, func(at link) bool { return len(s.present(at.dir, []string{name})) > 0 }) {
+			if inChain(name) {
 				return habit{names: []string{name}, nested: true}
 			}
 		}

@@ -19,6 +19,7 @@ type Given struct {
 	Scope string `json:"scope,omitempty"`
 	// Touched lists the directories whose chains gave a file.
 	Touched  []string          `json:"touched,omitempty"`
+	LeftOut  []string          `json:"leftOut,omitempty"`
 	Versions map[string]string `json:"versions,omitempty"`
 	Stamps   map[string]stamp  `json:"stamps,omitempty"`
 }
@@ -102,12 +103,15 @@ func Deliver(scope *Scope, visit Visit, given *Given) (text string, changed bool
 		}
 	}
 	l.entries()
+	// A file that is left out is named once.
+	leftOut := slices.Clone(l.leftOut)
+	l.leftOut = slices.DeleteFunc(l.leftOut, func(path string) bool { return slices.Contains(given.LeftOut, path) })
 	text = l.finish().Text
 	maps.Copy(versions, l.versions)
 
 	changed = fresh || key != given.Scope || !maps.Equal(versions, given.Versions) ||
-		!maps.Equal(l.stamps, given.Stamps) || !slices.Equal(touched, given.Touched)
-	*given = Given{given.Start, key, touched, versions, l.stamps}
+		!maps.Equal(l.stamps, given.Stamps) || !slices.Equal(touched, given.Touched) || !slices.Equal(leftOut, given.LeftOut)
+	*given = Given{given.Start, key, touched, leftOut, versions, l.stamps}
 	return text, changed
 }
 

@@ -3,6 +3,7 @@
 package instructions
 
 import (
+	"slices"
 	"strings"
 
 	"gatepost/workspace/home"
@@ -90,6 +91,11 @@ type Set struct {
 	Watch []string `json:"-"`
 	// WatchDirs lists the folders in which a new file can match a glob.
 	WatchDirs []string `json:"-"`
+}
+
+// FromProject reports whether the project controls any of the text.
+func (s *Set) FromProject() bool {
+	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.Project })
 }
 
 // Load assembles the instructions for dir, a real path. It reads the disk

@@ -137,7 +137,7 @@ func (l *loader) read(r request, real string) error {
 			return reason(err)
 		}
 	}
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = textfile.UnixLines(text)
 	source := Source{Path: real, Origin: r.origin, Project: r.fence != ""}
 	if r.origin == Include {
 		source.IncludedBy = r.at.File

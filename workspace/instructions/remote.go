@@ -74,7 +74,7 @@ func (l *loader) remote(e Entry) {
 		l.problem(e.At, "this instructions entry could not be refreshed, so its last copy is used: %s", stored.Failure)
 	}
 	if err == nil && stored.Text != nil && l.versions[name] == "" && !l.full(name, e.At) {
-		l.add(Source{Path: name, Origin: Remote}, strings.ReplaceAll(*stored.Text, "\r\n", "\n"), e.At)
+		l.add(Source{Path: name, Origin: Remote}, textfile.UnixLines(*stored.Text), e.At)
 	}
 }
 

@@ -96,6 +96,38 @@ func Find(p Place, name string) Server {
 	return server
 }
 
+// Agents lists the agents whose configuration is known.
+func Agents() []string {
+	return []string{"claude", "codex", "gemini", "copilot", "opencode", "cursor", "vscode"}
+}
+
+// Pick finds the server that a user means by name: that of p's agent or, with
+// none given, the one definition that agents have. With anyWillDo, it settles
+// for the first, or for the name alone.
+func Pick(p Place, name string, anyWillDo bool) (Server, error) {
+	if p.Agent != "" && !slices.Contains(Agents(), p.Agent) {
+		return Server{}, fmt.Errorf("%q is not an agent; they are %s", p.Agent, strings.Join(Agents(), ", "))
+	} else if p.Agent != "" {
+		return Find(p, name), nil
+	}
+	var found []Server
+	for _, p.Agent = range Agents() {
+		if server := Find(p, name); len(server.Files) > 0 {
+			found = append(found, server)
+		}
+	}
+	found = slices.CompactFunc(found, func(a, b Server) bool { return a.Digest == b.Digest })
+	switch {
+	case len(found) == 1 || len(found) > 1 && anyWillDo:
+		return found[0], nil
+	case anyWillDo:
+		return Find(p, name), nil
+	case len(found) == 0:
+		return Server{}, fmt.Errorf("no agent's configuration defines %q; for a plugin's server, name the agent with --agent", name)
+	}
+	return Server{}, fmt.Errorf("agents define %q differently (see `gatepost mcp`); choose one with --agent", name)
+}
+
 // fold undoes the differences that agents make when they put a server's name into a tool's.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -66,6 +67,22 @@ func fill(body, arguments string, positional bool) string {
 		b.WriteString("\n\n" + arguments)
 	}
 	return b.String()
+}
+
+// JoinArguments makes one text of a command line's arguments, in which each is
+// still one word for $1 to $9. A lone argument is taken as the text itself.
+func JoinArguments(args []string) string {
+	words := slices.Clone(args)
+	for i, arg := range words {
+		if len(args) > 1 && len(strings.Fields(arg)) != 1 {
+			quote := `"`
+			if strings.Contains(arg, quote) {
+				quote = "'"
+			}
+			words[i] = quote + arg + quote
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // splitWords divides at spaces. A word that starts with a quote runs to the next such quote.

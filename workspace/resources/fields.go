@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"gatepost/workspace/settings"
+	"gatepost/workspace/textfile"
 )
 
 // Limits on fields, in characters.
@@ -16,7 +17,7 @@ const (
 
 // parse fills res from its file's text, and reports whether res can be used.
 func (r *reader) parse(res *Resource, text string) bool {
-	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\r\n", "\n")
+	text = textfile.UnixLines(strings.ToValidUTF8(text, "\uFFFD"))
 	front, body, opening, err := splitFrontmatter(text)
 	if err != nil {
 		r.problem(settings.Problem{File: res.Path, Line: opening, Column: 1}, "not loaded: %v", err)
@@ -133,8 +134,7 @@ func nearField(kind Kind, key string) string {
 	case Command:
 		known = []string{"description", "argument-hint", "allowed-tools", "subtask"}
 	}
-	_ = known
-	return "" // NEAREST
+	return settings.Nearest(key, known)
 }
 
 func clip(text string, limit int) string {

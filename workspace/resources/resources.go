@@ -116,7 +116,7 @@ func Load(scope *Scope) *Set {
 // Find returns the resource that has the name, in any letter case, or nil. It
 // looks past the caps, since an agent's own program does too.
 func Find(scope *Scope, kind Kind, name string) *Resource {
-	r := &reader{Scope: scope}
+	r := &reader{Scope: scope, wanted: strings.ToLower(name)}
 	for _, layer := range scope.ranked(kind, scope.layers()) {
 		for found := range r.scan(kind, layer) {
 			if strings.EqualFold(found.Name, name) {
@@ -162,6 +162,8 @@ func named(list []*Resource, name string) *Resource {
 type reader struct {
 	*Scope
 	set Set
+	// wanted, if set, lets files that cannot have this lower-case name go unparsed.
+	wanted string
 }
 
 func (r *reader) problem(at settings.Problem, format string, args ...any) {

@@ -150,6 +150,11 @@ func (w *walk) file(path, real, name string) bool {
 			return true
 		}
 	}
+	if w.wanted != "" && !strings.EqualFold(name, w.wanted) {
+		if front, _, _, _ := splitFrontmatter(textfile.UnixLines(text)); !strings.Contains(strings.ToLower(front), w.wanted) && !strings.Contains(front, `\`) {
+			return true
+		}
+	}
 	found := &Resource{Kind: w.kind, Name: name, Path: path, Layer: w.layer.name, real: real}
 	return !w.parse(found, text) || w.yield(found)
 }

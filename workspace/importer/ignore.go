@@ -1,0 +1,29 @@
+package importer
+
+import (
+	"strings"
+
+	"gatepost/workspace/home"
+)
+
+func ignoreFiles(_ home.Dirs, root string) []file {
+	return projectFiles(root, ".cursorignore", ".geminiignore", ".aiignore")
+}
+
+// readIgnore denies reading and editing what a gitignore-style file lists.
+func readIgnore(r *reader, text string) error {
+	r.firm = true
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if r.entry = line; line == "" || line[0] == '#' {
+			continue
+		} else if line[0] == '!' {
+			r.drop("an exception is not imported, so what it excepts stays denied")
+			continue
+		}
+		for _, tool := range []string{"read", "edit"} {
+			r.glob(tool, deny, ignoreGlob(line, true))
+		}
+	}
+	return nil
+}

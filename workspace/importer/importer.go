@@ -1,0 +1,104 @@
+// Package importer turns other tools' permission settings into Gatepost's.
+// What cannot be carried over exactly is made stricter or left out, and listed.
+package importer
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatepost/workspace/home"
+)
+
+// source is a tool whose settings can be imported.
+type source struct {
+	name string
+	// files returns where it keeps them, the lowest in precedence first.
+	files func(dirs home.Dirs, root string) []file
+	read  func(r *reader, text string) error
+	// finish, if set, runs once all the files are read.
+	finish func(r *reader)
+}
+
+// file is one settings file of a source.
+type file struct {
+	path string
+	// root is the project that the file belongs to; empty for the user's own.
+	root string
+}
+
+func (f file) is(extension string) bool { return strings.EqualFold(filepath.Ext(f.path), extension) }
+
+func sources() []source {
+	return []source{
+		{"claude", claudeFiles, readClaude, finishClaude},
+		{"codex", codexFiles, readCodex, nil},
+		{"gemini", geminiFiles, readGemini, finishGemini},
+		{"opencode", openCodeFiles, readOpenCode, nil},
+		{"mendcode", mendCodeFiles, readMendCode, nil},
+		{"packetcode", packetCodeFiles, readPacketCode, nil},
+		{"mew", mewFiles, readMew, nil},
+		{"vixl", vixlFiles, readVixl, nil},
+		{"ignore", ignoreFiles, readIgnore, nil},
+	}
+}
+
+// Names lists what can be imported.
+func Names() []string {
+	var names []string
+	for _, s := range sources() {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+// Detect names the sources that have something to import, for the user or
+// for the project at root, which may be empty.
+func Detect(dirs home.Dirs, root string) []string {
+	var names []string
+	for _, s := range sources() {
+		r := s.load(&Options{Dirs: dirs, Root: root, Trusted: true})
+		if len(r.rules)+len(r.items)+len(r.modes) > 0 {
+			names = append(names, s.name)
+		}
+	}
+	return names
+}
+
+func lookUp(name string) (source, error) {
+	all := sources()
+	if i := slices.IndexFunc(all, func(s source) bool { return s.name == strings.ToLower(name) }); i >= 0 {
+		return all[i], nil
+	}
+	return source{}, fmt.Errorf("cannot import from %q; the sources are %s", name, strings.Join(Names(), ", "))
+}
+
+// userFiles and projectFiles expand names, which may hold a *, under a folder.
+func userFiles(dir string, names ...string) []file { return filesIn(dir, "", names) }
+
+func projectFiles(root string, names ...string) []file {
+	if root == "" {
+		return nil
+	}
+	return filesIn(root, root, names)
+}
+
+func filesIn(dir, root string, names []string) []file {
+	var files []file
+	for _, name := range names {
+		folder, pattern := filepath.Split(filepath.Join(dir, name))
+		if !strings.Contains(pattern, "*") {
+			files = append(files, file{folder + pattern, root})
+			continue
+		}
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if ok, _ := filepath.Match(pattern, entry.Name()); ok {
+				files = append(files, file{folder + entry.Name(), root})
+			}
+		}
+	}
+	return files
+}

@@ -1,0 +1,103 @@
+package importer
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatepost/workspace/agentdir"
+	"gatepost/workspace/home"
+	"gatepost/workspace/paths"
+)
+
+func mendCodeFiles(dirs home.Dirs, root string) []file {
+	return slices.Concat(
+		userFiles(agentdir.Of("mendcode", dirs.Home), "mendcode.json", "mendcode.jsonc", "permissions.json"),
+		userFiles(dirs.Home, ".mendcode/mendd.db", ".mendcode-v2/mendd.db"),
+		projectFiles(root, ".mendcode/mendcode.json", ".mendcode/mendcode.jsonc"),
+	)
+}
+
+// mendCodeSettings are the keys of a first-version file, or of a bundle's sections.
+type mendCodeSettings struct {
+	Tables                tables `json:",embed"`
+	DefaultPermission     string
+	PermissionAllow       []string
+	SmartSandboxTrust     bool
+	Web                   struct{ AllowDomains, BlockDomains []string }
+	ProjectConfig         object[tables]
+	AdditionalDirectories []string
+	TrustedToolDirs       []string
+}
+
+func readMendCode(r *reader, text string) error {
+	if r.is(".db") {
+		r.drop("run `mendcode config-bundle export FILE`, then `gatepost import mendcode --file FILE`")
+		return nil
+	}
+	var doc struct {
+		Own      mendCodeSettings `json:",embed"`
+		Mode     any
+		Manifest struct {
+			Settings struct {
+				Approval, Machine mendCodeSettings
+				Withheld          any
+			}
+		}
+	}
+	if err := decodeJSON(text, &doc); err != nil {
+		return err
+	}
+	if name, ok := doc.Mode.(string); ok {
+		doc.Own.DefaultPermission = name
+	}
+	bundle := doc.Manifest.Settings
+	r.mendCode(doc.Own)
+	if r.File != "" {
+		r.root = "" // a bundle that the user names is their own, wherever they saved it
+	}
+	r.mendCode(bundle.Approval)
+	r.mendCode(bundle.Machine)
+	if r.entry = "withheld"; bundle.Withheld != nil {
+		r.drop("the bundle hides these values")
+	}
+	return nil
+}
+
+func (r *reader) mendCode(s mendCodeSettings) {
+	for _, prefix := range s.PermissionAllow {
+		r.entry = "permissionAllow " + prefix
+		r.list("permissionAllow", true, prefix)
+	}
+	r.tables(s.Tables)
+	switch r.entry = "mode " + s.DefaultPermission; strings.ToLower(s.DefaultPermission) {
+	case "":
+	case "plan", "edits", "smart", "full":
+		r.setMode(strings.ToLower(s.DefaultPermission))
+	case "full_access":
+		r.setMode("full")
+	default:
+		r.setMode("ask")
+	}
+	r.entry = "web"
+	r.list("web.blockDomains", false, s.Web.BlockDomains...)
+	r.list("web.allowDomains", false, s.Web.AllowDomains...)
+	r.directories("additionalDirectories", s.AdditionalDirectories)
+	if s.SmartSandboxTrust {
+		r.sandbox("smartSandboxTrust")
+	}
+	if r.entry = "trustedToolDirs"; len(s.TrustedToolDirs) > 0 {
+		r.drop("trust a folder with `gatepost trust`")
+	}
+	own := r.root
+	for _, project := range s.ProjectConfig {
+		real, err := paths.Real(project.key)
+		if r.entry = "projectConfig." + project.key; own != "" || err != nil || !filepath.IsAbs(project.key) {
+			r.drop("only your own settings can name a project, by its absolute path")
+			continue
+		}
+		r.root, r.personal = real, true
+		r.tables(project.value)
+		r.root, r.personal = own, false
+	}
+}
