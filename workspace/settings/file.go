@@ -1,9 +1,11 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -214,13 +216,13 @@ func (r reader) value(k *key, n *node) (value any, fault string) {
 		return n.kind == 't', unless(n.kind == 't' || n.kind == 'f', "must be true or false")
 	case text:
 		if k.choices == nil {
-			return n.text, unless(n.kind == '"' && (n.text != "" || !k.restricts), "must be a string")
+			return n.text, cmp.Or(unless(n.kind == '"', "must be a string"), unless(n.text != "" || !k.restricts, "must not be empty"))
 		}
 		word := strings.ToLower(strings.TrimSpace(n.text))
 		return word, unless(n.kind == '"' && slices.Contains(k.choices, word), "must be one of "+strings.Join(k.choices, ", "))
 	case count:
-		number, err := strconv.ParseInt(n.text, 10, 32)
-		return int(number), unless(n.kind == '0' && err == nil && number > 0, "must be a whole number above 0")
+		number, _ := strconv.ParseFloat(n.text, 64)
+		return int(number), unless(n.kind == '0' && number >= 1 && number <= 1e6 && number == math.Trunc(number), "must be a whole number from 1 to 1000000")
 	case duration:
 		d, err := time.ParseDuration(n.text)
 		if n.kind == '0' {

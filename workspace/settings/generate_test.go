@@ -121,7 +121,7 @@ func keySchema(k *key) (schema object) {
 			schema["enum"] = k.choices
 		}
 	case count:
-		schema = object{"type": "integer", "minimum": 1}
+		schema = object{"type": "integer", "minimum": 1, "maximum": 1000000}
 	case duration:
 		schema = object{"type": []string{"number", "string"}, "exclusiveMinimum": 0, "pattern": `^([0-9.]+(ms|s|m|h))+$`}
 	case list, choice:

@@ -89,6 +89,11 @@ func TestLineEndsMakeNoDifference(t *testing.T) {
 	}
 }
 
+func TestNumbersAndChoicesAsPeopleWriteThem(t *testing.T) {
+	s := merge(Sources{User: user(`{"log": {"retentionDays": 7.0}, "approvalTimeout": 1.5, "grantScope": "Turn ", "presets": null}`)}, false)
+	equal(t, []any{s.Log.RetentionDays, s.ApprovalTimeout, s.GrantScope, len(s.Problems)}, []any{7, 1500 * time.Millisecond, "turn", 0})
+}
+
 func TestProblems(t *testing.T) {
 	for _, c := range []struct {
 		text, want string

@@ -36,7 +36,7 @@ type State[T any] struct {
 
 type envelope[T any] struct {
 	Version int `json:"version"`
-	Fields  T   `json:",embed"`
+	Fields  T   `json:",embed"` //nolint:staticcheck // this json package's name for inline
 }
 
 // Load returns the file's content, or the zero T when there is no file.
