@@ -8,6 +8,7 @@ import (
 	"gatepost/rpc/audit"
 	"gatepost/rpc/session"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/settings"
 )
 
 // Directories lists the extra directories of the Current session, and of the settings.
@@ -31,7 +32,7 @@ func (g *Gate) Directories(name, dir string) (items []wire.Item, err error) {
 
 // SaveDirectory adds path to the user's additionalDirectories, as seen from dir.
 func (g *Gate) SaveDirectory(dir, path string) (wire.Outcome, error) {
-	real, err := extraDirectory(g.opts.Dirs, path)
+	real, err := settings.ExtraDirectory(g.opts.Dirs, "", path)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
@@ -40,10 +41,10 @@ func (g *Gate) SaveDirectory(dir, path string) (wire.Outcome, error) {
 		return wire.Outcome{}, err
 	}
 	v := places[0]
-	if saved := v.view.Settings.AdditionalDirectories; len(saved) >= maxDirectories && !slices.Contains(saved, real) {
-		return wire.Outcome{}, fmt.Errorf("additionalDirectories holds %d directories at most", maxDirectories)
+	if saved := v.view.Settings.AdditionalDirectories; len(saved) >= settings.MaxDirectories && !slices.Contains(saved, real) {
+		return wire.Outcome{}, fmt.Errorf("additionalDirectories holds %d directories at most", settings.MaxDirectories)
 	}
-	if err := v.saveSetting("additionalDirectories", appendSetting([]string{"additionalDirectories"}, real)); err != nil {
+	if err := v.saveSetting(settings.Append([]string{"additionalDirectories"}, real)); err != nil {
 		return wire.Outcome{}, err
 	}
 	v.log(audit.Record{Event: audit.Directory, By: byUser, Subject: v.clean(real), Reason: "It is now part of every session."})
@@ -56,7 +57,7 @@ func (g *Gate) SetDirectory(name, path string, add bool) (wire.Outcome, error) {
 	if err != nil {
 		return wire.Outcome{}, err
 	}
-	real, err := extraDirectory(g.opts.Dirs, path)
+	real, err := settings.ExtraDirectory(g.opts.Dirs, "", path)
 	if err != nil && add {
 		return wire.Outcome{}, err
 	} else if err != nil {
@@ -65,8 +66,8 @@ func (g *Gate) SetDirectory(name, path string, add bool) (wire.Outcome, error) {
 	if err := g.sessions.Commit(e.Key, func(s *session.State) error {
 		others := slices.DeleteFunc(slices.Clone(s.Directories), func(dir string) bool { return dir == real })
 		switch {
-		case add && len(others) >= maxDirectories:
-			return fmt.Errorf("a session has %d extra directories at most", maxDirectories)
+		case add && len(others) >= settings.MaxDirectories:
+			return fmt.Errorf("a session has %d extra directories at most", settings.MaxDirectories)
 		case add:
 			others = append(others, real)
 		case len(others) == len(s.Directories):

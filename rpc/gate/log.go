@@ -101,11 +101,11 @@ func Describe(r *audit.Record) wire.LogEntry {
 // Prune removes old log files and sessions, as the settings for dir say. It
 // reads whole directories, so it never runs while a call waits.
 func (g *Gate) Prune(dir string) error {
-	s, err := g.scope("")
+	view, err := g.viewAt(dir)
 	if err != nil {
 		return err
 	}
-	snapshot := s.ws.At(dir).Settings
+	snapshot := view.Settings
 	for _, layer := range snapshot.Layers {
 		if layer.Broken != nil {
 			return nil // it may have asked to keep more

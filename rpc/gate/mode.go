@@ -148,7 +148,7 @@ func (g *Gate) SaveMode(dir, mode string, confirmed bool) (wire.Outcome, error) 
 	} else if mode == "full" && !confirmed {
 		return wire.Outcome{Confirm: fullWarning}, nil
 	}
-	if err := v.saveSetting("defaultPermission", setSetting([]string{"defaultPermission"}, mode)); err != nil {
+	if err := v.saveSetting(settings.Set([]string{"defaultPermission"}, mode)); err != nil {
 		return wire.Outcome{}, err
 	}
 	v.log(audit.Record{Event: audit.ModeSet, By: byUser, Mode: v.clean(mode), Reason: "It is now the default."})

@@ -15,7 +15,7 @@ import (
 
 // saveRules adds rules to the user's settings, for one root or with none for all.
 func (v *visit) saveRules(root string, rules []settings.Rule) error {
-	if err := v.saveSetting("rules", addRules(root, rules...)); err != nil {
+	if err := v.saveSetting(settings.AddRules(root, rules...)); err != nil {
 		return err
 	}
 	for i := range rules {
@@ -24,12 +24,11 @@ func (v *visit) saveRules(root string, rules []settings.Rule) error {
 	return nil
 }
 
-// saveSetting changes one key of the user's settings, unless that would have no effect.
-func (v *visit) saveSetting(key string, edit settingsEdit) error {
-	if slices.Contains(v.view.Settings.Locked, key) {
-		return fmt.Errorf("%s is locked by your administrator", key)
-	}
-	if err := editSettings(v.ws, edit); err != nil {
+// saveSetting changes the user's settings, unless that would have no effect, as for a locked key.
+func (v *visit) saveSetting(change settings.Change) error {
+	file := v.ws.SettingsFile()
+	vet := func(before, after string) error { return v.ws.Vet(file, before, after, problems) }
+	if err := settings.Edit(file, settings.Vetted(change, vet)); err != nil {
 		return err
 	}
 	v.ws.Invalidate()
@@ -134,7 +133,7 @@ func (g *Gate) RemoveRule(dir, id string) (wire.Outcome, error) {
 			if row.rule == nil {
 				return wire.Outcome{}, fmt.Errorf("that is no saved rule; edit line %d of %s instead", row.Line, uri.URI(row.URI).FsPath())
 			}
-			if err := v.saveSetting("rules", removeRule(row.root, *row.rule)); err != nil {
+			if err := v.saveSetting(settings.RemoveRule(row.root, *row.rule)); err != nil {
 				return wire.Outcome{}, err
 			}
 			v.log(audit.Record{Event: audit.RuleRemoved, By: byUser, Subject: row.Label, Reason: reach(row.root)})

@@ -99,7 +99,7 @@ func (g *Gate) selected(name string) (entries []session.Entry, err error) {
 // about returns a visit through which the user acts on a session.
 func (g *Gate) about(e *session.Entry) *visit {
 	v := &visit{Caller: Caller{Agent: e.Agent, Session: e.ID, Cwd: e.Origin}, gate: g, key: e.Key, state: e.State}
-	if s, err := g.scope(e.Root); err == nil {
+	if s, err := g.scope(cmp.Or(e.Top, e.Root)); err == nil {
 		v.scope, v.view = s, s.ws.At(e.Origin)
 	}
 	return v
@@ -143,17 +143,17 @@ func (g *Gate) describe(e *session.Entry) wire.Session {
 // last in the project that holds dir.
 func (g *Gate) Current(name, dir string) (wire.Session, error) {
 	entries, err := g.selected(name)
-	root := ""
-	if err == nil && name == "" {
-		root, err = g.rootOf(dir)
+	if err != nil {
+		return wire.Session{}, err
 	}
+	here, err := g.viewAt(dir)
 	if err != nil {
 		return wire.Session{}, err
 	}
 	for _, e := range entries {
-		if name != "" || e.Root == root && e.Parent == "" {
+		if name != "" || e.Root == here.Root && e.Parent == "" {
 			return g.describe(&e), nil
 		}
 	}
-	return wire.Session{}, fmt.Errorf("%w in %s", ErrNoSession, cmp.Or(root, dir))
+	return wire.Session{}, fmt.Errorf("%w in %s", ErrNoSession, here.Root)
 }

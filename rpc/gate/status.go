@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 
 	"gatepost/rpc/wire"
@@ -46,7 +47,10 @@ func (g *Gate) Status(dir string) (Status, error) {
 	if len(snapshot.Caps) > 0 {
 		note("Settings allow no more than " + strings.Join(snapshot.Caps, " and ") + ".")
 	}
-	for _, problem := range snapshot.Problems {
+	if v.view.TrustProblem != "" {
+		note(v.view.TrustProblem)
+	}
+	for _, problem := range slices.Concat(snapshot.Problems, problems(snapshot)) {
 		note(problem.String())
 	}
 	for _, pending := range snapshot.Pending {

@@ -52,41 +52,42 @@ func (g *Gate) locate(caller Caller) (*visit, error) {
 	if !filepath.IsAbs(v.Cwd) {
 		return v, errors.New("the working directory is not an absolute path")
 	}
-	id, root := v.Session, ""
-	var err error
+	id := v.Session
 	if id == "" {
-		if root, err = g.rootOf(v.Cwd); err != nil {
+		here, err := g.viewAt(v.Cwd)
+		if err != nil {
 			return v, err
 		}
-		id = "\x00" + root
+		id = "\x00" + here.Root
 	}
 	v.key = session.Key(v.Agent, id)
-	v.state, v.unreadable = g.sessions.Load(v.key)
-	if v.state.Root == "" && v.Parent != "" {
+	s := &v.state
+	*s, v.unreadable = g.sessions.Load(v.key)
+	if s.Root == "" && v.Parent != "" {
 		parent, _ := g.sessions.Load(session.Key(v.Agent, v.Parent))
-		v.state.Root, v.state.Origin = parent.Root, parent.Origin
+		s.Root, s.Top, s.Origin = parent.Root, parent.Top, parent.Origin
 	}
-	if v.state.Root == "" {
-		if root == "" {
-			root, err = g.rootOf(v.Cwd)
+	if s.Root == "" {
+		here, err := g.viewAt(v.Cwd)
+		if err != nil {
+			return v, err
 		}
-		v.state.Root, v.state.Origin = root, v.Cwd
+		s.Root, s.Top, s.Origin = here.Root, here.Top, v.Cwd
 	}
-	if err == nil {
-		v.scope, err = g.scope(v.state.Root)
-	}
-	if err == nil {
+	var err error
+	if v.scope, err = g.scope(cmp.Or(s.Top, s.Root)); err == nil {
 		v.view = v.ws.At(v.Cwd)
 	}
 	return v, err
 }
 
-func (g *Gate) rootOf(dir string) (string, error) {
+// viewAt returns what applies in dir, whatever the session.
+func (g *Gate) viewAt(dir string) (*workspace.View, error) {
 	s, err := g.scope("")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return s.ws.At(dir).Root, nil
+	return s.ws.At(dir), nil
 }
 
 // enter is locate for a message that counts: it begins the session or brings it up to date.
@@ -108,7 +109,7 @@ func (g *Gate) enter(caller Caller) (*visit, error) {
 // absorb puts what the caller says of itself into s, and reports whether that changed s.
 func (v *visit) absorb(s *session.State, mode windowMode) (changed bool) {
 	if s.Started == 0 {
-		s.Agent, s.ID, s.Root, s.Origin = v.Agent, v.Session, v.state.Root, v.state.Origin
+		s.Agent, s.ID = v.Agent, v.Session
 		s.Started, changed = v.gate.now().Unix(), true
 	}
 	if s.Parent == "" && v.Parent != "" && v.Parent != v.Session {

@@ -15,9 +15,10 @@ import (
 type State struct {
 	Agent string `json:"agent,omitempty"`
 	ID    string `json:"id,omitempty"` // the agent's own
-	// Root is the root of the first call, and Origin that call's directory.
-	// Neither follows the agent elsewhere.
+	// Origin is the directory of the first call, Root its canonical root, and Top
+	// the checkout that holds it. None follows the agent elsewhere.
 	Root    string `json:"root"`
+	Top     string `json:"top"`
 	Origin  string `json:"origin"`
 	Started int64  `json:"started"`          // Unix seconds
 	Parent  string `json:"parent,omitempty"` // a key
