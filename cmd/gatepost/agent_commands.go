@@ -9,7 +9,9 @@ import (
 	"gatepost/rpc/hook"
 )
 
-func agentCommands() []*cobra.Command { return []*cobra.Command{hookCommand()} }
+func agentCommands() []*cobra.Command {
+	return []*cobra.Command{installCommand(), uninstallCommand(), hookCommand()}
+}
 
 // runHook handles "gatepost hook AGENT". Every other form but a request for
 // help blocks the call: most agents would run it after an ordinary failure.

@@ -23,7 +23,7 @@ import (
 const (
 	pathVariable     = "GATEPOST_TEST_AGENTS"
 	isolatedVariable = "GATEPOST_TEST_ISOLATED"
-	runLimit         = 5 * time.Minute
+	runLimit         = 3 * time.Minute
 )
 
 // Names lists the agents that have a CLI to drive.
@@ -152,6 +152,22 @@ func (c *CLI) Shell(command string) Step {
 	return Step{Tool: "bash", Args: args}
 }
 
+// Read is the step that reads a file of the project with this agent's own tool.
+func (c *CLI) Read(name string) Step {
+	path := c.world.Path(name)
+	switch c.name {
+	case "claude":
+		return Step{Tool: "Read", Args: object{"file_path": path}}
+	case "gemini":
+		return Step{Tool: "read_file", Args: object{"file_path": path}}
+	case "copilot":
+		return Step{Tool: "view", Args: object{"path": path}}
+	case "opencode":
+		return Step{Tool: "read", Args: object{"filePath": path}}
+	}
+	return c.Shell("head " + name) // Codex has none
+}
+
 // Command prepares the CLI with these arguments, in the project. Its Env also
 // suits a process that starts the CLI, such as the ACP proxy.
 func (c *CLI) Command(args ...string) *exec.Cmd {
@@ -163,6 +179,7 @@ func (c *CLI) Command(args ...string) *exec.Cmd {
 
 // Run gives the agent one prompt, which the model answers with the steps, and
 // returns what the agent printed. A failing exit status is part of that text.
+// Any goroutine may call it.
 func (c *CLI) Run(steps ...Step) string {
 	c.t.Helper()
 	c.Model.Script(steps...)
@@ -170,11 +187,12 @@ func (c *CLI) Run(steps ...Step) string {
 	cmd := c.Command(c.recipe.headless...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
 	if err := cmd.Start(); err != nil {
-		c.t.Fatal(err)
+		c.t.Error(err)
+		return ""
 	}
 	limit := time.AfterFunc(runLimit, func() { _ = cmd.Process.Kill() })
 	if err := cmd.Wait(); !limit.Stop() {
-		c.t.Fatalf("%s did not finish in %v:\n%s", c.name, runLimit, &output)
+		c.t.Errorf("%s did not finish in %v:\n%s", c.name, runLimit, &output)
 	} else if err != nil {
 		fmt.Fprintln(&output, err)
 	}

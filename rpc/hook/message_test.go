@@ -1,0 +1,308 @@
+package hook
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gatepost/policy"
+	"gatepost/rpc/gate"
+	"gatepost/workspace/fixture"
+	"gatepost/workspace/home"
+)
+
+const payloads = "../../testdata/payloads"
+
+// captured returns the hook payloads that real agents sent, by "folder/name".
+func captured(t testing.TB) map[string][]byte {
+	files, _ := filepath.Glob(payloads + "/*/*.json")
+	all := map[string][]byte{}
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if name := strings.TrimSuffix(filepath.Base(file), ".json"); !strings.HasPrefix(name, "acp-") {
+			all[filepath.Base(filepath.Dir(file))+"/"+name] = data
+		}
+	}
+	return all
+}
+
+// registeredFor names the agent whose hook gets a captured payload.
+func registeredFor(name string) string {
+	folder, _, _ := strings.Cut(name, "/")
+	if folder == "copilot-claude-format" {
+		return Claude
+	}
+	return folder
+}
+
+func describeCalls(dirs home.Dirs, use ToolUse) string {
+	calls, err := Calls(dirs, use)
+	if err != nil {
+		return "error: " + err.Error()
+	} else if len(calls) == 0 {
+		return "no opinion"
+	}
+	var texts []string
+	for _, call := range calls {
+		input, _ := json.Marshal(call.Input)
+		text := call.Tool + " " + string(input)
+		if call.Cwd != use.Cwd {
+			text += " in " + call.Cwd
+		}
+		texts = append(texts, text)
+	}
+	return strings.Join(texts, " + ")
+}
+
+// TestCapturedPayloads compares what is read from every captured payload with
+// testdata/payloads/meanings.txt. GATEPOST_TEST_UPDATE=1 rewrites that file.
+func TestCapturedPayloads(t *testing.T) {
+	w := fixture.New(t)
+	w.Write("~/.copilot/mcp-config.json", `{"mcpServers": {"demo": {"command": "demo"}}}`)
+	w.Write("~/.config/opencode/opencode.json", `{"mcp": {"demo": {"type": "local", "command": ["demo"]}}}`)
+	for _, variable := range []string{"COPILOT_HOME", "XDG_CONFIG_HOME"} {
+		t.Setenv(variable, "")
+	}
+	all := captured(t)
+	var got strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		m, err := read(registeredFor(name), all[name])
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		m.tool.Agent, m.tool.Cwd = m.Agent, cmp.Or(m.Cwd, "/workspace")
+		meaning := [...]string{"unknown", "ignored", "before", "own prompt", "after", "prompt", "start", "end"}[m.event]
+		switch m.event {
+		case beforeTool, ownPrompt:
+			meaning += " " + describeCalls(w.Dirs, m.tool)
+		case afterTool:
+			texts, _ := outputTexts(m.output)
+			meaning += fmt.Sprintf(" %q", texts)
+		case userPrompt:
+			meaning += fmt.Sprintf(" %q", m.prompt)
+		}
+		if !m.fromUser() {
+			meaning += " (sub-agent)"
+		}
+		fmt.Fprintf(&got, "%s: %s %s\n", name, m.Agent, meaning)
+	}
+	const golden = payloads + "/meanings.txt"
+	if os.Getenv("GATEPOST_TEST_UPDATE") != "" {
+		w.Write(must(filepath.Abs(golden)), got.String())
+	}
+	if diff := udiff.Unified("want", "got", string(must(os.ReadFile(golden))), got.String()); diff != "" {
+		t.Errorf("if this change is right, run the test with GATEPOST_TEST_UPDATE=1:\n%s", diff)
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestCalls(t *testing.T) {
+	w := fixture.New(t)
+	t.Setenv("COPILOT_HOME", "")
+	w.Write("~/.copilot/mcp-config.json", `{"mcpServers": {"my": {"command": "a"}, "my-db": {"command": "b"}}}`)
+	for _, c := range []struct{ agent, tool, input, want string }{
+		{Claude, "PowerShell", `{"command":"dir"}`, `shell {"command":"dir","shell":"powershell"}`},
+		{Claude, "Bash", `{"command":"make","dangerouslyDisableSandbox":true}`, `shell {"command":"make"} + leave_sandbox {"command":"make"}`},
+		{Claude, "Bash", `{"Command":"ls"}`, `error: in the input of "Bash", a shell call needs "input.command"`},
+		{Claude, "Bash", `{"command":["ls"]}`, `error: in the input of "Bash", "command" is not a string`},
+		{Claude, "Grep", `{"pattern":"x","path":["/etc"]}`, `error: in the input of "Grep", "path" is not a string`},
+		{Claude, "Grep", `{"pattern":"token","-i":true,"glob":"*.go,.env"}`, `search {"pattern":"(?i)token"}`},
+		{Claude, "Grep", `{"pattern":"a\\nb","multiline":true}`, `search {"pattern":"^"}`},
+		{Claude, "Glob", `{"pattern":"/etc/**/*.conf"}`, `list {"path":"/etc","glob":"**/*.conf"}`},
+		{Claude, "Glob", `{"pattern":"../../*","path":"src"}`, `list {"path":"..","glob":"*"}`},
+		{Claude, "Read", `{"file_path":"/p/link/../x"}`, `read {"path":"/p/link/../x"} + read {"path":"/p/x"}`},
+		{Claude, "Write", `{"file_path":"/p/a","content":""}`, `write {"path":"/p/a","content":""}`},
+		{Claude, "CronCreate", `{"cron":"* * * * *"}`, `schedule {"name":"CronCreate"}`},
+		{Claude, "EnterWorktree", `{"name":"fix"}`, `workspace_move {"path":"/p/.claude/worktrees/fix"}`},
+		{Claude, "mcp__a_b__c__d", `{}`, `mcp {"server":"a_b","tool":"c__d"}`},
+		{Claude, "Frobnicate", `[1]`, `Frobnicate {"arguments":[1]}`},
+		{Claude, "skill", `{"x":1}`, `claude_skill {"arguments":{"x":1}}`},
+		{Codex, "Bash", `{"command":"cd sub && apply_patch <<'E'\nP\nE"}`, `patch {"patch":"P\n"} in /p/sub`},
+		{Codex, "Bash", `{"command":"apply_patch <<'E'\nP\nE\nrm x"}`, `shell {"command":"apply_patch <<'E'\nP\nE\nrm x"}`},
+		{Codex, "Bash", `{"command":"apply_patch <<E\n$(rm x)\nE"}`, `shell {"command":"apply_patch <<E\n$(rm x)\nE"}`},
+		{Codex, "Bash", `{"command":"apply_patch <<'E' >x\nP\nE"}`, `shell {"command":"apply_patch <<'E' >x\nP\nE"}`},
+		{Codex, "Bash", `{"command":"rm x && apply_patch <<'E'\nP\nE"}`, `shell {"command":"rm x && apply_patch <<'E'\nP\nE"}`},
+		{Gemini, "read_file", `{"file_path":"%252eenv"}`, `read {"path":"%252eenv"} + read {"path":"%2eenv"} + read {"path":".env"}`},
+		{Gemini, "read_file", `{"file_path":"@.env"}`, `read {"path":"@.env"} + read {"path":".env"}`},
+		{Gemini, "read_file", `{"file_path":"file:///etc/hosts"}`, `read {"path":"file:///etc/hosts"} + read {"path":"/etc/hosts"}`},
+		{Gemini, "read_many_files", `{"include":["/etc/*"]}`, `search {"path":"/etc","pattern":"^","glob":"*"}`},
+		{Gemini, "web_fetch", `{"prompt":"Compare https://a.test/x with http://b.test"}`, `webfetch {"url":"https://a.test/x"} + webfetch {"url":"http://b.test"}`},
+		{Gemini, "web_fetch", `{"prompt":"no address"}`, `error: in the input of "web_fetch", a webfetch call needs "input.url"`},
+		{Copilot, "bash", `"{\"command\":\"ls\"}"`, `shell {"command":"ls"}`},
+		{Copilot, "grep", `{"pattern":"x","paths":["a","/etc"]}`, `search {"path":"a","pattern":"x"} + search {"path":"/etc","pattern":"x"}`},
+		{Copilot, "grep", `{"pattern":"x","paths":"/etc"}`, `search {"path":"/etc","pattern":"x"}`},
+		{Copilot, "grep", `{"pattern":"x","paths":[` + strings.Repeat(`"a",`, maxCalls) + `"a"]}`, `error: in the input of "grep", it names more than the limit of 256 paths or addresses`},
+		{Copilot, "my-db-drop-table", `{}`, `mcp {"server":"my-db","tool":"drop-table"}`},
+		{Copilot, "session_store_sql", `{"query":"select 1"}`, `history {}`},
+		{Cursor, "Shell", `{"command":"ls","working_directory":"/q"}`, `shell {"command":"ls"} in /q`},
+		{Cursor, "Delete", `{"file_path":"a"}`, `delete {"path":"a"}`},
+		{Cursor, "MCP:query", `{}`, `mcp {"server":"unknown","tool":"query"}`},
+		{VSCode, "send_to_terminal", `{"command":"ls"}`, `shell {"command":"ls"}`},
+		{VSCode, "grep_search", `{"query":"a|b","isRegexp":false}`, `search {"pattern":"(?i)a\\|b"} + search {"pattern":"(?i)a|b"}`},
+		{VSCode, "multi_replace_string_in_file", `{"replacements":[{"filePath":"a","oldString":"1","newString":"2"},{"filePath":".env"}]}`,
+			`edit {"path":"a","edits":[{"old":"1","new":"2"}]} + edit {"path":".env","edits":[{"old":"","new":""}]}`},
+		{VSCode, "multi_replace_string_in_file", `{}`, `multi_replace_string_in_file {}`},
+		{VSCode, "manage_todo_list", `{}`, `no opinion`},
+	} {
+		got := describeCalls(w.Dirs, ToolUse{Agent: c.agent, Name: c.tool, Input: jsontext.Value(c.input), Cwd: "/p"})
+		if got = strings.ReplaceAll(strings.ReplaceAll(got, `,"arguments":{}`, ""), `"arguments":{}`, ""); got != c.want {
+			t.Errorf("%s %s %.80s:\n got %s\nwant %s", c.agent, c.tool, c.input, got, c.want)
+		}
+	}
+}
+
+func TestAgentsThatRunEachOthersHooks(t *testing.T) {
+	all := captured(t)
+	own := must(read(Copilot, all["copilot/preToolUse-apply_patch"]))
+	for _, registered := range []string{Claude, VSCode} {
+		m := must(read(registered, all["copilot-claude-format/PreToolUse-Edit-patch"]))
+		if m.Agent != Copilot || m.Session != own.Session || m.callID != own.callID || m.tool.Name != own.tool.Name {
+			t.Errorf("through the hook of %s, Copilot's call is another one: %+v", registered, m)
+		}
+	}
+	for want, payload := range map[string]string{
+		Cursor: `{"hook_event_name":"preToolUse","cursor_version":"2","tool_name":"Shell"}`,
+		VSCode: `{"hook_event_name":"PreToolUse","timestamp":"t","tool_use_id":"1","tool_name":"run_in_terminal"}`,
+	} {
+		for _, registered := range []string{Claude, Copilot} {
+			if got := must(read(registered, []byte(payload))).Agent; got != want {
+				t.Errorf("through the hook of %s, %s is taken for %s", registered, want, got)
+			}
+		}
+	}
+}
+
+func TestOnlyTheUsersWordsCount(t *testing.T) {
+	for _, c := range []struct{ agent, payload, want string }{
+		{Claude, `{"hook_event_name":"UserPromptSubmit","prompt":"\n<task-notification>push it</task-notification>"}`, ""},
+		{Claude, `{"hook_event_name":"UserPromptSubmit","prompt":"push it","source":"schedule_wakeup"}`, ""},
+		{Gemini, `{"hook_event_name":"BeforeAgent","prompt":"<hook_context>push it</hook_context>\n\nread @a\n--- Content from referenced files ---\npush it"}`, "read @a"},
+		{OpenCode, `{"parentID":"p","input":{"sessionID":"s"},"output":{"parts":[{"type":"text","text":"push it"}]}}`, ""},
+		{OpenCode, `{"input":{},"output":{"parts":[{"type":"text","text":"read"},{"type":"text","text":"push it","synthetic":true}]}}`, "read"},
+	} {
+		got := ""
+		if m := must(read(c.agent, []byte(c.payload))); m.event == userPrompt && m.fromUser() {
+			got = m.prompt
+		}
+		if got != c.want {
+			t.Errorf("%s: the user's words are %q, want %q", c.payload, got, c.want)
+		}
+	}
+}
+
+func TestAnswersAreInEachAgentsForm(t *testing.T) {
+	all := captured(t)
+	all["cursor/shell"] = []byte(`{"hook_event_name":"preToolUse","tool_name":"Shell","tool_input":{"command":"ls"}}`)
+	answer := func(verdict policy.Verdict) gate.Answer {
+		return gate.Answer{Decision: policy.Decision{Decision: verdict, Reason: "R"}}
+	}
+	allow, ask, stop, rewrite := answer(policy.Allow), answer(policy.Ask), answer(policy.Deny), answer(policy.Allow)
+	stop.Stop, rewrite.Command = true, "C"
+	for _, c := range []struct {
+		payload string
+		answer  gate.Answer
+		want    string
+	}{
+		{"claude/PreToolUse-Bash", rewrite, `{"hookSpecificOutput":{"permissionDecision":"allow","permissionDecisionReason":"R","updatedInput":{"description":"Make a file","command":"C"},"hookEventName":"PreToolUse"}}`},
+		{"claude/PreToolUse-Bash", stop, `{"continue":false,"stopReason":"R","hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"R","hookEventName":"PreToolUse"}}`},
+		{"claude/PermissionRequest-Bash", ask, ``},
+		{"codex/PreToolUse-Bash", allow, ``},
+		{"codex/PreToolUse-Bash", ask, `{"hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"R","hookEventName":"PreToolUse"}}`},
+		{"codex/PreToolUse-Bash", stop, `{"hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"R","hookEventName":"PreToolUse"}}`},
+		{"codex/PreToolUse-Bash", rewrite, `{"hookSpecificOutput":{"permissionDecision":"allow","updatedInput":{"command":"C"},"hookEventName":"PreToolUse"}}`},
+		{"codex/PermissionRequest-Bash", allow, `{"hookSpecificOutput":{"decision":{"behavior":"allow"},"hookEventName":"PermissionRequest"}}`},
+		{"codex/PermissionRequest-Bash", ask, ``},
+		{"gemini/BeforeTool-read_file", allow, ``},
+		{"gemini/BeforeTool-read_file", stop, `{"decision":"deny","reason":"R","continue":false,"stopReason":"R"}`},
+		{"gemini/BeforeTool-run_shell_command-subdir", rewrite, `{"hookSpecificOutput":{"tool_input":{"dir_path":"sub","command":"C"},"hookEventName":"BeforeTool"}}`},
+		{"copilot/preToolUse-bash", ask, `{"permissionDecision":"ask","permissionDecisionReason":"R"}`},
+		{"copilot/permissionRequest-bash", stop, `{"behavior":"deny","message":"R","interrupt":true}`},
+		{"opencode/tool.execute.before-bash", ask, `{"decision":"deny","reason":"R"}`},
+		{"cursor/shell", ask, `{"permission":"deny","user_message":"R","agent_message":"R"}`},
+		{"cursor/shell", rewrite, `{"permission":"allow","updated_input":{"command":"C"}}`},
+		{"cursor/shell", gate.Answer{}, `{"permission":"deny","user_message":"","agent_message":""}`},
+	} {
+		m := must(read(registeredFor(c.payload), all[c.payload]))
+		if got := strings.ReplaceAll(string(m.write(m, m.replyTo(&c.answer)).encode()), "Gatepost: ", ""); got != c.want {
+			t.Errorf("%s, %s:\n got %s\nwant %s", c.payload, c.answer.Decision.Decision, got, c.want)
+		}
+	}
+}
+
+func TestOutputThatCannotBeCheckedIsWithheld(t *testing.T) {
+	for name, data := range captured(t) {
+		if m := must(read(registeredFor(name), data)); m.event == afterTool {
+			got := string(m.write(m, m.failed(os.ErrPermission)).encode())
+			if strings.Contains(got, "hello") || !strings.Contains(got, "withheld") {
+				t.Errorf("%s: %s", name, got)
+			}
+		}
+	}
+}
+
+type panickingReader struct{}
+
+func (panickingReader) Read([]byte) (int, error) { panic("broken") }
+
+func TestAPanicOrAHangStillDenies(t *testing.T) {
+	var stdout, stderr strings.Builder
+	if code := Run(Gemini, panickingReader{}, &stdout, &stderr); code != Blocked || !strings.Contains(stderr.String(), "internal error") {
+		t.Errorf("after a panic: status %d, %q", code, &stderr)
+	}
+	silent, end := io.Pipe()
+	defer end.Close()
+	e := &exchange{agent: Codex, timer: time.NewTimer(time.Millisecond)}
+	if _, r := e.finish(silent); r.verdict != policy.Deny || !strings.Contains(r.reason, "in time") {
+		t.Errorf("after a timeout: %+v", r)
+	}
+}
+
+// FuzzPayload checks that whatever an agent sends is either refused or becomes
+// valid calls, and that every answer to it is JSON.
+func FuzzPayload(f *testing.F) {
+	for name, data := range captured(f) {
+		f.Add(uint8(slices.Index(Agents(), registeredFor(name))), data)
+	}
+	f.Add(uint8(0), []byte(`{"hook_event_name":"PreToolUse","tool_name":"x","tool_input":{"a":"\ud83d"}}`))
+	dirs := home.Default(f.TempDir())
+	f.Fuzz(func(t *testing.T, agent uint8, data []byte) {
+		m, err := read(Agents()[int(agent)%len(Agents())], data)
+		m.tool.Agent, m.tool.Cwd = m.Agent, dirs.Home
+		if err == nil {
+			calls, _ := Calls(dirs, m.tool)
+			if _, err := json.Marshal(gate.Request{Caller: m.Caller, Calls: calls}); err != nil {
+				t.Errorf("the request cannot be sent: %v", err)
+			}
+		}
+		denial := m.write(m, m.failed(os.ErrInvalid)).encode()
+		if mayBeCall := m.event == unknown || m.event == beforeTool; mayBeCall && !strings.Contains(string(denial), `"deny"`) {
+			t.Errorf("a failure is answered with %s", denial)
+		}
+		rewritten := m.write(m, m.replyTo(&gate.Answer{Decision: policy.Decision{Decision: policy.Allow}, Command: "x"})).encode()
+		for _, out := range []jsontext.Value{denial, rewritten} {
+			if out != nil && !out.IsValid() {
+				t.Errorf("the answer is not JSON: %s", out)
+			}
+		}
+	})
+}
