@@ -115,8 +115,11 @@ func (w *Workspace) EditorTrust(trusted *bool) error {
 	}
 	defer w.Invalidate()
 	var errs []error
-	for _, root := range w.moment().roots {
-		errs = append(errs, trust.SetEditor(w.opts.Dirs, root.root, *trusted))
+	m := w.moment()
+	for _, root := range m.roots {
+		if !m.tooWide(root.root) {
+			errs = append(errs, trust.SetEditor(w.opts.Dirs, root.root, *trusted))
+		}
 	}
 	return errors.Join(errs...)
 }

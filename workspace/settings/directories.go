@@ -11,6 +11,8 @@ import (
 // MaxDirectories is the limit on each list of extra directories.
 const MaxDirectories = 20
 
+const tooManyDirectories = "has an item past its limit of 20 directories" + ignored
+
 // ExtraDirectory returns the real form of a directory that is to count as
 // inside. path may start with ~, or be relative to base unless that is empty.
 func ExtraDirectory(dirs home.Dirs, base, path string) (string, error) {

@@ -124,9 +124,12 @@ func (r reader) report(offset int, key, message string, warning bool) {
 
 // fail records a problem that breaks the layer.
 func (r reader) fail(offset int, key, message string) {
-	r.report(offset, key, message, false)
+	p := Problem{File: r.path, Key: key, Message: message}
+	if len(r.problems) < maxProblems {
+		p = r.problem(offset, key, message)
+		r.problems = append(r.problems, p)
+	}
 	if r.layer.Broken == nil {
-		p := r.problem(offset, key, message)
 		r.layer.Broken = &p
 	}
 }
@@ -179,6 +182,10 @@ func (r reader) misplaced(k *key) string {
 // unknown reports a key that does not exist. One that was evidently meant to
 // restrict breaks the layer, since ignoring it would drop the restriction.
 func (r reader) unknown(prefix string, n *node) {
+	if len(r.problems) >= maxProblems {
+		r.fail(n.from, "", "the file has more problems than the limit of 100")
+		return
+	}
 	name := prefix + n.name
 	match := nearestKey(name)
 	message := "unknown key " + quote(shorten(name)) + didYouMean(match)
@@ -292,6 +299,8 @@ func (r reader) strings(k *key, n *node) []*node {
 			r.report(item.from, k.name, quote(k.name)+" has a blank item, which is ignored", true)
 		case k.name == "locked" && lookup(item.text) == nil:
 			r.report(item.from, k.name, `"locked" names an unknown key`+didYouMean(nearestKey(item.text)), true)
+		case k.shape == folders && len(items) == MaxDirectories:
+			r.report(item.from, k.name, quote(k.name)+" "+tooManyDirectories, true)
 		default:
 			items = append(items, item)
 		}

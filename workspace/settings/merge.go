@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -235,7 +234,7 @@ func (m *merger) assign(f *File, layer *Layer, a assignment) {
 // directory resolves one item of a list that has some already, or returns "".
 func (m *merger) directory(f *File, kind Kind, k *key, n *node, have int) string {
 	if have >= MaxDirectories {
-		m.warn(f, k, n, fmt.Sprintf("is past its limit of %d directories, so this one is ignored", MaxDirectories))
+		m.warn(f, k, n, tooManyDirectories)
 		return ""
 	}
 	real, fault := m.resolve(kind, n.text)
