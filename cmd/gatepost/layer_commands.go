@@ -2,4 +2,4 @@ package main
 
 import "github.com/spf13/cobra"
 
-func layerCommands() []*cobra.Command { return nil }
+func layerCommands() []*cobra.Command { return []*cobra.Command{execCommand(), redactCommand()} }

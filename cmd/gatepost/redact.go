@@ -1,0 +1,44 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"gatepost/policy"
+	"gatepost/rpc/launch"
+	"gatepost/workspace"
+	"gatepost/workspace/home"
+)
+
+func redactCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "redact",
+		Short: "Copy standard input to standard output, with secrets redacted",
+		Long: `Copy standard input to standard output. Known token formats, the values in
+secret files and secrets.words become [REDACTED]. The current directory selects
+the project.`,
+		Example: `  npm test 2>&1 | gatepost redact
+  gatepost redact < build.log > shareable.log`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			dirs, err := home.FromEnv()
+			if err != nil {
+				return err
+			}
+			dir, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			ws, err := workspace.Open(workspace.Options{Dirs: dirs})
+			if err != nil {
+				return err
+			}
+			w := launch.Redactor(policy.New(ws), ws.At(dir)).NewWriter(os.Stdout)
+			_, err = io.Copy(w, os.Stdin)
+			return errors.Join(err, w.Close())
+		},
+	}
+}

@@ -1,0 +1,132 @@
+//go:build unix
+
+package launch
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"gatepost/policy/redact"
+)
+
+// stream carries one of the command's outputs through the redactor.
+type stream struct {
+	input  *os.File // the command writes here
+	source *os.File
+	dst    *os.File
+}
+
+// outputs are a command's standard output and error. They are one stream when
+// they go to the same place, which keeps their order.
+type outputs struct {
+	stdout, stderr *stream
+	all            []*stream
+	// Closing ending makes ended readable.
+	ended, ending *os.File
+	relays        sync.WaitGroup
+}
+
+func openOutputs() (o *outputs, err error) {
+	o = &outputs{}
+	if o.ended, o.ending, err = os.Pipe(); err != nil {
+		return nil, err
+	}
+	if o.stdout, err = o.open(os.Stdout); err != nil {
+		return nil, err
+	}
+	a, errA := os.Stdout.Stat()
+	b, errB := os.Stderr.Stat()
+	if o.stderr = o.stdout; errA != nil || errB != nil || !os.SameFile(a, b) {
+		o.stderr, err = o.open(os.Stderr)
+	}
+	return o, err
+}
+
+// open gives the command a terminal if dst is one, and otherwise a pipe.
+func (o *outputs) open(dst *os.File) (s *stream, err error) {
+	s = &stream{dst: dst}
+	o.all = append(o.all, s)
+	if term.IsTerminal(int(dst.Fd())) {
+		if s.source, s.input, err = pty.Open(); err == nil {
+			_ = pty.InheritSize(dst, s.source)
+			_, err = term.MakeRaw(int(s.input.Fd())) // the real terminal translates line ends
+			return s, err
+		}
+	}
+	s.source, s.input, err = os.Pipe()
+	return s, err
+}
+
+func (o *outputs) resize() {
+	for _, s := range o.all {
+		_ = pty.InheritSize(s.dst, s.source) // fails for a pipe
+	}
+}
+
+// relay starts copying. The command has its own descriptors by now.
+func (o *outputs) relay(redactor func() *redact.Redactor) {
+	ended := int(o.ended.Fd())
+	for _, s := range o.all {
+		s.input.Close()
+		o.relays.Go(func() {
+			defer s.source.Close()
+			w := redactor().NewWriter(s.dst)
+			open := s.copy(w, ended)
+			w.Close()
+			if open {
+				s.handOver()
+			}
+		})
+	}
+}
+
+// wait returns once everything that the ended command wrote has been passed on.
+func (o *outputs) wait() {
+	o.ending.Close()
+	o.relays.Wait()
+}
+
+// copy reports whether the stream is still open after the command's end.
+func (s *stream) copy(w io.Writer, ended int) bool {
+	source, buffer := int(s.source.Fd()), make([]byte, 64<<10)
+	// No pipe holds more, so anything further is from a background process.
+	for left := 1 << 20; left > 0; {
+		var ready unix.FdSet
+		ready.Set(source)
+		ready.Set(ended)
+		if _, err := unix.Select(max(source, ended)+1, &ready, nil, nil, nil); errors.Is(err, unix.EINTR) {
+			continue
+		} else if err == nil && !ready.IsSet(source) {
+			break
+		}
+		n, _ := s.source.Read(buffer)
+		if n == 0 {
+			return false
+		}
+		if _, err := w.Write(buffer[:n]); err != nil {
+			return false
+		}
+		if ready.IsSet(ended) {
+			left -= n
+		}
+	}
+	return true
+}
+
+// handOver leaves a `gatepost redact` behind for the background processes that
+// still hold the stream, so that they neither die nor print secrets.
+func (s *stream) handOver() {
+	if self, err := os.Executable(); err == nil {
+		filter := exec.Command(self, "redact")
+		filter.Stdin, filter.Stdout, filter.SysProcAttr = s.source, s.dst, &syscall.SysProcAttr{Setpgid: true}
+		_ = filter.Start()
+	}
+}

@@ -1,0 +1,131 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gatepost/workspace/gitdir"
+	"gatepost/workspace/home"
+	"gatepost/workspace/paths"
+)
+
+// Scratch returns the real temporary directories, except any that holds the
+// home directory or a project.
+func Scratch(dirs home.Dirs, projects []string) (scratch []string) {
+	userHome, _ := paths.Real(dirs.Home)
+	for _, dir := range []string{dirs.Temp, "/tmp"} {
+		real, err := paths.Real(dir)
+		inside := func(path string) bool { return paths.Within(real, path) }
+		if err == nil && !inside(userHome) && !slices.ContainsFunc(projects, inside) {
+			scratch = append(scratch, real)
+		}
+	}
+	return scratch
+}
+
+// Caches returns the build caches. Where the project at top cannot be built
+// without a cache that is missing, it makes the directory, as the tool would.
+func Caches(dirs home.Dirs, top string) (caches []string) {
+	at := func(names ...string) string { return filepath.Join(append([]string{dirs.Home}, names...)...) }
+	// A variable may move a cache, but cannot open up the home directory.
+	moved := func(variable, usual string) string {
+		if dir := filepath.Clean(os.Getenv(variable)); filepath.IsAbs(dir) && !paths.Within(dir, dirs.Home) {
+			return dir
+		}
+		return usual
+	}
+	base, err := os.UserCacheDir()
+	if err != nil {
+		base = at(".cache")
+	}
+	gopath := cmp.Or(append(filepath.SplitList(os.Getenv("GOPATH")), at("go"))...)
+	cargo, gradle := moved("CARGO_HOME", at(".cargo")), moved("GRADLE_USER_HOME", at(".gradle"))
+	for _, cache := range []struct{ dir, neededBy string }{
+		{moved("GOCACHE", filepath.Join(base, "go-build")), "go.mod"},
+		{moved("GOMODCACHE", filepath.Join(gopath, "pkg", "mod")), "go.sum"},
+		{filepath.Join(gopath, "pkg", "sumdb"), "go.sum"},
+		{moved("npm_config_cache", at(".npm")), "package.json"},
+		{filepath.Join(cargo, "registry"), "Cargo.toml"},
+		{filepath.Join(cargo, "git"), ""},
+		{moved("UV_CACHE_DIR", filepath.Join(base, "uv")), "uv.lock"},
+		{at(".m2", "repository"), "pom.xml"},
+		{filepath.Join(gradle, "caches"), ""},
+		{filepath.Join(gradle, "daemon"), ""},
+		{filepath.Join(gradle, "native"), ""},
+		{filepath.Join(gradle, "wrapper"), ""},
+		{at(".nuget", "packages"), ""},
+		{at(".bun", "install", "cache"), ""},
+		{at(".yarn", "berry", "cache"), ""},
+		{at(".local", "share", "pnpm", "store"), ""},
+	} {
+		if cache.neededBy != "" && exists(filepath.Join(top, cache.neededBy)) {
+			_ = os.MkdirAll(cache.dir, 0o755) // the tool reports a cache that it cannot use
+		}
+		caches = append(caches, cache.dir)
+	}
+	for _, name := range []string{"pip", "pypoetry", "yarn", "pnpm", "node-gyp", "deno", "ccache", "sccache", "zig", "golangci-lint", "staticcheck", "composer"} {
+		caches = append(caches, filepath.Join(base, name))
+	}
+	return slices.DeleteFunc(caches, func(dir string) bool { return !exists(dir) })
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// GitControls returns the files through which the repository at top could make
+// git run a program: hooks, configuration, and the pointers to either.
+func GitControls(top string) []string {
+	dotGit := filepath.Join(top, ".git")
+	// Below a .git that is a file or missing, these protect .git itself.
+	controls := gitDirControls(dotGit)
+	repo := gitdir.Find(top)
+	if repo == nil || repo.Common == "" {
+		return controls
+	}
+	if repo.Common != dotGit {
+		controls = append(controls, gitDirControls(repo.Common)...)
+	}
+	gitDirs := append(subdirectories(filepath.Join(repo.Common, "worktrees")), repo.Common)
+	if setting, ok := repo.Config().Get("extensions", "", "worktreeconfig"); ok && setting.True() {
+		for _, dir := range gitDirs {
+			controls = append(controls, filepath.Join(dir, "config.worktree"))
+		}
+	}
+	for _, dir := range gitDirs {
+		controls = append(controls, filepath.Join(dir, "commondir"))
+	}
+	for _, worktree := range gitdir.Worktrees(repo.MainTop()) {
+		controls = append(controls, filepath.Join(worktree, ".git"))
+	}
+	return append(controls, moduleControls(filepath.Join(repo.Common, "modules"))...)
+}
+
+func gitDirControls(dir string) []string {
+	return []string{filepath.Join(dir, "hooks"), filepath.Join(dir, "config"), filepath.Join(dir, "commondir")}
+}
+
+// moduleControls covers the submodules' git directories, whose names may contain slashes.
+func moduleControls(parent string) (controls []string) {
+	for _, dir := range subdirectories(parent) {
+		if exists(filepath.Join(dir, "HEAD")) {
+			controls = append(controls, filepath.Join(dir, "hooks"), filepath.Join(dir, "config"))
+			dir = filepath.Join(dir, "modules")
+		}
+		controls = append(controls, moduleControls(dir)...)
+	}
+	return controls
+}
+
+func subdirectories(parent string) (dirs []string) {
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			dirs = append(dirs, filepath.Join(parent, entry.Name()))
+		}
+	}
+	return dirs
+}

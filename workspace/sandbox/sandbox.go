@@ -1,0 +1,148 @@
+// Package sandbox confines a command with bubblewrap on Linux and Seatbelt on macOS.
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"gatepost/workspace/paths"
+)
+
+// Spec says what a command may do. Everything else on disk is read-only. Paths
+// are absolute and need not exist. The deepest one that holds a file decides
+// for it; between equals, the stricter.
+type Spec struct {
+	Writable []string
+	ReadOnly []string // cannot be changed, replaced or created
+	Hidden   []string // cannot be read either
+	// Projects are the project's directories, writable or not. Their sockets
+	// stay in reach, and the back end is never taken from them.
+	Projects []string
+	Network  bool
+}
+
+// access is what a command may do at a path.
+type access uint8
+
+const (
+	writable access = iota
+	readOnly
+	hidden
+)
+
+// rule gives a real path, and what lies below it, an access.
+type rule struct {
+	path   string
+	access access
+}
+
+// layout is a Spec with links resolved: rules with parents before children.
+type layout struct {
+	rules []rule
+	// links are the symbolic links that lead to protected paths from writable places.
+	links map[string]string
+}
+
+func (s *Spec) layout() layout {
+	l := layout{links: map[string]string{}}
+	// Protected paths share most of their parents.
+	targets := map[string]string{}
+	readlink := func(path string) (string, bool) {
+		target, known := targets[path]
+		if !known {
+			target, _ = paths.Readlink(path)
+			targets[path] = target
+		}
+		return target, target != ""
+	}
+	for access, list := range [...][]string{writable: s.Writable, readOnly: s.ReadOnly, hidden: s.Hidden} {
+		l.add(list, access, readlink)
+	}
+	l.sort()
+	for link := range l.links {
+		if l.accessAbove(link) != writable {
+			delete(l.links, link)
+		}
+	}
+	return l
+}
+
+func (l *layout) add(list []string, level int, readlink func(string) (string, bool)) {
+	for _, path := range list {
+		real, err := paths.RealWith(path, func(step string) (string, bool) {
+			target, ok := readlink(step)
+			if ok && access(level) != writable {
+				l.links[step] = target
+			}
+			return target, ok
+		})
+		// A path that cannot be resolved is a loop of links, which are all noted.
+		if err == nil {
+			l.rules = append(l.rules, rule{real, access(level)})
+		}
+	}
+}
+
+// sort orders the rules and keeps the strictest for each path.
+func (l *layout) sort() {
+	slices.SortFunc(l.rules, func(a, b rule) int {
+		return cmp.Or(strings.Compare(a.path, b.path), cmp.Compare(b.access, a.access))
+	})
+	l.rules = slices.CompactFunc(l.rules, func(a, b rule) bool { return a.path == b.path })
+}
+
+// accessAbove returns what path would inherit if it had no rule.
+func (l *layout) accessAbove(path string) access {
+	for _, r := range slices.Backward(l.rules) {
+		if r.path != path && paths.Within(r.path, path) {
+			return r.access
+		}
+	}
+	return readOnly
+}
+
+// movable returns the directories above path that a command could rename, to
+// put another file in path's place.
+func (l *layout) movable(path string) (dirs []string) {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if l.accessAbove(dir) == writable {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// Backend returns the program that confines commands here, or an error that says how to get one.
+func (s *Spec) Backend() (string, error) {
+	switch runtime.GOOS {
+	case "darwin":
+		const seatbelt = "/usr/bin/sandbox-exec"
+		_, err := os.Stat(seatbelt)
+		return seatbelt, err
+	case "linux":
+		dirs := filepath.SplitList(os.Getenv("PATH"))
+		if slices.Contains(dirs, "/usr/bin") {
+			dirs = slices.Insert(dirs, 0, "/usr/bin")
+		}
+		for _, dir := range dirs {
+			if !filepath.IsAbs(dir) {
+				continue
+			}
+			real, err := filepath.EvalSymlinks(filepath.Join(dir, "bwrap"))
+			if err == nil && !holds(s.Writable, real) && !holds(s.Projects, real) {
+				return real, nil
+			}
+		}
+		return "", errors.New("bubblewrap (bwrap) is not on PATH: install the bubblewrap package")
+	}
+	return "", errors.New("there is no sandbox for " + runtime.GOOS)
+}
+
+func holds(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Within(dir, path) })
+}
