@@ -8,7 +8,7 @@ import (
 
 const (
 	gramSize   = 3
-	gramBits   = 14
+	gramBits   = 15
 	bucketBits = 10
 	// A match sees at most lookBehind bytes before its anchor and maxMatch after.
 	lookBehind = 128
@@ -26,7 +26,8 @@ type anchor struct {
 }
 
 // gramHash hashes the low three bytes of v, ignoring letter case.
-func gramHash(v uint32) uint32 { return (v | 0x202020) * 0x9E377900 >> (32 - gramBits) }
+// The multiplier keeps the grams that are common in source code clear of the built-in ones.
+func gramHash(v uint32) uint32 { return (v | 0x202020) * 0xE476D500 >> (32 - gramBits) }
 
 func gramOf(a, b, c byte) uint32 { return gramHash(uint32(a) | uint32(b)<<8 | uint32(c)<<16) }
 
@@ -180,7 +181,11 @@ func isZero(b uint8) int { return int((uint32(b) - 1) >> 31) }
 func (s *scanner) tryBucket(i int) {
 	t := s.text[i : i+gramSize]
 	for n := s.buckets[gramOf(t[0], t[1], t[2])%(1<<bucketBits)]; n != 0; n = s.anchors[n-1].next {
-		s.try(&s.anchors[n-1], i)
+		// Most candidates share just three bytes with the anchor.
+		a := &s.anchors[n-1]
+		if last := min(len(a.text), len(s.text)-i) - 1; a.text[last]|0x20 == s.text[i+last]|0x20 {
+			s.try(a, i)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -49,6 +50,7 @@ type ticket struct {
 	Trusted     *bool             `json:"trusted,omitzero"`
 	Sandbox     *settings.Sandbox `json:"sandbox,omitzero"`
 	ReportDir   bool              `json:"reportDir,omitzero"`
+	Original    string            `json:"original,omitempty"` // the call's command, if it is not the line that runs
 	Identity    *identity         `json:"identity,omitzero"`
 }
 
@@ -56,7 +58,6 @@ type ticket struct {
 type identity struct {
 	Digest      string `json:"digest"`
 	Tool        string `json:"tool"`
-	Line        string `json:"line,omitempty"` // if it is not the line that runs
 	Shell       string `json:"shell,omitempty"`
 	Environment string `json:"environment,omitempty"`
 	Path        string `json:"path"`
@@ -83,9 +84,9 @@ func Rewrite(r Route) (string, error) {
 	t.Directories = session.Directories
 	if r.Fingerprint != "" {
 		t.Identity = &identity{Digest: r.Fingerprint, Tool: r.Call.Tool, Shell: r.Call.Input.Shell, Environment: session.Environment, Path: os.Getenv("PATH")}
-		if line != r.Call.Input.Command {
-			t.Identity.Line = r.Call.Input.Command
-		}
+	}
+	if line != r.Call.Input.Command {
+		t.Original = r.Call.Input.Command
 	}
 	data, err := json.Marshal(t)
 	if err != nil {
@@ -102,8 +103,26 @@ func Rewrite(r Route) (string, error) {
 	if !t.ReportDir {
 		return command, nil
 	}
-	return `{ __gatepost_dir=$(` + command + ` 3>&1 1>&4 4>&-); } 4>&1; __gatepost_status=$?; ` +
-		`[ -z "$__gatepost_dir" ] || cd -- "$__gatepost_dir"; (exit "$__gatepost_status")`, nil
+	return keepDirStart + command + keepDirEnd, nil
+}
+
+// These surround a command whose last directory the calling shell should adopt.
+const (
+	keepDirStart = `{ __gatepost_dir=$(`
+	keepDirEnd   = ` 3>&1 1>&4 4>&-); } 4>&1; __gatepost_status=$?; ` +
+		`[ -z "$__gatepost_dir" ] || cd -- "$__gatepost_dir"; (exit "$__gatepost_status")`
+)
+
+// Original returns the command that Rewrite was given. Anyone can write such a
+// line, so the result describes only a line known to have come from Rewrite.
+func Original(rewritten string) (line string, ok bool) {
+	words := plainWords(strings.TrimSuffix(strings.TrimPrefix(rewritten, keepDirStart), keepDirEnd))
+	n := len(words)
+	if n < 6 || words[1] != "exec" || words[n-4] != "-c" || words[n-2] != "--ticket" {
+		return "", false
+	}
+	t, err := parseTicket(words[n-1])
+	return cmp.Or(t.Original, words[n-3]), err == nil
 }
 
 func mayChangeDir(line string) bool {
@@ -209,11 +228,8 @@ func (t *ticket) checkIdentity(engine *policy.Engine, line string) error {
 	if id == nil {
 		return nil
 	}
-	if id.Line != "" {
-		line = id.Line
-	}
 	defer swapPath(id.Path)()
-	call := &policy.Call{Tool: id.Tool, Input: policy.Input{Command: line, Shell: id.Shell}, Cwd: t.Dir}
+	call := &policy.Call{Tool: id.Tool, Input: policy.Input{Command: cmp.Or(t.Original, line), Shell: id.Shell}, Cwd: t.Dir}
 	session := &policy.Session{Directories: t.Directories, Environment: id.Environment}
 	if fingerprint(engine, call, session, engine.Evaluate(call, session)).Digest != id.Digest {
 		return errors.New("the command was not run: a script or program in it changed after it was approved. Send the command again")
