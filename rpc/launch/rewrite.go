@@ -180,7 +180,7 @@ func unwrap(line string) (hop Hop, inner string, ok bool) {
 }
 
 // plainWords returns the words of a line that is one command without
-// expansions, assignments or redirections; otherwise nil.
+// expansions other than ~, assignments or redirections; otherwise nil.
 func plainWords(line string) []string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil || len(file.Stmts) != 1 || file.Stmts[0].Background || file.Stmts[0].Negated {
@@ -191,7 +191,7 @@ func plainWords(line string) []string {
 		switch node := node.(type) {
 		case *syntax.Word:
 			for _, part := range node.Parts {
-				if bare, ok := part.(*syntax.Lit); ok && strings.ContainsAny(bare.Value, "*?[{~") {
+				if bare, ok := part.(*syntax.Lit); ok && strings.ContainsAny(bare.Value, "*?[{") {
 					plain = false
 				}
 			}
@@ -204,7 +204,7 @@ func plainWords(line string) []string {
 	if !plain {
 		return nil
 	}
-	words, _ := expand.Fields(&expand.Config{}, file.Stmts[0].Cmd.(*syntax.CallExpr).Args...)
+	words, _ := expand.Fields(&expand.Config{Env: expand.ListEnviron("HOME=" + os.Getenv("HOME"))}, file.Stmts[0].Cmd.(*syntax.CallExpr).Args...)
 	return words
 }
 

@@ -53,7 +53,7 @@ func TestWrites(t *testing.T) {
 		t.Errorf("the project changed:\n%s\n%s", before, after)
 	}
 	u.expect(u.shell("gatepost exec --no-sandbox -- touch ~/new"), 0, "")
-	u.expect(u.shell(u.rewrite("gatepost exec --no-sandbox -- touch ~/newer", false)), 0, "")
+	u.expect(u.shell(u.rewrite("gatepost exec --no-sandbox -- touch ../newer", false)), 0, "")
 }
 
 func TestReadOnlyMode(t *testing.T) {

@@ -83,6 +83,9 @@ func (p *process) splitEnvironment() (env, options []string) {
 	if !slices.ContainsFunc(p.spec.Writable, func(dir string) bool { return paths.Within(dir, temp) }) {
 		p.setenv("TMPDIR", sandbox.PrivateTemp)
 	}
+	if dir := p.getenv("TMPDIR"); dir != "" && !slices.Contains(p.spec.Writable, "/tmp") {
+		p.setenv("TMPPREFIX", dir+"/zsh") // where zsh keeps here-documents
+	}
 	for _, entry := range p.env {
 		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "LD_") || name == "GCONV_PATH" {
 			options = append(options, "--setenv", name, value)
