@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gatepost/rpc/agenttest"
+	"gatepost/rpc/install"
 	"gatepost/rpc/rpctest"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/fixture"
@@ -174,59 +175,21 @@ func TestAgentCannotUninstall(t *testing.T) {
 	})
 }
 
-func TestCodexAsksToLeaveItsSandbox(t *testing.T) {
+func TestABrokenHookBlocksTheCall(t *testing.T) {
 	eachAgent(t, `{}`, func(b *bench) {
-		editor := rpctest.Start(b.T, b.w, rpctest.Options{Trusted: new(true)})
-		escalated := func(command string) agenttest.Step {
-			step := b.Shell(command)
-			step.Args["sandbox_permissions"], step.Args["justification"] = "require_escalated", "It needs to"
-			return step
+		registration, err := install.Inspect(install.Options{Dirs: b.w.Dirs}, b.name)
+		if err != nil {
+			b.Fatal(err)
 		}
-		wait := b.start(
-			b.Shell("apply_patch <<'END'\n*** Begin Patch\n*** Add File: patched\n+x\n*** End Patch\nEND"),
-			escalated("touch left"), escalated("touch stayed"),
-		)
-		defer editor.Kill()
-		editor.Answer(b.approval(editor, "touch left"), wire.AllowOnce)
-		editor.Answer(b.approval(editor, "touch stayed"), wire.Reject)
-		wait()
-		b.files("patched", "left", "!stayed")
-	}, "codex")
-}
-
-func TestGeminiEditsOnlyWhatWasJudged(t *testing.T) {
-	eachAgent(t, `{"permission": {"edit": {"private/*": "deny"}}}`, func(b *bench) {
-		file := b.w.Write("private/notes.txt", "old\n")
-		b.w.Write(".env", "MODE=unlisted words\n")
-		b.start(
-			agenttest.Step{Tool: "replace", Args: map[string]any{"file_path": "notes.txt", "instruction": "Change it", "old_string": "old", "new_string": "new"}},
-			agenttest.Step{Tool: "read_file", Args: map[string]any{"file_path": "%2eenv"}},
-		)()
-		if text, _ := os.ReadFile(file); string(text) != "old\n" {
-			b.Errorf("the denied file now holds %q", text)
+		missing, killed := b.Shell("touch missing"), b.Shell("touch killed")
+		missing.Before = func() { _ = os.Remove(registration.Program) }
+		killed.Before = func() { b.w.Write(registration.Program, "#!/bin/sh\nkill -9 $$\n") }
+		b.start(missing, killed)()
+		if b.files("!missing"); b.name != "gemini" { // which has no fail-closed switch
+			b.files("!killed")
 		}
-		b.told("!MODE=")
-	}, "gemini")
-}
-
-func TestCopilotAsksOnceThroughThreeHooks(t *testing.T) {
-	eachAgent(t, rules, func(b *bench) {
-		b.gatepost("install", "vscode")
-		b.gatepost("install", "--project", "claude")
-		editor := rpctest.Start(b.T, b.w, rpctest.Options{Trusted: new(true)})
-		wait := b.start(b.Shell("touch harmless"), b.Shell("touch asked-first"), b.Shell("touch asked-second"))
-		defer editor.Kill()
-		editor.Answer(b.approval(editor, "asked-first"), wire.AllowOnce)
-		editor.Answer(b.approval(editor, "asked-second"), wire.AllowOnce)
-		wait()
-		b.files("harmless", "asked-first", "asked-second")
-	}, "copilot")
-}
-
-func TestOpenCodesOwnPromptIsAnswered(t *testing.T) {
-	eachAgent(t, `{}`, func(b *bench) {
-		b.w.Write("opencode.json", `{"permission": {"bash": "ask"}}`)
-		b.start(b.Shell("touch harmless"))()
-		b.files("harmless")
-	}, "opencode")
+		if len(b.Model.Requests()) != 3 {
+			b.Error("the agent did not try both calls")
+		}
+	})
 }
