@@ -37,8 +37,17 @@ var (
 // Authorize submits a request to the window of the caller's session and waits
 // for the answer, for as long as the window keeps the approval open.
 func Authorize(ctx context.Context, dirs home.Dirs, req *gate.Request) (gate.Answer, error) {
+	return submit(ctx, dirs, &req.Caller, methodAuthorize, req)
+}
+
+// Propose is Authorize for a change to the user's settings.
+func Propose(ctx context.Context, dirs home.Dirs, proposal *gate.Proposal) (gate.Answer, error) {
+	return submit(ctx, dirs, &proposal.Caller, methodPropose, proposal)
+}
+
+func submit(ctx context.Context, dirs home.Dirs, caller *gate.Caller, method string, params any) (gate.Answer, error) {
 	var answer gate.Answer
-	if err := exchange(ctx, dirs, &req.Caller, methodAuthorize, req, &answer); err != nil {
+	if err := exchange(ctx, dirs, caller, method, params, &answer); err != nil {
 		return gate.Answer{}, err
 	}
 	switch answer.Decision.Decision {

@@ -35,6 +35,7 @@ const (
 
 	methodAuthorize = "authorize"
 	methodReport    = "report"
+	methodPropose   = "propose"
 	replyOK         = "ok"
 	replyError      = "error"
 

@@ -99,6 +99,12 @@ func (w *Window) dispatch(ctx context.Context, method string, body []byte) (resu
 		}
 		w.keep(&req.Caller)
 		return w.handler.Authorize(ctx, &req), nil
+	case methodPropose:
+		var proposal gate.Proposal
+		if err := decode(body, &proposal); err != nil {
+			return nil, err
+		}
+		return w.handler.Propose(ctx, &proposal), nil
 	case methodReport:
 		var event gate.Event
 		if err := decode(body, &event); err != nil {

@@ -30,6 +30,8 @@ func (handler) Report(_ context.Context, event *gate.Event) (gate.Receipt, error
 	return gate.Receipt{Context: event.Prompt}, nil
 }
 
+func (h handler) Propose(ctx context.Context, _ *gate.Proposal) gate.Answer { return h(ctx, nil) }
+
 func named(name string) handler {
 	return func(context.Context, *gate.Request) gate.Answer {
 		return gate.Answer{Decision: policy.Decision{Decision: policy.Allow, Reason: name}}

@@ -22,6 +22,7 @@ import (
 type Handler interface {
 	Authorize(context.Context, *gate.Request) gate.Answer
 	Report(context.Context, *gate.Event) (gate.Receipt, error)
+	Propose(context.Context, *gate.Proposal) gate.Answer
 }
 
 // Window is the listening end of one editor window. It is safe for concurrent use.
