@@ -76,6 +76,9 @@ type Outcome struct {
 	Preview *Preview `json:"preview,omitzero"`
 }
 
+// DefaultMode is the mode that follows the settings.
+const DefaultMode = "default"
+
 // SetMode switches one session, or with no Session this window and all its sessions.
 type SetMode struct {
 	Mode    string `json:"mode"`

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"gatepost/editors/terminal"
+	"gatepost/rpc/authority"
+	"gatepost/workspace"
+	"gatepost/workspace/home"
+)
+
+func inboxCommand() *cobra.Command {
+	opts := terminal.Options{In: os.Stdin, Out: os.Stdout}
+	cmd := &cobra.Command{
+		Use:   "inbox [DIR...]",
+		Short: "Answer agents' requests in a terminal pane",
+		Long: `Show the calls that wait for your answer, with their diffs, and answer each with
+one key. Without a folder, the inbox serves the project you are in.`,
+		Example: `  gatepost inbox
+  tmux split-window -h gatepost inbox
+  gatepost inbox ~/code/shop ~/code/api`,
+		RunE: func(cmd *cobra.Command, folders []string) error {
+			dirs, err := home.FromEnv()
+			if err != nil {
+				return err
+			}
+			if err := authority.RefuseAgent(dirs); err != nil {
+				return err
+			}
+			if opts.Roots, err = inboxRoots(dirs, folders); err != nil {
+				return err
+			}
+			return withServer(func(server io.ReadWriteCloser) error {
+				opts.Server = server
+				return terminal.Run(cmd.Context(), opts)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&opts.Quiet, "no-bell", false, "do not ring the terminal's bell when a call arrives")
+	return cmd
+}
+
+func inboxRoots(dirs home.Dirs, folders []string) (roots []string, err error) {
+	if len(folders) == 0 {
+		ws, err := workspace.Open(workspace.Options{Dirs: dirs, ReadOnly: true})
+		if err != nil {
+			return nil, err
+		}
+		return []string{ws.At("").Top}, nil
+	}
+	for _, folder := range folders {
+		root, err := filepath.Abs(folder)
+		if info, statErr := os.Stat(root); err != nil || statErr != nil || !info.IsDir() {
+			return nil, fmt.Errorf("%q is not a folder", folder)
+		}
+		roots = append(roots, root)
+	}
+	return roots, nil
+}
+
+// withServer runs use against a server of its own. That is another process, so
+// that a crash there cannot leave the terminal in raw mode.
+func withServer(use func(io.ReadWriteCloser) error) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	var complaints bytes.Buffer
+	cmd := exec.Command(self, "serve")
+	cmd.Stderr = &complaints
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	err = use(struct {
+		io.Reader
+		io.WriteCloser
+	}{out, in})
+	in.Close()
+	_ = cmd.Wait() // a failure has ended use, and its words follow
+	_, _ = complaints.WriteTo(os.Stderr)
+	return err
+}

@@ -1,0 +1,51 @@
+package terminal
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"gatepost/rpc/wire"
+)
+
+var sequences = regexp.MustCompile(`\x1b\[[0-9;?]*[a-zA-Z]`)
+
+func TestWrappingDropsNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text, width := wire.Visible(rapid.String().Draw(t, "text")), rapid.IntRange(3, 40).Draw(t, "width")
+		rows := paragraph(plain, "", text, width)
+		if strings.Join(rows, "") != text {
+			t.Fatalf("got %q", rows)
+		}
+		for _, row := range rows {
+			if cells(row) > width {
+				t.Fatalf("%q is too wide", row)
+			}
+		}
+	})
+}
+
+func TestAnySizeOfPaneIsFilledAndNoMore(t *testing.T) {
+	long := strings.Repeat("日本語 and words ", 30)
+	approval := &wire.Approval{
+		Title: long, Agent: "claude", Subject: wire.NewText(long), Warnings: []string{long},
+		Choices: []wire.Choice{{Key: "a", Label: long}, {Key: "r", Label: "Reject"}},
+		Preview: &wire.Preview{Files: []wire.Diff{{Path: long, Unified: "@@\n+" + long + "\n"}}},
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		width, height := rapid.IntRange(1, 200).Draw(t, "width"), rapid.IntRange(1, 60).Draw(t, "height")
+		in := &inbox{pending: []*wire.Approval{approval, approval}, scroll: rapid.Int().Draw(t, "scroll"), notice: long}
+		in.dialog = rapid.SampledFrom([]dialog{nil, in.mainMenu(), &note{text: []rune(long)}, &question{text: long}}).Draw(t, "dialog")
+		rows := strings.Split(sequences.ReplaceAllString(in.draw(width, height), ""), "\r\n")
+		if len(rows) != height {
+			t.Fatalf("%d rows", len(rows))
+		}
+		for _, row := range rows {
+			if width >= 30 && cells(row) > width {
+				t.Fatalf("%q is too wide", row)
+			}
+		}
+	})
+}

@@ -1,0 +1,98 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"gatepost/rpc/gate"
+	"gatepost/rpc/hook"
+	"gatepost/rpc/install"
+	"gatepost/rpc/wire"
+	"gatepost/workspace/preview"
+	"gatepost/workspace/settings"
+)
+
+func (s *server) agents(context.Context, *none) (options []wire.Option, _ error) {
+	found := install.Found(s.opts.Dirs)
+	for _, agent := range hook.Agents() {
+		option := wire.Option{ID: agent, Label: install.Title(agent), Found: slices.Contains(found, agent)}
+		registered, err := install.Inspect(install.Options{Dirs: s.opts.Dirs}, agent)
+		switch {
+		case err != nil:
+			option.Detail = display(err.Error())
+		case registered != nil && len(registered.Faults) > 0:
+			option.Detail = "Connect it again. " + display(registered.Faults[0])
+		case registered != nil:
+			option.On, option.Detail = true, "Connected"
+		case option.Found:
+			option.Detail = "Found on this machine"
+		default:
+			option.Detail = "Not found on this machine"
+		}
+		options = append(options, option)
+	}
+	return options, nil
+}
+
+func (s *server) connect(_ context.Context, p *wire.Connect) (wire.Outcome, error) {
+	if !slices.Contains(hook.Agents(), p.Agent) {
+		return wire.Outcome{}, invalidParams(`"agent" must be one of ` + strings.Join(hook.Agents(), ", "))
+	}
+	plan, err := install.Install(install.Options{Dirs: s.opts.Dirs}, p.Agent)
+	if err != nil {
+		return wire.Outcome{}, err
+	}
+	var shown, names []string
+	var diffs []preview.Diff
+	for _, c := range plan.Changes {
+		shown, names = append(shown, c.Path, c.Before, c.After), append(names, s.shortName(c.Path))
+		diffs = append(diffs, preview.Text(c.Path, c.Before, c.After))
+	}
+	title := install.Title(p.Agent)
+	if token := tokenFor(shown...); len(shown) > 0 && p.Token != token {
+		question := "Connect " + title + "? This adds Gatepost's hook to " + strings.Join(names, " and ") + "."
+		return wire.Outcome{Confirm: question, Token: token, Preview: gate.Previews(nil, diffs...)}, nil
+	}
+	if err := plan.Apply(); err != nil {
+		return wire.Outcome{}, err
+	}
+	return wire.Outcome{Message: display(strings.TrimSpace(title + " is connected. " + plan.Next))}, nil
+}
+
+// refreshHooks lets an upgrade of the editor's extension upgrade the hooks too.
+func (s *server) refreshHooks() {
+	if err := install.Refresh(s.opts.Dirs); err != nil {
+		s.warn("The agents' hooks still run an older Gatepost: " + err.Error())
+	}
+}
+
+func (s *server) presets(context.Context, *none) ([]wire.Option, error) {
+	enabled := s.ws.At("").Settings.Presets
+	options := presetOptions()
+	for i := range options {
+		options[i].On = slices.Contains(enabled, options[i].ID)
+	}
+	return options, nil
+}
+
+func (s *server) setPresets(_ context.Context, p *wire.SetPresets) (wire.Outcome, error) {
+	if p.IDs == nil {
+		return wire.Outcome{}, invalidParams(`"ids" is missing`)
+	}
+	for _, id := range p.IDs {
+		if !slices.ContainsFunc(presetOptions(), func(o wire.Option) bool { return o.ID == id }) {
+			return wire.Outcome{}, invalidParams("there is no preset named " + wire.Summary(id))
+		}
+	}
+	if s.ws.At("").Settings.IsLocked("presets") {
+		return wire.Outcome{}, errors.New("your administrator has locked the presets")
+	}
+	defer s.reloaded()
+	if err := settings.Edit(s.ws.SettingsFile(), settings.Set([]string{"presets"}, p.IDs)); err != nil {
+		return wire.Outcome{}, err
+	}
+	return wire.Outcome{Message: "Your presets: " + cmp.Or(strings.Join(p.IDs, ", "), "none") + "."}, nil
+}

@@ -1,0 +1,104 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.lsp.dev/protocol"
+
+	"gatepost/rpc/wire"
+)
+
+// present shows a question in the form that the client knows, until it is over.
+func (s *server) present(q *question) {
+	select {
+	case <-s.ready:
+	case <-q.over:
+		return
+	}
+	ctx, withdraw := context.WithCancel(s.ctx)
+	defer withdraw()
+	if s.client == nil || !s.client.Approval {
+		go s.askPlainly(ctx, q)
+		<-q.over
+		return
+	}
+	sent := make(chan struct{})
+	markSent := sync.OnceFunc(func() { close(sent) })
+	go func() {
+		defer markSent()
+		s.askFully(afterWrite(ctx, markSent), q)
+	}()
+	<-sent
+	for {
+		select {
+		case <-q.updated:
+			if preview := s.approvals.current(q).Preview; preview != nil {
+				s.notify(wire.MethodDidPreview, wire.PreviewUpdate{ID: q.id, Preview: preview})
+			}
+		case <-q.over:
+			s.notify(wire.MethodDidWithdraw, withdrawal(q))
+			return
+		}
+	}
+}
+
+func withdrawal(q *question) wire.Withdrawal {
+	if q.err == nil {
+		return wire.Withdrawal{ID: q.id, Answered: true}
+	}
+	why := strings.TrimSuffix(q.err.Error(), ".")
+	if errors.Is(q.err, context.Canceled) {
+		why = "No longer needed"
+	}
+	return wire.Withdrawal{ID: q.id, Message: display(why) + ": " + q.approval.Subject.Summary}
+}
+
+func (s *server) askFully(ctx context.Context, q *question) {
+	var answer *wire.Answer
+	if _, err := s.conn.Call(ctx, wire.MethodApproval, s.approvals.current(q), &answer); err != nil {
+		s.approvals.end(q, wire.Answer{}, fmt.Errorf("the editor could not ask: %w", err))
+	} else if answer != nil {
+		if err := s.approvals.settle(q, *answer); err != nil && !errors.Is(err, errOver) {
+			s.warn("The approval is still pending: " + err.Error())
+		}
+	}
+}
+
+// askPlainly uses the one prompt that every LSP client has.
+func (s *server) askPlainly(ctx context.Context, q *question) {
+	approval := s.approvals.current(q)
+	choices := slices.DeleteFunc(slices.Clone(approval.Choices), func(c wire.Choice) bool { return c.Note || c.Confirm != "" })
+	prompt := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning, Message: plainMessage(approval)}
+	for _, c := range choices {
+		prompt.Actions = append(prompt.Actions, protocol.MessageActionItem{Title: c.Label})
+	}
+	var picked *protocol.MessageActionItem
+	err := protocol.Call(ctx, s.conn, protocol.MethodWindowShowMessageRequest, prompt, &picked)
+	if err == nil && picked != nil {
+		if i := slices.Index(prompt.Actions, *picked); i >= 0 {
+			err = s.approvals.settle(q, wire.Answer{Choice: choices[i].ID})
+		} else {
+			err = errors.New("its answer is none of the actions")
+		}
+	}
+	if err != nil {
+		s.approvals.end(q, wire.Answer{}, fmt.Errorf("the editor could not ask: %w", err))
+	}
+}
+
+// plainMessage holds the whole subject, since such a client has no other way to show it.
+func plainMessage(a *wire.Approval) string {
+	parts := slices.Concat([]string{a.Title + ": " + a.Subject.Full, a.Reason}, a.Warnings)
+	if a.Preview != nil && !a.Preview.Pending && a.Preview.Summary != "" {
+		parts = append(parts, a.Preview.Summary)
+	}
+	if a.Purpose != "" {
+		parts = append(parts, a.Purpose)
+	}
+	return wire.Visible(strings.Join(parts, " — "))
+}

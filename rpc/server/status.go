@@ -1,0 +1,71 @@
+package server
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"gatepost/rpc/wire"
+	"gatepost/workspace/settings"
+)
+
+// statusGap is the least time between two status notifications.
+const statusGap = 100 * time.Millisecond
+
+func (s *server) statusChanged() { poke(s.changed) }
+
+// reportStatus keeps a client that shows the status up to date.
+func (s *server) reportStatus() {
+	for s.client != nil {
+		s.guard(func() { s.notify(wire.MethodDidChangeStatus, s.currentStatus()) })
+		s.pause(statusGap)
+		select {
+		case <-s.changed:
+		case <-s.ctx.Done():
+			return
+		}
+	}
+}
+
+func (s *server) status(context.Context, *none) (wire.Status, error) { return s.currentStatus(), nil }
+
+func (s *server) currentStatus() wire.Status {
+	seen := s.disk.latest()
+	status := wire.Status{
+		Mode: s.gate.Mode(), Modes: modeItems(s.ws.At("").Settings), Pending: len(s.approvals.questions()),
+		Problems: s.problemItems(seen.problems), Version: s.opts.Version,
+	}
+	status.Text = status.Mode
+	for _, root := range s.rootList() {
+		view := s.ws.At(root)
+		status.Roots = append(status.Roots, wire.Root{
+			Root: root, Label: display(filepath.Base(root)), Trusted: view.Trusted,
+			Unaccepted: view.Trusted && len(view.Settings.Pending) > 0 || slices.Contains(seen.unaccepted, root),
+		})
+		if !view.Trusted {
+			status.Text = status.Mode + ", untrusted"
+		}
+	}
+	return status
+}
+
+func modeItems(snapshot *settings.Snapshot) (items []wire.Item) {
+	for _, mode := range policyModes() {
+		items = append(items, wire.Item{ID: mode, Label: mode, Detail: policyDescribeMode(mode)})
+	}
+	profiles := map[string]bool{}
+	for _, layer := range snapshot.Layers {
+		for name := range layer.Profiles {
+			_, builtIn := policyParseMode(name)
+			profiles[name] = !builtIn
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(profiles)) {
+		if profiles[name] {
+			items = append(items, wire.Item{ID: name, Label: display(name), Detail: "A profile from your settings"})
+		}
+	}
+	return append(items, wire.Item{ID: wire.DefaultMode, Label: wire.DefaultMode, Detail: "Follow the settings: " + display(snapshot.DefaultPermission)})
+}

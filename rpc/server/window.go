@@ -1,0 +1,108 @@
+package server
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"gatepost/rpc/wire"
+	"gatepost/workspace/paths"
+)
+
+// realPathOf returns the real path of a file URI. Other schemes are not on this disk.
+func realPathOf(text string) (string, bool) {
+	u, err := uri.Parse(text)
+	if err != nil || u.Scheme() != "file" || !filepath.IsAbs(u.FsPath()) {
+		return "", false
+	}
+	return realPath(u.FsPath()), true
+}
+
+// realPath leaves a path as it is where links cannot be followed.
+func realPath(path string) string {
+	if real, err := paths.Real(path); err == nil {
+		return real
+	}
+	return path
+}
+
+func folderPaths(folders []protocol.WorkspaceFolder) (dirs []string) {
+	for _, folder := range folders {
+		if dir, ok := realPathOf(string(folder.URI)); ok && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func (s *server) rootList() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.roots
+}
+
+// reconfigure makes a change to the window's roots or trust, and has it in
+// force, for hooks too, by the time it returns.
+func (s *server) reconfigure(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	if err := errors.Join(s.ws.SetRoots(s.roots), s.ws.EditorTrust(s.editorTrust)); err != nil {
+		s.warn("This window's trust applies only while it is open: " + err.Error())
+	}
+	s.announce()
+	s.gate.Reloaded()
+	s.disk.rescan()
+}
+
+// announce needs s.mu.
+func (s *server) announce() {
+	if s.window == nil {
+		return
+	}
+	strict := s.windowMode || s.editorTrust != nil && !*s.editorTrust
+	if err := s.window.Announce(s.roots, strict); err != nil {
+		s.warn("Agents cannot find this window: " + err.Error())
+	}
+}
+
+func (s *server) didChangeFolders(params *protocol.DidChangeWorkspaceFoldersParams) error {
+	removed, added := folderPaths(params.Event.Removed), folderPaths(params.Event.Added)
+	s.reconfigure(func() {
+		s.roots = append(slices.DeleteFunc(slices.Clone(s.roots), func(root string) bool {
+			return slices.Contains(removed, root) || slices.Contains(added, root)
+		}), added...)
+	})
+	return nil
+}
+
+func (s *server) didChangeTrust(params *wire.EditorTrust) error {
+	if params.Trusted == nil {
+		return invalidParams(`"trusted" is missing`)
+	}
+	s.reconfigure(func() { s.editorTrust = params.Trusted })
+	return nil
+}
+
+func (s *server) didFocus(*none) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.window != nil {
+		_ = s.window.Focus() // announce has warned of a list that cannot be written
+	}
+	return nil
+}
+
+func (s *server) didChangeUnsaved(params *wire.Unsaved) error {
+	var files []string
+	for _, text := range params.URIs {
+		if path, ok := realPathOf(text); ok {
+			files = append(files, path)
+		}
+	}
+	s.gate.SetUnsaved(files)
+	return nil
+}
