@@ -14,7 +14,7 @@ import (
 
 // realPathOf returns the real path of a file URI. Other schemes are not on this disk.
 func realPathOf(text string) (string, bool) {
-	u, err := uri.Parse(text)
+	u, err := uri.ParseStrict(text)
 	if err != nil || u.Scheme() != "file" || !filepath.IsAbs(u.FsPath()) {
 		return "", false
 	}
