@@ -41,13 +41,13 @@ func (s *server) present(q *question) {
 				s.notify(wire.MethodDidPreview, wire.PreviewUpdate{ID: q.id, Preview: preview})
 			}
 		case <-q.over:
-			s.notify(wire.MethodDidWithdraw, withdrawal(q))
+			s.notify(wire.MethodDidWithdraw, withdrawal(q, s.approvals.current(q)))
 			return
 		}
 	}
 }
 
-func withdrawal(q *question) wire.Withdrawal {
+func withdrawal(q *question, shown *wire.Approval) wire.Withdrawal {
 	if q.err == nil {
 		return wire.Withdrawal{ID: q.id, Answered: true}
 	}
@@ -55,7 +55,7 @@ func withdrawal(q *question) wire.Withdrawal {
 	if errors.Is(q.err, context.Canceled) {
 		why = "No longer needed"
 	}
-	return wire.Withdrawal{ID: q.id, Message: display(why) + ": " + q.approval.Subject.Summary}
+	return wire.Withdrawal{ID: q.id, Message: display(why) + ": " + shown.Subject.Summary}
 }
 
 func (s *server) askFully(ctx context.Context, q *question) {

@@ -22,6 +22,9 @@ const (
 	// laterSilence is longer, so that a busy machine does not cost the user an
 	// approval. A window that has died is noticed at once.
 	laterSilence = 5 * time.Second
+	// For muteMemory after a window was found mute, it gets only shortSilence.
+	shortSilence = 2 * heartbeatEvery
+	muteMemory   = 30 * time.Second
 )
 
 // ErrNoWindow means that no window took the message, so the caller decides in
@@ -74,7 +77,7 @@ func exchange(ctx context.Context, dirs home.Dirs, caller *gate.Caller, method s
 	}
 	swept := false
 	for _, e := range windows.candidates(entries, gate.Home(dirs, caller), caller) {
-		taken, err := converse(ctx, windows.path(e.window, socketName), method, params, result)
+		taken, err := windows.converse(ctx, e.window, method, params, result)
 		switch {
 		case err == nil:
 			return nil
@@ -114,8 +117,8 @@ func failure(cause error) error {
 
 // converse makes one exchange. taken reports that the window may have begun
 // to serve the message, and so have shown it to the user.
-func converse(ctx context.Context, path, method string, params, result any) (taken bool, err error) {
-	c, err := dial(path)
+func (r registry) converse(ctx context.Context, window, method string, params, result any) (taken bool, err error) {
+	c, err := dial(r.path(window, socketName))
 	if err != nil {
 		return false, err
 	}
@@ -129,21 +132,24 @@ func converse(ctx context.Context, path, method string, params, result any) (tak
 	// reply says more than a failed write.
 	_ = c.write(frame)
 
-	r := bufio.NewReader(c)
+	in := bufio.NewReader(c)
+	if err := firstSign(c, in, r.path(window, muteName)); err != nil {
+		return errors.Is(err, io.EOF), err
+	}
 	for {
-		next, err := r.Peek(1)
+		next, err := in.Peek(1)
 		if err == nil {
 			err = ctx.Err()
 		}
 		if err != nil {
-			return taken || errors.Is(err, io.EOF), err
+			return true, err
 		} else if next[0] != heartbeat {
 			break
 		}
 		taken, c.deadline = true, time.Now().Add(laterSilence)
-		_, _ = r.Discard(1)
+		_, _ = in.Discard(1)
 	}
-	word, body, err := readFrame(r)
+	word, body, err := readFrame(in)
 	var message string
 	switch {
 	case err != nil:
@@ -154,4 +160,26 @@ func converse(ctx context.Context, path, method string, params, result any) (tak
 		return true, refusal(message)
 	}
 	return taken, errGarbage
+}
+
+// firstSign waits for a window's first byte. The time of the file at mark says
+// when it was last found mute, which spares the next hooks most of the wait.
+func firstSign(c *clientConn, in *bufio.Reader, mark string) error {
+	last := c.deadline
+	defer func() { c.deadline = last }()
+	if soon := time.Now().Add(shortSilence); soon.Before(last) {
+		c.deadline = soon
+	}
+	_, err := in.Peek(1)
+	if !errors.Is(err, os.ErrDeadlineExceeded) {
+		return err
+	}
+	if info, missing := os.Stat(mark); missing == nil && time.Since(info.ModTime()).Abs() < muteMemory {
+		return err
+	}
+	c.deadline = last
+	if _, err = in.Peek(1); errors.Is(err, os.ErrDeadlineExceeded) {
+		_ = os.WriteFile(mark, nil, 0o600)
+	}
+	return err
 }

@@ -23,6 +23,7 @@ const (
 
 	socketName = "s"
 	lockName   = "alive"
+	muteName   = "mute"
 )
 
 // registry is the directory of open windows. Its file "list" names them, so

@@ -185,6 +185,9 @@ func TestFaultyWindows(t *testing.T) {
 				!strings.Contains(err.Error(), c.says) || !strings.Contains(err.Error(), "reload the window") {
 				t.Errorf("got %v", err)
 			}
+			if _, err := os.Stat(window.path(muteName)); (err == nil) != strings.HasPrefix(name, "mute") {
+				t.Errorf("the mark of a mute window: %v", err)
+			}
 		})
 	}
 }
