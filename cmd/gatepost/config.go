@@ -66,7 +66,7 @@ func configCommand() *cobra.Command {
 			sub.Flags().Bool("project", false, "for this project only; it is still saved in your own file")
 		}
 	}
-	cmd.AddCommand(show, get, set, unset, &cobra.Command{
+	cmd.AddCommand(show, get, set, unset, proposeCommand(), &cobra.Command{
 		Use:     "schema",
 		Short:   "Print the JSON Schema of settings files",
 		Example: "  gatepost config schema >settings.schema.json",

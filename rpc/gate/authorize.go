@@ -88,10 +88,14 @@ func (g *Gate) Authorize(ctx context.Context, req *Request) (answer Answer) {
 	if o.verdict == policy.Deny {
 		return t.leave(o)
 	}
+	command, err := t.route(o)
+	if err != nil {
+		return t.leave(o.deny(byFault, "Gatepost cannot run this command through `gatepost exec`: "+err.Error()+"."))
+	}
 	t.noteEffects(o)
 	guidance := t.instructions(t.touched(o.judgment), false)
 	answer = t.leave(o)
-	answer.Context = guidance
+	answer.Command, answer.Context = command, guidance
 	return answer
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/effect"
+	"gatepost/rpc/launch"
 	"gatepost/rpc/session"
 	"gatepost/workspace/mcp"
 )
@@ -22,6 +23,8 @@ type trial struct {
 	calls   []policy.Call
 	digest  string // of what the calls say
 	repeats int
+	routed  bool       // the command comes back as the gate rewrote it
+	hop     launch.Hop // how the command asks to loosen the sandbox
 	// reloaded is closed once the last judgment may be out of date.
 	reloaded <-chan struct{}
 	opinions []policy.Opinion // the reviewer's
@@ -45,6 +48,9 @@ type judgment struct {
 
 func newTrial(v *visit, req *Request) *trial {
 	t := &trial{visit: v, req: req, calls: slices.Clone(req.Calls)}
+	if v.view != nil {
+		t.prepareCommands()
+	}
 	var words []string
 	for i := range t.calls {
 		c := &t.calls[i]
@@ -81,6 +87,8 @@ func (t *trial) judge() *judgment {
 		call, s := &t.calls[i], base
 		var server *mcp.Server
 		switch call.Tool {
+		case policy.Shell, policy.LeaveSandbox, policy.UseNetwork:
+			t.shellSession(&s, call)
 		case policy.History:
 			s.UserWords = t.wordsOfTurn()
 		case policy.MCP:

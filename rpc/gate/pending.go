@@ -13,7 +13,6 @@ type engineOffers struct {
 	Rules, Never []settings.Rule
 }
 
-func secretFiles(*policy.Engine, *workspace.View) []string     { return nil }
 func hostAllowed(*policy.Engine, *workspace.View, string) bool { return true }
 func madeScratch(*policy.Decision) []string                    { return nil }
 func modeNames() []string {

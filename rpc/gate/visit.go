@@ -10,6 +10,7 @@ import (
 
 	"gatepost/policy/redact"
 	"gatepost/rpc/authority"
+	"gatepost/rpc/launch"
 	"gatepost/rpc/session"
 	"gatepost/workspace"
 	"gatepost/workspace/home"
@@ -167,7 +168,7 @@ func (v *visit) turn() string { return cmp.Or(v.Turn, "#"+strconv.Itoa(v.state.P
 // redactor knows the secrets of the visit's place.
 func (v *visit) redactor() *redact.Redactor {
 	if v.cleaner == nil && v.view != nil {
-		v.cleaner = redact.New(v.view.Settings.Secrets.Words, secretFiles(v.engine, v.view))
+		v.cleaner = launch.Redactor(v.engine, v.view)
 	}
 	return v.cleaner
 }

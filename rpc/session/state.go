@@ -37,7 +37,9 @@ type State struct {
 	Scratch []string `json:"scratch,omitempty"`
 	// Answers are the latest to calls that asked, for the further events of the same calls.
 	Answers []Answer `json:"answers,omitempty"`
-	Retry   *Retry   `json:"retry,omitzero"`
+	// Routed holds digests of the latest commands as the gate rewrote them.
+	Routed []string `json:"routed,omitempty"`
+	Retry  *Retry   `json:"retry,omitzero"`
 	// Given records the instruction files that were delivered.
 	Given     jsontext.Value `json:"given,omitzero"`
 	LogWarned bool           `json:"logWarned,omitzero"`

@@ -1,0 +1,78 @@
+package gate
+
+import (
+	"slices"
+
+	"gatepost/policy"
+	"gatepost/rpc/launch"
+	"gatepost/rpc/session"
+)
+
+// maxRouted is how many rewritten commands a session recognises when they come back.
+const maxRouted = 32
+
+// routes reports whether the request's command will run through `gatepost exec`.
+func (t *trial) routes() bool {
+	commands := 0
+	for i := range t.calls {
+		if t.calls[i].Tool == policy.Shell {
+			commands++
+		}
+	}
+	return commands == 1 && t.Can.Rewrite && !t.req.OwnPrompt && launch.Needed(t.view.Settings)
+}
+
+// prepareCommands undoes the gate's own rewriting, and adds the separate call
+// for a command that asks for the network or to leave the sandbox.
+func (t *trial) prepareCommands() {
+	for i := range t.calls {
+		command := &t.calls[i].Input.Command
+		if len(t.state.Routed) > 0 && (t.req.OwnPrompt || t.routes()) && slices.Contains(t.state.Routed, digest(*command)) {
+			if original, ok := launch.Original(*command); ok {
+				*command, t.routed = original, t.req.OwnPrompt
+			}
+		}
+	}
+	if !t.routes() || t.view.Settings.Sandbox.Mode == "off" {
+		return
+	}
+	extra := t.calls[slices.IndexFunc(t.calls, func(c policy.Call) bool { return c.Tool == policy.Shell })]
+	switch t.hop = launch.Requested(extra.Input.Command); {
+	case t.hop.NoSandbox:
+		extra.Tool = policy.LeaveSandbox
+	case t.hop.Network && t.view.Settings.Sandbox.Network != "on":
+		extra.Tool = policy.UseNetwork
+	default:
+		t.hop = launch.Hop{}
+		return
+	}
+	t.calls = append(t.calls, extra)
+}
+
+// shellSession tells the policy how a command would run.
+func (t *trial) shellSession(s *policy.Session, call *policy.Call) {
+	if snapshot := t.view.Settings; launch.Needed(snapshot) {
+		s.Environment = digest(s.Environment, launch.Digest(snapshot, nil))
+		s.Confined = call.Tool == policy.Shell && (t.routes() || t.routed) && launch.Confines(snapshot, call.Input.Command)
+	}
+}
+
+// route returns the line to run in place of the request's command, if any.
+func (t *trial) route(o outcome) (string, error) {
+	if !t.routes() {
+		return "", nil
+	}
+	r := o.rulings[slices.IndexFunc(o.rulings, func(r ruling) bool { return r.call.Tool == policy.Shell })]
+	route := launch.Route{View: t.view, Call: r.call, Session: r.session, Hop: t.hop, KeepDir: t.Agent == "claude" || t.Agent == "vscode"}
+	// What somebody vouched for must be the same when it starts.
+	if open(&o.Decision) || o.by == byReviewer || o.by == string(policy.ByGrant) {
+		route.Fingerprint = fingerprintOf(t.engine, r.call, r.session, r.Decision).Digest
+	}
+	line, err := launch.Rewrite(route)
+	if err == nil {
+		_ = t.update(func(s *session.State) {
+			s.Routed = append(s.Routed[max(0, len(s.Routed)-maxRouted+1):], digest(line))
+		})
+	}
+	return line, err
+}
