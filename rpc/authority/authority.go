@@ -42,7 +42,7 @@ func RefuseAgent(dirs home.Dirs) error {
 			return fmt.Errorf("%w (%s is set): %s", ErrAgent, ShellVariable, advice)
 		}
 	}
-	for p := range ancestors() {
+	for p := range lineage(os.Getppid()) {
 		for _, state := range own {
 			if _, err := os.Stat(markPath(state, p.Process)); err == nil {
 				return fmt.Errorf("%w (this command descends from the agent with process id %d): %s", ErrAgent, p.PID, advice)

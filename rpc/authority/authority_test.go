@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 	dirs, _ := home.FromEnv()
 	switch os.Args[len(os.Args)-1] {
 	case "hook":
-		if err := authority.Mark(dirs, authority.Caller()); err != nil {
+		if err := authority.Mark(dirs, authority.Behind(authority.Caller())); err != nil {
 			fmt.Println(err)
 		}
 	case "change":

@@ -43,9 +43,13 @@ func Self() Process {
 	return self.Process
 }
 
-// Caller identifies the nearest ancestor of this process that is no shell.
-func Caller() Process {
-	for p := range ancestors() {
+// Caller names the parent of this process by its id alone, which costs a hook
+// nothing. Behind finds the agent, when that is needed.
+func Caller() Process { return Process{PID: os.Getppid()} }
+
+// Behind identifies the nearest process that is no shell: the caller, or an ancestor of it.
+func Behind(caller Process) Process {
+	for p := range lineage(caller.PID) {
 		switch p.name {
 		case "sh", "bash", "dash", "zsh", "fish", "ksh", "mksh", "ash", "csh", "tcsh", "nu", "pwsh", "env":
 		default:
@@ -62,12 +66,12 @@ type running struct {
 	name   string
 }
 
-// ancestors yields the parent of this process, then its parent, and so on.
-func ancestors() iter.Seq[running] {
+// lineage yields a process, then its parent, and so on.
+func lineage(pid int) iter.Seq[running] {
 	return func(yield func(running) bool) {
 		// A reused id could close the chain into a loop.
 		const maxDepth = 4096
-		p := running{parent: os.Getppid()}
+		p := running{parent: pid}
 		for range maxDepth {
 			var ok bool
 			if p, ok = inspect(p.parent); !ok || !yield(p) {

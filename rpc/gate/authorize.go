@@ -72,7 +72,7 @@ func (g *Gate) Authorize(ctx context.Context, req *Request) (answer Answer) {
 		caller.Cwd = req.Calls[0].Cwd
 	}
 	reloaded := g.reloads()
-	v, err := g.enter(caller)
+	v, err := g.enter(caller, false)
 	t := newTrial(v, req)
 	t.reloaded = reloaded
 	switch {

@@ -86,18 +86,21 @@ func (t *trial) remember(o outcome) {
 		}
 	}
 	_ = t.update(func(s *session.State) {
-		s.Answers = slices.DeleteFunc(s.Answers, func(a session.Answer) bool { return answer.Time.Sub(a.Time) > followUpWindow })
+		s.Answers = slices.DeleteFunc(s.Answers, t.forgotten)
 		s.Answers = append(s.Answers[max(0, len(s.Answers)-maxAnswers+1):], answer)
 	})
+}
+
+func (v *visit) forgotten(a session.Answer) bool {
+	return v.gate.now().Sub(a.Time).Abs() > followUpWindow
 }
 
 // recall answers a later event of a call as its first was answered.
 func (t *trial) recall(j *judgment) (outcome, bool) {
 	for _, a := range slices.Backward(t.state.Answers) {
-		age := t.gate.now().Sub(a.Time).Abs()
 		var same bool
 		switch {
-		case age > followUpWindow:
+		case t.forgotten(a):
 		case t.req.OwnPrompt:
 			known := func(target string) bool { return slices.Contains(a.Targets, target) }
 			unknown := func(target string) bool { return !known(target) }
@@ -107,7 +110,7 @@ func (t *trial) recall(j *judgment) (outcome, bool) {
 		case a.CallID == t.req.DerivedFrom:
 			same = a.Verdict == policy.Allow
 		default:
-			same = a.CallID == t.req.CallID && a.Digest == t.digest && age < duplicateWindow
+			same = a.CallID == t.req.CallID && a.Digest == t.digest && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
 		}
 		if same {
 			return outcome{judgment: j, verdict: a.Verdict, by: a.By, reason: a.Reason, stop: a.Stop}, true

@@ -24,7 +24,7 @@ func (g *Gate) Report(_ context.Context, event *Event) (receipt Receipt, err err
 			receipt, err = Receipt{}, fmt.Errorf("internal error: %v", fault)
 		}
 	}()
-	v, err := g.enter(event.Caller)
+	v, err := g.enter(event.Caller, event.Kind != ToolOutput)
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -71,6 +71,7 @@ func (v *visit) beginTurn(prompt string) {
 	var ended []session.Grant
 	_ = v.update(func(s *session.State) {
 		s.Prompts++
+		s.Answers = slices.DeleteFunc(s.Answers, v.forgotten)
 		if s.Skills = nil; v.view.Settings.GrantScope == "turn" {
 			ended, s.Grants = s.Grants, nil
 		}

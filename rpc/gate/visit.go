@@ -92,12 +92,16 @@ func (g *Gate) viewAt(dir string) (*workspace.View, error) {
 }
 
 // enter is locate for a message that counts: it begins the session or brings it up to date.
-func (g *Gate) enter(caller Caller) (*visit, error) {
+func (g *Gate) enter(caller Caller, thorough bool) (*visit, error) {
 	v, err := g.locate(caller)
 	if err != nil {
 		return v, err
 	}
-	if v.Process != v.state.Process {
+	// Looking a process up is slow. The event with which an agent resumes a
+	// session always does it, in case its id is that of the last one.
+	if v.Process.PID == v.state.Process.PID && !thorough {
+		v.Process = v.state.Process
+	} else if v.Process = authority.Behind(v.Process); v.Process != v.state.Process {
 		_ = authority.Mark(g.opts.Dirs, v.Process) // fails only where saving the session fails too
 	}
 	mode := g.noteSession(v.key)
@@ -163,7 +167,7 @@ func (v *visit) refresh() {
 }
 
 // turn names the user's current turn.
-func (v *visit) turn() string { return cmp.Or(v.Turn, "#"+strconv.Itoa(v.state.Prompts)) }
+func (v *visit) turn() string { return cmp.Or(v.Turn, "#"+strconv.FormatInt(v.state.Prompts, 10)) }
 
 // redactor knows the secrets of the visit's place.
 func (v *visit) redactor() *redact.Redactor {

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"gatepost/rpc/authority"
 	"gatepost/workspace/store"
 )
 
@@ -81,6 +83,27 @@ func TestSamples(t *testing.T) {
 	}
 	if got := s.Count(sample, "d1", "c2"); got != 2 {
 		t.Errorf("%d repeats", got)
+	}
+}
+
+func TestDecodePlainAgreesWithReflection(t *testing.T) {
+	want := State{
+		Agent: "a", ID: "é\"", Root: "r", Top: "t", Origin: "o", Started: 1, Parent: "p", Process: authority.Process{PID: 2, Start: 3},
+		Mode: "plan", ModeSet: 1 << 62, Planning: true, Prompts: 4, Given: []byte(`{"start":"/"}`),
+	}
+	s := Store{t.TempDir()}
+	must(t, s.Update(sample, func(state *State) error {
+		*state = want
+		return nil
+	}))
+	data, _ := os.ReadFile(s.path(sample, stateSuffix))
+	if got, ok := decodePlain(data); !ok || !reflect.DeepEqual(got, want) {
+		t.Errorf("%v: %+v", ok, got)
+	}
+	for end := range len(data) - 1 {
+		if _, ok := decodePlain(data[:end]); ok {
+			t.Errorf("took %s", data[:end])
+		}
 	}
 }
 

@@ -32,7 +32,7 @@ type State struct {
 	Directories []string `json:"directories,omitempty"`
 	Grants      []Grant  `json:"grants,omitempty"`
 
-	Prompts int      `json:"prompts,omitzero"` // how many messages the user has sent
+	Prompts int64    `json:"prompts,omitzero"` // how many messages the user has sent
 	Skills  []Skill  `json:"skills,omitempty"`
 	Scratch []string `json:"scratch,omitempty"`
 	// Answers are the latest to calls that asked, for the further events of the same calls.

@@ -14,6 +14,7 @@ import (
 
 	"gatepost/workspace/home"
 	"gatepost/workspace/store"
+	"gatepost/workspace/textfile"
 )
 
 // version is the format version of every file of a session.
@@ -48,7 +49,13 @@ func (s Store) path(key, suffix string) string {
 
 // Load returns a session, which is the zero State if it has not begun.
 func (s Store) Load(key string) (State, error) {
-	return store.State[State]{Path: s.path(key, stateSuffix), Version: version}.Load()
+	path := s.path(key, stateSuffix)
+	if data, _, err := textfile.ReadBytes(path, 1<<20); err == nil {
+		if state, ok := decodePlain(data); ok {
+			return state, nil
+		}
+	}
+	return store.State[State]{Path: path, Version: version}.Load()
 }
 
 // Update changes a session under its lock, without waiting for the disk.
