@@ -65,13 +65,16 @@ type identity struct {
 
 // Rewrite returns a POSIX shell line that runs the call through `gatepost exec`.
 func Rewrite(r Route) (string, error) {
+	if shell := r.Call.Input.Shell; !slices.Contains([]string{"", "sh", "dash", "bash", "zsh"}, shell[strings.LastIndexByte(shell, '/')+1:]) {
+		return "", fmt.Errorf("the sandbox and shell policy need a POSIX shell, not %s", shell)
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
 	line := r.Call.Input.Command
 	if _, inner, ok := unwrap(line); ok {
-		line = inner
+		line, r.KeepDir = inner, false
 	}
 	t := ticket{Roots: r.View.Roots, Dir: r.Call.Cwd, Trusted: &r.View.Trusted, Sandbox: &r.View.Settings.Sandbox, ReportDir: r.KeepDir && mayChangeDir(line)}
 	if len(t.Roots) == 0 {

@@ -68,6 +68,13 @@ func TestHomeIsNoProject(t *testing.T) {
 	u.expect(u.shell(`cd; TMPDIR=$HOME GOCACHE=$HOME gatepost exec -c 'touch new 2>/dev/null || echo $TMPDIR'`), 0, "/dev/shm\n")
 }
 
+func TestLinkDoesNotWidenTheNextSandbox(t *testing.T) {
+	u := newUser(t, `{"sandbox": {"mode": "workspace-write"}, "additionalDirectories": ["~/../tmp/shared"]}`)
+	u.Write("../tmp/shared/file", "")
+	u.refuses(`mv "$TMPDIR/shared" "$TMPDIR/moved"`)
+	u.expect(u.shell(`export GOCACHE=$TMPDIR/cache; gatepost exec -c 'ln -s ~ "$GOCACHE"' && gatepost exec -- touch ~/new`), 1, "")
+}
+
 func TestCredentialsAreHidden(t *testing.T) {
 	u := newUser(t, confined)
 	for _, name := range []string{"~/.ssh/id_ed25519", "~/.aws/credentials", "~/.netrc"} {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,7 +80,7 @@ func (p *process) start(files []uintptr) (*child, error) {
 // set the rest inside. Bubblewrap runs unconfined, so it must not load the
 // libraries that the command's variables name.
 func (p *process) splitEnvironment() (env, options []string) {
-	temp, _ := paths.Real(cmp.Or(p.getenv("TMPDIR"), "/tmp"))
+	temp := filepath.Clean(cmp.Or(p.getenv("TMPDIR"), "/tmp"))
 	if !slices.ContainsFunc(p.spec.Writable, func(dir string) bool { return paths.Within(dir, temp) }) {
 		p.setenv("TMPDIR", sandbox.PrivateTemp)
 	}

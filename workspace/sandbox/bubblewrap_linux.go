@@ -87,9 +87,9 @@ func (j *Jail) mounts(l *layout) (layout, error) {
 	for _, r := range l.rules {
 		above := l.accessAbove(r.path)
 		switch {
-		case above == r.access, above == hidden && r.access == readOnly:
+		case r.access != writable && above >= r.access:
 			continue
-		case above != writable:
+		case above != writable || r.access == writable:
 			if !exists(r.path) {
 				continue
 			}

@@ -11,7 +11,7 @@ import (
 	"gatepost/workspace/paths"
 )
 
-// Scratch returns the real temporary directories, except any that holds the
+// Scratch returns the temporary directories, except any that holds the
 // home directory or a project.
 func Scratch(dirs home.Dirs, projects []string) (scratch []string) {
 	userHome, _ := paths.Real(dirs.Home)
@@ -19,7 +19,7 @@ func Scratch(dirs home.Dirs, projects []string) (scratch []string) {
 		real, err := paths.Real(dir)
 		inside := func(path string) bool { return paths.Within(real, path) }
 		if err == nil && !inside(userHome) && !slices.ContainsFunc(projects, inside) {
-			scratch = append(scratch, real)
+			scratch = append(scratch, dir)
 		}
 	}
 	return scratch

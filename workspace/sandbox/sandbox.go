@@ -4,6 +4,7 @@ package sandbox
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -50,42 +51,49 @@ type layout struct {
 
 func (s *Spec) layout() layout {
 	l := layout{links: map[string]string{}}
-	// Protected paths share most of their parents.
-	targets := map[string]string{}
-	readlink := func(path string) (string, bool) {
-		target, known := targets[path]
-		if !known {
-			target, _ = paths.Readlink(path)
-			targets[path] = target
+	targets := map[string]string{} // by path, empty for no link; the paths share most parents
+	resolve := func(path string) (real string, links []string) {
+		real, err := paths.RealWith(path, func(step string) (string, bool) {
+			target, known := targets[step]
+			if !known {
+				target, _ = paths.Readlink(step)
+				targets[step] = target
+			}
+			if target != "" {
+				links = append(links, step)
+			}
+			return target, target != ""
+		})
+		if err != nil {
+			return "", links // a loop
 		}
-		return target, target != ""
+		return real, links
 	}
-	for access, list := range [...][]string{writable: s.Writable, readOnly: s.ReadOnly, hidden: s.Hidden} {
-		l.add(list, access, readlink)
+	var open []string
+	for _, path := range s.Writable {
+		if real, _ := resolve(path); real != "" {
+			open = append(open, real)
+		}
+	}
+	// An earlier command could have made such a link, to open up its target.
+	planted := func(link string) bool { return holds(open, link) }
+	for level, list := range [...][]string{writable: s.Writable, readOnly: s.ReadOnly, hidden: s.Hidden} {
+		for _, path := range list {
+			real, links := resolve(path)
+			if access(level) == writable && slices.ContainsFunc(links, planted) {
+				continue
+			}
+			if real != "" {
+				l.rules = append(l.rules, rule{real, access(level)})
+			}
+			for _, link := range links {
+				l.links[link] = targets[link]
+			}
+		}
 	}
 	l.sort()
-	for link := range l.links {
-		if l.accessAbove(link) != writable {
-			delete(l.links, link)
-		}
-	}
+	maps.DeleteFunc(l.links, func(link, _ string) bool { return l.accessAbove(link) != writable })
 	return l
-}
-
-func (l *layout) add(list []string, level int, readlink func(string) (string, bool)) {
-	for _, path := range list {
-		real, err := paths.RealWith(path, func(step string) (string, bool) {
-			target, ok := readlink(step)
-			if ok && access(level) != writable {
-				l.links[step] = target
-			}
-			return target, ok
-		})
-		// A path that cannot be resolved is a loop of links, which are all noted.
-		if err == nil {
-			l.rules = append(l.rules, rule{real, access(level)})
-		}
-	}
 }
 
 // sort orders the rules and keeps the strictest for each path.

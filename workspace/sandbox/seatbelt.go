@@ -43,7 +43,9 @@ func (s *Spec) Seatbelt() string {
 		switch r.access {
 		case writable:
 			line("allow file-read* file-write*", "subpath", r.path)
-			continue
+			if l.accessAbove(r.path) == writable {
+				fixed[r.path] = true
+			}
 		case readOnly:
 			line("deny file-write*", "subpath", r.path)
 		case hidden:
