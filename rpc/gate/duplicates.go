@@ -14,7 +14,7 @@ import (
 // One call can reach the gate several times: through two registrations of the
 // hook, as the agent's own prompt, or spelled out as another call.
 const (
-	duplicateWindow = 10 * time.Second
+	duplicateWindow = 5 * time.Second
 	// followUpWindow is long, as an agent may have other calls approved in between.
 	followUpWindow = 15 * time.Minute
 	maxAnswers     = 16
@@ -109,6 +109,9 @@ func (t *trial) recall(j *judgment) (outcome, bool) {
 		case a.CallID == "" || !open(&j.Decision) || a.Verdict == policy.Ask:
 		case a.CallID == t.req.DerivedFrom:
 			same = a.Verdict == policy.Allow
+		// These run their hooks side by side, so a twin meets the first while it
+		// is pending. What comes later under the same id is a new call.
+		case t.Agent == "claude" || t.Agent == "codex" || t.Agent == "gemini":
 		default:
 			same = a.CallID == t.req.CallID && a.Digest == t.digest && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
 		}

@@ -112,7 +112,7 @@ func TestCount(t *testing.T) {
 	for i, c := range []struct {
 		digest, id string
 		want       int
-	}{{"a", "1", 0}, {"a", "1", 0}, {"a", "2", 1}, {"a", "", 2}, {"a", "", 3}, {"b", "3", 0}, {"a", "4", 0}} {
+	}{{"a", "1", 0}, {"a", "1", 0}, {"a", "2", 1}, {"a", "", 2}, {"a", "", 3}, {"b", "3", 0}, {"a", "4", 0}, {"a", "4", 0}, {"a", "4", 1}} {
 		if got := s.Count(sample, c.digest, c.id); got != c.want {
 			t.Errorf("call %d: %d repeats, want %d", i, got, c.want)
 		}
