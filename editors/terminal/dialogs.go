@@ -108,10 +108,7 @@ func (m *menu) rows(width, height int) []string {
 	if len(m.items) == 0 {
 		rows = append(rows, dim.on("   None."))
 	}
-	first, end := visibleRange(len(m.items), m.selected, height-2)
-	for i := first; i < end; i++ {
-		rows = append(rows, listRow(m.items[i].Label, m.items[i].Detail, i == m.selected, width))
-	}
+	rows = append(rows, listRows(m.items, m.selected, width, height-2)...)
 	keys := []hint{{"j/k", "select"}, {"Esc", "back"}}
 	if m.verb != "" {
 		keys = slices.Insert(keys, 1, hint{"Enter", m.verb})

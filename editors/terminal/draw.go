@@ -1,9 +1,12 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"gatepost/rpc/wire"
 )
 
 // draw returns the escape sequences that paint the whole screen.
@@ -36,17 +39,11 @@ func (in *inbox) header(width int) string {
 }
 
 func (in *inbox) pendingRows(width, height int) []string {
-	var rows []string
-	first, end := visibleRange(len(in.pending), in.selected, height)
-	for i := first; i < end; i++ {
-		a := in.pending[i]
-		who := a.Kind
-		if a.Agent != "" {
-			who = strings.TrimSuffix(a.Agent+" · "+a.Worktree, " · ")
-		}
-		rows = append(rows, listRow(clip(a.Subject.Summary, width-cells(who)-6), who, i == in.selected, width))
+	items := make([]wire.Item, len(in.pending))
+	for i, a := range in.pending {
+		items[i] = wire.Item{Label: a.Subject.Summary, Detail: strings.TrimSuffix(cmp.Or(a.Agent, a.Kind)+" · "+a.Worktree, " · ")}
 	}
-	return rows
+	return listRows(items, in.selected, width, height)
 }
 
 func (in *inbox) body(width int) []string {

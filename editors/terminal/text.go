@@ -5,6 +5,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/width"
+
+	"gatepost/rpc/wire"
 )
 
 // style is an SGR parameter. Only the terminal's own palette is used, so the
@@ -111,19 +113,25 @@ func hints(columns int, keys style, all ...hint) []string {
 	return rows
 }
 
-// listRow is one row of a list, with its detail dimmed.
-func listRow(label, detail string, selected bool, columns int) string {
-	marker, look := "   ", plain
-	if selected {
-		marker, look = cyan.on(" ▸ "), bold
-	}
-	label = clip(label, columns-4)
-	return marker + look.on(label) + "  " + dim.on(clip(detail, columns-6-cells(label)))
-}
-
-// visibleRange returns the part of a list that fits in height rows around the selected one.
-func visibleRange(length, selected, height int) (first, end int) {
+// listRows draws the part of a list that fits in height rows around the
+// selected item: labels, and beside them a dimmed column of details.
+func listRows(items []wire.Item, selected, columns, height int) []string {
 	height = max(1, height)
-	first = max(0, min(selected-height/2, length-height))
-	return first, min(length, first+height)
+	first := max(0, min(selected-height/2, len(items)-height))
+	items = items[first:min(len(items), first+height)]
+	labels, details := 0, 0
+	for _, item := range items {
+		labels, details = max(labels, cells(item.Label)), max(details, cells(item.Detail))
+	}
+	labels = min(labels, columns-6-min(details, columns/3))
+	rows := make([]string, len(items))
+	for i, item := range items {
+		marker, look := "   ", plain
+		if first+i == selected {
+			marker, look = cyan.on(" ▸ "), bold
+		}
+		label := clip(item.Label, labels)
+		rows[i] = marker + look.on(label) + strings.Repeat(" ", max(0, labels-cells(label))+2) + dim.on(clip(item.Detail, columns-6-labels))
+	}
+	return rows
 }

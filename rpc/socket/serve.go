@@ -27,7 +27,7 @@ func (w *Window) serve(ctx context.Context, conn *net.UnixConn) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	_ = conn.SetReadDeadline(time.Now().Add(transferTime))
-	defer context.AfterFunc(ctx, func() { conn.CloseRead() })()
+	defer context.AfterFunc(ctx, func() { _ = conn.CloseRead() })()
 
 	method, body, err := readFrame(bufio.NewReader(conn))
 	var result any

@@ -18,6 +18,9 @@ import (
 	"gatepost/workspace/home"
 )
 
+// closingGrace is how long calls have to end with their own reason when a window closes.
+const closingGrace = 500 * time.Millisecond
+
 // Handler is all that an agent can reach.
 type Handler interface {
 	Authorize(context.Context, *gate.Request) gate.Answer
@@ -124,14 +127,16 @@ func (w *Window) register(front bool) error {
 	})
 }
 
-// Close withdraws the window, cancels the calls it holds and waits until they are answered.
+// Close withdraws the window, and waits until the calls it holds are answered.
+// Those that do not end by themselves are soon cancelled.
 func (w *Window) Close() {
 	w.mu.Lock()
 	w.closed = true
 	_ = w.register(false) // a later window or hook clears a stale entry
 	w.mu.Unlock()
 	w.listener.Close()
-	w.stop()
+	defer w.stop()
+	defer time.AfterFunc(closingGrace, w.stop).Stop()
 	w.serving.Wait()
 	w.remove()
 }
