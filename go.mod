@@ -31,3 +31,5 @@ require (
 )
 
 tool gatepost/cmd/gatepost
+
+ignore ./editors/vscode/node_modules
