@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,8 +18,10 @@ import (
 	"gatepost/policy"
 	"gatepost/rpc/authority"
 	"gatepost/rpc/gate"
+	"gatepost/rpc/launch"
 	"gatepost/rpc/socket"
 	"gatepost/workspace/home"
+	"gatepost/workspace/settings"
 )
 
 // The agents that have an adapter.
@@ -177,6 +180,9 @@ func (e *exchange) judge(dirs home.Dirs, m *message) (*reply, error) {
 	request := &gate.Request{
 		Caller: m.Caller, Calls: calls, CallID: m.callID, ToolName: m.tool.Name,
 		DerivedFrom: m.derivedFrom, OwnPrompt: m.event == ownPrompt,
+	}
+	if calls[0].Input.Command != "" {
+		request.Environment = launch.Digest(settings.Default(), os.Environ())
 	}
 	e.timer.Reset(MaxWait)
 	answer, warning, err := deliver(dirs, request, socket.Authorize, func(g *gate.Gate) (gate.Answer, error) {
