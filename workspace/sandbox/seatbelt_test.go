@@ -26,6 +26,7 @@ func TestSeatbeltProfile(t *testing.T) {
 (deny file-write* (subpath "/project/conf"))
 (deny file-write-unlink file-write-create (literal "/project/.agent"))
 (deny file-write-unlink file-write-create (literal "/project/.git"))
+(deny file-write-unlink file-write-create (literal "/project/.tool"))
 `
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
