@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gatepost/policy"
+	"gatepost/policy/effect"
 	"gatepost/workspace"
 	"gatepost/workspace/instructions"
 	"gatepost/workspace/paths"
@@ -138,6 +139,7 @@ func (l *Library) resourceScope(view *workspace.View) *resources.Scope {
 func (l *Library) hidden(view *workspace.View) func(string) bool {
 	return func(path string) bool {
 		decision := l.engine.Evaluate(&policy.Call{Tool: policy.Read, Input: policy.Input{Path: path}, Cwd: view.Top}, nil)
-		return decision.Rule == "secrets-file" || paths.Within(view.Top, path) && decision.Decision == policy.Deny
+		secret := slices.ContainsFunc(decision.Findings, func(f policy.Finding) bool { return f.Kind == effect.SecretsFile })
+		return secret || paths.Within(view.Top, path) && decision.Decision == policy.Deny
 	}
 }

@@ -20,7 +20,7 @@ func mendCodeFiles(dirs home.Dirs, root string) []file {
 
 // mendCodeSettings are the keys of a first-version file, or of a bundle's sections.
 type mendCodeSettings struct {
-	Tables                tables `json:",embed"`
+	tables
 	DefaultPermission     string
 	PermissionAllow       []string
 	SmartSandboxTrust     bool
@@ -36,7 +36,7 @@ func readMendCode(r *reader, text string) error {
 		return nil
 	}
 	var doc struct {
-		Own      mendCodeSettings `json:",embed"`
+		mendCodeSettings
 		Mode     any
 		Manifest struct {
 			Settings struct {
@@ -49,10 +49,10 @@ func readMendCode(r *reader, text string) error {
 		return err
 	}
 	if name, ok := doc.Mode.(string); ok {
-		doc.Own.DefaultPermission = name
+		doc.DefaultPermission = name
 	}
 	bundle := doc.Manifest.Settings
-	r.mendCode(doc.Own)
+	r.mendCode(doc.mendCodeSettings)
 	if r.File != "" {
 		r.root = "" // a bundle that the user names is their own, wherever they saved it
 	}
@@ -69,7 +69,7 @@ func (r *reader) mendCode(s mendCodeSettings) {
 		r.entry = "permissionAllow " + prefix
 		r.list("permissionAllow", true, prefix)
 	}
-	r.tables(s.Tables)
+	r.tables(s.tables)
 	switch r.entry = "mode " + s.DefaultPermission; strings.ToLower(s.DefaultPermission) {
 	case "":
 	case "plan", "edits", "smart", "full":

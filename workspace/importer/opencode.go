@@ -38,7 +38,7 @@ type tables struct {
 
 func readOpenCode(r *reader, text string) error {
 	var doc struct {
-		Own   tables `json:",embed"`
+		tables
 		Agent object[tables]
 	}
 	if err := decodeJSON(text, &doc); err != nil {
@@ -46,11 +46,11 @@ func readOpenCode(r *reader, text string) error {
 	}
 	// Files are merged key by key, so a later one's rows need not come last.
 	for i, earlier := range r.rules {
-		if len(doc.Own.Permission.members) > 0 && earlier.root == r.root && earlier.Action != allow && !matchesAll(earlier.Rule) {
+		if len(doc.Permission.members) > 0 && earlier.root == r.root && earlier.Action != allow && !matchesAll(earlier.Rule) {
 			r.rules[i].firm = true
 		}
 	}
-	r.tables(doc.Own)
+	r.tables(doc.tables)
 	for _, agent := range doc.Agent {
 		if agent.key == "build" { // the one that sessions start with
 			r.tables(agent.value)

@@ -114,8 +114,8 @@ func Prepare(opts Options, names []string) (*Plan, error) {
 		}
 		p.additions = nil
 		p.placeMode()
-		p.placeItems()
 		p.placeRules()
+		p.placeItems()
 		p.plan.Reports = append(p.plan.Reports, p.report(s.name))
 	}
 	return &p.plan, nil

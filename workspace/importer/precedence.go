@@ -209,7 +209,10 @@ func (p *planner) addRules(root string, rules []rule) {
 	saved := p.layer(root)
 	var added []settings.Rule
 	for _, r := range rules {
-		if !slices.ContainsFunc(saved.Rules, func(old settings.Rule) bool { return old.Action == r.Action && sameMatch(old, r.Rule) }) {
+		if r.Action == allow && r.Tool == "edit" && r.Pattern == "" { // a rule would cover deletes too
+			p.origin = r.origin
+			p.list("autoApproveGlobs", true, cmp.Or(r.PathGlob, "**"))
+		} else if !slices.ContainsFunc(saved.Rules, func(old settings.Rule) bool { return old.Action == r.Action && sameMatch(old, r.Rule) }) {
 			saved.Rules, added = append(saved.Rules, r.Rule), append(added, r.Rule)
 			p.additions = append(p.additions, Addition{root, "rules", describe(r.Rule)})
 		}

@@ -45,9 +45,10 @@ func (s *Scope) root(dir string) (root string, marked bool) {
 				return d, true
 			}
 		}
-		if d == s.Dirs.Home {
+		switch d {
+		case s.Dirs.Home:
 			return d, false
-		} else if d == s.Top {
+		case s.Top:
 			root = d
 		}
 	}

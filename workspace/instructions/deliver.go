@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gatepost/workspace/paths"
 	"gatepost/workspace/textfile"
@@ -107,6 +108,11 @@ func Deliver(scope *Scope, visit Visit, given *Given) (text string, changed bool
 	leftOut := slices.Clone(l.leftOut)
 	l.leftOut = slices.DeleteFunc(l.leftOut, func(path string) bool { return slices.Contains(given.LeftOut, path) })
 	text = l.finish().Text
+	if visit.Agent == "gemini" {
+		// It takes this text as part of the prompt, and would read every @path in
+		// it, the secret files that were refused here included.
+		text = strings.ReplaceAll(strings.ReplaceAll(text, `\@`, "@"), "@", `\@`)
+	}
 	maps.Copy(versions, l.versions)
 
 	changed = fresh || key != given.Scope || !maps.Equal(versions, given.Versions) ||
