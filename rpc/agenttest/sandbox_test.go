@@ -3,6 +3,8 @@ package agenttest_test
 import (
 	"fmt"
 	"net"
+	"os"
+	"strings"
 	"testing"
 
 	"gatepost/workspace/fixture"
@@ -26,6 +28,17 @@ cat %s && touch read
 (: </dev/tcp/127.0.0.1/%d) && touch connected
 touch finished
 `, b.w.Path("~/outside"), b.w.Path("~/.aws/credentials"), server.Addr().(*net.TCPAddr).Port))
+		if b.name == "codex" {
+			// Inside Codex's own sandbox, Gatepost's cannot start and so refuses.
+			b.start(b.Shell("npm test"))()
+			b.files("!tested")
+			b.told("keep only one")
+			config, err := os.ReadFile(b.w.Path("~/.codex/config.toml"))
+			if err != nil {
+				b.Fatal(err)
+			}
+			b.w.Write("~/.codex/config.toml", strings.Replace(string(config), "workspace-write", "danger-full-access", 1))
+		}
 		b.start(b.Shell("npm test"), b.Shell("./job.sh"))()
 		b.files("tested", "finished", "!~/outside", "!read", "!connected", "!.gatepost")
 	})

@@ -77,7 +77,8 @@ func (p *process) run() (int, error) {
 	case status.Signaled():
 		return die(status.Signal()), err
 	case !started:
-		return Refused, errors.Join(err, errors.New("the command was not run: the sandbox could not be set up"))
+		return Refused, errors.Join(err, errors.New("the command was not run: the sandbox could not be set up. "+
+			"It needs unprivileged user namespaces, and cannot start inside another sandbox, such as Codex's: ask the user to keep only one"))
 	case p.spec != nil && status.ExitStatus() > 128 && received(syscall.Signal(status.ExitStatus()-128)):
 		return die(syscall.Signal(status.ExitStatus() - 128)), err // bubblewrap reports signals as a shell does
 	}

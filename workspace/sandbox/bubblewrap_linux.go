@@ -44,8 +44,6 @@ func (s *Spec) Bubblewrap() (*Jail, error) {
 	}}
 	if s.Network {
 		j.Args = append(j.Args, "--share-net", "--dir", networkMark)
-	} else if socketsForbidden() {
-		j.Args = append(j.Args, "--share-net")
 	}
 	mounts, err := j.mounts(&l)
 	if err != nil {

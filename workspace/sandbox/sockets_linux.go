@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"errors"
 	"os"
 	"slices"
 	"strconv"
@@ -41,24 +40,6 @@ func (s *Spec) hostSockets(l *layout) (rules []rule) {
 		}
 	}
 	return rules
-}
-
-// socketsForbidden reports whether a filter that every child inherits already
-// keeps this process off the network, as in Codex's own sandbox. Bubblewrap
-// cannot set up a network namespace there.
-func socketsForbidden() bool {
-	for _, family := range []int{unix.AF_NETLINK, unix.AF_INET, unix.AF_INET6} {
-		for _, kind := range []int{unix.SOCK_DGRAM, unix.SOCK_STREAM} {
-			fd, err := unix.Socket(family, kind|unix.SOCK_CLOEXEC, 0)
-			if err == nil {
-				unix.Close(fd)
-			}
-			if !errors.Is(err, unix.EPERM) {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func (l *layout) has(path string) bool {
