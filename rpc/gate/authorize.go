@@ -217,7 +217,7 @@ func (t *trial) leave(o outcome) Answer {
 // record describes the request for the log; d is redacted already.
 func (t *trial) record(event string, d *policy.Decision) audit.Record {
 	r := audit.Record{
-		Event: event, Cwd: t.clean(t.Cwd), Tool: t.clean(t.tool()), Subject: t.clean(t.subject()),
+		Event: event, Cwd: t.clean(t.Cwd), Tool: t.clean(t.tool()), Subject: t.clean(t.subject("")),
 		Risk: string(d.Risk), Rule: d.Rule, Mode: d.Mode, Reason: d.Reason,
 	}
 	if event == audit.Decided {
@@ -229,9 +229,13 @@ func (t *trial) record(event string, d *policy.Decision) audit.Record {
 func (v *visit) cleanDecision(d policy.Decision) policy.Decision {
 	d.Reason, d.Rule, d.Parts = v.clean(d.Reason), v.clean(d.Rule), nil
 	d.Findings = append([]policy.Finding{}, d.Findings...)
+	var part, cleanPart string // one long part can have thousands of findings
 	for i := range d.Findings {
 		f := &d.Findings[i]
-		f.Reason, f.Part, f.Path = v.clean(f.Reason), v.clean(f.Part), v.clean(f.Path)
+		if f.Part != part {
+			part, cleanPart = f.Part, v.clean(f.Part)
+		}
+		f.Reason, f.Part, f.Path = v.clean(f.Reason), cleanPart, v.clean(f.Path)
 		if f.Source != nil {
 			f.Source = &policy.Source{Rule: v.clean(f.Source.Rule), File: v.clean(f.Source.File), Line: f.Source.Line}
 		}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"gatepost/rpc/launch"
 	"gatepost/rpc/session"
 	"gatepost/workspace/mcp"
+	"gatepost/workspace/paths"
 )
 
 // trial is a request on its way to an answer.
@@ -254,14 +256,21 @@ func (v *visit) wordsOfTurn() (words []string) {
 	return words
 }
 
-// subject is the text that the calls are about, not yet redacted.
-func (t *trial) subject() string {
+// subject is the text that the calls are about, not yet redacted. Paths below
+// base, if it is set, are relative to it.
+func (t *trial) subject(base string) string {
 	var lines []string
 	for i := range t.calls {
 		call := &t.calls[i]
 		line := cmp.Or(call.Subject(), call.Tool)
+		path := cmp.Or(call.Input.Path, ".")
+		if rel, ok := paths.Rel(base, path); ok && base != "" && filepath.IsLocal(rel) && !strings.HasPrefix(rel, "~") {
+			path = rel
+		}
 		if call.Tool == policy.Search {
-			line = strconv.Quote(call.Input.Pattern) + " in " + cmp.Or(call.Input.Path, ".")
+			line = strconv.Quote(call.Input.Pattern) + " in " + path
+		} else if line == call.Input.Path {
+			line = path
 		}
 		if len(call.Input.Arguments) > 0 {
 			line += " " + string(t.redactor().JSON(call.Input.Arguments))

@@ -35,7 +35,7 @@ func (t *trial) question(j *judgment, action string, deadline time.Time, warning
 		ID: newID(), Kind: wire.KindCall, Agent: t.line(t.Agent), Session: t.key,
 		Title:    t.line(fmt.Sprintf("%s in %s wants to %s", t.who(), place, t.wish())),
 		Worktree: t.line(place), Cwd: t.line(t.calls[0].Cwd), Tool: t.line(t.tool()),
-		Subject: wire.NewText(t.clean(t.subject())), Risk: string(j.Risk), Reason: t.line(j.Reason),
+		Subject: wire.NewText(t.clean(t.subject(t.calls[0].Cwd))), Risk: string(j.Risk), Reason: t.line(j.Reason),
 		Findings: []wire.Finding{}, Warnings: []string{}, Choices: t.choices(q.offers), Expires: deadline,
 	}
 	if purpose := t.calls[0].Purpose; purpose != "" {

@@ -20,7 +20,7 @@ func (t *trial) denyForNow(j *judgment, action, by, reason string) outcome {
 	offers := t.offers(j)
 	err := t.gate.sessions.SetDenial(t.key, session.Denial{
 		ID: newID(), Time: t.gate.now(), Agent: t.Agent, Root: t.view.Root, Cwd: t.calls[0].Cwd, Turn: t.turn(),
-		Tool: t.clean(t.tool()), Subject: t.clean(t.subject()), Reason: t.clean(reason), Action: action,
+		Tool: t.clean(t.tool()), Subject: t.clean(t.subject("")), Reason: t.clean(reason), Action: action,
 		Grants: offers.grants, Rules: offers.rules,
 	})
 	if err != nil || t.unreadable != nil {
