@@ -32,6 +32,10 @@ type State[T any] struct {
 	Version int
 	// Cache writes with UpdateCache, and reads an empty file as a missing one.
 	Cache bool
+	// Leaf, if set, spares a hook the first use of reflection, which costs as
+	// much as a verdict. It stores the literal at path ("" names a list's
+	// item), and reports false for one that it does not expect.
+	Leaf func(into *T, path []string, literal jsontext.Token) bool
 }
 
 type envelope[T any] struct {
@@ -72,6 +76,11 @@ func (s State[T]) Update(change func(*T) error) error {
 func (s State[T]) decode(data []byte) (zero T, err error) {
 	if data == nil || s.Cache && len(data) == 0 {
 		return zero, nil
+	}
+	if s.Leaf != nil {
+		if value, ok := s.scan(data); ok {
+			return value, nil
+		}
 	}
 	var file envelope[T]
 	if err := json.Unmarshal(data, &file); err != nil {

@@ -3,6 +3,9 @@ package trust
 import (
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"gatepost/workspace/home"
 	"gatepost/workspace/store"
@@ -29,7 +32,23 @@ func AcceptedFile(dirs home.Dirs, root, name string) string {
 }
 
 func acceptances(dirs home.Dirs, root, name string) store.State[acceptance] {
-	return store.State[acceptance]{Path: AcceptedFile(dirs, root, name), Version: 1}
+	return store.State[acceptance]{Path: AcceptedFile(dirs, root, name), Version: 1, Leaf: (*acceptance).leaf}
+}
+
+func (a *acceptance) leaf(path []string, literal jsontext.Token) bool {
+	switch strings.Join(path, "/") {
+	case "root":
+		a.Root = literal.String()
+	case "name":
+		a.Name = literal.String()
+	case "digests/":
+		a.Digests = append(a.Digests, literal.String())
+	case "last":
+		a.Last = literal.String()
+	default:
+		return false
+	}
+	return literal.Kind() == '"'
 }
 
 // Accepted reports whether the user has accepted exactly text under name in

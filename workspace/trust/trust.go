@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"gatepost/workspace/home"
 	"gatepost/workspace/paths"
 	"gatepost/workspace/store"
@@ -38,7 +40,27 @@ type content struct {
 func File(dirs home.Dirs) string { return filepath.Join(dirs.State, "trust.json") }
 
 func state(dirs home.Dirs) store.State[content] {
-	return store.State[content]{Path: File(dirs), Version: 1}
+	return store.State[content]{Path: File(dirs), Version: 1, Leaf: (*content).leaf}
+}
+
+func (c *content) leaf(path []string, literal jsontext.Token) bool {
+	if len(path) != 3 || path[0] != "roots" || literal.Kind() != 't' && literal.Kind() != 'f' {
+		return false
+	}
+	if c.Roots == nil {
+		c.Roots = Roots{}
+	}
+	record := c.Roots[path[1]]
+	switch path[2] {
+	case "user":
+		record.User = new(literal.Bool())
+	case "editor":
+		record.Editor = new(literal.Bool())
+	default:
+		return false
+	}
+	c.Roots[path[1]] = record
+	return true
 }
 
 // Load returns all records. On an error there are none, so nothing is trusted.

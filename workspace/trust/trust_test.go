@@ -3,6 +3,8 @@ package trust
 import (
 	"errors"
 	"os"
+	"reflect"
+	"strings"
 	"testing"
 
 	"gatepost/workspace/fixture"
@@ -33,6 +35,24 @@ func TestFormatSamples(t *testing.T) {
 	other, last := Accepted(w.Dirs, "/code/shop", "settings", "other")
 	if same, _ := Accepted(w.Dirs, "/code/shop", "settings", last); other || !same {
 		t.Errorf("other text: %v; the last text: %v", other, same)
+	}
+}
+
+func TestTheQuickReaderAgreesWithReflection(t *testing.T) {
+	w := fixture.New(t)
+	text := sample(t, "trust-1.json")
+	texts := []string{text + "x", text + "{}", strings.Replace(text, "true", `"true"`, 1), strings.Replace(text, "site", "shop", 1)}
+	for end := range len(text) + 1 {
+		texts = append(texts, text[:end])
+	}
+	quick, slow := state(w.Dirs), state(w.Dirs)
+	slow.Leaf = nil
+	for _, text := range texts {
+		w.Write(quick.Path, text)
+		got, err := quick.Load()
+		if want, wantErr := slow.Load(); !reflect.DeepEqual(got, want) || (err == nil) != (wantErr == nil) {
+			t.Errorf("%s: got %v, %v; want %v, %v", text, got, err, want, wantErr)
+		}
 	}
 }
 
