@@ -114,10 +114,13 @@ func (c *Command) confinement(engine *policy.Engine, view *workspace.View, t *ti
 }
 
 func newSpec(engine *policy.Engine, view *workspace.View, directories []string, writeProject bool) *sandbox.Spec {
-	spec := &sandbox.Spec{Projects: slices.Concat(view.Roots, view.Settings.AdditionalDirectories, directories)}
-	if top, inside := view.Holder(view.Top); inside && !slices.Contains(spec.Projects, top) {
-		spec.Projects = append(spec.Projects, top)
+	// The current worktree is writable, and protected, as a root is.
+	if top, inside := view.Holder(view.Top); inside && !slices.Contains(view.Roots, top) {
+		wider := *view
+		wider.Roots = append(slices.Clone(view.Roots), top)
+		view = &wider
 	}
+	spec := &sandbox.Spec{Projects: slices.Concat(view.Roots, view.Settings.AdditionalDirectories, directories)}
 	spec.Writable = append(sandbox.Scratch(view.Dirs, view.Roots), sandbox.Caches(view.Dirs, view.Top)...)
 	readOnly, hidden := protected(engine, view)
 	spec.ReadOnly = append(slices.Clone(readOnly), view.Dirs.Config, view.Dirs.Managed)

@@ -169,6 +169,7 @@ func TestWorktreeAndPlainFolder(t *testing.T) {
 	u.Root = filepath.Join(u.Base, "tree")
 	u.expect(u.exec("touch new && git add new && git status --short"), 0, "A  new\n")
 	u.refuses("echo >.git")
+	u.refuses("mkdir -p .claude && touch .claude/settings.json")
 	u.refuses("echo >../project/.git/worktrees/tree/commondir")
 	u.Root = filepath.Join(u.Base, "plain")
 	u.refuses("git init")
