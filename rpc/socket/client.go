@@ -9,8 +9,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"gatepost/policy"
 	"gatepost/rpc/gate"
 	"gatepost/workspace/home"
@@ -123,10 +121,7 @@ func (r registry) converse(ctx context.Context, window, method string, params, r
 		return false, err
 	}
 	defer c.Close()
-	frame, err := encodeFrame(method, params)
-	if err != nil {
-		return false, err
-	}
+	frame := encodeFrame(method, params)
 	c.deadline = time.Now().Add(firstSilence)
 	// A window that refuses a frame may close without reading it all, so its
 	// reply says more than a failed write.
@@ -154,9 +149,11 @@ func (r registry) converse(ctx context.Context, window, method string, params, r
 	switch {
 	case err != nil:
 		return taken, err
-	case word == replyOK && json.Unmarshal(body, result) == nil:
-		return true, nil
-	case word == replyError && json.Unmarshal(body, &message) == nil:
+	case word == replyVersion:
+		return false, errVersion
+	case word == replyOK:
+		return true, decode(body, result)
+	case word == replyError && decode(body, &message) == nil:
 		return true, refusal(message)
 	}
 	return taken, errGarbage

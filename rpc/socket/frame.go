@@ -6,12 +6,12 @@
 // side sends one frame:
 //
 //	gatepost VERSION WORD LENGTH\n
-//	LENGTH bytes of JSON
+//	LENGTH bytes, as codec.go describes
 //
-// The hook's WORD is a method, and the window's is "ok" or "error". Until its
-// frame is ready the window sends a dot now and then, so that the hook can
-// tell a pending approval from a frozen window. A hook that closes its end
-// withdraws its call.
+// The hook's WORD is a method, and the window's is "ok", "error" or, for a
+// message of another release, "version". Until its frame is ready the window
+// sends a dot now and then, so that the hook can tell a pending approval from a
+// frozen window. A hook that closes its end withdraws its call.
 package socket
 
 import (
@@ -20,12 +20,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gatepost/policy"
 )
@@ -38,6 +36,7 @@ const (
 	methodPropose   = "propose"
 	replyOK         = "ok"
 	replyError      = "error"
+	replyVersion    = "version"
 
 	heartbeat      = '.'
 	heartbeatEvery = 200 * time.Millisecond
@@ -51,12 +50,9 @@ var (
 	errVersion = errors.New("it runs another version of Gatepost")
 )
 
-func encodeFrame(word string, body any) ([]byte, error) {
-	data, err := json.Marshal(body, jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return nil, err
-	}
-	return append([]byte("gatepost "+version+" "+word+" "+strconv.Itoa(len(data))+"\n"), data...), nil
+func encodeFrame(word string, body any) []byte {
+	data := appendValue(make([]byte, 0, 512), reflect.ValueOf(body))
+	return append([]byte("gatepost "+version+" "+word+" "+strconv.Itoa(len(data))+"\n"), data...)
 }
 
 func readFrame(r *bufio.Reader) (word string, body []byte, err error) {

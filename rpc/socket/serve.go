@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"gatepost/rpc/gate"
 )
 
@@ -36,18 +34,14 @@ func (w *Window) serve(ctx context.Context, conn *net.UnixConn) {
 		result, err = w.dispatch(ctx, method, body)
 		stop()
 	}
-	var frame []byte
-	if err == nil {
-		frame, err = encodeFrame(replyOK, result)
-	}
+	word := replyOK
 	if errors.Is(err, errVersion) {
-		err = failure(err)
-	}
-	if err != nil {
-		frame, _ = encodeFrame(replyError, err.Error())
+		word, result = replyVersion, ""
+	} else if err != nil {
+		word, result = replyError, err.Error()
 	}
 	_ = conn.SetWriteDeadline(time.Now().Add(transferTime))
-	_, _ = conn.Write(frame) // a hook that has gone needs no answer
+	_, _ = conn.Write(encodeFrame(word, result)) // a hook that has gone needs no answer
 }
 
 func samePeer(conn *net.UnixConn) bool {
@@ -118,17 +112,6 @@ func (w *Window) dispatch(ctx context.Context, method string, body []byte) (resu
 		return w.handler.Report(ctx, &event)
 	}
 	return nil, fmt.Errorf("%.40q is not a method that agents may use", method)
-}
-
-// decode refuses a field it does not know, which might have narrowed the session.
-func decode(body []byte, into any) error {
-	err := json.Unmarshal(body, into, json.RejectUnknownMembers(true))
-	if errors.Is(err, json.ErrUnknownName) {
-		return errVersion
-	} else if err != nil {
-		return errors.New("the message is not valid JSON of the expected shape")
-	}
-	return nil
 }
 
 // keep ties the caller's session to this window. Without the mark, the session

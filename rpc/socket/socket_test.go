@@ -170,7 +170,8 @@ func TestFaultyWindows(t *testing.T) {
 		"garbage":         {reply: "HTTP/1.1 400\n", fallBack: true, says: "protocol"},
 		"endless line":    {reply: strings.Repeat("x", 10000), fallBack: true, says: "protocol"},
 		"other version":   {reply: "gatepost 2 whatever\n", fallBack: true, says: "another version"},
-		"no verdict":      {reply: "gatepost 1 ok 2\n{}", says: "protocol"},
+		"other fields":    {reply: "gatepost 1 version 1\n\x00", fallBack: true, says: "another version"},
+		"no verdict":      {reply: "gatepost 1 ok 1\n\x00", says: "protocol"},
 		"lost":            {hangUp: true, says: "closed"},
 		"cut off":         {reply: ".gatepost 1 ok 99\n{\"decision\":\"allow\"}", hangUp: true, says: "closed"},
 	} {
@@ -222,13 +223,13 @@ func TestWhatAWindowRefuses(t *testing.T) {
 	w := fixture.New(t)
 	window := open(t, w, func(context.Context, *gate.Request) gate.Answer { panic("fault") }, w.Root)
 	for frame, says := range map[string]string{
-		"gatepost 1 gatepost/answer 2\n{}":       "not a method",
-		"gatepost 1 evaluate 2\n{}":              "not a method",
-		"gatepost 1 authorize 1\n{":              "not valid JSON",
-		"gatepost 1 authorize 2\n{}":             "a fault",
-		"gatepost 1 authorize 11\n{\"newer\":1}": "reload the window",
-		"gatepost 2 authorize 2\n{}":             "reload the window",
-		"gatepost 1 authorize 99999999\n":        "32 MiB",
+		"gatepost 1 gatepost/answer 1\n\x00":        "not a method",
+		"gatepost 1 evaluate 1\n\x00":               "not a method",
+		"gatepost 1 authorize 2\n{}":                "malformed",
+		"gatepost 1 authorize 1\n\x00":              "a fault",
+		"gatepost 1 authorize 8\n\x05Newer\x01\x00": "gatepost 1 version",
+		"gatepost 2 authorize 1\n\x00":              "gatepost 1 version",
+		"gatepost 1 authorize 99999999\n":           "32 MiB",
 	} {
 		c, err := dial(window.path(socketName))
 		must(t, err)
@@ -236,7 +237,7 @@ func TestWhatAWindowRefuses(t *testing.T) {
 		must(t, c.write([]byte(frame)))
 		reply, err := io.ReadAll(c)
 		c.Close()
-		if !strings.Contains(string(reply), "gatepost 1 error") || !strings.Contains(string(reply), says) {
+		if strings.Contains(string(reply), "gatepost 1 ok") || !strings.Contains(string(reply), says) {
 			t.Errorf("%q got %q, %v", frame, reply, err)
 		}
 	}
