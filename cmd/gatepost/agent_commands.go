@@ -10,7 +10,7 @@ import (
 )
 
 func agentCommands() []*cobra.Command {
-	return []*cobra.Command{installCommand(), uninstallCommand(), hookCommand()}
+	return []*cobra.Command{installCommand(), uninstallCommand(), doctorCommand(), hookCommand()}
 }
 
 // runHook handles "gatepost hook AGENT". Every other form but a request for
