@@ -154,6 +154,10 @@ func TestWithoutAnEditor(t *testing.T) {
 func TestSandboxConfinesCommands(t *testing.T) {
 	const settings = `{"defaultPermission": "full", "sandbox": {"mode": "workspace-write", "network": "off"}}`
 	eachAgent(t, settings, func(b *bench) {
+		if b.name == "codex" { // one sandbox cannot start inside the other
+			config, _ := os.ReadFile(b.w.Path("~/.codex/config.toml"))
+			b.w.Write("~/.codex/config.toml", strings.Replace(string(config), "workspace-write", "danger-full-access", 1))
+		}
 		b.w.Write("~/.aws/credentials", "planted-credential\n")
 		b.w.Write("probe.sh", `#!/bin/bash
 touch inside

@@ -47,6 +47,10 @@ func examineAgent(view *workspace.View, name string, lastSeen time.Time) (s Sect
 	} else {
 		s.add(OK, "", "The last call was seen on %s.", lastSeen.Local().Format("2006-01-02 at 15:04"))
 	}
+	if name == hook.Codex && view.Settings.Sandbox.Mode != "off" && install.CodexHasSandbox(view.Dirs, view.Top) {
+		s.add(Fault, `Set sandbox.mode to off, or Codex's sandbox_mode to "danger-full-access".`,
+			"Gatepost's sandbox cannot start inside Codex's own, so commands are refused.")
+	}
 	if gap := redactionGap(name); gap != "" {
 		s.add(Note, "", "Redaction is not enforced for %s.", gap)
 	}

@@ -26,6 +26,7 @@ func TestEachFaultIsNamedWithAFix(t *testing.T) {
 		{"claude", "~/.claude/settings.json", `{"hooks": {"PreToolUse": [{"hooks": [{"command": "/gone/gatepost hook claude"}]}]}}`, doctor.Fault, "is missing"},
 		{"codex", "", "", doctor.Fault, "not trusted and enabled"},
 		{"codex", ".codex/config.toml", "[features]\nhooks = false\n", doctor.Fault, "features.hooks"},
+		{"codex", "~/.config/gatepost/settings.json", `{"sandbox": {"mode": "read-only"}}`, doctor.Fault, "inside Codex's own"},
 		{"gemini", "", "", doctor.Fault, "does not trust"},
 		{"gemini", ".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`, doctor.Fault, "hooksConfig.enabled"},
 		{"gemini", "~/.gemini/settings.json", `{"hooks": {"BeforeTool": [{"hooks": [{"command": "gatepost hook gemini", "timeout": 900}]}]}}`, doctor.Fault, "timeout of 15 minutes"},

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -114,4 +115,11 @@ func geminiTrusts(dir string, settings, rules object) bool {
 		}
 	}
 	return trusted
+}
+
+// CodexHasSandbox reports whether Codex confines commands itself in a project,
+// as it does by default.
+func CodexHasSandbox(dirs home.Dirs, project string) bool {
+	mode := cmp.Or(readSettings(filepath.Join(project, ".codex", "config.toml"))["sandbox_mode"], readSettings(codexConfig(dirs))["sandbox_mode"])
+	return mode != "danger-full-access"
 }
