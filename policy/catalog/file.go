@@ -102,7 +102,11 @@ func (f *file) like(path string, depth int) (*Entry, error) {
 	}
 	program, rest, _ := strings.Cut(path, ".")
 	if program+".toml" == f.name {
-		if e, err := f.build(rest, nil, depth); e != nil || err != nil {
+		top, err := f.build("", nil, depth)
+		if err != nil {
+			return nil, err
+		}
+		if e, err := f.build(rest, top, depth); e != nil || err != nil {
 			return e, err
 		}
 	}

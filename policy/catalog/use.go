@@ -41,7 +41,7 @@ type Use struct {
 	// Help is set when the program only prints its help or version.
 	Help bool
 
-	roles []Role // of the operands, after the variants
+	roles   []Role // of the operands, after the variants
 	guessed string // an unknown flag that was taken for a switch
 	astray  bool   // the first operand is none of the subcommands
 }
@@ -217,6 +217,12 @@ func (u *Use) take(name string, f flag, value word.Word, attached bool, next []w
 	if !attached && f.arity == anyValue && len(next) > 0 {
 		value, attached, used = next[0], true, 1
 		u.maySplit(value)
+		// Some parsers take no value that looks like a flag.
+		if name, _, _ := strings.Cut(value.Text, "="); u.action.Kind == effect.ProjectCheck && len(name) > 1 && name[0] == '-' {
+			if other, known := u.lookup(name); known && other.role != Text || !known && name[1] == '-' && !strings.Contains(name, " ") {
+				u.doubt(name)
+			}
+		}
 		// Were the value to vanish, the flag would take the next word instead.
 		if value.Split && len(next) > 1 && (!u.uniform() || strings.HasPrefix(next[1].Text, "-")) {
 			u.Doubtful = u.Doubtful || !u.Harmless()

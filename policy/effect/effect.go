@@ -20,10 +20,12 @@ type Part struct {
 	Subcommand string
 	// Dir and RealDir are the directory it runs in; empty if unknown.
 	Dir, RealDir string
-	Effects    []Effect
+	Effects      []Effect
 
 	// Quiet marks a wrapper, a cd or an assignment: by itself it is nothing to ask about.
 	Quiet bool
+	// Prefixes marks the assignments in front of a command that has the same offsets.
+	Prefixes bool
 	// Wrapper and Task are the positions, counted from 1, of the part that wraps
 	// this one and of the task whose body holds it. Zero means none.
 	Wrapper, Task int
@@ -49,9 +51,9 @@ const (
 	Delete            // removes
 	Mention           // hands the path to a program that may do anything with it
 	Git               // uses the repository that holds the path
-	Fetch // reaches the address in Path
-	Trust // relies on what the project's files say
-	Escape // asks to loosen or leave a sandbox
+	Fetch             // reaches the address in Path
+	Trust             // relies on what the project's files say
+	Escape            // asks to loosen or leave a sandbox
 )
 
 // Blind says what an effect may do without the analysis seeing it.
@@ -76,6 +78,8 @@ type Effect struct {
 	Own bool
 	// Variable marks a Note of an unlisted variable, which a rule for its command covers.
 	Variable bool
+	// Unread marks a Note of input that could not be read at all.
+	Unread bool
 	// Whole marks a Delete or Write of everything in the path's directory.
 	Whole bool
 	// New marks a Write of a scratch path that does not exist yet, and a Delete
@@ -107,7 +111,7 @@ type Reach struct {
 	SkipDirs         []string // globs for the names of directories left out
 	// Within, when not empty, keeps to the files and directories with such a name, and what they hold.
 	Within []string
-	Depth            int      // levels below the directory; zero means all
+	Depth  int // levels below the directory; zero means all
 	// Named is set when a listing hands the files to the program one by one, and
 	// Links when it hands over links too, which the program then opens.
 	Named, Links bool

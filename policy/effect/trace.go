@@ -28,7 +28,7 @@ type Trace struct {
 
 	steps   int
 	repoDir string
-	repo *gitdir.Repo
+	repo    *gitdir.Repo
 	changed map[string]change
 	// rerouted is set once a link, copy or move can change where a path leads.
 	rerouted bool

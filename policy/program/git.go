@@ -182,7 +182,9 @@ func (s *Step) gitShow(name string) {
 		specs = nil
 	}
 	// With a path outside the repository, git diff compares any two files.
-	if name == "diff" && len(u.Operands) == 2 && slices.ContainsFunc(specs, func(w word.Word) bool { return !paths.Within(s.top(), paths.Clean(paths.Join(s.Part().RealDir, w.Text))) }) {
+	if name == "diff" && len(u.Operands) == 2 && slices.ContainsFunc(specs, func(w word.Word) bool {
+		return !paths.Within(s.top(), paths.Clean(paths.Join(s.Part().RealDir, w.Text)))
+	}) {
 		reach = effect.Reach{}
 	}
 	s.pathspecs(specs, effect.Read, reach)

@@ -24,6 +24,10 @@ func (s *Step) Path(w word.Word, op effect.Op, reach *effect.Reach) string {
 	if scheme, _, ok := strings.Cut(w.Text, "://"); ok && op != effect.Delete && !strings.Contains(scheme, "/") {
 		s.url(w)
 	}
+	if strings.HasPrefix(w.Text, "~/") {
+		// Many programs expand it where the shell has not.
+		s.Touch(w.With(s.Dirs.Expand(w.Text)), effect.Effect{Op: op, Reach: reach})
+	}
 	return s.Touch(w, effect.Effect{Op: op, Reach: reach})
 }
 

@@ -26,7 +26,7 @@ type Runner struct {
 
 	uses          []*catalog.Use // spare ones
 	dir, realDir  string         // the directory resolved last
-	running       []string // the tasks being followed
+	running       []string       // the tasks being followed
 	temporaryFile int
 }
 

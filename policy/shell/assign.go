@@ -1,0 +1,160 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"gatepost/policy/catalog"
+	"gatepost/policy/effect"
+	"gatepost/policy/program"
+	"gatepost/policy/word"
+)
+
+// assign sets a shell variable. One that programs or the shell itself read is
+// judged as exported, since it may well be.
+func (s *shell) assign(node syntax.Node, dir, name string, v variable) {
+	switch role := catalog.Variable(name, v.value.Text); {
+	case name == "IFS" || name == "PWD" || name == "OLDPWD" || catalog.Listed(counters, name) && name != "status" && !v.value.Numeric():
+		s.doubt(node, dir, "Setting `"+name+"` changes how the shell reads later commands.")
+	case role != "" && (role != catalog.Text || v.value.Secret):
+		step := s.runner.Begin(s.at(node, dir), nil)
+		step.Export(name, v.value)
+	}
+	s.vars.put(name, v)
+}
+
+// assigned works out the value of NAME=VALUE in any of its forms.
+func (s *shell) assigned(a *syntax.Assign, dir string) variable {
+	old := s.vars.values[a.Name.Value]
+	if a.Array == nil {
+		s.arithmetic(a.Index, dir)
+		value := s.text(a.Value, dir)
+		if a.Index != nil || a.Append && old.list != nil || a.Value != nil && strings.Contains(a.Value.Lit(), ":~") {
+			value = word.Word{Text: word.Hole, Doubt: word.Any, Secret: value.Secret}
+		} else if a.Append {
+			value = s.lookup(a.Name.Value, dir).Plus(value)
+		}
+		return variable{set: true, value: held(value)}
+	}
+	v, exact := variable{set: true, value: word.Unknown(word.Any), list: []word.Word{}}, !a.Append || old.list != nil
+	if a.Append {
+		s.runner.Trace.Step(len(old.list) / 8)
+		v.list = slices.Clone(old.list)
+	}
+	for _, element := range a.Array.Elems {
+		s.arithmetic(element.Index, dir)
+		if exact = exact && element.Index == nil; element.Value != nil {
+			v.list = append(v.list, s.fields([]*syntax.Word{element.Value}, dir)...)
+		}
+	}
+	if v.value.Secret = slices.ContainsFunc(v.list, func(w word.Word) bool { return w.Secret }); !exact {
+		v.list = nil
+	}
+	return v
+}
+
+// declare follows export, declare, local and their kin.
+func (s *shell) declare(clause *syntax.DeclClause, dir string) {
+	argv := []word.Word{word.Of(clause.Variant.Value)}
+	values := map[int]variable{}
+	for _, a := range clause.Args {
+		switch {
+		case a.Name == nil:
+			argv = append(argv, s.fields([]*syntax.Word{a.Value}, dir)...)
+		case a.Naked && a.Index == nil:
+			argv = append(argv, word.Of(a.Name.Value))
+		default:
+			v := s.assigned(a, dir)
+			values[len(argv)] = v
+			argv = append(argv, word.Of(a.Name.Value+"=").Plus(v.value))
+		}
+	}
+	step := s.runner.Begin(s.at(clause, dir), argv)
+	s.declared(&step, clause, argv, values)
+}
+
+// declared follows a declaration whose words are expanded. values holds those
+// that the parser saw as assignments, by index.
+func (s *shell) declared(step *program.Step, node syntax.Node, argv []word.Word, values map[int]variable) {
+	step.Part().Quiet = true
+	verb, named := argv[0].Text, false
+	exports := verb == "export"
+	if verb == "readonly" || verb == "nameref" {
+		step.Note(effect.ShellExpansion, 0, "`"+verb+"` changes what later assignments do.")
+	}
+	for i, w := range argv[1:] {
+		name, text, assigns := strings.Cut(w.Text, "=")
+		switch {
+		case w.Is("-p") && i+2 < len(argv):
+			step.Note(effect.SecretsFile, 0, "`"+verb+" -p` prints variables that may hold secrets.")
+		case w.Is("-x"):
+			exports = true
+		case w.Is("-a") || w.Is("-g") || w.Is("--") || w.Is("-p"):
+		case !syntax.ValidName(name) || w.Split:
+			named = true
+			step.Note(effect.ShellExpansion, effect.BlindAll, "`"+verb+"` is given `"+w.Text+"`, which can change what later commands do.")
+		default:
+			named = true
+			v, parsed := values[i+1]
+			if !parsed {
+				v = variable{set: true, value: w.With(text)}
+			}
+			if !assigns {
+				v.value = s.lookup(name, step.Dir)
+			}
+			// Given to an array, such text is expanded once more.
+			if verb != "export" && v.list == nil && assigns && (v.value.Doubt == word.Any && slices.ContainsFunc(argv, func(w word.Word) bool { return w.Is("-a") }) || strings.HasPrefix(v.value.Text, "(")) {
+				step.Note(effect.ShellExpansion, effect.BlindAll, "`"+verb+"` may expand its value a second time.")
+			}
+			if exports {
+				step.Export(name, v.value)
+			}
+			// local fails outside a function, and a bare name may empty the variable.
+			if verb == "local" && len(s.calling) == 0 || !assigns && verb != "export" {
+				v = variable{set: true, value: v.value.Or(word.Unknown(word.Any))}
+			}
+			if assigns || verb != "export" {
+				s.assign(node, step.Dir, name, v)
+			}
+		}
+	}
+	if !named {
+		step.Note(effect.SecretsFile, 0, "`"+verb+"` prints the environment, which may hold secrets.")
+	}
+}
+
+// target checks the name of a variable that a builtin sets, and sets it.
+func (s *shell) target(step *program.Step, node syntax.Node, name, value word.Word) {
+	if !syntax.ValidName(name.Text) {
+		step.Note(effect.ShellExpansion, effect.BlindAll, "Setting a variable whose name is not plain can run code.")
+		return
+	}
+	s.assign(node, step.Dir, name.Text, variable{set: true, value: value})
+}
+
+// read follows read and mapfile, which set variables from their input.
+func (s *shell) read(step *program.Step, node syntax.Node, argv []word.Word) {
+	line, names := word.Unknown(word.Any), argv[1:]
+	whole := argv[0].Is("read")
+	for len(names) > 0 && strings.HasPrefix(names[0].Text, "-") {
+		flag := names[0].Text
+		switch names = names[1:]; {
+		case catalog.Listed("-r -s", flag) || flag == "-t" && !argv[0].Is("read"):
+		case catalog.Listed("-a -ra -A -rA", flag):
+			whole = false
+		case catalog.Listed("-d -rd -p -rp -n -N -t -u", flag) && len(names) > 0 && !names[0].Split:
+			whole, names = whole && strings.HasSuffix(flag, "d") && names[0].Is(""), names[1:]
+		default:
+			step.Note(effect.ShellExpansion, effect.BlindAll, "`"+argv[0].Text+"` is given `"+flag+"`, which cannot be followed.")
+		}
+	}
+	if step.Stdin != nil && step.Stdin.Text == word.Hole && whole && len(names) == 1 {
+		line = *step.Stdin
+		line.Split = true
+	}
+	for _, name := range names {
+		s.target(step, node, name, held(line))
+	}
+}

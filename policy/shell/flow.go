@@ -1,0 +1,382 @@
+package shell
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/word"
+)
+
+// shared describes input that several commands may each read a piece of.
+func shared(stdin *word.Word) *word.Word {
+	if stdin == nil || stdin.Is("") {
+		return nil
+	}
+	return &word.Word{Text: word.Hole, Doubt: word.Any, Secret: stdin.Secret}
+}
+
+func (s *shell) list(stmts []*syntax.Stmt, from dirs, stdin *word.Word) flow {
+	if len(stmts) == 1 {
+		return s.stmt(stmts[0], from, stdin)
+	}
+	f, stdin := stay(from), shared(stdin)
+	for _, stmt := range stmts {
+		f = s.reach(f.any(), from, func(d dirs) flow { return s.stmt(stmt, d, stdin) })
+	}
+	f.out = word.Unknown(word.Any)
+	return f
+}
+
+// reach follows code from d. Code that cannot be reached is judged all the
+// same, from fallback, but leaves nothing behind.
+func (s *shell) reach(d, fallback dirs, code func(dirs) flow) flow {
+	if len(d) > 0 {
+		return code(d)
+	}
+	s.subshell(fallback, code)
+	return flow{}
+}
+
+func (s *shell) subshell(from dirs, code func(dirs) flow) flow {
+	mark, jumps, args := len(s.vars.log), s.jumps, s.args
+	out := code(from).out
+	s.vars.undo(mark)
+	s.jumps, s.args = jumps, args
+	return flow{from, from, out}
+}
+
+// maybe follows code that may be skipped or cut short.
+func (s *shell) maybe(code func() flow) flow {
+	mark := len(s.vars.log)
+	f := code()
+	s.weaken(mark)
+	return f
+}
+
+func (s *shell) weaken(mark int) bool {
+	s.runner.Trace.Step((len(s.vars.log) - mark) / 4)
+	return s.vars.weaken(mark)
+}
+
+func (s *shell) stmt(stmt *syntax.Stmt, from dirs, stdin *word.Word) flow {
+	s.runner.Trace.Step(1)
+	if stmt.Background || stmt.Coprocess || stmt.Disown {
+		s.forks++
+		defer func() { s.forks-- }()
+		s.subshell(from, func(d dirs) flow { return s.redirected(stmt, d, shared(stdin)) })
+		return stay(from)
+	}
+	f := s.redirected(stmt, from, stdin)
+	if stmt.Negated {
+		f.ok, f.fail = f.fail, f.ok
+	}
+	return f
+}
+
+// redirected follows a statement in each directory that the shell may be in.
+func (s *shell) redirected(stmt *syntax.Stmt, from dirs, stdin *word.Word) flow {
+	switch stmt.Cmd.(type) {
+	case *syntax.BinaryCmd, *syntax.Block, *syntax.Subshell, *syntax.IfClause, *syntax.WhileClause:
+		if len(stmt.Redirs) == 0 {
+			return s.compound(stmt.Cmd, from, stdin)
+		}
+	}
+	if len(from) == 1 {
+		return s.inDir(stmt, from, stdin)
+	}
+	var all flow
+	s.vars.either(len(from), func(i int) {
+		if f := s.inDir(stmt, from[i:i+1:i+1], stdin); i == 0 {
+			all = f
+		} else {
+			all = all.or(f)
+		}
+	})
+	return all
+}
+
+// inDir follows a statement and its redirections in the one directory of here.
+func (s *shell) inDir(stmt *syntax.Stmt, here dirs, stdin *word.Word) flow {
+	if len(stmt.Redirs) == 0 {
+		return s.command(stmt.Cmd, here, stdin)
+	}
+	r := s.redirect(stmt.Redirs, here[0], stdin)
+	mark := len(s.vars.log)
+	f := s.command(stmt.Cmd, here, r.stdin)
+	if r.mayFail {
+		s.weaken(mark)
+		f.fail = f.fail.or(here)
+	}
+	if stmt.Cmd == nil && r.stdin != stdin {
+		f.out = word.Unknown(word.Any) // $(<file), and zsh's "<file >copy"
+	}
+	r.settle(s.runner.Trace, f.out)
+	if r.moved {
+		f.out = word.Unknown(word.Any)
+	}
+	return f
+}
+
+func (s *shell) command(cmd syntax.Command, here dirs, stdin *word.Word) flow {
+	dir := here[0]
+	switch cmd := cmd.(type) {
+	case nil:
+		return flow{ok: here, fail: here}
+	case *syntax.CallExpr:
+		return s.call(cmd, here, stdin)
+	case *syntax.DeclClause:
+		s.declare(cmd, dir)
+	case *syntax.ForClause:
+		return s.forLoop(cmd, here, shared(stdin))
+	case *syntax.CaseClause:
+		return s.cases(cmd, here, shared(stdin))
+	case *syntax.FuncDecl:
+		s.define(cmd, here)
+	case *syntax.TestClause:
+		s.test(cmd.X, dir)
+	case *syntax.ArithmCmd:
+		s.arithmetic(cmd.X, dir)
+	case *syntax.LetClause:
+		for _, expr := range cmd.Exprs {
+			s.arithmetic(expr, dir)
+		}
+	case *syntax.TimeClause:
+		if cmd.Stmt != nil {
+			return s.stmt(cmd.Stmt, here, stdin)
+		}
+	default:
+		return s.compound(cmd, here, stdin)
+	}
+	return stay(here)
+}
+
+func (s *shell) compound(cmd syntax.Command, from dirs, stdin *word.Word) flow {
+	switch cmd := cmd.(type) {
+	case *syntax.BinaryCmd:
+		if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
+			return s.pipeline(cmd, from, stdin)
+		}
+		return s.chain(cmd, from, shared(stdin))
+	case *syntax.Block:
+		return s.list(cmd.Stmts, from, stdin)
+	case *syntax.Subshell:
+		return s.subshell(from, func(d dirs) flow { return s.list(cmd.Stmts, d, stdin) })
+	case *syntax.IfClause:
+		return s.branch(cmd, from, shared(stdin))
+	case *syntax.WhileClause:
+		return s.whileLoop(cmd, from, stdin)
+	case *syntax.CoprocClause:
+		s.subshell(from, func(d dirs) flow { return s.stmt(cmd.Stmt, d, nil) })
+	}
+	s.doubt(cmd, from[0], "The command uses a shell construct that cannot be followed.")
+	return stay(from)
+}
+
+// flatten lists the links of a run of pipes, or of && and ||, from the first.
+func flatten(cmd *syntax.BinaryCmd, links []*syntax.BinaryCmd) []*syntax.BinaryCmd {
+	isPipe := func(c *syntax.BinaryCmd) bool { return c.Op == syntax.Pipe || c.Op == syntax.PipeAll }
+	for {
+		links = append(links, cmd)
+		left, ok := cmd.X.Cmd.(*syntax.BinaryCmd)
+		if !ok || isPipe(left) != isPipe(cmd) || cmd.X.Negated || len(cmd.X.Redirs) > 0 {
+			slices.Reverse(links)
+			return links
+		}
+		cmd = left
+	}
+}
+
+func (s *shell) pipeline(cmd *syntax.BinaryCmd, from dirs, stdin *word.Word) flow {
+	s.forks++
+	defer func() { s.forks-- }()
+	links := flatten(cmd, make([]*syntax.BinaryCmd, 0, 4))
+	for _, link := range links {
+		out := s.subshell(from, func(d dirs) flow {
+			if link == links[0] {
+				return s.stmt(link.X, d, stdin)
+			}
+			return s.stmt(link.X.Cmd.(*syntax.BinaryCmd).Y, d, stdin)
+		}).out
+		if stdin = &out; link.Op == syntax.PipeAll {
+			out = word.Unknown(word.Any)
+		}
+	}
+	// The last command runs in a subshell in bash, and in this shell in zsh.
+	f := s.maybe(func() flow { return s.stmt(cmd.Y, from, stdin) })
+	all := f.any().or(from)
+	return flow{all, all, f.out}
+}
+
+func (s *shell) chain(cmd *syntax.BinaryCmd, from dirs, stdin *word.Word) flow {
+	links := flatten(cmd, make([]*syntax.BinaryCmd, 0, 8))
+	f := s.stmt(links[0].X, from, stdin)
+	// From mark on, what is set holds only while the same operator goes on.
+	mark := -1
+	for i, link := range links {
+		if mark >= 0 && link.Op != links[i-1].Op {
+			s.weaken(mark)
+		}
+		goOn, skip := &f.ok, &f.fail
+		if link.Op == syntax.OrStmt {
+			goOn, skip = skip, goOn
+		}
+		skipped, before := *skip, f.out
+		if mark < 0 && len(skipped) > 0 {
+			mark = len(s.vars.log)
+		}
+		reached := len(*goOn) > 0
+		f = s.reach(*goOn, from, func(d dirs) flow { return s.stmt(link.Y, d, stdin) })
+		*skip = skipped.or(*skip)
+		switch {
+		case !reached:
+			f.out = before
+		case before.Is("") && len(skipped) == 0:
+		case f.out.Is("") && !before.Known():
+			f.out = before
+		case before.Doubt == word.Number && f.out.With(trimNewlines(f.out.Text)).Numeric():
+			f.out = before
+		default:
+			f.out = word.Unknown(word.Any)
+		}
+	}
+	if mark >= 0 {
+		s.weaken(mark)
+	}
+	return f
+}
+
+func (s *shell) branch(clause *syntax.IfClause, from dirs, stdin *word.Word) flow {
+	if len(clause.Cond) == 0 {
+		return s.list(clause.Then, from, stdin)
+	}
+	cond := s.list(clause.Cond, from, stdin)
+	var ends dirs
+	s.vars.either(2, func(i int) {
+		switch {
+		case i == 0:
+			ends = s.reach(cond.ok, from, func(d dirs) flow { return s.list(clause.Then, d, stdin) }).any()
+		case clause.Else != nil:
+			ends = ends.or(s.reach(cond.fail, from, func(d dirs) flow { return s.branch(clause.Else, d, stdin) }).any())
+		default:
+			ends = ends.or(cond.fail)
+		}
+	})
+	return stay(ends)
+}
+
+func (s *shell) cases(clause *syntax.CaseClause, here dirs, stdin *word.Word) flow {
+	s.text(clause.Word, here[0])
+	ends, from := here, here
+	for _, item := range clause.Items {
+		for _, pattern := range item.Patterns {
+			s.text(pattern, here[0])
+		}
+		ends = ends.or(s.maybe(func() flow { return s.list(item.Stmts, from, stdin) }).any())
+		if item.Op != syntax.Break {
+			from = ends
+		}
+	}
+	return stay(ends)
+}
+
+// jumping follows code that a break, continue or return may cut short.
+func (s *shell) jumping(code func() flow) (ends dirs, jumped bool) {
+	mark, outer := len(s.vars.log), s.jumps
+	s.jumps = nil
+	ends = code().any().or(s.jumps)
+	if jumped = len(s.jumps) > 0; jumped {
+		s.weaken(mark)
+	}
+	// A jump may leave the outer loops too.
+	s.jumps = outer.or(s.jumps)
+	return ends, jumped
+}
+
+// repeat follows a loop's round until another would start from nothing new.
+func (s *shell) repeat(from dirs, round func(dirs) flow) flow {
+	for n := 0; ; n++ {
+		mark, args := len(s.vars.log), len(s.args)
+		ends, _ := s.jumping(func() flow { return round(from) })
+		next := from.or(ends)
+		if !s.weaken(mark) && slices.Equal(next, from) && args == len(s.args) {
+			return stay(from)
+		}
+		if n >= 2 && !slices.Equal(next, from) {
+			next = dirs{""}
+		}
+		if from = next; n >= 8 {
+			panic(effect.Limit("a loop in it does not settle within 8 rounds"))
+		}
+	}
+}
+
+func (s *shell) whileLoop(loop *syntax.WhileClause, from dirs, stdin *word.Word) flow {
+	lines := shared(stdin)
+	if stdin != nil && len(loop.Cond) == 1 {
+		if call, ok := loop.Cond[0].Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() == "read" && !stdin.Known() {
+			lines = stdin
+		}
+	}
+	return s.repeat(from, func(d dirs) flow {
+		after := s.list(loop.Cond, d, lines).any()
+		return stay(after.or(s.reach(after, d, func(d dirs) flow { return s.list(loop.Do, d, shared(stdin)) }).any()))
+	})
+}
+
+func (s *shell) forLoop(loop *syntax.ForClause, here dirs, stdin *word.Word) flow {
+	iter, ok := loop.Loop.(*syntax.WordIter)
+	if !ok {
+		c := loop.Loop.(*syntax.CStyleLoop)
+		s.arithmetic(c.Init, here[0])
+		return s.repeat(here, func(d dirs) flow {
+			s.arithmetic(c.Cond, d[0])
+			f := s.list(loop.Do, d, stdin)
+			s.arithmetic(c.Post, d[0])
+			return f
+		})
+	}
+	items := s.positional()
+	if iter.InPos.IsValid() {
+		items = s.fields(iter.Items, here[0])
+	}
+	if loop.Select || len(items) == 0 {
+		items = []word.Word{{Text: word.Hole, Doubt: word.Any, Split: true}}
+	}
+	at, exits, start := here, dirs(nil), len(s.vars.log)
+	for _, item := range items {
+		many := item.Split
+		round := func(d dirs) flow {
+			s.assign(iter, d[0], iter.Name.Value, variable{set: true, value: held(item)})
+			return s.list(loop.Do, d, stdin)
+		}
+		if len(at) == 0 {
+			at = here
+		}
+		if many {
+			at = s.repeat(at, round).ok
+			continue
+		}
+		var jumped bool
+		if at, jumped = s.jumping(func() flow { return round(at) }); jumped {
+			exits = exits.or(at)
+		}
+	}
+	if len(exits) > 0 {
+		s.weaken(start)
+	}
+	return stay(at.or(exits))
+}
+
+// held returns a word as a variable holds it: one value, perhaps a piece of a name that was split.
+func held(w word.Word) word.Word {
+	if w.Split && w.Files != nil {
+		w.Files = slices.Clone(w.Files)
+		for i := range w.Files {
+			w.Files[i].Reach.Split = true
+		}
+	}
+	w.Split = false
+	return w
+}

@@ -1,0 +1,153 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/program"
+	"gatepost/policy/word"
+)
+
+// redirection is what a statement's redirections leave its command with.
+type redirection struct {
+	stdin   *word.Word
+	moved   bool // standard output goes elsewhere, or carries errors too
+	mayFail bool
+	// output is the position of the part that writes standard output to a file, or 0.
+	output int
+}
+
+func (s *shell) redirect(redirs []*syntax.Redirect, dir string, stdin *word.Word) redirection {
+	r := redirection{stdin: stdin}
+	for _, redir := range redirs {
+		fd := ""
+		if redir.N != nil {
+			if fd = redir.N.Value; fd[0] == '{' {
+				s.doubt(redir, dir, "The redirection sets a variable that cannot be followed.")
+			}
+		}
+		var input *word.Word
+		switch redir.Op {
+		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
+			text := s.hereText(redir, dir)
+			if input = &text; text.Secret {
+				step := s.runner.Begin(s.at(redir.Word, dir), nil)
+				step.Prints(text)
+			}
+		case syntax.RdrIn, syntax.DplIn, syntax.RdrInOut:
+			input = s.readFrom(&r, redir, dir)
+		default:
+			s.writeTo(&r, redir, dir, fd)
+			continue
+		}
+		if fd == "" || fd == "0" {
+			// zsh reads every input that it is given, one after the other.
+			if r.stdin != nil && input != nil {
+				input = &word.Word{Text: word.Hole, Doubt: word.Any}
+			}
+			r.stdin = input
+		}
+	}
+	return r
+}
+
+func isDescriptor(w word.Word) bool { return w.Known() && w.Numeric() }
+
+func (s *shell) readFrom(r *redirection, redir *syntax.Redirect, dir string) *word.Word {
+	r.mayFail = true
+	input := word.Unknown(word.Any)
+	if subst, ok := redir.Word.Parts[0].(*syntax.ProcSubst); ok && len(redir.Word.Parts) == 1 {
+		input = s.subshell(dirs{dir}, func(d dirs) flow { return s.list(subst.Stmts, d, nil) }).out
+		return &input
+	}
+	for _, target := range s.fields([]*syntax.Word{redir.Word}, dir) {
+		if redir.Op == syntax.DplIn && isDescriptor(target) || effect.IsStream(target.Text) {
+			return nil
+		}
+		step := s.open(redir, dir, target, effect.Effect{Op: effect.Read})
+		if redir.Op == syntax.RdrInOut {
+			step.Touch(target, effect.Effect{Op: effect.Write, Append: true})
+		}
+	}
+	return &input
+}
+
+func (s *shell) writeTo(r *redirection, redir *syntax.Redirect, dir, fd string) {
+	isOutput := fd == "" || fd == "1"
+	for _, target := range s.fields([]*syntax.Word{redir.Word}, dir) {
+		if r.moved = r.moved || isOutput || !target.Is("/dev/null"); effect.IsStream(target.Text) {
+			continue
+		} else if redir.Op == syntax.DplOut && isDescriptor(target) {
+			r.mayFail = r.mayFail || !target.Is("1") && !target.Is("2")
+			continue
+		}
+		if strings.HasPrefix(target.Text, "!") {
+			target = word.Unknown(word.Any) // zsh's >! writes to the next word
+		}
+		r.mayFail = true
+		step := s.open(redir, dir, target, effect.Effect{Op: effect.Write, Append: redir.Op == syntax.AppOut || redir.Op == syntax.AppAll})
+		if isOutput {
+			r.output = step.At
+		}
+	}
+}
+
+// open makes a part of a redirection to or from a file.
+func (s *shell) open(redir *syntax.Redirect, dir string, target word.Word, e effect.Effect) program.Step {
+	step := s.runner.Begin(s.at(redir, dir), nil)
+	if address, ok := strings.CutPrefix(target.Text, "/dev/"); ok && (strings.HasPrefix(address, "tcp/") || strings.HasPrefix(address, "udp/")) {
+		host, _, _ := strings.Cut(address[4:], "/")
+		step.Fetch(address[:3] + "://" + host)
+	} else {
+		step.Touch(target, e)
+	}
+	return step
+}
+
+// settle records what the command put in the file that its output went to.
+func (r *redirection) settle(trace *effect.Trace, out word.Word) {
+	if r.output == 0 || !out.Known() {
+		return
+	}
+	effects := trace.Part(r.output).Effects
+	for i := range effects {
+		effects[i].Content = &out.Text
+	}
+}
+
+// hereText expands a here-document or here-string.
+func (s *shell) hereText(redir *syntax.Redirect, dir string) word.Word {
+	if redir.Op == syntax.WordHdoc {
+		return s.text(redir.Word, dir).Plus(word.Of("\n"))
+	} else if redir.Hdoc == nil {
+		return word.Word{}
+	}
+	delimiter := redir.Word.Lit()
+	expands := delimiter != "" && !strings.Contains(delimiter, `\`)
+	b, lineStart := builder{shell: s, dir: dir}, true
+	for i, part := range redir.Hdoc.Parts {
+		lit, ok := part.(*syntax.Lit)
+		if !ok {
+			b.parts(redir.Hdoc.Parts[i:i+1], true)
+			lineStart = false
+			continue
+		}
+		text := lit.Value
+		if redir.Op == syntax.DashHdoc {
+			lines := strings.Split(text, "\n")
+			for n := range lines {
+				if n > 0 || lineStart {
+					lines[n] = strings.TrimLeft(lines[n], "\t")
+				}
+			}
+			text = strings.Join(lines, "\n")
+		}
+		if expands {
+			text = unescape(text, "$`\\")
+		}
+		b.add(word.Of(strings.ReplaceAll(text, carriageReturn, "\r")), "")
+	}
+	return b.field
+}

@@ -1,0 +1,135 @@
+// Package shell works out what a shell line would do, and runs nothing. It
+// reads sh, dash, bash and zsh as bash.
+package shell
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/program"
+	"gatepost/policy/word"
+)
+
+// shell is the state of one shell process.
+type shell struct {
+	runner *program.Runner
+	// place is shared by all commands, but for their directory and, when the
+	// line is the call's own, their offsets.
+	place program.Place
+	own   bool
+	vars  scope
+	args  []word.Word // $0, $1 and so on; nil if unknown
+	funcs map[string]*syntax.Stmt
+	// unsure marks the functions whose definition may not have run; those among
+	// top, the outermost statements, surely have.
+	unsure map[string]bool
+	top    []*syntax.Stmt
+	// calling lists the functions being followed, and forks counts the pipes and
+	// background jobs since the last of them began.
+	calling []string
+	forks   int
+	// jumps are the directories at each break, continue or return so far.
+	jumps dirs
+}
+
+// Analyse adds the parts of a call's own line to the runner's trace.
+func Analyse(r *program.Runner, line, dir string) {
+	r.Shell = func(at program.Place, line string, args []word.Word) {
+		child := shell{runner: r, place: at, args: args}
+		child.line(line, dirs{at.Dir}, at.Stdin)
+	}
+	s := shell{runner: r, place: program.Place{End: len(line)}, own: true}
+	s.line(line, dirs{dir}, nil)
+}
+
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
+// carriageReturn stands in for \r, which the parser takes for a blank and
+// shells for part of a word.
+const carriageReturn = "\x01"
+
+func (s *shell) line(text string, from dirs, stdin *word.Word) flow {
+	s.runner.Trace.Step(len(text) / 64)
+	if strings.Contains(text, word.Hole) {
+		s.unparsable(from, "it holds a NUL character")
+		return stay(from)
+	}
+	parser := parsers.Get().(*syntax.Parser)
+	file, err := parser.Parse(strings.NewReader(strings.ReplaceAll(text, "\r", carriageReturn)), "")
+	parsers.Put(parser)
+	if err == nil {
+		if s.top == nil {
+			s.top = file.Stmts
+		}
+		return s.list(file.Stmts, from, stdin)
+	}
+	s.unparsable(from, err.Error())
+	// A shell runs the lines before the faulty one.
+	var stmts []*syntax.Stmt
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
+		if err != nil {
+			break
+		}
+		stmts = append(stmts, stmt)
+	}
+	return s.list(stmts, from, nil)
+}
+
+func (s *shell) unparsable(from dirs, why string) {
+	step := s.runner.Begin(s.at(nil, from[0]), nil)
+	step.Trace.Add(step.At, effect.Effect{Kind: effect.UnclearTarget, Blind: effect.BlindAll, Unread: true, Why: "The command does not parse (" + why + ")."})
+}
+
+// at returns the place of a node, or of the whole line for nil.
+func (s *shell) at(node syntax.Node, dir string) program.Place {
+	p := s.place
+	if p.Dir, p.Stdin = dir, nil; s.own && node != nil {
+		p.Start, p.End = int(node.Pos().Offset()), int(node.End().Offset())
+	}
+	return p
+}
+
+// doubt notes a construct that can run code which the line does not show.
+func (s *shell) doubt(node syntax.Node, dir, why string) {
+	step := s.runner.Begin(s.at(node, dir), nil)
+	step.Note(effect.ShellExpansion, effect.BlindAll, why)
+}
+
+// dirs lists the directories that the shell may be in, with "" for an unknown
+// one. It is empty where the shell cannot get to.
+type dirs []string
+
+const maxDirs = 16
+
+func (d dirs) or(other dirs) dirs {
+	if len(d) == 0 {
+		return other
+	}
+	for _, dir := range other {
+		if !slices.Contains(d, dir) {
+			d = append(slices.Clip(d), dir)
+		}
+	}
+	if len(d) > maxDirs {
+		return dirs{""}
+	}
+	return d
+}
+
+// flow is where the shell may be after a command succeeds or fails, and what it printed.
+type flow struct {
+	ok, fail dirs
+	out      word.Word
+}
+
+func stay(d dirs) flow { return flow{d, d, word.Unknown(word.Any)} }
+
+func (f flow) any() dirs { return f.ok.or(f.fail) }
+
+func (f flow) or(other flow) flow {
+	return flow{f.ok.or(other.ok), f.fail.or(other.fail), f.out.Or(other.out)}
+}
