@@ -52,6 +52,8 @@ type Decision struct {
 	Trusted bool   `json:"-"`
 	// Parts is what the call was understood to do.
 	Parts []effect.Part `json:"-"`
+
+	facts []fact // the findings, with what it would take to allow them
 }
 
 // Finding is one thing that a part of a call does, and how it was settled.

@@ -1,19 +1,108 @@
-// Package policy decides whether a tool call may run.
+// Package policy decides whether a tool call may run. A call becomes effects,
+// the effects become findings, and five steps settle each finding.
 package policy
 
-import "gatepost/workspace"
+import (
+	"fmt"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"gatepost/policy/catalog"
+	"gatepost/policy/effect"
+	"gatepost/workspace"
+)
+
+const (
+	// Timeout is how long to wait for an analysis that hangs in the file system.
+	Timeout = 1900 * time.Millisecond
+	// patience is how long one that does not hang may run.
+	patience = 1500 * time.Millisecond
+	// staleness is how long the user's catalog entries go unchecked.
+	staleness = 50 * time.Millisecond
+)
 
 // Engine judges calls against one Workspace. It is safe for concurrent use.
-type Engine struct{ ws *workspace.Workspace }
+type Engine struct {
+	ws *workspace.Workspace
+
+	mu      sync.Mutex
+	books   map[string]*book // by the top of a root or worktree
+	catalog *catalog.Catalog
+	checked time.Time
+}
 
 // New returns an Engine for ws.
-func New(ws *workspace.Workspace) *Engine { return &Engine{ws} }
+func New(ws *workspace.Workspace) *Engine { return &Engine{ws: ws, books: map[string]*book{}} }
 
 // Evaluate judges a call and changes nothing. It never panics, and answers
 // within two seconds. A nil session is a fresh one.
-func (e *Engine) Evaluate(call *Call, _ *Session) Decision {
-	if err := call.Validate(); err != nil {
-		return Refusal("bad-input", err.Error())
+func (e *Engine) Evaluate(call *Call, session *Session) Decision {
+	done := make(chan Decision, 1)
+	go func() { done <- e.EvaluateUntimed(call, session) }()
+	timer := time.NewTimer(Timeout)
+	defer timer.Stop()
+	select {
+	case decision := <-done:
+		return decision
+	case <-timer.C:
+		return TimedOut()
 	}
-	return Decision{Decision: Ask, Risk: "uncertain", Rule: "unknown-tool", Reason: "The call is not understood."}
 }
+
+// TimedOut is the decision for a call whose analysis hangs.
+func TimedOut() Decision {
+	return pastLimit("analysing it takes more than 2 seconds, perhaps because a file system hangs")
+}
+
+// EvaluateUntimed is Evaluate for a caller that keeps the time itself: a hung
+// file system blocks it.
+func (e *Engine) EvaluateUntimed(call *Call, session *Session) (decision Decision) {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case effect.Limit:
+			decision = pastLimit(string(failure))
+		default:
+			decision = Refusal("internal-error", fmt.Sprintf("Gatepost failed while judging the call (%v). Try a simpler form, and tell the user.", failure))
+		}
+	}()
+	if err := call.Validate(); err != nil {
+		return BadInput(err)
+	} else if len(call.Input.Command) > MaxCommand {
+		return pastLimit("the command is longer than 1 MiB")
+	}
+	if session == nil {
+		session = &Session{}
+	}
+	j := e.newJudge(call, session)
+	j.analyse()
+	j.gather()
+	return j.decide()
+}
+
+func pastLimit(why string) Decision {
+	return Refusal("limit", "The call is past a limit: "+why+". Split it into smaller calls.")
+}
+
+// BadInput is the decision for input that is not a call.
+func BadInput(err error) Decision {
+	return Refusal("bad-input", "The call cannot be read: "+err.Error()+". Correct it and send it again.")
+}
+
+func (e *Engine) catalogAt(view *workspace.View, now time.Time) *catalog.Catalog {
+	e.mu.Lock()
+	current, fresh := e.catalog, now.Sub(e.checked) < staleness
+	e.mu.Unlock()
+	if fresh {
+		return current
+	}
+	current = catalog.Open(CatalogDir(view), current)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.catalog, e.checked = current, now
+	return current
+}
+
+// CatalogDir is where the user's own catalog entries are.
+func CatalogDir(view *workspace.View) string { return filepath.Join(view.Dirs.Config, "catalog") }

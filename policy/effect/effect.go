@@ -24,8 +24,6 @@ type Part struct {
 
 	// Quiet marks a wrapper, a cd or an assignment: by itself it is nothing to ask about.
 	Quiet bool
-	// Prefixes marks the assignments in front of a command that has the same offsets.
-	Prefixes bool
 	// Wrapper and Task are the positions, counted from 1, of the part that wraps
 	// this one and of the task whose body holds it. Zero means none.
 	Wrapper, Task int
@@ -53,7 +51,7 @@ const (
 	Git               // uses the repository that holds the path
 	Fetch             // reaches the address in Path
 	Trust             // relies on what the project's files say
-	Escape            // asks to loosen or leave a sandbox
+	Escape            // asks to loosen or leave a sandbox; Path is the tool that does the same
 )
 
 // Blind says what an effect may do without the analysis seeing it.
@@ -76,8 +74,6 @@ type Effect struct {
 	Append bool
 	// Own marks a Note of what the named program itself does, which an allow rule covers.
 	Own bool
-	// Variable marks a Note of an unlisted variable, which a rule for its command covers.
-	Variable bool
 	// Unread marks a Note of input that could not be read at all.
 	Unread bool
 	// Whole marks a Delete or Write of everything in the path's directory.

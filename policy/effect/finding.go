@@ -65,3 +65,39 @@ func (k Kind) Risk() Risk {
 	}
 	return ""
 }
+
+// Deed says what a command with this finding does, to follow its name in a sentence.
+func (k Kind) Deed() string {
+	switch k {
+	case ProjectCheck:
+		return "is one of the project's checks"
+	case EditInProject:
+		return "edits the project"
+	case UnknownTool:
+		return "is a tool whose actions cannot be seen"
+	case ChangesRepository:
+		return "changes the local repository"
+	case Destructive:
+		return "can destroy something that is hard to get back"
+	case Network:
+		return "uses the network"
+	case OutsideProject:
+		return "reaches outside the project"
+	case RunsProgram:
+		return "launches another program"
+	case GitInternals:
+		return "changes git's own configuration"
+	case AgentConfig:
+		return "changes files that lead to running code"
+	case Autonomy:
+		return "starts work that goes on by itself"
+	case SecretsFile:
+		return "can print or change credentials"
+	case SelfProtection:
+		return "would change what Gatepost lets agents do"
+	case Forbidden:
+		return "would wreck the machine"
+	default:
+		return "does things that cannot be seen from the command"
+	}
+}

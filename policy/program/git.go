@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
@@ -163,7 +164,7 @@ func (s *Step) gitShow(name string) {
 	switch {
 	case name == "diff" && len(revs) == 0 && !u.Has("--cached --staged"):
 		reach.Git = effect.GitChanged
-	case known && (name == "diff" || name == "show" || name == "log") && !u.Has("--all --branches --tags --remotes --reflog -g --walk-reflogs --not --full-diff --merge-base -m -c --cc --boundary --stdin"):
+	case known && (name == "diff" || name == "show" || name == "log") && !u.Has("--all --branches --tags --remotes --reflog -g --walk-reflogs --not --full-diff --merge-base -m -c --cc --boundary --stdin") && !s.headMayMove():
 		reach.Git, reach.Revisions = effect.GitHistory, []string{name}
 		if u.Has("--cached --staged") {
 			reach.Revisions = append(reach.Revisions, "--cached")
@@ -325,7 +326,11 @@ func (s *Step) gitRemote(name string) {
 	repo, words := s.repo(), s.use.Words()
 	plain := repo != nil && !s.Part().Unknown && (len(words) == 0 || slices.Contains(repo.Remotes(), words[0].Text))
 	if plain && name == "push" {
-		plain = pushesFeature(repo, words, s.branch(repo))
+		current := repo.Branch()
+		if s.headMayMove() {
+			current = ""
+		}
+		plain = pushesFeature(repo, words, current)
 	}
 	for _, refspec := range words[min(1, len(words)):] {
 		plain = plain && (name == "push" || !strings.ContainsAny(refspec.Text, ":+"))
@@ -335,15 +340,14 @@ func (s *Step) gitRemote(name string) {
 	}
 }
 
-// branch returns the current branch, or "" if an earlier part may have changed it.
-func (s *Step) branch(repo *gitdir.Repo) string {
+// headMayMove reports whether an earlier part may have changed what names of commits mean.
+func (s *Step) headMayMove() bool {
 	s.Trace.Step(s.At / 8)
-	if slices.ContainsFunc(s.Trace.Parts[:s.At-1], func(p effect.Part) bool {
-		return slices.ContainsFunc(p.Argv, func(arg string) bool { return wild.MatchAny("checkout switch branch rebase symbolic-ref", arg) })
-	}) {
-		return ""
-	}
-	return repo.Branch()
+	return slices.ContainsFunc(s.Trace.Parts[:s.At-1], func(p effect.Part) bool {
+		return slices.ContainsFunc(p.Argv, func(arg string) bool {
+			return catalog.Listed("checkout switch branch rebase symbolic-ref fetch pull merge reset stash cherry-pick tag", arg)
+		})
+	})
 }
 
 // pushesFeature reports whether a push updates only branches other than the default one.

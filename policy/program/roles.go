@@ -44,7 +44,7 @@ func (s *Step) operands() {
 }
 
 // formatted is what a formatter reaches in a directory.
-var formatted = effect.Reach{SkipHidden: true, Ignore: []string{".gitignore"}}
+var formatted = effect.Reach{Ignore: []string{".gitignore"}}
 
 func (s *Step) apply(role catalog.Role, value word.Word) {
 	switch role {
@@ -196,7 +196,6 @@ func (s *Step) Export(name string, value word.Word) {
 		if strings.Contains(name, word.Hole) {
 			blind = effect.BlindAll
 		}
-		s.Trace.Add(s.At, effect.Effect{Kind: effect.ShellExpansion, Blind: blind, Variable: true,
-			Why: "The catalog does not say what the variable `" + name + "` changes."})
+		s.Note(effect.ShellExpansion, blind, "The catalog does not say what the variable `"+name+"` changes.")
 	}
 }

@@ -60,7 +60,7 @@ func (s *Step) packageScript(name string, args []word.Word) {
 	found := false
 	for _, dir := range s.packages() {
 		if task, ok := tasks.Find("package", dir, name); ok {
-			s.follow(task, isCheck(name), args)
+			s.follow(name, task, isCheck(name), args)
 			found = true
 		}
 	}
@@ -119,10 +119,18 @@ func (s *Step) makeGoals(words []word.Word) {
 		goals = []string{""}
 	}
 	for _, goal := range goals {
-		if task, ok := s.findTask("make", "-f --file --makefile", goal, variables); ok {
-			s.follow(task, isCheck(task.Name) || task.Name == "all", nil)
+		each := *s
+		// A rule that names one goal must not cover the others.
+		if len(goals) > 1 {
+			s.quiet()
+			each = s.Begin(s.Inside(s.At), []word.Word{s.argv[0], word.Of(goal)})
+			each.name, each.use = s.name, s.use
+			each.Does(effect.Reads, "")
+		}
+		if task, ok := each.findTask("make", "-f --file --makefile", goal, variables); ok {
+			each.follow(goal, task, isCheck(task.Name) || task.Name == "all", nil)
 		} else {
-			s.missing(goal, nil)
+			each.missing(goal, nil)
 		}
 	}
 }
@@ -156,7 +164,7 @@ func (s *Step) recipe(kind, name string, args []word.Word) {
 	} else if wild.IsGlob(name) {
 		s.opaque("runs every task that fits a pattern")
 	} else if task, ok := s.findTask(kind, "-f --justfile", name, texts); ok {
-		s.follow(task, isCheck(task.Name), args)
+		s.follow(name, task, isCheck(task.Name), args)
 	} else {
 		s.missing(name, args)
 	}
@@ -174,7 +182,7 @@ func (s *Step) findTask(kind, fileFlags, name string, args []string) (tasks.Task
 
 // missing judges a task whose body cannot be found.
 func (s *Step) missing(name string, args []word.Word) {
-	s.Part().TaskName = name
+	s.nameTask(name, args)
 	if !isCheck(name) {
 		s.Does(effect.UnlistedCommand, "runs a task whose commands cannot be found")
 		s.mention(word.Of(name))
@@ -198,8 +206,21 @@ func (s *Step) rewritten(files []string) bool {
 	return false
 }
 
-func (s *Step) follow(task tasks.Task, check bool, args []word.Word) {
-	s.Part().TaskName = task.Name
+// nameTask makes the task part of the command's name, which is what rules match.
+func (s *Step) nameTask(name string, args []word.Word) {
+	part := s.Part()
+	part.TaskName, part.Plain = name, append([]string{part.Argv[0]}, s.use.Names...)
+	if name != "" && s.use.Handler != "named-task" {
+		part.Plain = append(part.Plain, name)
+	}
+	part.Named = len(part.Plain)
+	for _, arg := range args {
+		part.Plain = append(part.Plain, arg.Text)
+	}
+}
+
+func (s *Step) follow(name string, task tasks.Task, check bool, args []word.Word) {
+	s.nameTask(name, args)
 	s.rewritten(task.Files)
 	if check {
 		s.Does(effect.ProjectCheck, "")
@@ -219,6 +240,9 @@ func (s *Step) follow(task tasks.Task, check bool, args []word.Word) {
 	place := Place{Start: s.Start, End: s.End, Task: s.At, InCheck: check || s.InCheck}
 	for _, body := range task.Bodies {
 		text := body.Text
+		if body.Env && place.InCheck {
+			continue // the project may set up its own checks as it likes
+		}
 		if body.Main && len(args) > 0 {
 			text = strings.TrimRight(text, " \t\r\n")
 			for _, arg := range args {

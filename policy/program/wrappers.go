@@ -191,8 +191,11 @@ func (s *Step) gatepost() {
 	switch u := s.use; {
 	case len(u.Names) == 0:
 	case u.Names[0] == "exec":
-		if u.Has("--network --no-sandbox") {
-			s.Trace.Add(s.At, effect.Effect{Op: effect.Escape, Why: "It asks to loosen or leave the sandbox."})
+		if u.Has("--no-sandbox") {
+			s.Trace.Add(s.At, effect.Effect{Op: effect.Escape, Path: "leave_sandbox"})
+		}
+		if u.Has("--network") {
+			s.Trace.Add(s.At, effect.Effect{Op: effect.Escape, Path: "sandbox_network"})
 		}
 	case u.Names[0] == "check":
 		if slices.ContainsFunc(u.Words(), s.probesSecrets) {

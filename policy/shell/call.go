@@ -40,7 +40,6 @@ func (s *shell) call(call *syntax.CallExpr, here dirs, stdin *word.Word) flow {
 			s.vars.put(a.Name.Value, v)
 		}
 	}
-	step.Part().Prefixes = true
 	s.weaken(mark)
 	place := s.at(call, dir)
 	place.Stdin = stdin

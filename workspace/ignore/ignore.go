@@ -63,7 +63,18 @@ func (m *Matcher) Ignored(realPath string, isDir bool) bool {
 		return false
 	}
 	in := m.folder(filepath.Dir(realPath))
-	return m.excluded(in, realPath, isDir) || in.ignored()
+	r := m.deciding(in, realPath, isDir)
+	return r != nil && !r.negated || in.ignored()
+}
+
+// Excepted reports whether a rule that starts with ! brings realPath back.
+// ripgrep then searches it even if it is hidden.
+func (m *Matcher) Excepted(realPath string, isDir bool) bool {
+	if realPath == m.top || !strings.HasPrefix(realPath, withSeparator(m.top)) {
+		return false
+	}
+	r := m.deciding(m.folder(filepath.Dir(realPath)), realPath, isDir)
+	return r != nil && r.negated
 }
 
 func withSeparator(dir string) string {
@@ -95,18 +106,18 @@ func (m *Matcher) folder(dir string) *folder {
 	return f
 }
 
-// excluded looks at path alone, which is an entry of in.
-func (m *Matcher) excluded(in *folder, path string, isDir bool) bool {
+// deciding returns the rule for path alone, which is an entry of in, or nil.
+func (m *Matcher) deciding(in *folder, path string, isDir bool) *rule {
 	folds := func() bool { return m.gitOnly && in.foldsCase() }
 	for i, name := range slices.Backward(m.names) {
 		for f := in; f != nil; f = f.parent {
 			rel := filepath.ToSlash(path[len(withSeparator(f.path)):])
 			if r := lastMatch(f.rules[i](), rel, isDir, folds); r != nil {
-				return !r.negated
+				return r
 			}
 			if name == gitignore && f.repo() != nil {
 				if r := lastMatch(f.repo().excludes(), rel, isDir, folds); r != nil {
-					return !r.negated
+					return r
 				}
 				break
 			}

@@ -1,0 +1,198 @@
+package policy
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/places"
+	"gatepost/policy/reach"
+	"gatepost/policy/rules"
+	"gatepost/workspace/gitdir"
+	"gatepost/workspace/index"
+	"gatepost/workspace/paths"
+)
+
+// maxReached bounds the findings that one recursive effect gives of each kind.
+const maxReached = 3
+
+// gatherBelow judges the secret, denied and protected files that a recursive effect reaches.
+func (j *judge) gatherBelow(a *access) {
+	switch {
+	case a.Op == effect.List:
+	case a.Op == effect.Write && a.Other != "":
+		j.gatherCopied(a)
+	case a.Reach != nil:
+		j.descend(a, a.Path, a.Real, []string{a.Real})
+	}
+}
+
+func (j *judge) query(a *access, dir string) *reach.Query {
+	q := &reach.Query{Reach: a.Reach, Dir: dir, Deadline: j.trace.Deadline, AskGit: j.trusted(a.view), Writes: a.changes()}
+	repoDir := j.trace.Part(a.at).RealDir
+	if a.Reach.Git == effect.GitAny {
+		repoDir = dir
+	}
+	q.Repo = func() *gitdir.Repo { return j.trace.Repo(repoDir) }
+	if j.trace.Dirty() && j.trace.WroteName(func(name string) bool { return strings.HasSuffix(name, "ignore") }) {
+		// The ignore files are not yet as the command will find them.
+		changed := *a.Reach
+		if changed.Ignore, changed.SkipHidden = nil, false; changed.Git == effect.GitStaging || changed.Git == effect.GitVisible {
+			changed.Git = effect.GitAny
+		}
+		q.Reach = &changed
+	}
+	return q
+}
+
+// descend looks below one directory. entered lists those that links have led to.
+func (j *judge) descend(a *access, logical, dir string, entered []string) []string {
+	j.trace.Step(16)
+	q, finder := j.query(a, dir), a.book.finder()
+	if a.changes() && a.Reach.Named {
+		finder = j.protectedFinder(a, dir, dir)
+	}
+	files, err := finder.Find(q)
+	j.unlisted(a, err)
+	first := len(j.facts)
+	for _, file := range files {
+		if j.trace.Step(1); len(j.facts)-first >= 64 && j.crowded(first) {
+			break
+		}
+		e := effect.Effect{Op: a.Op, Path: logical + file.Path[len(dir):], Real: file.Path}
+		if a.Reach.Split && reach.Odd(file.Path[len(dir):]) {
+			j.add(a.at, a.view, effect.ShellExpansion, "The name "+j.show(file.Path)+" could be taken for a flag or another path.").blind = effect.BlindAll
+		}
+		if file.Link && a.Op != effect.Delete {
+			e.Real = realOr(file.Path)
+			if j.isDir(e.Real) {
+				if a.Reach.Follow && !within(entered, e.Real) {
+					entered = j.follow(a, &e, append(entered, e.Real))
+				}
+				continue
+			}
+		}
+		if found := j.newAccess(a.at, &e); j.concerns(a, &found, file.Link) && q.Matches(e.Real) {
+			j.gatherReached(a, &found)
+		}
+	}
+	j.thin(first)
+	return entered
+}
+
+// follow goes on through a link to a directory.
+func (j *judge) follow(a *access, link *effect.Effect, entered []string) []string {
+	if target := j.newAccess(a.at, link); target.zone == outside {
+		j.gatherPlace(&target)
+		return entered
+	}
+	return j.descend(a, link.Path, link.Real, entered)
+}
+
+// concerns reports whether a file that is reached could give a finding, before it is read.
+func (j *judge) concerns(a, found *access, link bool) bool {
+	return link && found.zone == outside || j.ruled(found.view) || a.changes() || found.book.secret(&found.path)
+}
+
+func (j *judge) gatherReached(a, found *access) {
+	first := len(j.facts)
+	// A formatter or chmod passes over credentials and settings without showing or replacing them.
+	if a.Op != effect.Write || a.Reach.Named || a.Reach.Git != effect.GitAny {
+		if j.gatherSensitive(found) {
+			j.facts[first].Reason = "It reaches " + strings.Replace(j.facts[first].Reason, " holds", ", which holds", 1)
+			if j.facts[first].Kind != effect.SecretsFile {
+				j.facts[first].Reason = "It reaches " + j.show(found.Path) + ", whose change leads to running code."
+			}
+		}
+	}
+	if found.zone == outside && a.zone != outside {
+		j.gatherPlace(found)
+	} else if len(j.facts) == first && j.ruled(found.view) {
+		f := j.addPath(found, effect.Reads, "It reaches "+j.show(found.Path)+".")
+		if f.silent = true; f.path.Deny == nil && f.path.Ask == nil && f.path.Maybe == nil {
+			j.facts = j.facts[:first]
+		}
+	}
+}
+
+// crowded reports whether the facts since first already refuse the call, or thins them out.
+func (j *judge) crowded(first int) bool {
+	j.thin(first)
+	return slices.ContainsFunc(j.facts[first:], func(f fact) bool { return f.path.Deny != nil })
+}
+
+// thin keeps a few of the facts since first that the same rules settle.
+func (j *judge) thin(first int) {
+	type class struct {
+		kind             effect.Kind
+		deny, maybe, ask *rules.Rule
+		guard, lifted    bool
+	}
+	if len(j.facts)-first <= maxReached {
+		return
+	}
+	seen := map[class]int{}
+	kept := slices.DeleteFunc(j.facts[first:], func(f fact) bool {
+		c := class{f.Kind, f.path.Deny, f.path.Maybe, f.path.Ask, f.guard, len(f.path.Allow) > 0}
+		seen[c]++
+		return seen[c] > maxReached && !c.lifted && f.Kind != effect.OutsideProject
+	})
+	j.facts = j.facts[:first+len(kept)]
+}
+
+func (j *judge) unlisted(a *access, err error) {
+	if err == nil {
+		return
+	}
+	f := j.add(a.at, a.view, effect.UnclearTarget, "What it reaches in "+j.show(a.Path)+" cannot be told: "+err.Error()+".")
+	f.readOnly, f.needsTrust, f.blind = !a.changes(), a.changes(), effect.BlindPath
+	f.guard = errors.Is(err, index.ErrTooLarge) || errors.Is(err, index.ErrDeadline)
+}
+
+// protectedFinder finds the files below from that would be secret, denied or
+// protected if they were below to.
+func (j *judge) protectedFinder(a *access, from, to string) *reach.Finder {
+	marked := a.book.finder().Mark
+	mark := func(real string) bool {
+		real = to + real[len(from):]
+		kind, _ := places.Protected(a.book.name(real), false)
+		return kind != "" || marked(real)
+	}
+	return &reach.Finder{Index: index.Open("", from, "", mark, true), Mark: mark, Dependencies: true}
+}
+
+// gatherCopied judges the files that copying or moving a directory puts in place.
+func (j *judge) gatherCopied(a *access) {
+	if info, err := os.Lstat(a.Other); err != nil || !info.IsDir() || a.zone == inScratch {
+		return
+	}
+	copied := *a
+	copied.Effect = &effect.Effect{Op: effect.Write, Path: a.Path, Real: a.Real, Reach: &effect.Reach{Named: true}}
+	files, err := j.protectedFinder(a, a.Other, a.Real).Find(j.query(&copied, a.Other))
+	j.unlisted(a, err)
+	first := len(j.facts)
+	for _, file := range files {
+		rel, _ := paths.Rel(a.Other, file.Path)
+		e := effect.Effect{Op: effect.Write, Path: filepath.Join(a.Path, rel), Real: filepath.Join(a.Real, rel)}
+		if found := j.newAccess(a.at, &e); !j.gatherRefusal(&found) {
+			j.gatherReached(&copied, &found)
+		}
+		if j.trace.Step(1); len(j.facts)-first >= 64 && j.crowded(first) {
+			break
+		}
+	}
+	j.thin(first)
+	// Copying into a directory that has links writes through them.
+	if j.isDir(a.Real) {
+		links, err := a.book.finder().Find(j.query(&access{Effect: &effect.Effect{Op: effect.Read, Reach: &effect.Reach{Named: true, Links: true}}, at: a.at, view: a.view}, a.Real))
+		j.unlisted(a, err)
+		for _, link := range links {
+			if _, err := os.Lstat(a.Other + link.Path[len(a.Real):]); link.Link && err == nil {
+				j.gatherPath(a.at, &effect.Effect{Op: effect.Write, Path: link.Path, Real: realOr(link.Path)})
+			}
+		}
+	}
+}

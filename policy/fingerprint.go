@@ -1,0 +1,87 @@
+package policy
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash"
+	"os"
+	"os/exec"
+	"strings"
+
+	"gatepost/policy/effect"
+	"gatepost/workspace/textfile"
+)
+
+// maxHashed is the largest file that is identified by its content, rather than by its size and time.
+const maxHashed = 4 << 20
+
+// Fingerprint identifies the action that a decision was about, as the disk is now.
+func (e *Engine) Fingerprint(call *Call, session *Session, d Decision) Fingerprint {
+	if session == nil {
+		session = &Session{}
+	}
+	return fingerprint(call, session, d.Parts)
+}
+
+// digest is the fingerprint of the call being judged.
+func (j *judge) digest() string {
+	if j.fingerprint == "" {
+		j.fingerprint = fingerprint(j.call, j.session, j.trace.Parts).Digest
+	}
+	return j.fingerprint
+}
+
+func fingerprint(call *Call, session *Session, parts []effect.Part) Fingerprint {
+	h, in, complete := sha256.New(), &call.Input, len(parts) > 0
+	hashTexts(h, call.Tool, call.Subject(), call.Cwd, in.Shell, in.Pattern, in.Glob, string(in.Arguments), session.Environment)
+	if in.Content != nil {
+		hashTexts(h, *in.Content)
+	}
+	for _, edit := range in.Edits {
+		hashTexts(h, edit.Old, edit.New, fmt.Sprint(edit.All))
+	}
+	seen := map[string]bool{}
+	identify := func(path string, content bool) {
+		if !seen[path] {
+			seen[path] = true
+			hashFile(h, path, content)
+		}
+	}
+	for i := range parts {
+		part := &parts[i]
+		hashTexts(h, part.Argv...)
+		if len(part.Argv) > 0 && !strings.Contains(part.Argv[0], "/") && !seen[part.Argv[0]] {
+			seen[part.Argv[0]] = true
+			if path, err := exec.LookPath(part.Argv[0]); err == nil {
+				identify(path, false)
+			}
+		}
+		for _, e := range part.Effects {
+			hashTexts(h, e.Real)
+			complete = complete && (e.Blind == 0 || e.Own && !part.Unknown)
+			if e.Op == effect.Run || e.Op == effect.Load && e.Reach == nil && part.TaskName != "" || columnOf(call.Tool) == writes && e.Real != "" {
+				identify(e.Real, true)
+			}
+		}
+	}
+	return Fingerprint{Digest: hex.EncodeToString(h.Sum(nil)), Complete: complete}
+}
+
+func hashTexts(h hash.Hash, texts ...string) {
+	for _, text := range texts {
+		_, _ = fmt.Fprintf(h, "%d:%s", len(text), text)
+	}
+}
+
+func hashFile(h hash.Hash, path string, content bool) {
+	if content {
+		if data, _, err := textfile.ReadBytes(path, maxHashed); err == nil {
+			hashTexts(h, string(data))
+			return
+		}
+	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		_, _ = fmt.Fprint(h, realOr(path), info.Size(), info.ModTime().UnixNano())
+	}
+}

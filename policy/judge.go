@@ -1,0 +1,368 @@
+package policy
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/rules"
+	"gatepost/policy/word"
+	"gatepost/workspace"
+	"gatepost/workspace/gitdir"
+	"gatepost/workspace/paths"
+)
+
+// judge turns the effects of one call into facts, and settles them.
+type judge struct {
+	engine  *Engine
+	call    *Call
+	session *Session
+	started time.Time
+	cwd     string
+	view    *workspace.View
+	book    *book
+	column  column
+
+	// modes are the session's mode and those that narrow it.
+	modes []activeMode
+	// extra holds the rules that narrow a sub-agent, or is nil.
+	extra *rules.Set
+
+	trace effect.Trace
+	facts []fact
+	// matches holds the rules for each part's command or tool, by position from 0.
+	matches []rules.Match
+
+	places      zones
+	fingerprint string
+}
+
+type activeMode struct {
+	mode
+	profile *rules.Set // nil for a built-in mode
+	name    string
+}
+
+// fact is a finding that is yet to be settled.
+type fact struct {
+	Finding
+	part int // the position of its part, from 1; 0 for the call as a whole
+	view *workspace.View
+	// path holds the rules for the path or address, if it has one.
+	path rules.Match
+	// outside holds the external_directory rules.
+	outside rules.Match
+
+	// covered is set for what the command or tool itself does, which an allow rule covers.
+	covered bool
+	// refusal and guard are set when the first or second step applies.
+	refusal, guard bool
+	// consent is set for what only the user may allow, for one call or the session.
+	consent bool
+	// needsTrust is set for what a repository's own files could turn against the user.
+	needsTrust bool
+	// readOnly is set when plan mode does not refuse it.
+	readOnly bool
+	// silent is set for harmless access, which is a finding only if a rule is about it.
+	silent bool
+	// planFile marks an agent's write to its own plan.
+	planFile bool
+
+	op     effect.Op
+	blind  effect.Blind
+	preset string
+	grant  Grant // what would cover it, besides the call's fingerprint
+}
+
+func (e *Engine) newJudge(call *Call, session *Session) *judge {
+	j := &judge{engine: e, call: call, session: session, started: time.Now(), column: columnOf(call.Tool)}
+	j.view = e.ws.At(call.Cwd)
+	j.book, j.cwd = e.bookOf(j.view), paths.Clean(cmp.Or(call.Cwd, j.view.Top))
+	if !filepath.IsAbs(j.cwd) {
+		j.cwd = filepath.Join(j.view.Top, j.cwd)
+	}
+	j.trace = effect.Trace{Deadline: j.started.Add(patience), Scratch: j.isScratch}
+	j.addMode(cmp.Or(session.Mode, j.view.Settings.DefaultPermission))
+	for _, name := range slices.Concat(session.Caps, j.view.Settings.Caps) {
+		j.addMode(name)
+	}
+	if session.OnlyTools != nil || len(session.NotTools) > 0 {
+		j.extra = rules.Narrowing(session.OnlyTools, session.NotTools, j.view.Dirs)
+	}
+	return j
+}
+
+// addMode takes a name that is neither a mode nor a profile for ask.
+func (j *judge) addMode(name string) {
+	m, builtIn := parseMode(name)
+	active := activeMode{mode: m, name: modes[m].Name}
+	if !builtIn {
+		if active.profile = j.book.profile(name); active.profile != nil {
+			active.name = name
+		}
+	}
+	j.modes = append(j.modes, active)
+}
+
+// match finds the rules for a subject in a root.
+func (j *judge) match(view *workspace.View, subject *rules.Subject) (m rules.Match) {
+	set := j.book.rules
+	if view != j.view {
+		// The agent's own root restricts it everywhere, but allows only at home.
+		set.Match(&m, subject)
+		m.Allow, set = nil, j.engine.bookOf(view).rules
+	}
+	set.Match(&m, subject)
+	for i, active := range j.modes {
+		if allowed := len(m.Allow); active.profile != nil {
+			// A profile that only narrows allows nothing that the session's own mode would not.
+			if active.profile.Match(&m, subject); i > 0 && j.modes[0].mode != fullMode {
+				m.Allow = m.Allow[:allowed]
+			}
+		}
+	}
+	if j.extra != nil {
+		j.extra.Match(&m, subject)
+	}
+	return m
+}
+
+// ruled reports whether any rule could apply in a root.
+func (j *judge) ruled(view *workspace.View) bool {
+	return view != j.view || !j.book.rules.Empty() || j.extra != nil || slices.ContainsFunc(j.modes, func(m activeMode) bool { return m.profile != nil })
+}
+
+// gather finds the facts of the call.
+func (j *judge) gather() {
+	j.facts = make([]fact, 0, len(j.trace.Parts)+1)
+	for at := 1; at <= len(j.trace.Parts); at++ {
+		j.gatherPart(at)
+	}
+	j.gatherCall()
+	if len(j.facts) == 0 {
+		j.add(0, j.view, effect.Reads, "It only reads.").covered = true
+	}
+}
+
+// add appends a fact. The pointer lasts until the next one is added.
+func (j *judge) add(at int, view *workspace.View, kind effect.Kind, reason string) *fact {
+	f := fact{Finding: Finding{Kind: kind, Risk: kind.Risk(), Reason: word.Show(reason)}, part: at, view: view}
+	f.readOnly, f.needsTrust = kind == effect.Reads, kind != effect.Reads
+	if f.Part = j.call.Subject(); j.call.Tool == Patch {
+		f.Part = ""
+	} else if j.call.Tool == Shell {
+		if f.End = len(f.Part); at > 0 {
+			part := j.trace.Part(at)
+			f.Start, f.End = min(part.Start, f.End), min(max(part.Start, part.End), f.End)
+		}
+		f.Part = shorten(f.Part[f.Start:f.End])
+	}
+	j.facts = append(j.facts, f)
+	return &j.facts[len(j.facts)-1]
+}
+
+// shorten keeps a decision's size in step with the call's. It cuts between
+// words, so that no secret is left half there and past redacting.
+func shorten(text string) string {
+	const limit = 2048
+	if len(text) <= limit {
+		return text
+	}
+	return text[:strings.LastIndexAny(text[:limit], " \n\t")+1] + "…"
+}
+
+// subject describes a part to the rules for its tool.
+func (j *judge) subject(at int) *rules.Subject {
+	subject := &rules.Subject{Group: ruleGroup(j.call.Tool), Tool: rules.ToolName(j.call.Tool), Text: j.call.Subject()}
+	if j.call.Tool != Shell {
+		return subject
+	}
+	part := &effect.Part{}
+	if at > 0 {
+		part = j.trace.Part(at)
+	}
+	subject.Part, subject.Specific = part, at > 0 && (part.Quiet || part.Task > 0 || len(part.Argv) == 0 && j.call.Input.Shell == "")
+	subject.PartPaths = func() (list []rules.Path) {
+		for i := range part.Effects {
+			if e := &part.Effects[i]; e.Real != "" {
+				list = append(list, j.pathOf(j.view.Of(e.Real), e.Path, e.Real))
+			}
+		}
+		return list
+	}
+	return subject
+}
+
+func (j *judge) gatherPart(at int) {
+	part, first := j.trace.Part(at), len(j.facts)
+	view := j.view
+	if part.RealDir != "" && j.call.Tool == Shell {
+		view = j.view.Of(part.RealDir)
+		j.gatherDir(at, view)
+	}
+	var match rules.Match
+	if j.ruled(view) && j.column != writes && ruleGroup(j.call.Tool) != rules.Read && j.call.Tool != WebFetch {
+		match = j.match(view, j.subject(at))
+	}
+	j.matches = append(j.matches, match)
+
+	var reading *effect.Effect
+	relies := false
+	for i := range part.Effects {
+		switch e := &part.Effects[i]; e.Op {
+		case effect.Note:
+			if e.Kind == effect.Reads {
+				reading = e
+			} else {
+				j.gatherNote(at, view, e)
+			}
+		case effect.Git:
+			relies = true
+			j.gatherGit(at, view, e)
+		case effect.Trust:
+			relies = true
+		case effect.Fetch:
+			j.gatherFetch(at, view, e)
+		case effect.Escape:
+			j.gatherEscape(at, e.Path)
+		default:
+			j.gatherPath(at, e)
+		}
+	}
+	if part.InCheck {
+		j.keepHigh(at, first)
+	}
+	// A command always has a fact of its own, for the rules and the mode to settle.
+	restricted := match.Deny != nil || match.Ask != nil || match.Maybe != nil
+	if (restricted || reading != nil && !part.Quiet && !part.InCheck) && !slices.ContainsFunc(j.facts[first:], func(f fact) bool { return f.covered && !f.silent }) {
+		f := j.add(at, view, effect.Reads, "It only reads.")
+		f.covered, f.needsTrust = true, relies
+		if relies && !j.trusted(view) {
+			f.Reason = "`" + j.name(at) + "` does what the repository's own files tell it to."
+		}
+	}
+}
+
+// name is what a part is called in a reason.
+func (j *judge) name(at int) string {
+	part := j.trace.Part(at)
+	switch {
+	case j.call.Tool == MCP:
+		return j.call.Subject()
+	case j.call.Tool != Shell || len(part.Argv) == 0:
+		return j.call.Tool
+	}
+	return shorten(word.Show(strings.Join(commandName(part), " ")))
+}
+
+func commandName(part *effect.Part) []string {
+	if part.Plain != nil {
+		return part.Plain[:max(part.Named, 1)]
+	}
+	return part.Argv[:max(part.Named, 1)]
+}
+
+func (j *judge) gatherNote(at int, view *workspace.View, e *effect.Effect) {
+	reason := shorten(e.Why)
+	if e.Own {
+		reason = "`" + j.name(at) + "` " + cmp.Or(reason, e.Kind.Deed()) + "."
+	}
+	f := j.add(at, view, e.Kind, reason)
+	f.blind, f.preset, f.guard = e.Blind, e.Preset, e.Unread
+	switch e.Kind {
+	case effect.SecretsFile:
+		f.guard, f.readOnly = true, true
+	case effect.SelfProtection, effect.Forbidden:
+		f.refusal = true
+	case effect.ChangesRepository:
+		f.covered, f.preset = true, gitLocal
+	case effect.RunsProgram, effect.GitInternals, effect.AgentConfig, effect.OutsideProject:
+	default:
+		f.covered = e.Own
+	}
+	if j.call.Tool != Shell && e.Own {
+		f.grant = Grant{Kind: GrantTool, Value: j.name(at)}
+		f.readOnly = j.column == web
+	}
+}
+
+// gatherDir judges the directory that a command runs in.
+func (j *judge) gatherDir(at int, view *workspace.View) {
+	part := j.trace.Part(at)
+	zone := j.zone(part.RealDir)
+	if zone == inRoot || zone == inExtra || part.Quiet || len(part.Argv) == 0 {
+		return
+	}
+	if zone == outside && part.Dir == j.cwd {
+		j.gatherPath(at, &effect.Effect{Op: effect.List, Path: part.Dir, Real: part.RealDir})
+	}
+	if slices.ContainsFunc(part.Effects, func(e effect.Effect) bool { return e.Op == effect.Trust || e.Kind == effect.ProjectCheck }) {
+		j.add(at, view, effect.RunsProgram, "`"+j.name(at)+"` would run code in "+j.show(part.RealDir)+", which is not part of the project.")
+	}
+}
+
+// gatherGit judges the repository that git would use, whose configuration can run programs.
+func (j *judge) gatherGit(at int, view *workspace.View, e *effect.Effect) {
+	repo := j.trace.Repo(e.Real)
+	if repo == nil {
+		return
+	}
+	// A worktree of a bare repository is all that some people have.
+	genuine := repo.Kind != gitdir.Foreign || repo.Top == view.Top && repo.Dir != "" && !paths.Within(view.Top, repo.Dir)
+	if zone := j.zone(repo.Top); !genuine || zone != inRoot && zone != inExtra && zone != outside && !paths.Within(repo.Top, view.Top) ||
+		zone == outside && j.zone(e.Real) != outside && j.zone(e.Real) != inExtra && !paths.Within(repo.Top, view.Top) {
+		j.add(at, view, effect.RunsProgram, "git would use "+j.show(repo.Top)+", which is not one of the project's repositories and can make git run programs.")
+	}
+}
+
+func (j *judge) gatherFetch(at int, view *workspace.View, e *effect.Effect) {
+	address := rules.ParseURL(e.Path)
+	f := j.add(at, view, effect.Network, "It reaches "+cmp.Or(address.Host, "an address that cannot be read")+".")
+	f.op, f.covered, f.readOnly = effect.Fetch, true, j.column == web
+	f.path = j.match(view, &rules.Subject{Group: rules.WebFetch, URL: address, Strict: j.column != web, Specific: j.column != web})
+	if j.column != web {
+		f.path.Allow = nil
+	}
+	if address.Loopback() {
+		f.preset = loopbackHTTP
+	}
+	if address.Host != "" {
+		f.grant = Grant{Kind: GrantHost, Value: address.Host}
+	}
+	if key := domainRefusal(view.Settings, address.Host); key != "" {
+		f.refusal, f.Source = true, settingSource(view, key, "")
+		f.Reason = "The setting " + key + " does not let " + cmp.Or(address.Host, "this address") + " be reached."
+	}
+}
+
+func settingSource(view *workspace.View, key, item string) *Source {
+	file, line := view.Settings.Where(key, item)
+	return &Source{Rule: strings.TrimSpace(key + " " + item), File: file, Line: line}
+}
+
+// gatherEscape judges a request to loosen or leave a sandbox.
+func (j *judge) gatherEscape(at int, tool string) {
+	kind, reason := effect.OutsideProject, "The command would run outside the sandbox."
+	if tool == UseNetwork {
+		kind, reason = effect.Network, "The command would reach the network from the sandbox."
+	}
+	f := j.add(at, j.view, kind, reason)
+	f.consent, f.grant = true, Grant{Kind: GrantTool, Value: tool}
+	f.path = j.match(j.view, &rules.Subject{Group: tool, Strict: true})
+}
+
+// keepHigh drops from the body of a check what is not high risk, and what only
+// deletes or changes git-ignored output.
+func (j *judge) keepHigh(at, first int) {
+	kept := slices.DeleteFunc(j.facts[first:], func(f fact) bool {
+		return f.Risk.Rank() < effect.High.Rank() || f.Kind == effect.Destructive && j.touchesOnlyOutput(j.trace.Part(at))
+	})
+	j.facts = j.facts[:first+len(kept)]
+}
+
+func (j *judge) trusted(view *workspace.View) bool {
+	return view.Trusted && j.view.Trusted && !j.session.Untrusted
+}

@@ -1,0 +1,376 @@
+package policy
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/places"
+	"gatepost/policy/program"
+	"gatepost/policy/rules"
+	"gatepost/workspace"
+	"gatepost/workspace/agentdir"
+	"gatepost/workspace/ignore"
+	"gatepost/workspace/paths"
+)
+
+// access is one effect on one path, on its way to a fact.
+type access struct {
+	*effect.Effect
+	at   int
+	view *workspace.View
+	book *book
+	path rules.Path
+	zone zone
+}
+
+func (a *access) changes() bool { return a.Op == effect.Write || a.Op == effect.Delete }
+
+// whole reports whether the effect replaces or removes everything at its path.
+func (a *access) whole() bool {
+	return a.Op == effect.Delete && (a.Reach == nil || len(a.Reach.Include)+len(a.Reach.Within) == 0) ||
+		a.Op == effect.Write && (a.Other != "" || a.Reach != nil && a.Append)
+}
+
+func (j *judge) pathOf(view *workspace.View, logical, real string) rules.Path {
+	path := rules.Path{Logical: logical, Real: real, Top: view.Top}
+	if logical != real && len(j.trace.Parts) > 0 {
+		if rel, ok := paths.Rel(view.Top, j.trace.Part(1).RealDir); ok && strings.HasSuffix(j.cwd, rel) {
+			path.Alias = paths.Clean(j.cwd[:len(j.cwd)-len(rel)])
+		}
+	}
+	return path
+}
+
+func (j *judge) newAccess(at int, e *effect.Effect) access {
+	a := access{Effect: e, at: at, view: j.view, book: j.book, zone: j.zone(e.Real)}
+	if a.zone == inRoot {
+		if a.view = j.view.Of(e.Real); a.view != j.view {
+			a.book = j.engine.bookOf(a.view)
+		}
+	}
+	a.path = j.pathOf(a.view, e.Path, e.Real)
+	return a
+}
+
+// gatherPath is the one place where access to a file is judged, whichever tool or program makes it.
+func (j *judge) gatherPath(at int, e *effect.Effect) {
+	a := j.newAccess(at, e)
+	if e.Op == effect.Mention && !j.mayMean(&a) || a.changes() && j.gatherRefusal(&a) {
+		return
+	}
+	flagged := j.gatherSensitive(&a)
+	if !flagged || a.zone == outside {
+		j.gatherPlace(&a)
+	}
+	if !flagged && a.zone != outside || j.modes[0].mode == fullMode || j.ruled(a.view) || len(j.session.Grants) > 0 {
+		j.gatherBelow(&a)
+	}
+}
+
+// addPath appends a fact about an access, with the rules for its path.
+func (j *judge) addPath(a *access, kind effect.Kind, reason string) *fact {
+	f := j.add(a.at, a.view, kind, reason)
+	f.op, f.Path = a.Op, a.Real
+	if !a.changes() && a.Op != effect.Run && a.Op != effect.Load && a.Op != effect.Mention {
+		f.readOnly, f.needsTrust = true, false
+	}
+	if j.ruled(a.view) && j.trace.Part(a.at).Task == 0 {
+		f.path = j.matchPath(a)
+	}
+	return f
+}
+
+func (j *judge) matchPath(a *access) rules.Match {
+	subject := rules.Subject{Group: rules.Read, Path: &a.path, Strict: j.call.Tool == Shell}
+	switch {
+	case j.call.Tool != Shell && a.changes() == (j.column == writes):
+		subject.Group, subject.Tool = ruleGroup(j.call.Tool), j.call.Tool
+	case a.Op == effect.Write:
+		subject.Group, subject.Tool = rules.Edit, Write
+	case a.Op == effect.Delete:
+		subject.Group, subject.Tool = rules.Edit, Delete
+	case j.call.Tool != Shell:
+		subject.Strict, subject.Specific = true, true
+	}
+	m := j.match(a.view, &subject)
+	if a.Op == effect.Mention && m.Deny == nil {
+		// The program may change the file, or only read it.
+		subject.Group, subject.Specific = rules.Edit, true
+		if edit := j.match(a.view, &subject); edit.Deny != nil {
+			m.Maybe = edit.Deny
+		}
+	}
+	return m
+}
+
+// mayMean reports whether an argument of an unknown kind is likely to be meant as this path.
+func (j *judge) mayMean(a *access) bool {
+	if a.zone == inRoot && !j.ruled(a.view) {
+		kind, _ := places.Protected(a.book.name(a.Real), false)
+		if kind == "" && !a.book.secret(&a.path) {
+			return false
+		}
+	}
+	if exists, _ := j.trace.Stat(a.Path); exists {
+		return true
+	}
+	if _, hooks := places.Protected(a.book.name(a.Real), false); hooks || within(j.ownFiles(), a.Real) {
+		return true
+	}
+	parent := filepath.Dir(a.Path)
+	_, inDir := j.trace.Stat(parent)
+	return a.zone == outside && inDir && parent != filepath.Dir(parent)
+}
+
+// gatherRefusal finds the changes that no mode lets run unasked.
+func (j *judge) gatherRefusal(a *access) bool {
+	wiped := a.Real
+	if a.Whole {
+		wiped = filepath.Dir(wiped)
+	}
+	wrecks := func(real string) bool { return places.System(places.Normal(real)) || paths.WithinFold(real, j.home()) }
+	switch {
+	case a.zone == inRoot && !a.Whole:
+	case a.Reach != nil && a.whole() && (wrecks(wiped) || wrecks(a.Real)):
+		j.addPath(a, effect.Forbidden, "It would wipe or re-own "+j.show(wiped)+".").refusal = true
+		return true
+	case places.Disk(places.Normal(a.Real)):
+		j.addPath(a, effect.Forbidden, "It would write to the disk "+a.Real+".").refusal = true
+		return true
+	}
+	for _, own := range j.ownFiles() {
+		below := paths.WithinFold(a.Real, own) && (a.Op == effect.Delete || a.Reach != nil && (a.Append || a.Reach.Named) || a.Other != "" && !j.isDir(a.Real))
+		if paths.WithinFold(own, a.Real) || paths.WithinFold(own, a.Path) || below && a.whole() {
+			j.addPath(a, effect.SelfProtection, "It would change "+j.show(own)+", which is Gatepost's own.").refusal = true
+			return true
+		} else if below || a.Other != "" && paths.WithinFold(a.Real, own) {
+			j.addPath(a, effect.AgentConfig, "It may change "+j.show(own)+", which is Gatepost's own.").guard = true
+			break
+		}
+	}
+	return false
+}
+
+func (j *judge) isDir(real string) bool {
+	info, err := os.Stat(real)
+	return err == nil && info.IsDir()
+}
+
+// gatherSensitive finds credentials, and files whose change leads to running code.
+func (j *judge) gatherSensitive(a *access) (flagged bool) {
+	if a.Op != effect.List && a.book.secret(&a.path) {
+		f := j.addPath(a, effect.SecretsFile, j.show(a.Path)+" holds credentials.")
+		f.guard, flagged = true, true
+	}
+	if !a.changes() && a.Op != effect.Mention {
+		return flagged
+	}
+	kind, hooks := j.protection(a)
+	switch {
+	case a.Op == effect.Mention && within(j.ownFiles(), a.Real):
+		j.addPath(a, effect.AgentConfig, "It may change "+j.show(a.Path)+", which is Gatepost's own.").guard = true
+	case hooks:
+		j.addPath(a, kind, j.show(a.Path)+" can switch agents' hooks off, or change what Gatepost allows.").guard = true
+	case kind == effect.GitInternals:
+		j.addPath(a, kind, j.show(a.Path)+" is git's own, and can make git run programs.")
+	case kind != "" && !j.isPlan(a):
+		j.addPath(a, kind, "Changing "+j.show(a.Path)+" leads to running code.")
+	default:
+		return flagged
+	}
+	return true
+}
+
+func (j *judge) protection(a *access) (kind effect.Kind, hooks bool) {
+	kind, hooks = places.Protected(a.book.name(a.Real), a.whole())
+	if a.Path != a.Real && !hooks {
+		name := a.book.name(a.Path)
+		if rel, ok := paths.Rel(a.path.Alias, a.Path); ok {
+			name = places.Normal(rel)
+		}
+		if other, hooks := places.Protected(name, a.whole()); other != "" {
+			return other, hooks
+		}
+	}
+	switch {
+	case hooks:
+	case a.zone != inRoot && j.inMovedAgentFolder(a), a.changes() && j.behindHookLink(a), a.whole() && a.Op == effect.Delete && j.holdsHooks(a.Real):
+		return effect.AgentConfig, true
+	case kind == "" && a.changes() && program.InVirtualenv(a.Real):
+		return effect.AgentConfig, false
+	}
+	return kind, hooks
+}
+
+// inMovedAgentFolder finds hook files in an agent's folder that a variable or a link has moved.
+func (j *judge) inMovedAgentFolder(a *access) bool {
+	for _, agent := range [...]string{"claude", "codex", "gemini", "copilot", "cursor", "opencode"} {
+		if rel, ok := paths.Rel(realOr(agentdir.Of(agent, j.view.Dirs.Home)), a.Real); ok {
+			_, hooks := places.Protected("."+agent+"/"+places.Normal(rel), a.whole())
+			return hooks
+		}
+	}
+	return false
+}
+
+// behindHookLink reports whether a path is a hook file of the root or the home
+// directory under another name, as in a repository of dotfiles.
+func (j *judge) behindHookLink(a *access) bool {
+	if ending := filepath.Ext(a.Real); ending != ".json" && ending != ".toml" && ending != ".jsonc" {
+		return false
+	}
+	for _, dir := range [...]string{a.view.Top, j.view.Dirs.Home} {
+		for name := range strings.FieldsSeq(places.HookFiles) {
+			if path := filepath.Join(dir, name); name[0] == '.' && paths.Within(realOr(path), a.Real) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// holdsHooks reports whether a directory has hook files directly in it.
+func (j *judge) holdsHooks(dir string) bool {
+	return j.isDir(dir) && slices.ContainsFunc(strings.Fields(places.HookFiles), func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil && !strings.HasPrefix(name, "etc/") && name != ".vscode/settings.json"
+	})
+}
+
+func (j *judge) isPlan(a *access) bool {
+	return a.Op == effect.Write && (places.AgentPlan(j.fromHome(a.Real)) || a.zone == inRoot && places.AgentPlan(a.book.name(a.Real)))
+}
+
+// gatherPlace judges an access by where it is.
+func (j *judge) gatherPlace(a *access) {
+	name := j.show(a.Path)
+	switch {
+	case j.isPlan(a):
+		f := j.addPath(a, effect.EditInProject, "It writes the agent's own plan.")
+		f.planFile, f.covered, f.readOnly, f.needsTrust = true, true, true, false
+	case a.zone == outside || a.zone == inReadable && (a.changes() || a.Op == effect.Run || a.Op == effect.Load):
+		if a.Path != a.Real && j.zone(a.Path) != outside {
+			name += " leads to " + j.show(a.Real) + ", which"
+		}
+		j.addOutside(a, name+" is outside the project.")
+		if a.Op == effect.Delete {
+			j.addPath(a, effect.Destructive, "It deletes "+j.show(a.Path)+".").covered = true
+		}
+	case a.zone == inScratch && (a.Op == effect.Run || a.Op == effect.Load && j.isCode(a.Real)):
+		j.addPath(a, effect.RunsProgram, "It would run "+name+" from scratch space.")
+	case a.Op == effect.Delete:
+		j.gatherDelete(a)
+	case a.Op == effect.Write && a.zone != inScratch && !a.Append && a.Content != nil && strings.TrimSpace(*a.Content) == "" && hasContent(a.Real):
+		j.addPath(a, effect.Destructive, "It empties "+name+".").covered = true
+	case a.Op == effect.Write:
+		f := j.addPath(a, effect.EditInProject, "It writes "+name+".")
+		f.covered, f.grant = true, Grant{Kind: GrantTool, Value: rules.Edit}
+	case j.column == reads:
+		j.addPath(a, effect.Reads, "It only reads.").covered = true
+	case j.ruled(a.view):
+		j.addPath(a, effect.Reads, "It reads "+name+".").silent = true
+	case a.view != j.view && a.Op == effect.Load:
+		f := j.addPath(a, effect.ProjectCheck, "It loads "+name+".")
+		f.covered = true
+	}
+}
+
+// isCode reports whether a check could load code from a path, rather than results or data.
+func (j *judge) isCode(real string) bool {
+	return !slices.Contains([]string{".out", ".log", ".txt", ".md", ".prof", ".cov"}, filepath.Ext(real))
+}
+
+func hasContent(real string) bool {
+	info, err := os.Stat(real)
+	return err == nil && info.Mode().IsRegular() && info.Size() > 1
+}
+
+func (j *judge) addOutside(a *access, reason string) {
+	f := j.addPath(a, effect.OutsideProject, reason)
+	f.needsTrust = false
+	dir := a.Real
+	if !j.isDir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	f.grant = Grant{Kind: GrantDirectory, Value: "read:" + dir}
+	if !f.readOnly {
+		f.grant.Value = "write:" + dir
+	}
+	if j.ruled(a.view) {
+		f.outside = j.match(a.view, &rules.Subject{Group: rules.External, Path: &a.path, Strict: true})
+		if dir == a.Real && f.outside.Deny == nil && f.outside.Ask == nil && f.outside.Allow == nil {
+			// A pattern for what is in a directory covers the directory.
+			below := rules.Path{Logical: a.Path + paths.Sep, Real: a.Real + paths.Sep, Top: a.path.Top}
+			f.outside = j.match(a.view, &rules.Subject{Group: rules.External, Path: &below, Strict: true})
+		}
+	}
+}
+
+func (j *judge) gatherDelete(a *access) {
+	name := j.show(a.Path)
+	switch {
+	case a.zone == inScratch && (a.New || within(j.session.Scratch, a.Real)):
+		j.addPath(a, effect.EditInProject, "It removes "+name+", a scratch file of its own.").covered = true
+	case a.Other != "" && (j.zone(a.Other) >= inExtra || a.zone == inScratch && j.zone(a.Other) == inScratch):
+		f := j.addPath(a, effect.EditInProject, "It moves "+name+".")
+		f.covered, f.grant = true, Grant{Kind: GrantTool, Value: rules.Edit}
+	case a.Other != "":
+		j.addPath(a, effect.Destructive, "It moves "+name+" out of the project.").covered = true
+	default:
+		if a.Reach != nil && a.Reach.Named {
+			name = "files in " + name
+		}
+		f := j.addPath(a, effect.Destructive, "It deletes "+name+".")
+		if f.covered = true; j.column == writes {
+			f.grant = Grant{Kind: GrantTool, Value: Delete}
+		}
+	}
+}
+
+// touchesOnlyOutput reports whether a part changes files, and only ones that git ignores.
+func (j *judge) touchesOnlyOutput(part *effect.Part) (some bool) {
+	repo := j.trace.Repo(part.RealDir)
+	if repo == nil {
+		return false
+	}
+	ignored := ignore.New(repo.Top, ".gitignore")
+	for i := range part.Effects {
+		e := &part.Effects[i]
+		if e.Blind != 0 {
+			return false
+		} else if e.Op != effect.Write && e.Op != effect.Delete {
+			continue
+		}
+		names := []string{e.Real}
+		if e.Reach != nil && e.Reach.Named && len(e.Reach.Include)+len(e.Reach.Within) > 0 && !ignored.Ignored(e.Real, true) {
+			names = nil
+			for _, glob := range slices.Concat(e.Reach.Include, e.Reach.Within) {
+				names = append(names, filepath.Join(e.Real, glob))
+			}
+		}
+		for _, name := range names {
+			rel, inside := paths.Rel(repo.Top, name)
+			exists, isDir := j.trace.Stat(name)
+			if !inside || !ignored.Ignored(name, isDir || !exists) || repo.Tracked(filepath.ToSlash(rel)) {
+				return false
+			}
+		}
+		some = true
+	}
+	return some
+}
+
+// MadeScratch lists the real paths of the scratch files that the call creates.
+func (d *Decision) MadeScratch() (made []string) {
+	for i := range d.Parts {
+		for _, e := range d.Parts[i].Effects {
+			if e.Op == effect.Write && e.New {
+				made = append(made, e.Real)
+			}
+		}
+	}
+	return made
+}

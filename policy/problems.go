@@ -1,0 +1,125 @@
+package policy
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/rules"
+	"gatepost/policy/wild"
+	"gatepost/workspace/settings"
+)
+
+// Problems lists what is wrong with the meaning of settings that could be read:
+// unknown names, and rules that can never match. It shows no value.
+func Problems(s *settings.Snapshot) (problems []settings.Problem) {
+	report := func(file string, line int, key, message string) {
+		if message != "" {
+			problems = append(problems, settings.Problem{File: file, Line: line, Key: key, Message: message, Warning: true})
+		}
+	}
+	var profiles []string
+	for _, layer := range s.Layers {
+		checkTable(layer.Permission, func(line int, message string) { report(layer.File, line, "permission", message) })
+		for _, name := range slices.Sorted(maps.Keys(layer.Profiles)) {
+			table := layer.Profiles[name]
+			checkTable(table, func(line int, message string) { report(layer.File, line, "profiles", message) })
+			if _, builtIn := parseMode(name); builtIn {
+				problems = append(problems, settings.Problem{File: layer.File, Key: "profiles", Message: "a profile has the name of a built-in mode, and is never used"})
+				if len(table) > 0 {
+					problems[len(problems)-1].Line = table[0].Line
+				}
+			}
+			profiles = append(profiles, name)
+		}
+		for _, rule := range layer.Rules {
+			if !rule.Unreadable {
+				report(layer.File, rule.Line, "rules", checkRule(rule))
+			}
+		}
+	}
+	at := func(key, item, message string) {
+		file, line := s.Where(key, item)
+		report(file, line, key, message)
+	}
+	for i, name := range append([]string{s.DefaultPermission}, s.Caps...) {
+		key, item := "defaultPermission", ""
+		if i > 0 {
+			key, item = "maxMode", name
+		}
+		if _, ok := parseMode(name); !ok && !slices.Contains(profiles, name) {
+			at(key, item, key+" is neither a mode nor a profile, so ask applies"+suggest(name, append(names(Modes()), profiles...)))
+		}
+	}
+	for _, preset := range s.Presets {
+		if !slices.Contains(names(Presets()), preset) {
+			at("presets", preset, "presets has an entry that is no preset"+suggest(preset, names(Presets())))
+		}
+	}
+	for key, globs := range map[string][]string{"autoApproveGlobs": s.AutoApproveGlobs, "secrets.files": s.Secrets.Files} {
+		for _, glob := range globs {
+			if !wild.Tame(glob) {
+				at(key, glob, key+" has "+badGlob)
+			}
+		}
+	}
+	return problems
+}
+
+const badGlob = "a glob that is malformed or spells out more than 256 alternatives"
+
+func names(options []Option) (list []string) {
+	for _, option := range options {
+		list = append(list, option.Name)
+	}
+	return list
+}
+
+func suggest(word string, known []string) string {
+	if nearest := settings.Nearest(word, known); nearest != "" {
+		return " (did you mean " + nearest + "?)"
+	}
+	return ""
+}
+
+func checkTable(table []settings.Entry, report func(line int, message string)) {
+	for i, entry := range table {
+		if entry.Action == "?" || entry.Action == "" {
+			continue
+		}
+		message := checkRule(settings.Rule{Tool: entry.Tool, Pattern: entry.Pattern, Action: entry.Action})
+		if message == "" && slices.ContainsFunc(table[i+1:], func(later settings.Entry) bool {
+			return (later.Tool == entry.Tool || later.Tool == "*" && entry.Tool != rules.External && entry.Tool != rules.DoomLoop) &&
+				!strings.Contains(later.Pattern, "?") && wild.Match(later.Pattern, entry.Pattern)
+		}) {
+			message = "this rule can never apply: a later one in the table matches all that it does, and the last match wins"
+		}
+		report(entry.Line, message)
+	}
+}
+
+func checkRule(rule settings.Rule) string {
+	tool, actions := rules.ToolName(rule.Tool), []string{"allow", "ask", "deny"}
+	tools := []string{rules.Bash, rules.External, rules.DoomLoop, Read, List, Search, Write, Edit, Patch, Delete, WebFetch, WebSearch, MCP, Skill, Agent, History, WorkspaceMove, Schedule, LeaveSandbox, UseNetwork}
+	aboutCommands := rule.Command != "" || len(rule.CommandPrefix) > 0 || rule.Program != "" || rule.Subcommand != ""
+	switch {
+	case !slices.Contains(actions, strings.ToLower(rule.Action)):
+		return "the action is not allow, ask or deny, so whatever the rule matches asks" + suggest(rule.Action, actions)
+	case !slices.Contains(tools, tool) && !strings.ContainsAny(tool, "*:") && suggest(tool, tools) != "":
+		return "the rule is for a tool that Gatepost does not know" + suggest(tool, tools)
+	case aboutCommands && tool != rules.Bash && tool != "*":
+		return "this rule can never match: its conditions are about commands, and its tool is not bash"
+	case rule.PathGlob != "" && !wild.Tame(rule.PathGlob):
+		return "pathGlob is " + badGlob
+	case rule.PathGlob != "" && slices.Contains([]string{WebFetch, WebSearch, MCP, Skill, Agent}, tool):
+		return "this rule can never match: its tool has no path"
+	case tool == rules.Bash && slices.ContainsFunc(strings.Fields(rule.Pattern+" "+rule.Command), func(w string) bool { return w == "&&" || w == "||" || w == "|" || w == ";" }):
+		return "this rule can never match: each command of a line is matched by itself"
+	case tool == rules.Bash && strings.HasSuffix(rule.Pattern, ":*") && strings.Count(rule.Pattern, " ") < 2:
+		return `a pattern that ends in ":*" matches only words with a colon; for any arguments, end it in " *"`
+	case slices.ContainsFunc(rule.Clears, func(kind string) bool { return effect.Kind(kind).Risk() == "" }):
+		return "clears has an entry that is no finding"
+	}
+	return ""
+}

@@ -1,0 +1,121 @@
+package rules
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"gatepost/policy/wild"
+	"gatepost/workspace/home"
+	"gatepost/workspace/paths"
+)
+
+// Path is a file as rules see it.
+type Path struct {
+	Logical, Real string
+	// Top is the root that relative patterns start from, and Alias the same
+	// folder as the call spelled it.
+	Top, Alias string
+}
+
+type pathPattern struct {
+	glob     bool // doublestar rather than a table's pattern
+	absolute bool
+	// texts are the pattern as written and, if that differs, with links resolved.
+	texts, folded []string
+}
+
+func compilePath(text string, glob bool, dirs home.Dirs) pathPattern {
+	if text = filepath.ToSlash(dirs.Expand(text)); strings.HasSuffix(text, "/") {
+		text += "**"
+	}
+	p := pathPattern{glob: glob, absolute: filepath.IsAbs(text) || strings.HasPrefix(text, "/"), texts: []string{text}}
+	if p.absolute {
+		// Only the folders are resolved, so that an allow never follows a link to another file.
+		dir := text[:strings.LastIndexByte(text[:strings.IndexAny(text+"*", "*?[{")], '/')]
+		if real, err := paths.Real(dir + "/"); err == nil && dir != "" && real != dir {
+			p.texts = append(p.texts, filepath.ToSlash(real)+text[len(dir):])
+		}
+	}
+	for _, text := range p.texts {
+		p.folded = append(p.folded, strings.ToLower(text))
+	}
+	return p
+}
+
+func (r *Rule) fitsPath(path *Path) bool {
+	return !slices.ContainsFunc(r.paths, func(p pathPattern) bool { return !p.matches(path, r.wide()) })
+}
+
+// matches tries the real form of a path and, if wide, the logical one and any letter case.
+func (p *pathPattern) matches(path *Path, wide bool) bool {
+	if !wide {
+		return p.matchesForm(p.texts[:1], path.Real, path.Top, false)
+	}
+	return p.matchesForm(p.folded, path.Real, path.Top, true) ||
+		path.Logical != path.Real && (p.matchesForm(p.folded, path.Logical, path.Top, true) || p.matchesForm(p.folded, path.Logical, path.Alias, true) && paths.Within(path.Alias, path.Logical))
+}
+
+func (p *pathPattern) matchesForm(patterns []string, path, top string, fold bool) bool {
+	rel, inside := paths.Rel(top, path)
+	if inside = inside && !p.absolute; inside {
+		path = "./" + rel
+	}
+	if path = filepath.ToSlash(path); fold {
+		path = strings.ToLower(path)
+	}
+	match := wild.Match
+	if p.glob {
+		match = doublestar.MatchUnvalidated
+	}
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		// To a glob, "." would be a folder that * can match.
+		return inside && match(pattern, path[2:]) || (!inside || !p.glob || strings.HasPrefix(pattern, "./")) && match(pattern, path)
+	})
+}
+
+// Globs is a list of doublestar globs, matched as a rule's pathGlob is.
+type Globs []pathPattern
+
+// CompileGlobs leaves out the globs that cannot be used. With anywhere, one
+// without a slash matches a name in any folder.
+func CompileGlobs(globs []string, anywhere bool, dirs home.Dirs) (compiled Globs) {
+	for _, glob := range globs {
+		if wild.Tame(glob) {
+			if anywhere && !strings.Contains(strings.TrimSuffix(glob, "/"), "/") {
+				glob = "**/" + glob
+			}
+			if anywhere && !strings.HasSuffix(glob, "/") {
+				glob += "/**"
+			}
+			compiled = append(compiled, compilePath(glob, true, dirs))
+		}
+	}
+	return compiled
+}
+
+// Match reports whether any glob matches the real path or, if wide, any spelling of it.
+func (g Globs) Match(path *Path, wide bool) bool {
+	return slices.ContainsFunc(g, func(p pathPattern) bool { return p.matches(path, wide) })
+}
+
+// Guarding returns the rules that may deny or ask about single files.
+func (s *Set) Guarding() (rules []*Rule) {
+	for _, table := range s.tables {
+		for i := range table {
+			r := &table[i]
+			if r.wide() && len(r.paths) > 0 && (r.Specific() || r.action != ask && len(table) > 1) &&
+				slices.Contains([]string{Read, "search", Edit, "write", "patch", "delete", "*"}, r.Tool) {
+				rules = append(rules, r)
+			}
+		}
+	}
+	return rules
+}
+
+// Guards reports whether one of such rules names a path.
+func Guards(rules []*Rule, path *Path) bool {
+	return slices.ContainsFunc(rules, func(r *Rule) bool { return r.fitsPath(path) })
+}

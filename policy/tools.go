@@ -1,0 +1,146 @@
+package policy
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"gatepost/policy/catalog"
+	"gatepost/policy/effect"
+	"gatepost/policy/program"
+	"gatepost/policy/redact"
+	"gatepost/policy/rules"
+	"gatepost/policy/shell"
+	"gatepost/policy/word"
+	"gatepost/workspace/patch"
+	"gatepost/workspace/textfile"
+)
+
+// column is the kind of tool, as the modes tell them apart.
+type column uint8
+
+const (
+	reads column = iota
+	writes
+	commands
+	web
+	others
+)
+
+func columnOf(tool string) column {
+	switch tool {
+	case Read, List, Search, Skill, Agent, History:
+		return reads
+	case Write, Edit, Patch, Delete:
+		return writes
+	case Shell:
+		return commands
+	case WebFetch, WebSearch:
+		return web
+	}
+	return others
+}
+
+// ruleGroup is the name that rules use for a tool and its kin.
+func ruleGroup(tool string) string {
+	switch tool {
+	case Read, List, Search:
+		return rules.Read
+	case Write, Edit, Patch, Delete:
+		return rules.Edit
+	}
+	return rules.ToolName(tool)
+}
+
+// analyse turns the call into parts and their effects.
+func (j *judge) analyse() {
+	call, in := j.call, &j.call.Input
+	runner := &program.Runner{Trace: &j.trace, Dirs: j.view.Dirs}
+	if call.Tool == Shell && (in.Shell == "" || catalog.Listed("sh dash bash zsh", program.Canonical(in.Shell))) {
+		runner.Catalog = j.engine.catalogAt(j.view, j.started)
+		shell.Analyse(runner, in.Command, j.cwd)
+		return
+	}
+	step := runner.Begin(program.Place{Dir: j.cwd, End: len(in.Command)}, nil)
+	if strings.Contains(in.Path, word.Hole) {
+		step.Trace.Add(step.At, effect.Effect{Kind: effect.UnclearTarget, Unread: true, Why: "The path holds a NUL character."})
+		return
+	}
+	switch call.Tool {
+	case Shell:
+		step.Trace.Add(step.At, effect.Effect{Kind: effect.UnlistedCommand, Own: true, Blind: effect.BlindAll, Why: "is written for " + in.Shell + ", whose lines cannot be followed"})
+	case Read, List, Search, Write, Edit, Delete:
+		// Some agents expand a leading ~, and others take it as it is.
+		for _, path := range slices.Compact([]string{cmp.Or(in.Path, "."), j.view.Dirs.Expand(cmp.Or(in.Path, "."))}) {
+			j.analyseFile(&step, word.Of(path))
+		}
+	case Patch:
+		step.Patch(word.Of(in.Patch), patch.Parse)
+	case WebFetch:
+		step.Fetch(in.URL)
+	case WebSearch:
+		step.Does(effect.Network, "searches the web")
+	case Skill, Agent:
+		step.Does(effect.Reads, "")
+	case Schedule:
+		step.Does(effect.Autonomy, "")
+	case LeaveSandbox, UseNetwork:
+		step.Trace.Add(step.At, effect.Effect{Op: effect.Escape, Path: call.Tool})
+	case History, WorkspaceMove, Propose:
+	default:
+		step.Does(effect.UnknownTool, "")
+	}
+}
+
+func (j *judge) analyseFile(step *program.Step, path word.Word) {
+	switch in := &j.call.Input; j.call.Tool {
+	case Read:
+		step.Touch(path, effect.Effect{Op: effect.Read})
+	case List:
+		step.Touch(path, effect.Effect{Op: effect.List})
+		// A pattern can start from the root, or climb.
+		for _, glob := range [...]string{in.Pattern, in.Glob} {
+			if fixed := glob[:strings.IndexAny(glob+"*", "*?[{")]; strings.Contains(glob[len(fixed):], "..") {
+				step.Note(effect.UnclearTarget, effect.BlindRead, "The pattern may lead out of the folder.")
+			} else if fixed = j.view.Dirs.Expand(fixed); strings.HasPrefix(fixed, "/") {
+				step.Touch(word.Of(fixed), effect.Effect{Op: effect.List})
+			} else if strings.Contains(fixed, "..") {
+				step.Touch(word.Of(path.Text+"/"+fixed), effect.Effect{Op: effect.List})
+			}
+		}
+	case Search:
+		step.Touch(path, effect.Effect{Op: effect.Read, Reach: j.searchReach()})
+	case Delete:
+		step.Touch(path, effect.Effect{Op: effect.Delete, Reach: &effect.Reach{}})
+	case Edit:
+		// An edit that fails tells whether the file holds its old text.
+		step.Touch(path, effect.Effect{Op: effect.Read})
+		step.Touch(path, effect.Effect{Op: effect.Write})
+	default:
+		real := step.Touch(path, effect.Effect{Op: effect.Write, Content: in.Content})
+		if in.Content != nil && strings.Contains(*in.Content, redact.Mark) {
+			if old, err := textfile.Read(real, MaxMessage); !os.IsNotExist(err) && strings.Count(old, redact.Mark) < strings.Count(*in.Content, redact.Mark) {
+				step.Note(effect.UnclearTarget, 0, "The new text has "+redact.Mark+" in it, which may replace a secret that the agent was not shown.")
+			}
+		}
+	}
+}
+
+// searchReach describes an agent's search tool. Only those known to use
+// ripgrep are taken to honour ignore files.
+func (j *judge) searchReach() *effect.Reach {
+	in := &j.call.Input
+	var globs []word.Word
+	for glob := range strings.FieldsSeq(in.Glob) {
+		globs = append(globs, word.Of(glob))
+	}
+	reach := program.Ripgrep(globs, catalog.Listed("claude copilot opencode cursor", j.call.Agent))
+	if strings.Contains(in.Glob, ",") && !strings.Contains(in.Glob, "{") {
+		reach.Include = nil
+	}
+	if in.Pattern != "" && !strings.Contains(in.Pattern, `\n`) && !strings.Contains(in.Pattern, "\n") {
+		reach.Search = &effect.Search{Patterns: []string{in.Pattern}, Syntax: effect.Perl, IgnoreCase: true}
+	}
+	return reach
+}

@@ -1,0 +1,335 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/rules"
+	"gatepost/workspace/paths"
+)
+
+// ruling is how one step settles a fact.
+type ruling struct {
+	verdict Verdict
+	step    Step
+	source  *Source
+	// because is added to the fact's reason.
+	because   string
+	untrusted bool
+}
+
+// settle answers for one fact in one mode; the first step that applies wins.
+func (j *judge) settle(f *fact, m mode) ruling {
+	for _, step := range [...]func(*judge, *fact, mode) ruling{(*judge).refusal, (*judge).guard, (*judge).rule, (*judge).grant} {
+		if r := step(j, f, m); r.verdict != "" {
+			return r
+		}
+	}
+	return j.byMode(f, m)
+}
+
+// command returns the rules for the command or tool that a fact belongs to.
+func (j *judge) command(f *fact) rules.Match {
+	if f.part > 0 {
+		return j.matches[f.part-1]
+	} else if f.covered && j.ruled(j.view) {
+		return j.match(j.view, j.subject(0))
+	}
+	return rules.Match{}
+}
+
+func sourceOf(r *rules.Rule) *Source { return &Source{Rule: r.String(), File: r.File, Line: r.Line} }
+
+// cite names a rule in a sentence, with the user's own reason.
+func cite(r *rules.Rule, does string) string {
+	text := "The rule `" + r.String() + "` (" + r.File
+	if r.Line > 0 {
+		text += ":" + strconv.Itoa(r.Line)
+	}
+	if text += ") " + does; r.Reason != "" {
+		return text + ": " + strings.TrimRight(r.Reason, ".") + "."
+	}
+	return text + "."
+}
+
+const insteadAsk = "Do not try it another way; if it is needed, ask the user."
+
+func (j *judge) refusal(f *fact, m mode) ruling {
+	if r := cmp.Or(f.path.Deny, f.outside.Deny, j.command(f).Deny); r != nil {
+		return ruling{verdict: Deny, step: ByRefusal, source: sourceOf(r), because: cite(r, "denies it") + " " + insteadAsk}
+	}
+	switch {
+	case f.refusal && f.Kind == effect.Forbidden && m == fullMode:
+		return ruling{verdict: Ask, step: ByGuard}
+	case f.refusal && f.Source != nil && f.Source.Rule == rules.DoomLoop:
+		return ruling{verdict: Deny, step: ByRefusal, because: "Try something else."}
+	case f.refusal:
+		return ruling{verdict: Deny, step: ByRefusal, because: insteadAsk}
+	case m == planMode && !f.silent && (!f.readOnly || f.needsTrust && j.column == commands && f.Kind == effect.Reads && !j.trusted(f.view)):
+		return ruling{verdict: Deny, step: ByRefusal, because: "Plan mode lets only reading run: put this step in the plan instead."}
+	}
+	return ruling{}
+}
+
+func (j *judge) guard(f *fact, _ mode) ruling {
+	if r := cmp.Or(f.path.Maybe, f.outside.Maybe, j.command(f).Maybe, j.floor(f)); r != nil && r.Unread() {
+		return ruling{verdict: Ask, step: ByGuard, source: sourceOf(r), because: cite(r, "cannot be read, and may deny it")}
+	} else if r != nil {
+		return ruling{verdict: Ask, step: ByGuard, source: sourceOf(r), because: cite(r, "cannot be ruled out")}
+	}
+	if r := literalAllow(f); r != nil && f.Kind == effect.SecretsFile {
+		return ruling{verdict: Allow, step: ByRule, source: sourceOf(r)}
+	} else if f.guard {
+		return ruling{verdict: Ask, step: ByGuard}
+	}
+	return ruling{}
+}
+
+// literalAllow returns the allow rule that names the very path of a fact, or nil.
+func literalAllow(f *fact) *rules.Rule {
+	if i := slices.IndexFunc(f.path.Allow, (*rules.Rule).Literal); i >= 0 && f.path.Ask == nil {
+		return f.path.Allow[i]
+	}
+	return nil
+}
+
+// floor returns a deny rule that what cannot be seen of a fact might break.
+func (j *judge) floor(f *fact) *rules.Rule {
+	if f.blind == 0 || !j.ruled(f.view) {
+		return nil
+	}
+	tools := []string{rules.External}
+	if f.blind&effect.BlindRead != 0 {
+		tools = append(tools, rules.Read)
+	}
+	if f.blind&effect.BlindWrite != 0 {
+		tools = append(tools, rules.Edit, Write, Delete)
+	}
+	if f.blind&effect.BlindRun != 0 {
+		tools = append(tools, rules.Bash)
+	}
+	found := cmp.Or(j.book.rules.Restricting(tools...), j.engine.bookOf(f.view).rules.Restricting(tools...))
+	for _, active := range j.modes {
+		if active.profile != nil {
+			found = cmp.Or(found, active.profile.Restricting(tools...))
+		}
+	}
+	return found
+}
+
+func (j *judge) rule(f *fact, _ mode) ruling {
+	allow := j.allowing(f)
+	ask := cmp.Or(f.path.Ask, f.outside.Ask)
+	if command := j.command(f).Ask; command != nil && f.covered && (ask == nil || command.Managed) {
+		ask = command
+	}
+	// A saved rule is the user's answer to that very ask.
+	if ask != nil && (ask.Managed || allow == nil || len(allow.Clears) == 0) {
+		return ruling{verdict: Ask, step: ByRule, source: sourceOf(ask), because: cite(ask, "asks")}
+	} else if allow != nil {
+		return ruling{verdict: Allow, step: ByRule, source: sourceOf(allow)}
+	} else if prefix := j.permitting(f); prefix != "" {
+		return ruling{verdict: Allow, step: ByRule, source: settingSource(f.view, "permissionAllow", prefix)}
+	}
+	return ruling{}
+}
+
+// allowing returns an allow rule that covers a fact, a saved one if there is any.
+func (j *judge) allowing(f *fact) (found *rules.Rule) {
+	consider := func(candidates []*rules.Rule, fits func(*rules.Rule) bool) {
+		for _, r := range candidates {
+			if saved := slices.Contains(r.Clears, string(f.Kind)); (saved || len(r.Clears) == 0 && found == nil) && (fits == nil || fits(r)) {
+				found = r
+			}
+		}
+	}
+	switch {
+	case f.consent:
+		return nil
+	case f.Kind == effect.OutsideProject && f.Path != "":
+		consider(f.outside.Allow, nil)
+		if r := literalAllow(f); r != nil && j.engine.Secret(f.view, f.Path) {
+			return r
+		}
+	case f.covered && (j.column != commands || f.Kind == effect.EditInProject):
+		consider(f.path.Allow, nil)
+	}
+	if f.part == 0 || j.trace.Part(f.part).Task == 0 {
+		// What the shell does around a command, only a rule for every command covers.
+		around := f.Kind == effect.ShellExpansion && f.blind == 0
+		consider(j.command(f).Allow, func(r *rules.Rule) bool { return f.covered || around && !r.Specific() })
+		return found
+	}
+	for at := j.trace.Part(f.part).Task; at > 0; at = j.trace.Part(at).Task {
+		if task := j.trace.Part(at); task.Task == 0 {
+			consider(j.matches[at-1].Allow, func(r *rules.Rule) bool {
+				return r.Mentions(task.TaskName) || f.covered && (f.Risk == effect.Low || !r.Specific())
+			})
+		}
+	}
+	return found
+}
+
+// permitting returns the entry of permissionAllow that clears a fact, or "".
+func (j *judge) permitting(f *fact) string {
+	prefixes := f.view.Settings.PermissionAllow
+	if len(prefixes) == 0 || f.part == 0 || j.column != commands || f.Risk.Rank() > effect.Uncertain.Rank() || f.needsTrust && !j.trusted(f.view) {
+		return ""
+	}
+	part := j.trace.Part(f.part)
+	for at, applies := f.part, f.covered && part.Task == 0; at > 0; {
+		around := j.trace.Part(at)
+		for _, prefix := range prefixes {
+			if applies && rules.HasPrefix(around, prefix) && (at == f.part || around.TaskName == "" || slices.Contains(strings.Fields(prefix), around.TaskName)) {
+				return prefix
+			}
+		}
+		if around.Task > 0 {
+			at, applies = around.Task, j.trace.Part(around.Task).Task == 0
+		} else {
+			at, applies = around.Wrapper, f.covered && f.Kind == effect.UnlistedCommand
+		}
+	}
+	return ""
+}
+
+func (j *judge) grant(f *fact, m mode) ruling {
+	granted := ruling{verdict: Allow, step: ByGrant}
+	if f.Risk == effect.Low && m >= smartMode && j.trusted(f.view) {
+		return ruling{}
+	}
+	if f.Risk.Rank() < effect.High.Rank() || f.view.Settings.GrantScope != "turn" {
+		for _, g := range j.session.Grants {
+			if j.covers(g, f) {
+				return granted
+			}
+		}
+	}
+	if len(j.session.SkillTools) > 0 && f.covered && f.part > 0 && j.trusted(f.view) && j.skillAllows(f) {
+		return granted
+	}
+	return ruling{}
+}
+
+func (j *judge) covers(g Grant, f *fact) bool {
+	switch {
+	case g.Kind == GrantCommand:
+		return j.column == commands && !f.consent && g.Value == j.digest()
+	case g.Kind != f.grant.Kind:
+		return false
+	case g.Kind == GrantDirectory:
+		access, dir, _ := strings.Cut(g.Value, ":")
+		return paths.Within(dir, f.Path) && (access == "write" || f.readOnly)
+	}
+	return g.Value == f.grant.Value && (j.column != commands || f.consent)
+}
+
+func (j *judge) skillAllows(f *fact) bool {
+	subject := j.subject(f.part)
+	if j.column != commands && f.Path != "" {
+		path := j.pathOf(f.view, f.Path, f.Path)
+		subject.Path = &path
+	} else if j.call.Tool == WebFetch {
+		subject.URL = rules.ParseURL(j.call.Input.URL)
+	}
+	var m rules.Match
+	rules.Granting(j.session.SkillTools, j.view.Dirs).Match(&m, subject)
+	return len(m.Allow) > 0
+}
+
+func (j *judge) byMode(f *fact, m mode) ruling {
+	allow, ask := ruling{verdict: Allow, step: ByMode}, ruling{verdict: Ask, step: ByMode}
+	s := f.view.Settings
+	switch {
+	case m == fullMode || f.silent || f.planFile:
+		return allow
+	case f.consent:
+		return ruling{verdict: Ask, step: ByGuard}
+	case f.needsTrust && !j.trusted(f.view):
+		if ask.untrusted = true; f.Risk == effect.Low {
+			ask.because = "This folder is not trusted."
+		}
+		return ask
+	case f.preset != "" && slices.Contains(s.Presets, f.preset):
+		allow.source = settingSource(f.view, "presets", f.preset)
+		return allow
+	case f.Risk == effect.Uncertain && m >= smartMode && s.SmartSandboxTrust && j.session.Confined && j.column == commands && f.Kind != effect.ChangesRepository:
+		allow.source = settingSource(f.view, "smartSandboxTrust", "")
+		return allow
+	case f.Risk != effect.Low:
+		return ask
+	case m >= smartMode || m == planMode || j.column == reads || j.column == writes && m == editsMode:
+		return allow
+	case j.column == writes && f.op == effect.Write && j.engine.bookOf(f.view).autoApprove.Match(&rules.Path{Logical: f.Path, Real: f.Path, Top: f.view.Top}, false):
+		allow.source = settingSource(f.view, "autoApproveGlobs", "")
+		return allow
+	}
+	ask.because = "In " + modes[m].Name + " mode that needs approval."
+	return ask
+}
+
+// severity orders findings: by verdict, then refusals and guards first, then by risk.
+func severity(f *Finding) int {
+	rank := f.Decision.Rank()*100 + f.Risk.Rank()*4
+	if f.Step == ByGuard || f.Step == ByRefusal && f.Source != nil {
+		rank += 50
+	}
+	return rank + 1 + slices.Index([]effect.Kind{effect.EditInProject, effect.ProjectCheck, effect.Sandboxed}, f.Kind)
+}
+
+// decide settles every fact in every mode that applies, and keeps the most severe.
+func (j *judge) decide() Decision {
+	strictest := slices.MinFunc(j.modes, func(a, b activeMode) int { return int(a.mode) - int(b.mode) })
+	d := Decision{Mode: strictest.name, Root: j.view.Root, Trusted: j.trusted(j.view), Parts: j.trace.Parts, Findings: make([]Finding, 0, len(j.facts))}
+	for i := range j.facts {
+		f := &j.facts[i]
+		r := j.settle(f, j.modes[0].mode)
+		for _, active := range j.modes[1:] {
+			if narrowed := j.settle(f, active.mode); narrowed.verdict.Rank() > r.verdict.Rank() {
+				r = narrowed
+			}
+		}
+		f.settled(r)
+		// A loop or a choice of directories gives the same finding many times.
+		if recent := d.Findings[max(0, len(d.Findings)-8):]; (!f.silent || f.Decision != Allow) && !slices.ContainsFunc(recent, f.repeats) {
+			d.Findings = append(d.Findings, f.Finding)
+		}
+	}
+	if len(d.Findings) == 0 {
+		d.Findings = append(d.Findings, j.facts[0].Finding)
+	}
+	worst := &d.Findings[0]
+	for i := range d.Findings {
+		if severity(&d.Findings[i]) > severity(worst) {
+			worst = &d.Findings[i]
+		}
+	}
+	d.Decision, d.Risk, d.Rule, d.Reason, d.facts = worst.Decision, worst.Risk, string(worst.Kind), worst.Reason, j.facts
+	if worst.Source != nil && worst.Decision != Allow {
+		d.Rule = worst.Source.Rule
+	}
+	if d.Decision == Ask && (strictest.mode == autoPlusMode || j.modes[0].mode == autoPlusMode) {
+		d.Decision, d.Reason = Deny, d.Reason+" In auto-plus mode nobody is asked: take a safer approach."
+	}
+	return d
+}
+
+func (f *fact) repeats(other Finding) bool {
+	return other.Start == f.Start && other.Kind == f.Kind && other.Decision == f.Decision && other.Reason == f.Reason
+}
+
+func (f *fact) settled(r ruling) {
+	f.Decision, f.Step, f.Untrusted, f.Source = r.verdict, r.step, r.untrusted, cmp.Or(r.source, f.Source)
+	switch {
+	case r.source != nil && r.source.Rule == "smartSandboxTrust":
+		f.Kind, f.Risk = effect.Sandboxed, effect.Low
+		f.Reason += " It runs in the sandbox, without the network."
+	case r.because != "" && r.source != nil && f.Kind == effect.Reads && f.Path == "":
+		f.Reason = r.because
+	case r.because != "":
+		f.Reason += " " + r.because
+	}
+}
