@@ -1,6 +1,11 @@
 package policy
 
-import "gatepost/policy/effect"
+import (
+	"slices"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/redact"
+)
 
 // Verdict is the answer to a call.
 type Verdict string
@@ -85,4 +90,20 @@ type Source struct {
 // Refusal is the decision for a call that could not be judged at all.
 func Refusal(rule, reason string) Decision {
 	return Decision{Decision: Deny, Risk: effect.Uncertain, Rule: rule, Reason: reason, Findings: []Finding{}}
+}
+
+// Redacted returns the decision with the secrets in its texts hidden.
+func (d Decision) Redacted(r *redact.Redactor) Decision {
+	d.Findings = slices.Clone(d.Findings)
+	reason := d.Reason
+	d.Reason = r.String(reason)
+	for i := range d.Findings {
+		f := &d.Findings[i]
+		if f.Part, f.Path = r.String(f.Part), r.String(f.Path); f.Reason == reason {
+			f.Reason = d.Reason
+		} else {
+			f.Reason = r.String(f.Reason)
+		}
+	}
+	return d
 }

@@ -20,6 +20,8 @@ type Offers struct {
 	Grants []Grant         // for this session
 	Rules  []settings.Rule // always
 	Never  []settings.Rule
+	// Presets would each clear some of what asks.
+	Presets []string
 }
 
 // Offers derives the lasting answers to a decision that asks.
@@ -29,6 +31,9 @@ func (e *Engine) Offers(call *Call, session *Session, d Decision) (o Offers) {
 		f := &d.facts[i]
 		if f.Decision != Ask {
 			continue
+		}
+		if f.preset != "" && f.Step == ByMode && !slices.Contains(o.Presets, f.preset) {
+			o.Presets = append(o.Presets, f.preset)
 		}
 		grant, grantable := e.grantFor(call, session, d, f)
 		if grants = grants && grantable; grantable && !slices.Contains(o.Grants, grant) {

@@ -48,13 +48,13 @@ func Problems(s *settings.Snapshot) (problems []settings.Problem) {
 		if i > 0 {
 			key, item = "maxMode", name
 		}
-		if _, ok := parseMode(name); !ok && !slices.Contains(profiles, name) {
-			at(key, item, key+" is neither a mode nor a profile, so ask applies"+suggest(name, append(names(Modes()), profiles...)))
+		if !KnownMode(s, name) {
+			at(key, item, key+" is neither a mode nor a profile, so ask applies"+suggest(name, append(Names(Modes()), profiles...)))
 		}
 	}
 	for _, preset := range s.Presets {
-		if !slices.Contains(names(Presets()), preset) {
-			at("presets", preset, "presets has an entry that is no preset"+suggest(preset, names(Presets())))
+		if !slices.Contains(Names(Presets()), preset) {
+			at("presets", preset, "presets has an entry that is no preset"+suggest(preset, Names(Presets())))
 		}
 	}
 	for key, globs := range map[string][]string{"autoApproveGlobs": s.AutoApproveGlobs, "secrets.files": s.Secrets.Files} {
@@ -69,7 +69,14 @@ func Problems(s *settings.Snapshot) (problems []settings.Problem) {
 
 const badGlob = "a glob that is malformed or spells out more than 256 alternatives"
 
-func names(options []Option) (list []string) {
+// KnownMode reports whether a name is a built-in mode or one of the settings' profiles.
+func KnownMode(s *settings.Snapshot, name string) bool {
+	_, builtIn := parseMode(name)
+	return builtIn || slices.ContainsFunc(s.Layers, func(l settings.Layer) bool { _, ok := l.Profiles[name]; return ok })
+}
+
+// Names lists the names of options.
+func Names(options []Option) (list []string) {
 	for _, option := range options {
 		list = append(list, option.Name)
 	}

@@ -37,8 +37,13 @@ func run(args []string) error {
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "gatepost",
-		Short:         "One permission gate for every coding agent",
+		Use:   "gatepost",
+		Short: "One permission gate for every coding agent",
+		Long:  "Gatepost judges the tool calls of coding agents: nothing risky runs silently, and nothing harmless asks.",
+		Example: `  gatepost check 'git status && rm -rf build'   explain a verdict
+  gatepost trust .                               let edits and checks run here
+  gatepost install claude                        put the gate in front of an agent`,
+		Version:       release(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -61,6 +61,7 @@ type table struct {
 	AnyFlag  *bool             `toml:"anyFlag"`
 	Style    string            `toml:"style"`
 	Stop     *bool             `toml:"stop"`
+	Global   *bool             `toml:"global"`
 	Commands map[string]string `toml:"commands"`
 	Aliases  map[string]string `toml:"aliases"`
 	When     []variant         `toml:"when"`
@@ -73,6 +74,7 @@ type variant struct {
 	Flags    string  `toml:"flags"`
 	Unless   string  `toml:"unless"`
 	Count    int     `toml:"count"`
+	Bare     bool    `toml:"bare"`
 	Match    string  `toml:"match"`
 	Except   string  `toml:"except"`
 	Does     string  `toml:"does"`
@@ -115,6 +117,7 @@ type Entry struct {
 	anyFlag  bool
 	wordy    bool // flags are whole words
 	stop     bool
+	global   bool // its flags are not its subcommands'
 	// inert is set when no flag, listed or not, changes what the program does.
 	inert    bool
 	commands map[string]string
@@ -149,6 +152,7 @@ func (e *Entry) apply(t *table) error {
 	assign(&e.implied, t.Default)
 	assign(&e.anyFlag, t.AnyFlag)
 	assign(&e.stop, t.Stop)
+	assign(&e.global, t.Global)
 	if t.Style != "" {
 		e.wordy = t.Style == "word"
 	}

@@ -41,9 +41,10 @@ type Use struct {
 	// Help is set when the program only prints its help or version.
 	Help bool
 
-	roles   []Role // of the operands, after the variants
-	guessed string // an unknown flag that was taken for a switch
-	astray  bool   // the first operand is none of the subcommands
+	roles   []Role   // of the operands, after the variants
+	off     []string // switches that make it milder, but are given a value such as false
+	guessed string   // an unknown flag that was taken for a switch
+	astray  bool     // the first operand is none of the subcommands
 }
 
 // Has reports whether any of the space-separated flags is given.
@@ -155,6 +156,8 @@ func (u *Use) lookup(name string) (flag, bool) {
 	for e := u.Entry; e != nil; e = e.parent {
 		if f, ok := e.flags[e.flagKey(name)]; ok {
 			return f, true
+		} else if e.parent != nil && e.parent.global {
+			break
 		}
 	}
 	return flag{}, false
@@ -214,6 +217,9 @@ func (u *Use) maySplit(w word.Word) {
 }
 
 func (u *Use) take(name string, f flag, value word.Word, attached bool, next []word.Word) (used int) {
+	if attached && f.arity == noValue && !value.Is("true") && u.lowers(name) {
+		u.off = append(u.off, name)
+	}
 	if !attached && f.arity == anyValue && len(next) > 0 {
 		value, attached, used = next[0], true, 1
 		u.maySplit(value)
@@ -230,6 +236,14 @@ func (u *Use) take(name string, f flag, value word.Word, attached bool, next []w
 	}
 	u.Flags = append(u.Flags, Arg{Flag: name, Value: value, Role: f.role, HasValue: attached})
 	return used
+}
+
+// lowers reports whether a variant depends on a flag's absence, or makes the command milder with it.
+func (u *Use) lowers(name string) bool {
+	return slices.ContainsFunc(u.when, func(v variant) bool {
+		return u.among(v.Unless, name) || u.among(v.Flags, name) && v.Match+v.Except == "" &&
+			(v.Preset != "" || v.Does != "" && effect.Kind(v.Does).Risk().Rank() < u.action.Kind.Risk().Rank())
+	})
 }
 
 func (u *Use) unknown(name string, value word.Word) {

@@ -11,6 +11,9 @@ import (
 
 // resolve applies the variants and gives the operands their roles.
 func (u *Use) resolve() {
+	if u.off != nil {
+		u.Flags = slices.DeleteFunc(u.Flags, func(f Arg) bool { return slices.Contains(u.off, f.Flag) })
+	}
 	roles, variadic, implied := u.operands, u.variadic, u.implied
 	certain := false // whether a variant surely replaces the entry's own action
 	for i := range u.when {
@@ -83,7 +86,7 @@ func (u *Use) bind(roles []Role, variadic int, implied string) {
 
 // holds reports whether a variant may apply, and whether it surely does.
 func (u *Use) holds(v *variant) (may, surely bool) {
-	if v.Flags != "" && !u.Has(v.Flags) || v.Unless != "" && u.Has(v.Unless) || len(u.Operands) < v.Count {
+	if v.Flags != "" && !u.Has(v.Flags) || v.Unless != "" && u.Has(v.Unless) || len(u.Operands) < v.Count || v.Bare && len(u.Operands) > 0 {
 		return false, false
 	} else if v.Match == "" && v.Except == "" {
 		return true, true

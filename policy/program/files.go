@@ -34,6 +34,16 @@ func (s *Step) chmod() {
 	}
 }
 
+func (s *Step) tee() {
+	write := effect.Effect{Op: effect.Write, Append: s.use.Has("-a --append")}
+	if s.Stdin != nil && s.Stdin.Known() {
+		write.Content = &s.Stdin.Text
+	}
+	for _, w := range s.use.Words() {
+		s.Touch(w, write)
+	}
+}
+
 func (s *Step) dd() {
 	for _, w := range s.use.Words() {
 		switch key, value, _ := strings.Cut(w.Text, "="); {

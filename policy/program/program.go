@@ -260,6 +260,8 @@ func (s *Step) handle() {
 		s.shell()
 	case "tar":
 		s.tar()
+	case "tee":
+		s.tee()
 	case "xargs":
 		s.xargs()
 	default:

@@ -123,7 +123,7 @@ func (m *Matcher) deciding(in *folder, path string, isDir bool) *rule {
 			}
 		}
 	}
-	return false
+	return nil
 }
 
 func (f *folder) foldsCase() bool {

@@ -1,0 +1,16 @@
+package main
+
+import "runtime/debug"
+
+// version is set by the release build.
+var version string
+
+// release names this build: its version, or else its commit.
+func release() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	} else if version == "" {
+		return "dev"
+	}
+	return version
+}
