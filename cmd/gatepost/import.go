@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"gatepost/policy"
 	"gatepost/policy/redact"
 	"gatepost/rpc/authority"
 	"gatepost/rpc/wire"
@@ -94,10 +96,8 @@ func (f *folder) planImport(sources []string, file string) (plan *importer.Plan,
 		Dirs: f.view.Dirs, Trusted: f.view.Trusted, SettingsFile: f.ws.SettingsFile(),
 		Redact: redact.New(f.view.Settings.Secrets.Words, nil).String,
 		ModeOf: func(name string) string {
-			if slices.Contains([]string{"ask", "edits", "smart", "auto", "full"}, name) {
-				return name
-			}
-			return "plan"
+			mode, _ := policy.ParseMode(name)
+			return cmp.Or(mode, "ask")
 		},
 	}
 	if len(f.view.Roots) > 0 {

@@ -16,6 +16,8 @@ type Arg struct {
 	HasValue bool
 	// Guessed marks a flag that the entry does not list, but declares harmless.
 	Guessed bool
+	// global marks a flag of the program that is not its subcommand's.
+	global bool
 }
 
 // Use is a command line read by its program's entry.
@@ -50,7 +52,7 @@ type Use struct {
 // Has reports whether any of the space-separated flags is given.
 func (u *Use) Has(flags string) bool {
 	for i := range u.Flags {
-		if u.among(flags, u.Flags[i].Flag) {
+		if f := &u.Flags[i]; !f.global && u.among(flags, f.Flag) {
 			return true
 		}
 	}
@@ -61,7 +63,7 @@ func (u *Use) Has(flags string) bool {
 func (u *Use) Values(flags string) []word.Word {
 	var values []word.Word
 	for i := range u.Flags {
-		if f := &u.Flags[i]; f.HasValue && u.among(flags, f.Flag) {
+		if f := &u.Flags[i]; f.HasValue && !f.global && u.among(flags, f.Flag) {
 			values = append(values, f.Value)
 		}
 	}
@@ -70,7 +72,7 @@ func (u *Use) Values(flags string) []word.Word {
 
 // Only reports whether every flag given is one of the space-separated ones.
 func (u *Use) Only(flags string) bool {
-	return u.Strange == "" && !slices.ContainsFunc(u.Flags, func(f Arg) bool { return !u.among(flags, f.Flag) })
+	return u.Strange == "" && !slices.ContainsFunc(u.Flags, func(f Arg) bool { return !f.global && !u.among(flags, f.Flag) })
 }
 
 func (u *Use) among(flags, name string) bool {
@@ -122,6 +124,9 @@ func (u *Use) operand(w word.Word, i int, flags bool) bool {
 		if sub, name := u.sub(w.Text); sub != nil {
 			// This word may be an unknown flag's value, and hide the real subcommand.
 			u.doubt(u.guessed)
+			for i := range u.Flags {
+				u.Flags[i].global = u.Flags[i].global || u.global
+			}
 			u.Entry, u.Names, u.After = sub, append(u.Names, name), i+1
 			return false
 		}

@@ -170,7 +170,7 @@ func (s *Step) gitShow(name string) {
 			reach.Revisions = append(reach.Revisions, "--cached")
 		}
 		if counts := u.Values("-NUM -n --max-count"); len(counts) == 1 && counts[0].Known() && counts[0].Numeric() && len(specs) == 0 &&
-			u.Only("-NUM -n --max-count -p --patch --stat --oneline --format --pretty --no-pager --no-color -U -C") {
+			u.Only("-NUM -n --max-count -p --patch --stat --oneline --format --pretty --no-color -U") {
 			reach.Revisions = append(reach.Revisions, "--max-count="+counts[0].Text)
 		} else if name == "show" && len(counts) > 0 {
 			reach.Git = effect.GitTracked
@@ -383,24 +383,24 @@ func (s *Step) printGit(name string) {
 		s.out.Files = []word.Files{{Dir: ".", From: from, Reach: effect.Reach{Git: git, Links: true}}}
 	}
 	switch {
-	case name == "rev-parse" && u.Has("--show-toplevel") && u.Only("--show-toplevel -C") && len(u.Operands) == 0:
+	case name == "rev-parse" && u.Has("--show-toplevel") && u.Only("--show-toplevel") && len(u.Operands) == 0:
 		if repo := s.repo(); repo != nil {
 			s.out = word.Of(repo.Top)
 		}
 	case name == "rev-list" && u.Has("--count"):
 		s.out = word.Unknown(word.Number)
-	case name == "rev-parse" && u.Only("--short --abbrev-ref --verify -q --quiet -C") && u.Dashes < 0 && !slices.ContainsFunc(u.Words(), s.mayEcho),
+	case name == "rev-parse" && u.Only("--short --abbrev-ref --verify -q --quiet") && u.Dashes < 0 && !slices.ContainsFunc(u.Words(), s.mayEcho),
 		name == "merge-base", name == "branch" && u.Has("--show-current"), name == "symbolic-ref" && len(u.Operands) == 1,
-		name == "describe" && u.Only("--tags --abbrev --always -C"), name == "rev-list" && u.Only("-NUM -n --max-count --reverse --first-parent --no-merges --max-parents -C"),
-		name == "log" && u.Only("-NUM -n --max-count --format --pretty --reverse --no-merges --grep -C") && printsHashes(u.Values("--format --pretty")):
+		name == "describe" && u.Only("--tags --abbrev --always"), name == "rev-list" && u.Only("-NUM -n --max-count --reverse --first-parent --no-merges --max-parents"),
+		name == "log" && u.Only("-NUM -n --max-count --format --pretty --reverse --no-merges --grep") && printsHashes(u.Values("--format --pretty")):
 		s.out = word.Unknown(word.Name)
-	case name == "ls-files" && u.Only("-z -m --modified -c --cached -C") && !climbs(u.Words()):
+	case name == "ls-files" && u.Only("-z -m --modified -c --cached") && !climbs(u.Words()):
 		names(s.Dir, effect.GitTracked)
 		s.narrowListing()
-	case name == "ls-files" && u.Has("--exclude-standard") && u.Only("-z -m --modified -c --cached -o --others --exclude-standard -C") && !climbs(u.Words()):
+	case name == "ls-files" && u.Has("--exclude-standard") && u.Only("-z -m --modified -c --cached -o --others --exclude-standard") && !climbs(u.Words()):
 		names(s.Dir, effect.GitVisible)
 		s.narrowListing()
-	case name == "diff" && u.Has("--name-only") && u.Only("--name-only -z --cached --staged --diff-filter --no-pager -C") && s.top() == s.Part().RealDir && !climbs(u.Words()[max(u.Dashes, 0):]) && s.repo() != nil:
+	case name == "diff" && u.Has("--name-only") && u.Only("--name-only -z --cached --staged --diff-filter") && s.top() == s.Part().RealDir && !climbs(u.Words()[max(u.Dashes, 0):]) && s.repo() != nil:
 		if names(s.Dir, effect.GitTracked); len(u.Operands) == 0 && !u.Has("--cached --staged") {
 			s.out.Files[0].Reach.Git = effect.GitChanged
 		}

@@ -109,7 +109,8 @@ func (u *user) rewrite(line string, pin bool) string {
 		Session: &policy.Session{Environment: "digest"}, Hop: launch.Requested(line), KeepDir: true,
 	}
 	if pin {
-		//PIN
+		engine := policy.New(ws)
+		route.Fingerprint = engine.Fingerprint(route.Call, route.Session, engine.Evaluate(route.Call, route.Session)).Digest
 	}
 	rewritten, err := launch.Rewrite(route)
 	u.must(err)

@@ -80,7 +80,7 @@ func Run(dirs home.Dirs, c Command) (status int, err error) {
 
 // Redactor returns the redactor for what is printed in view.
 func Redactor(engine *policy.Engine, view *workspace.View) *redact.Redactor {
-	return redact.New(view.Settings.Secrets.Words, secretFiles(engine, view))
+	return redact.New(view.Settings.Secrets.Words, engine.SecretFiles(view))
 }
 
 // confinement returns the sandbox to run in, or nil for none.
@@ -122,7 +122,7 @@ func newSpec(engine *policy.Engine, view *workspace.View, directories []string, 
 	}
 	spec := &sandbox.Spec{Projects: slices.Concat(view.Roots, view.Settings.AdditionalDirectories, directories)}
 	spec.Writable = append(sandbox.Scratch(view.Dirs, view.Roots), sandbox.Caches(view.Dirs, view.Top)...)
-	readOnly, hidden := protected(engine, view)
+	readOnly, hidden := engine.Protected(view)
 	spec.ReadOnly = append(slices.Clone(readOnly), view.Dirs.Config, view.Dirs.Managed)
 	spec.Hidden = append(slices.Clone(hidden), view.Dirs.State)
 	if self, err := os.Executable(); err == nil {

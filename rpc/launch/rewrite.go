@@ -234,7 +234,7 @@ func (t *ticket) checkIdentity(engine *policy.Engine, line string) error {
 	defer swapPath(id.Path)()
 	call := &policy.Call{Tool: id.Tool, Input: policy.Input{Command: cmp.Or(t.Original, line), Shell: id.Shell}, Cwd: t.Dir}
 	session := &policy.Session{Directories: t.Directories, Environment: id.Environment}
-	if fingerprint(engine, call, session, engine.Evaluate(call, session)).Digest != id.Digest {
+	if engine.Fingerprint(call, session, engine.Evaluate(call, session)).Digest != id.Digest {
 		return errors.New("the command was not run: a script or program in it changed after it was approved. Send the command again")
 	}
 	return nil
