@@ -38,7 +38,7 @@ you; any other LSP client can too. docs/protocol.md describes the messages.`,
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
-			return server.Serve(ctx, server.Options{Dirs: dirs, Version: cmd.Root().Version, In: os.Stdin, Out: os.Stdout})
+			return server.Serve(ctx, server.Options{Dirs: dirs, Version: release(), In: os.Stdin, Out: os.Stdout})
 		},
 	}
 	// LSP clients add these unasked.

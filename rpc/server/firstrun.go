@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatepost/policy"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/hook"
 	"gatepost/rpc/install"
@@ -69,11 +70,10 @@ func (s *server) refreshHooks() {
 	}
 }
 
-func (s *server) presets(context.Context, *none) ([]wire.Option, error) {
+func (s *server) presets(context.Context, *none) (options []wire.Option, _ error) {
 	enabled := s.ws.At("").Settings.Presets
-	options := presetOptions()
-	for i := range options {
-		options[i].On = slices.Contains(enabled, options[i].ID)
+	for _, preset := range policy.Presets() {
+		options = append(options, wire.Option{ID: preset.Name, Label: preset.Name, Detail: preset.Description, On: slices.Contains(enabled, preset.Name)})
 	}
 	return options, nil
 }
@@ -83,7 +83,7 @@ func (s *server) setPresets(_ context.Context, p *wire.SetPresets) (wire.Outcome
 		return wire.Outcome{}, invalidParams(`"ids" is missing`)
 	}
 	for _, id := range p.IDs {
-		if !slices.ContainsFunc(presetOptions(), func(o wire.Option) bool { return o.ID == id }) {
+		if !slices.ContainsFunc(policy.Presets(), func(o policy.Option) bool { return o.Name == id }) {
 			return wire.Outcome{}, invalidParams("there is no preset named " + wire.Summary(id))
 		}
 	}

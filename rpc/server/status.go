@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"gatepost/policy"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/settings"
 )
@@ -52,13 +53,13 @@ func (s *server) currentStatus() wire.Status {
 }
 
 func modeItems(snapshot *settings.Snapshot) (items []wire.Item) {
-	for _, mode := range policyModes() {
-		items = append(items, wire.Item{ID: mode, Label: mode, Detail: policyDescribeMode(mode)})
+	for _, mode := range policy.Modes() {
+		items = append(items, wire.Item{ID: mode.Name, Label: mode.Name, Detail: mode.Description})
 	}
 	profiles := map[string]bool{}
 	for _, layer := range snapshot.Layers {
 		for name := range layer.Profiles {
-			_, builtIn := policyParseMode(name)
+			_, builtIn := policy.ParseMode(name)
 			profiles[name] = !builtIn
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatepost/policy"
 	"gatepost/rpc/wire"
 	"gatepost/watch"
 	"gatepost/workspace/settings"
@@ -87,7 +88,7 @@ func (s *server) surveyPlace(sv *survey, dir string) {
 }
 
 func settingsProblems(snapshot *settings.Snapshot) []settings.Problem {
-	return slices.Concat(snapshot.Problems, policyProblems(snapshot))
+	return slices.Concat(snapshot.Problems, policy.Problems(snapshot))
 }
 
 // union appends to list what it lacks of more.
