@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"gatepost/policy"
 	"gatepost/policy/redact"
 	"gatepost/rpc/wire"
 	"gatepost/workspace"
@@ -177,7 +178,7 @@ func changeConfig(cmd *cobra.Command, key, done string, build func(setting strin
 	}
 	file := ws.SettingsFile()
 	if err := settings.Edit(file, settings.Vetted(change, func(before, after string) error {
-		return ws.Vet(file, before, after, policyProblems)
+		return ws.Vet(file, before, after, policy.Problems)
 	})); err != nil {
 		return err
 	}

@@ -88,7 +88,7 @@ The status is 1 if a file could not be read.`,
 
 // vet refuses a change to the user's settings that would give them a problem.
 func (f *folder) vet(before, after string) error {
-	return f.ws.Vet(f.ws.SettingsFile(), before, after, policyProblems)
+	return f.ws.Vet(f.ws.SettingsFile(), before, after, policy.Problems)
 }
 
 func (f *folder) planImport(sources []string, file string) (plan *importer.Plan, err error) {

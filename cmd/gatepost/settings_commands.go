@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gatepost/policy"
 	"gatepost/rpc/authority"
 	"gatepost/rpc/wire"
 	"gatepost/workspace"
@@ -38,12 +39,9 @@ func openSettings(cmd *cobra.Command, changing bool) (*workspace.Workspace, erro
 	return workspace.Open(opts)
 }
 
-// policyProblems finds what only policy can see in the settings.
-func policyProblems(*settings.Snapshot) []settings.Problem { return nil }
-
 // reportProblems prints the problems of the settings, and counts them.
 func reportProblems(cmd *cobra.Command, snapshot *settings.Snapshot) int {
-	problems := slices.Concat(snapshot.Problems, policyProblems(snapshot))
+	problems := slices.Concat(snapshot.Problems, policy.Problems(snapshot))
 	for _, p := range problems {
 		fmt.Fprintln(cmd.ErrOrStderr(), wire.Visible(p.String()))
 	}

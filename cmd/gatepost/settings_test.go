@@ -68,6 +68,9 @@ func TestConfigCommands(t *testing.T) {
 	settingsStep(t, w, 1, `did you mean "sandbox.mode"`, "config", "set", "sandbox.mod", "off")
 	settingsStep(t, w, 1, "must be one of", "config", "set", "sandbox.mode", "on")
 	settingsStep(t, w, 1, "root of the file system", "config", "set", "additionalDirectories", "/")
+	settingsStep(t, w, 1, "mode", "config", "set", "defaultPermission", "smrat")
+	settingsStep(t, w, 1, "preset", "config", "set", "--add", "presets", "git-locl")
+	settingsStep(t, w, 1, "action", "config", "set", "permission.bash", "dney")
 	settingsStep(t, w, 1, "not found", "config", "unset", "loginShell")
 	for _, args := range [][]string{{"config", "set", "defaultPermission", "full"}, {"config", "unset", "rules"}, {"trust"}, {"trust", "accept", "-y"}} {
 		cmd := w.Command(fixture.Binary(t), args...)

@@ -95,7 +95,7 @@ func Worsened(before, after []Problem) error {
 	}
 	for _, p := range after {
 		if known[p.Message]--; known[p.Message] < 0 {
-			return errors.New(strings.TrimSuffix(p.Message, ignored))
+			return errors.New("not saved, because the file would have this problem: " + strings.TrimSuffix(p.Message, ignored))
 		}
 	}
 	return nil
