@@ -185,7 +185,7 @@ func (t *trial) noteEffects(o outcome) {
 		if r.call.Tool == policy.Skill {
 			t.loadSkill(r.call.Input.Name)
 		}
-		for _, path := range madeScratch(&r.Decision) {
+		for _, path := range r.MadeScratch() {
 			if !slices.Contains(t.state.Scratch, path) {
 				made = append(made, path)
 			}
@@ -226,9 +226,12 @@ func (t *trial) record(event string, d *policy.Decision) audit.Record {
 	return r
 }
 
+// cleanDecision returns a redacted copy, without the analysis behind it.
 func (v *visit) cleanDecision(d policy.Decision) policy.Decision {
-	d.Reason, d.Rule, d.Parts = v.clean(d.Reason), v.clean(d.Rule), nil
-	d.Findings = append([]policy.Finding{}, d.Findings...)
+	d = policy.Decision{
+		Decision: d.Decision, Risk: d.Risk, Rule: v.clean(d.Rule), Reason: v.clean(d.Reason), Mode: d.Mode,
+		Findings: append([]policy.Finding{}, d.Findings...), Root: d.Root, Trusted: d.Trusted,
+	}
 	var part, cleanPart string // one long part can have thousands of findings
 	for i := range d.Findings {
 		f := &d.Findings[i]

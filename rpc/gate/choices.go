@@ -31,7 +31,7 @@ func (t *trial) offers(j *judgment) (all offers) {
 		if !open(&r.Decision) {
 			continue
 		}
-		o := offersOf(t.engine, r.call, r.session, r.Decision)
+		o := t.engine.Offers(r.call, r.session, r.Decision)
 		grantable, savable = grantable && len(o.Grants) > 0, savable && len(o.Rules) > 0
 		for _, grant := range o.Grants {
 			if grant.Covers = t.clean(grant.Covers); !slices.Contains(all.grants, grant) {

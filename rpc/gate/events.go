@@ -89,7 +89,7 @@ func (v *visit) beginTurn(prompt string) {
 // cleanOutput returns a tool's output without secrets, or nil if it held none.
 func (v *visit) cleanOutput(event *Event) []string {
 	searched := slices.ContainsFunc(event.Calls, func(c policy.Call) bool { return c.Tool == policy.WebSearch })
-	allowed := func(host string) bool { return hostAllowed(v.engine, v.view, host) }
+	allowed := func(host string) bool { return v.engine.HostAllowed(v.view, host) }
 	cleaned := make([]string, len(event.Output))
 	for i, text := range event.Output {
 		if searched && jsontext.Value(text).IsValid() {

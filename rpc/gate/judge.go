@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"gatepost/rpc/session"
 	"gatepost/workspace/mcp"
 	"gatepost/workspace/paths"
+	"gatepost/workspace/textfile"
 )
 
 // trial is a request on its way to an answer.
@@ -177,8 +179,12 @@ func (j *judgment) asks() []policy.Finding {
 func (t *trial) fingerprint(j *judgment) policy.Fingerprint {
 	texts, complete := []string{t.digest}, true
 	for _, r := range j.rulings {
-		print := fingerprintOf(t.engine, r.call, r.session, r.Decision)
+		print := t.engine.Fingerprint(r.call, r.session, r.Decision)
 		texts, complete = append(texts, print.Digest), complete && print.Complete
+		// A grant outlives a change to a file that a command writes; a diff does not.
+		for _, e := range plainWrites(r.Parts) {
+			texts = append(texts, fmt.Sprint(e.Real, textfile.StampOf(e.Real)))
+		}
 		if r.server != nil {
 			texts = append(texts, r.server.Digest)
 		}

@@ -3,9 +3,9 @@ package gate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
+	"gatepost/policy"
 	"gatepost/rpc/audit"
 	"gatepost/rpc/session"
 	"gatepost/rpc/wire"
@@ -36,7 +36,7 @@ func (v *visit) mode() string {
 	if name == "" && v.view != nil {
 		name = v.view.Settings.DefaultPermission
 	}
-	if canonical, ok := parseMode(name); ok {
+	if canonical, ok := policy.ParseMode(name); ok {
 		return canonical
 	}
 	return name
@@ -63,13 +63,13 @@ func (g *Gate) Mode() string {
 
 // resolveMode returns the canonical name of a mode, or of a profile in the settings.
 func resolveMode(name string, snapshot *settings.Snapshot) (string, error) {
-	if canonical, ok := parseMode(name); ok {
+	if canonical, ok := policy.ParseMode(name); ok {
 		return canonical, nil
 	}
-	if slices.ContainsFunc(snapshot.Layers, func(l settings.Layer) bool { _, ok := l.Profiles[name]; return ok }) {
+	if policy.KnownMode(snapshot, name) {
 		return name, nil
 	}
-	return "", fmt.Errorf("there is no mode or profile %q; the modes are %s", name, strings.Join(modeNames(), ", "))
+	return "", fmt.Errorf("there is no mode or profile %q; the modes are %s", name, strings.Join(policy.Names(policy.Modes()), ", "))
 }
 
 // SetMode switches the session with a name, or with none the window and all

@@ -27,7 +27,7 @@ func (g *Gate) Propose(ctx context.Context, p *Proposal) Answer {
 	if err != nil {
 		return t.leave(refuse("bad-input", "Gatepost cannot take this proposal: "+err.Error()+"."))
 	}
-	change, err := v.ws.Propose(p.Patch, problems)
+	change, err := v.ws.Propose(p.Patch, policy.Problems)
 	if err != nil {
 		return t.leave(refuse("bad-input", "The proposal is not valid: "+err.Error()))
 	}

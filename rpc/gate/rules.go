@@ -7,6 +7,7 @@ import (
 
 	"go.lsp.dev/uri"
 
+	"gatepost/policy"
 	"gatepost/rpc/audit"
 	"gatepost/rpc/wire"
 	"gatepost/workspace"
@@ -27,7 +28,7 @@ func (v *visit) saveRules(root string, rules []settings.Rule) error {
 // saveSetting changes the user's settings, unless that would have no effect, as for a locked key.
 func (v *visit) saveSetting(change settings.Change) error {
 	file := v.ws.SettingsFile()
-	vet := func(before, after string) error { return v.ws.Vet(file, before, after, problems) }
+	vet := func(before, after string) error { return v.ws.Vet(file, before, after, policy.Problems) }
 	if err := settings.Edit(file, settings.Vetted(change, vet)); err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func (t *trial) route(o outcome) (string, error) {
 	route := launch.Route{View: t.view, Call: r.call, Session: r.session, Hop: t.hop, KeepDir: t.Agent == "claude" || t.Agent == "vscode"}
 	// What somebody vouched for must be the same when it starts.
 	if open(&o.Decision) || o.by == byReviewer || o.by == string(policy.ByGrant) {
-		route.Fingerprint = fingerprintOf(t.engine, r.call, r.session, r.Decision).Digest
+		route.Fingerprint = t.engine.Fingerprint(r.call, r.session, r.Decision).Digest
 	}
 	line, err := launch.Rewrite(route)
 	if err == nil {

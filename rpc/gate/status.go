@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatepost/policy"
 	"gatepost/rpc/wire"
 )
 
@@ -50,7 +51,7 @@ func (g *Gate) Status(dir string) (Status, error) {
 	if v.view.TrustProblem != "" {
 		note(v.view.TrustProblem)
 	}
-	for _, problem := range slices.Concat(snapshot.Problems, problems(snapshot)) {
+	for _, problem := range slices.Concat(snapshot.Problems, policy.Problems(snapshot)) {
 		note(problem.String())
 	}
 	for _, pending := range snapshot.Pending {
