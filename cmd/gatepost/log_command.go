@@ -55,6 +55,9 @@ func logCommand() *cobra.Command {
 			if skipped := reader.Skipped; skipped.Damaged+skipped.Newer > 0 {
 				c.cmd.PrintErrf("Lines left out: %d damaged, %d written by a newer Gatepost.\n", skipped.Damaged, skipped.Newer)
 			}
+			if err == nil && len(records) == 0 && !asJSON && !follow {
+				c.cmd.PrintErrln("The log has no such records.")
+			}
 			switch {
 			case err != nil:
 				return err
@@ -62,8 +65,6 @@ func logCommand() *cobra.Command {
 				return reader.Follow(c.cmd.Context(), func(r *audit.Record) error { return c.printRecord(r, asJSON) })
 			case failOnDeny:
 				return c.failOnDenial(reader)
-			case len(records) == 0 && !asJSON:
-				c.cmd.PrintErrln("The log has no such records.")
 			}
 			return nil
 		}),

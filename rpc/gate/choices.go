@@ -15,6 +15,7 @@ import (
 type offers struct {
 	grants       []policy.Grant
 	rules, never []settings.Rule
+	presets      []string    // that would clear some of what asks
 	server       *mcp.Server // to trust or not, in place of rules
 }
 
@@ -33,7 +34,12 @@ func (t *trial) offers(j *judgment) (all offers) {
 		}
 		o := t.engine.Offers(r.call, r.session, r.Decision)
 		grantable, savable = grantable && len(o.Grants) > 0, savable && len(o.Rules) > 0
+		all.presets = append(all.presets, o.Presets...)
 		for _, grant := range o.Grants {
+			// A list of grants has to tell one command from another.
+			if grant.Kind == policy.GrantCommand {
+				grant.Covers += ": " + wire.Summary(t.clean(r.call.Subject()))
+			}
 			if grant.Covers = t.clean(grant.Covers); !slices.Contains(all.grants, grant) {
 				all.grants = append(all.grants, grant)
 			}

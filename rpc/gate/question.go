@@ -68,7 +68,14 @@ func (t *trial) question(j *judgment, action string, deadline time.Time, warning
 		}
 		a.Findings = append(a.Findings, shown)
 	}
-	a.Explanation = explain(a, j.Mode, slices.ContainsFunc(asks, func(f policy.Finding) bool { return f.Untrusted }))
+	var tips []string
+	if slices.ContainsFunc(asks, func(f policy.Finding) bool { return f.Untrusted }) {
+		tips = append(tips, "This folder is not trusted. Once it is, edits and the project's checks stop asking.")
+	}
+	for _, preset := range q.offers.presets {
+		tips = append(tips, "The preset "+wire.Visible(preset)+" allows calls like this one.")
+	}
+	a.Explanation = explain(a, j.Mode, slices.Compact(tips))
 	q.approval = a
 	return q
 }
@@ -167,10 +174,10 @@ func (t *trial) unsavedTargets(j *judgment) (found []string) {
 }
 
 // Explain words the Explanation of an approval that is about no call.
-func Explain(a *wire.Approval) string { return explain(a, "", false) }
+func Explain(a *wire.Approval) string { return explain(a, "", nil) }
 
 // explain says what an approval is, why it asks and what each choice does.
-func explain(a *wire.Approval, mode string, untrusted bool) string {
+func explain(a *wire.Approval, mode string, tips []string) string {
 	lines := []string{a.Title + ".", "", "Why it asks:"}
 	if mode != "" {
 		lines[2] = "Why it asks (mode " + wire.Visible(mode) + "):"
@@ -185,10 +192,7 @@ func explain(a *wire.Approval, mode string, untrusted bool) string {
 		}
 		lines = append(lines, line)
 	}
-	if untrusted {
-		lines = append(lines, "This folder is not trusted. Once it is, edits and the project's checks stop asking.")
-	}
-	lines = append(lines, "", "What each choice does:")
+	lines = append(append(lines, tips...), "", "What each choice does:")
 	for _, c := range a.Choices {
 		lines = append(lines, "- "+c.Label+": "+c.Covers)
 	}
