@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"os"
-	"slices"
 	"strings"
 
 	"gatepost/policy/catalog"
@@ -14,6 +13,7 @@ import (
 	"gatepost/policy/shell"
 	"gatepost/policy/word"
 	"gatepost/workspace/patch"
+	"gatepost/workspace/paths"
 	"gatepost/workspace/textfile"
 )
 
@@ -71,9 +71,14 @@ func (j *judge) analyse() {
 	case Shell:
 		step.Trace.Add(step.At, effect.Effect{Kind: effect.UnlistedCommand, Own: true, Blind: effect.BlindAll, Why: "is written for " + in.Shell + ", whose lines cannot be followed"})
 	case Read, List, Search, Write, Edit, Delete:
-		// Some agents expand a leading ~, and others take it as it is.
-		for _, path := range slices.Compact([]string{cmp.Or(in.Path, "."), j.view.Dirs.Expand(cmp.Or(in.Path, "."))}) {
-			j.analyseFile(&step, word.Of(path))
+		path := cmp.Or(in.Path, ".")
+		expanded := j.view.Dirs.Expand(path)
+		j.analyseFile(&step, word.Of(expanded))
+		// Some agents take a leading ~ for a name like any other.
+		if first, _, _ := strings.Cut(path, "/"); expanded != path {
+			if exists, _ := j.trace.Stat(paths.Join(j.cwd, first)); exists {
+				j.analyseFile(&step, word.Of(path))
+			}
 		}
 	case Patch:
 		step.Patch(word.Of(in.Patch), patch.Parse)

@@ -70,6 +70,9 @@ func (f *Finder) Find(q *Query) (files []File, err error) {
 	if !q.Named && (q.Git == effect.GitTracked || q.Git == effect.GitChanged || q.Git == effect.GitHistory) {
 		return f.findTracked(q)
 	}
+	if name := filepath.Base(q.Dir); f.passesOver(q, name) {
+		return nil, nil
+	}
 	entries, err := f.Index.Under(q.Dir, func(dir string) bool { return f.skips(q, dir) }, q.Deadline)
 	for _, entry := range entries {
 		follows := entry.Link && (q.Follow || q.Links && q.Named)
@@ -84,11 +87,15 @@ func (f *Finder) skips(q *Query, dir string) bool {
 	switch name := filepath.Base(dir); {
 	case name == ".git" && !(q.Writes && q.Named), strings.HasSuffix(filepath.ToSlash(dir), "/.git/objects"):
 		return true
-	case (name == "node_modules" || name == "site-packages") && !f.Dependencies && !q.Follow && !(q.Writes && q.Named):
-		return true
 	default:
-		return anyName(q.SkipDirs, name, false) || q.Depth > 0 && q.depth(dir) >= q.Depth || q.hides(dir, true)
+		return f.passesOver(q, name) || anyName(q.SkipDirs, name, false) || q.Depth > 0 && q.depth(dir) >= q.Depth || q.hides(dir, true)
 	}
+}
+
+// passesOver reports whether a folder holds downloaded packages that need no
+// look: the keys in them are published samples.
+func (f *Finder) passesOver(q *Query, name string) bool {
+	return (name == "node_modules" || name == "site-packages") && !f.Dependencies && !q.Follow
 }
 
 func (q *Query) depth(path string) int {
