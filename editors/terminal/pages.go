@@ -41,7 +41,7 @@ func pageRows(a *wire.Approval, p page, width int) []string {
 	subject := paragraph(cyan, " │ ", a.Subject.Full, width)
 	switch p {
 	case explanationPage:
-		return sections(title, paragraph(plain, " ", a.Explanation, width))
+		return paragraph(plain, " ", a.Explanation, width)
 	case subjectPage:
 		return sections(title, subject)
 	case previewPage:

@@ -1,0 +1,295 @@
+//go:build unix
+
+package terminal
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+	"github.com/go-json-experiment/json"
+
+	"gatepost/rpc/rpctest"
+	"gatepost/workspace/fixture"
+)
+
+// pane is `gatepost inbox` in a pseudo-terminal.
+type pane struct {
+	*fixture.World
+	t     testing.TB
+	cmd   *exec.Cmd
+	tty   *os.File
+	calls int
+
+	mu     sync.Mutex
+	output []byte
+	wrote  chan struct{}
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func start(t testing.TB, w *fixture.World) *pane {
+	p := &pane{World: w, t: t, cmd: w.Command(fixture.Binary(t), "inbox"), wrote: make(chan struct{}, 1)}
+	var err error
+	p.tty, err = pty.StartWithSize(p.cmd, &pty.Winsize{Cols: 100, Rows: 30})
+	must(t, err)
+	go func() {
+		buf := make([]byte, 64<<10)
+		for err := error(nil); err == nil; {
+			var n int
+			n, err = p.tty.Read(buf)
+			p.mu.Lock()
+			p.output = append(p.output, buf[:n]...)
+			p.mu.Unlock()
+			select {
+			case p.wrote <- struct{}{}:
+			default:
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		_, _ = p.tty.WriteString("\x03")
+		_ = p.cmd.Wait()
+		p.tty.Close()
+	})
+	p.see("Gatepost · project")
+	return p
+}
+
+func trusted(t testing.TB) *pane {
+	w := fixture.New(t)
+	w.Run("", "trust", w.Root)
+	return start(t, w)
+}
+
+func (p *pane) written() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return string(p.output)
+}
+
+// frame is the last drawing, with its colours.
+func (p *pane) frame() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return string(p.output[max(0, bytes.LastIndex(p.output, []byte("\x1b[H"))):])
+}
+
+func (p *pane) waitFor(what string, holds func() bool) {
+	p.t.Helper()
+	for timeout := time.After(rpctest.Patience); !holds(); {
+		select {
+		case <-p.wrote:
+		case <-timeout:
+			p.t.Fatalf("%q never appeared on\n%s", what, sequences.ReplaceAllString(p.frame(), ""))
+		}
+	}
+}
+
+func (p *pane) see(texts ...string) {
+	p.t.Helper()
+	for _, text := range texts {
+		p.waitFor(text, func() bool { return strings.Contains(sequences.ReplaceAllString(p.frame(), ""), text) })
+	}
+}
+
+func (p *pane) press(keys string) {
+	p.t.Helper()
+	_, err := p.tty.WriteString(keys)
+	must(p.t, err)
+}
+
+// choose waits until the choice with a label is ready, and presses its key.
+func (p *pane) choose(label string) {
+	p.t.Helper()
+	ready := regexp.MustCompile(`\x1b\[1;32m(.)\x1b\[m ` + regexp.QuoteMeta(label))
+	var match []string
+	p.waitFor(label, func() bool {
+		match = ready.FindStringSubmatch(p.frame())
+		return match != nil
+	})
+	p.press(match[1])
+}
+
+// confirm says yes to a question once it can be answered.
+func (p *pane) confirm(question string) {
+	p.t.Helper()
+	p.see(question, "y Yes")
+	time.Sleep(settleTime)
+	p.press("y")
+}
+
+// hook runs Claude Code's hook for a tool call. The result waits for its verdict.
+func (p *pane) hook(session, tool string, input map[string]any) (want func(verdict string) string) {
+	p.t.Helper()
+	p.calls++
+	payload, err := json.Marshal(map[string]any{
+		"hook_event_name": "PreToolUse", "session_id": session, "tool_use_id": fmt.Sprint("call-", p.calls),
+		"cwd": p.Root, "tool_name": tool, "tool_input": input,
+	})
+	must(p.t, err)
+	var out bytes.Buffer
+	cmd := p.Command(fixture.Binary(p.t), "hook", "claude")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(payload), &out, &out
+	must(p.t, cmd.Start())
+	stuck := time.AfterFunc(2*rpctest.Patience, func() { _ = cmd.Process.Kill() })
+	return func(verdict string) string {
+		p.t.Helper()
+		_ = cmd.Wait()
+		if stuck.Stop(); !strings.Contains(out.String(), `"permissionDecision":"`+verdict+`"`) {
+			p.t.Fatalf("%v: got %s, want %s", input, &out, verdict)
+		}
+		return out.String()
+	}
+}
+
+func (p *pane) bash(session, command string) func(string) string {
+	p.t.Helper()
+	return p.hook(session, "Bash", map[string]any{"command": command})
+}
+
+func TestApproveRejectAndSaveARule(t *testing.T) {
+	t.Parallel()
+	p := trusted(t)
+	verdict := p.bash("s", "git push origin one")
+	p.see("Claude Code in project wants to run a command", "│ git push origin one", "1 waiting")
+	p.waitFor("the bell", func() bool { return strings.Contains(p.written(), bell) })
+	p.press("e")
+	p.see("What each choice does")
+	p.choose("Allow once")
+	verdict("allow")
+
+	verdict = p.bash("s", "git push origin two")
+	p.see("│ git push origin two")
+	p.choose("Reject with a note")
+	p.see("Note for the agent")
+	p.press("open a pullx\x7f \x1b[200~request\nfirst\x1b[201~\r")
+	if out := verdict("deny"); !strings.Contains(out, "open a pull request first") {
+		t.Errorf("the note is missing from %s", out)
+	}
+
+	verdict = p.bash("s", "git push origin three")
+	p.see("│ git push origin three")
+	p.choose("Always allow")
+	verdict("allow")
+	p.bash("other", "git push origin three")("allow")
+
+	p.see("0 waiting")
+	p.press(":jjj\r")
+	p.see("Enter remove", "git push")
+	p.press("\r")
+	p.confirm("Really remove")
+	p.see("Removed")
+}
+
+func TestThreeAgentsWaitAtOnce(t *testing.T) {
+	t.Parallel()
+	p := trusted(t)
+	var verdicts []func(string) string
+	for i, branch := range []string{"one", "two", "three"} {
+		verdicts = append(verdicts, p.bash(branch, "git push origin "+branch))
+		p.see(fmt.Sprint(i+1, " waiting"))
+	}
+	p.press("j")
+	p.see("│ git push origin two")
+	p.choose("Allow once")
+	verdicts[1]("allow")
+	p.see("2 waiting", "│ git push origin three")
+	p.choose("Reject  ")
+	verdicts[2]("deny")
+	p.see("1 waiting", "│ git push origin one")
+
+	p.press("q")
+	p.confirm("Quit, and deny what is waiting?")
+	if out := verdicts[0]("deny"); !strings.Contains(out, "editor") {
+		t.Errorf("the denial does not say why: %s", out)
+	}
+	p.waitFor("the terminal's own screen", func() bool { return strings.HasSuffix(p.written(), leaveScreen) })
+}
+
+func TestTrustPromptAndDiff(t *testing.T) {
+	t.Parallel()
+	p := start(t, fixture.New(t))
+	p.see("Do you trust project?", "untrusted")
+	path := p.Write("main.go", "package main\n\nconst limit = 1\n")
+	verdict := p.hook("s", "Edit", map[string]any{"file_path": path, "old_string": "= 1", "new_string": "= 2"})
+	p.see("2 waiting")
+	p.press("j")
+	for _, line := range []string{red.on("-const limit = 1"), green.on("+const limit = 2")} {
+		p.waitFor(line, func() bool { return strings.Contains(p.frame(), line) })
+	}
+	p.press("k")
+	p.choose("Trust this folder")
+	verdict("allow")
+	p.see("smart · 0 waiting")
+}
+
+func TestTextStaysTextAndCanBeReadWhole(t *testing.T) {
+	t.Parallel()
+	p := trusted(t)
+	verdict := p.bash("s", "git push # \x1b]0;title\a\x1b[8m \u202egnp\r"+strings.Repeat("\n", 40)+"echo the end")
+	p.see("<U+001B>]0;title<U+0007><U+001B>[8m <U+202E>gnp<U+000D>", "Press v to read it whole")
+	p.press("v")
+	p.see("more ─")
+	p.press("  ")
+	p.see("│ echo the end")
+	for _, raw := range []string{"\x1b]", "\x1b[8m", "\u202e"} {
+		if strings.Contains(p.written(), raw) {
+			t.Errorf("%q reached the terminal", raw)
+		}
+	}
+
+	// Neither a paste nor a run of typing answers.
+	p.press("\x1b[200~yyyy\x1b[201~~is a way today")
+	p.press("e")
+	p.see("What each choice does", "1 waiting")
+	p.choose("Reject  ")
+	verdict("deny")
+}
+
+func TestFullModeNeedsConfirmation(t *testing.T) {
+	t.Parallel()
+	p := trusted(t)
+	p.press(":\r")
+	p.see("Enter switch")
+	p.press("jjjjjj\r")
+	p.confirm("In full mode")
+	p.see("full · 0 waiting")
+	p.bash("s", "git push")("allow")
+}
+
+func TestItNeedsATerminalAndAFolder(t *testing.T) {
+	w := fixture.New(t)
+	for says, args := range map[string][]string{"needs a terminal": {"inbox"}, "not a folder": {"inbox", "nowhere"}} {
+		if got := w.Run("", args...); got.Code != 1 || !strings.Contains(got.Stderr, says) {
+			t.Errorf("%v: got %+v", args, got)
+		}
+	}
+}
+
+func BenchmarkHookToScreen(b *testing.B) {
+	p := trusted(b)
+	var total time.Duration
+	for i := 0; b.Loop(); i++ {
+		command, began := fmt.Sprint("git push origin b", i), time.Now()
+		verdict := p.bash("s", command)
+		p.see("│ " + command)
+		total += time.Since(began)
+		p.choose("Allow once")
+		verdict("allow")
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(total.Seconds()*1000/float64(b.N), "ms-to-screen")
+}
