@@ -15,6 +15,10 @@ import (
 // pane, or for the previous question, from approving anything.
 const settleTime = 400 * time.Millisecond
 
+// holdTime is how long a key must stay the last one to count as an answer,
+// rather than as the first letter of a word.
+const holdTime = 200 * time.Millisecond
+
 // inbox is the state on screen. Only the loop touches it, except for post.
 type inbox struct {
 	ctx    context.Context
@@ -31,6 +35,7 @@ type inbox struct {
 	dialog   dialog // takes the keys while it is open
 	notice   string
 	armedAt  time.Time
+	presses  int
 	ring     bool
 	quit     bool
 }
@@ -113,6 +118,9 @@ func (in *inbox) open(d dialog) {
 }
 
 func (in *inbox) press(k key) {
+	if k.name != keyFocus && k.name != keyBlur {
+		in.presses++
+	}
 	switch {
 	case k.name == keyFocus:
 		_ = in.conn.Notify(in.ctx, wire.MethodDidFocus, nil) // the loop notices a lost server
@@ -192,6 +200,21 @@ func (in *inbox) pick(name string) {
 	case choice.Confirm != "":
 		in.open(&question{approval: approval.ID, text: choice.Confirm, yes: func() { send("") }})
 	default:
-		send("")
+		in.hold(func() { send("") })
 	}
+}
+
+// hold runs answer unless another key follows at once.
+func (in *inbox) hold(answer func()) {
+	in.disarm()
+	presses := in.presses
+	time.AfterFunc(holdTime, func() {
+		in.post(func() {
+			if in.presses == presses {
+				answer()
+			} else {
+				in.notice = "That looked like typing, so nothing was answered. Press the key by itself."
+			}
+		})
+	})
 }

@@ -252,7 +252,11 @@ func TestTextStaysTextAndCanBeReadWhole(t *testing.T) {
 	}
 
 	// Neither a paste nor a run of typing answers.
-	p.press("\x1b[200~yyyy\x1b[201~~is a way today")
+	time.Sleep(settleTime)
+	p.press("\x1b[200~a\x1b[201~")
+	time.Sleep(2 * settleTime)
+	p.press("all of this is for my pal")
+	time.Sleep(2 * holdTime)
 	p.press("e")
 	p.see("What each choice does", "1 waiting")
 	p.choose("Reject  ")
