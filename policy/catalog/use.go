@@ -146,9 +146,14 @@ func (u *Use) doubt(flag string) {
 	}
 }
 
-// TakesTask reports whether the first operand, if given, names a task.
-func (u *Use) TakesTask() bool {
-	return len(u.Operands) == 0 && len(u.roles) > 0 && u.roles[0] == Task
+// Lacks reports whether there is no operand, where the first would have a role.
+func (u *Use) Lacks(role Role) bool {
+	return len(u.Operands) == 0 && len(u.roles) > 0 && u.roles[0] == role
+}
+
+// Gives reports whether a flag has a value of a role.
+func (u *Use) Gives(role Role) bool {
+	return slices.ContainsFunc(u.Flags, func(f Arg) bool { return f.Role == role && f.HasValue })
 }
 
 // Harmless reports whether no flag could change what the command does.

@@ -191,8 +191,7 @@ func (s *Step) mktemp() {
 	} else if len(u.Operands) == 0 || u.Has("-t --tmpdir") {
 		template = word.Of(s.Dirs.Temp + "/").Plus(template)
 	}
-	s.temporaryFile++
-	name := template.Plus(word.Of("X" + strconv.Itoa(s.temporaryFile)))
+	name := template.Plus(word.Of("X" + strconv.Itoa(s.Start)))
 	if suffix := u.Values("--suffix"); len(suffix) > 0 {
 		name = name.Plus(suffix[len(suffix)-1])
 	} else if end := strings.LastIndex(template.Text, "XXX"); end >= 0 {

@@ -23,6 +23,7 @@ type finder struct {
 	args    []word.Word
 	starts  []word.Word
 	follow  bool
+	prunes  bool // whether -prune has any effect
 	acted   bool // whether an action replaces the implied -print
 	printed []word.Files
 	garbled bool // whether it prints anything but names
@@ -43,6 +44,7 @@ func (s *Step) find() {
 		f.follow = f.next().Is("-L") || f.follow
 	}
 	f.follow = f.follow || slices.ContainsFunc(f.args, func(w word.Word) bool { return w.Is("-follow") })
+	f.prunes = !slices.ContainsFunc(f.args, func(w word.Word) bool { return catalog.Listed("-depth -d -delete -mindepth", w.Text) })
 	for len(f.args) > 0 && !strings.HasPrefix(f.args[0].Text, "-") && !f.args[0].Is("(") && !f.args[0].Is("!") {
 		f.starts = append(f.starts, f.next())
 	}
@@ -91,8 +93,12 @@ func (f *finder) unclear() {
 
 // expression reads up to a closing parenthesis, and returns what each branch of -o says.
 func (f *finder) expression(outer narrowed, depth int) (branches []narrowed) {
-	now := outer
+	now, atStart := outer, true
 	for len(f.args) > 0 && !f.args[0].Is(")") {
+		if dir := f.pruned(); atStart && dir != "" && depth == 0 {
+			outer.reach.SkipDirs = append(slices.Clip(outer.reach.SkipDirs), dir)
+		}
+		atStart = f.args[0].Is("-o")
 		if f.Trace.Step(1); catalog.Listed("-o -or ,", f.args[0].Text) {
 			f.next()
 			branches, now = append(branches, now), outer
@@ -101,6 +107,19 @@ func (f *finder) expression(outer narrowed, depth int) (branches []narrowed) {
 		}
 	}
 	return append(branches, now)
+}
+
+// pruned returns the name of the directories that a leading "-name NAME -prune -o"
+// keeps out of the later branches, or "".
+func (f *finder) pruned() string {
+	if len(f.args) < 4 || !f.args[1].Known() || !f.args[2].Is("-prune") || !f.args[3].Is("-o") || !f.prunes {
+		return ""
+	}
+	name, anywhere := strings.CutPrefix(f.args[1].Text, "*/")
+	if f.args[0].Is("-name") || f.args[0].Is("-path") && anywhere && !strings.Contains(name, "/") {
+		return name
+	}
+	return ""
 }
 
 func (f *finder) primary(now *narrowed, depth int) {

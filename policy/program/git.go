@@ -383,10 +383,8 @@ func (s *Step) printGit(name string) {
 		s.out.Files = []word.Files{{Dir: ".", From: from, Reach: effect.Reach{Git: git, Links: true}}}
 	}
 	switch {
-	case name == "rev-parse" && u.Has("--show-toplevel") && u.Only("--show-toplevel") && len(u.Operands) == 0:
-		if repo := s.repo(); repo != nil {
-			s.out = word.Of(repo.Top)
-		}
+	case name == "rev-parse" && len(u.Flags) > 0 && u.Only("--show-toplevel --git-dir --absolute-git-dir --git-common-dir --git-path") && len(u.Operands) == 0:
+		s.printGitPath()
 	case name == "rev-list" && u.Has("--count"):
 		s.out = word.Unknown(word.Number)
 	case name == "rev-parse" && u.Only("--short --abbrev-ref --verify -q --quiet") && u.Dashes < 0 && !slices.ContainsFunc(u.Words(), s.mayEcho),
@@ -404,6 +402,26 @@ func (s *Step) printGit(name string) {
 		if names(s.Dir, effect.GitTracked); len(u.Operands) == 0 && !u.Has("--cached --staged") {
 			s.out.Files[0].Reach.Git = effect.GitChanged
 		}
+	}
+}
+
+// printGitPath knows the places that rev-parse names, though it may print them relative.
+func (s *Step) printGitPath() {
+	repo, u := s.repo(), s.use
+	switch flag := u.Flags[len(u.Flags)-1]; {
+	case repo == nil || !u.Only(flag.Flag) || len(u.Values("--git-path")) > 1:
+	case flag.Flag == "--show-toplevel":
+		s.out = word.Of(repo.Top)
+	case repo.Dir == "" || flag.Flag != "--absolute-git-dir" && s.Dir != repo.Top:
+	case flag.Flag == "--absolute-git-dir" || flag.Flag == "--git-dir" && repo.Kind != gitdir.Main:
+		s.out = word.Of(repo.Dir)
+	case repo.Kind != gitdir.Main && flag.Flag == "--git-common-dir":
+		s.out = word.Of(repo.Common)
+	case repo.Kind != gitdir.Main:
+	case flag.Flag != "--git-path":
+		s.out = word.Of(".git")
+	case flag.Value.Known() && !strings.HasPrefix(flag.Value.Text, "hooks"):
+		s.out = word.Of(".git/" + flag.Value.Text)
 	}
 }
 

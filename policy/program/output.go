@@ -1,6 +1,8 @@
 package program
 
 import (
+	"cmp"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -8,6 +10,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
+	"gatepost/workspace/textfile"
 )
 
 // listing describes any selection of the lines of input, in any order.
@@ -66,8 +69,26 @@ func (s *Step) print() {
 		}
 	case "dirname", "basename", "realpath":
 		s.printPath()
+	case "go":
+		if words := u.Words(); len(u.Names) == 1 && u.Names[0] == "env" && len(u.Flags) == 0 && len(words) == 1 {
+			s.printGoPath(words[0].Text)
+		}
 	case "ls":
 		s.printListing()
+	}
+}
+
+// printGoPath knows where Go keeps downloaded modules, unless its own settings file moves them.
+func (s *Step) printGoPath(variable string) {
+	config, _ := os.UserConfigDir()
+	if text, _ := textfile.Read(path.Join(config, "go", "env"), 1<<20); strings.Contains(text, "GOPATH=") || strings.Contains(text, "GOMODCACHE=") {
+		return
+	}
+	switch gopath := cmp.Or(os.Getenv("GOPATH"), s.Dirs.Home+"/go"); variable {
+	case "GOPATH":
+		s.out = word.Of(gopath)
+	case "GOMODCACHE":
+		s.out = word.Of(cmp.Or(os.Getenv("GOMODCACHE"), gopath+"/pkg/mod"))
 	}
 }
 

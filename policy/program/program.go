@@ -24,10 +24,9 @@ type Runner struct {
 	// Shell analyses a line in a new shell, with args as $0, $1 and so on.
 	Shell func(at Place, line string, args []word.Word)
 
-	uses          []*catalog.Use // spare ones
-	dir, realDir  string         // the directory resolved last
-	running       []string       // the tasks being followed
-	temporaryFile int
+	uses         []*catalog.Use // spare ones
+	dir, realDir string         // the directory resolved last
+	running      []string       // the tasks being followed
 }
 
 // Place says where and how a command runs.

@@ -38,8 +38,10 @@ func (s *Step) operands() {
 			s.mention(a.Value)
 		}
 	}
-	if s.use.Tasks != "" && s.use.TakesTask() {
+	if s.use.Tasks != "" && s.use.Lacks(catalog.Task) {
 		s.task(word.Word{}, nil)
+	} else if !s.calm && s.use.Lacks(catalog.Script) && !s.use.Gives(catalog.Code) && !s.use.Gives(catalog.Module) {
+		s.opaque("runs code from its input")
 	}
 }
 
@@ -143,7 +145,9 @@ func (s *Step) launches(by string, value word.Word) {
 
 func (s *Step) script(file word.Word, args []word.Word) {
 	s.Part().General = true
-	if file.Is("-") {
+	if s.use.Gives(catalog.Code) {
+		s.mention(file)
+	} else if file.Is("-") || effect.IsStream(file.Text) {
 		s.opaque("runs code from its input")
 	} else {
 		s.Does(effect.UnlistedCommand, "runs a script whose actions cannot be seen")

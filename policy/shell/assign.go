@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/program"
 	"gatepost/policy/word"
+	"gatepost/workspace/paths"
 )
 
 // assign sets a shell variable. One that programs or the shell itself read is
@@ -18,11 +20,18 @@ func (s *shell) assign(node syntax.Node, dir, name string, v variable) {
 	switch role := catalog.Variable(name, v.value.Text); {
 	case name == "IFS" || name == "PWD" || name == "OLDPWD" || catalog.Listed(counters, name) && name != "status" && !v.value.Numeric():
 		s.doubt(node, dir, "Setting `"+name+"` changes how the shell reads later commands.")
+	case name == "path" && v.value.Known() && v.list == nil && dir != "" && s.isFile(dir, v.value.Text):
+		// In zsh this is PATH, and a file there offers no program.
 	case role != "" && (role != catalog.Text || v.value.Secret):
 		step := s.runner.Begin(s.at(node, dir), nil)
 		step.Export(name, v.value)
 	}
 	s.vars.put(name, v)
+}
+
+func (s *shell) isFile(dir, name string) bool {
+	exists, isDir := s.runner.Trace.Stat(paths.Join(dir, name))
+	return !isDir && !strings.Contains(name, ":") && !s.runner.Trace.Dirty() && (exists || filepath.Ext(name) != "")
 }
 
 // assigned works out the value of NAME=VALUE in any of its forms.

@@ -37,6 +37,8 @@ func (s *shell) builtin(step *program.Step, node syntax.Node, here dirs, argv []
 	case "pwd":
 		if len(args) == 0 && step.Dir != "" {
 			f.out = word.Of(step.Dir + "\n")
+		} else if len(args) == 1 && args[0].Is("-P") && step.Dir != "" {
+			f.out = word.Of(step.Part().RealDir + "\n")
 		}
 	case "echo":
 		f.out = echo(args)
