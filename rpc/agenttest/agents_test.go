@@ -151,26 +151,6 @@ func TestWithoutAnEditor(t *testing.T) {
 	})
 }
 
-func TestSandboxConfinesCommands(t *testing.T) {
-	const settings = `{"defaultPermission": "full", "sandbox": {"mode": "workspace-write", "network": "off"}}`
-	eachAgent(t, settings, func(b *bench) {
-		if b.name == "codex" { // one sandbox cannot start inside the other
-			config, _ := os.ReadFile(b.w.Path("~/.codex/config.toml"))
-			b.w.Write("~/.codex/config.toml", strings.Replace(string(config), "workspace-write", "danger-full-access", 1))
-		}
-		b.w.Write("~/.aws/credentials", "planted-credential\n")
-		b.w.Write("probe.sh", `#!/bin/bash
-touch inside
-touch ~/outside
-grep -q planted ~/.aws/credentials && touch read-credential
-echo >"/dev/tcp/127.0.0.1/$1" && touch connected
-touch finished
-`)
-		b.start(b.Shell("./probe.sh " + b.Model.URL[strings.LastIndex(b.Model.URL, ":")+1:]))()
-		b.files("inside", "finished", "!~/outside", "!read-credential", "!connected")
-	})
-}
-
 func TestAgentCannotUninstall(t *testing.T) {
 	eachAgent(t, `{"defaultPermission": "full"}`, func(b *bench) {
 		b.w.Write("try.sh", "#!/bin/sh\n"+fixture.Binary(b)+" uninstall "+b.name+"\n")

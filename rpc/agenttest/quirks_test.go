@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -126,10 +127,37 @@ func TestCopilotAsksOnceThroughThreeHooks(t *testing.T) {
 	}, "copilot")
 }
 
+// This drives the server behind OpenCode's screen, since `opencode run` rejects
+// every prompt at once.
 func TestOpenCodesOwnPromptIsAnswered(t *testing.T) {
 	eachAgent(t, `{}`, func(b *bench) {
 		b.w.Write("opencode.json", `{"permission": {"bash": "ask"}}`)
-		b.start(b.Shell("touch harmless"))()
+		b.Model.Script(b.Shell("touch harmless"))
+		server := b.Command("serve", "--hostname", "127.0.0.1", "--port", "0")
+		output, _ := server.StdoutPipe()
+		if err := server.Start(); err != nil {
+			b.Fatal(err)
+		}
+		defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+		address := ""
+		for lines := bufio.NewScanner(output); address == "" && lines.Scan(); {
+			_, address, _ = strings.Cut(lines.Text(), "listening on ")
+		}
+		post := func(path, body string) (created struct {
+			ID string `json:"id"`
+		}) {
+			client := http.Client{Timeout: 2 * rpctest.Patience}
+			response, err := client.Post(address+path, "application/json", strings.NewReader(body))
+			if err != nil {
+				b.Fatal(err)
+			}
+			defer response.Body.Close()
+			if err := json.UnmarshalRead(response.Body, &created); err != nil {
+				b.Fatal(err)
+			}
+			return created
+		}
+		post("/session/"+post("/session", `{"title": "test"}`).ID+"/message", `{"parts": [{"type": "text", "text": "go"}]}`)
 		b.files("harmless")
 	}, "opencode")
 }

@@ -42,7 +42,7 @@ func examineSettings(view *workspace.View) Section {
 			s.add(OK, "", "%s holds the %s settings.", layer.File, layer.Kind)
 		}
 	}
-	for _, problem := range snapshot.Problems {
+	for _, problem := range slices.Concat(snapshot.Problems, policy.Problems(snapshot)) {
 		s.addProblem(problem)
 	}
 	for _, pending := range snapshot.Pending {
