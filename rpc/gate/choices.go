@@ -179,7 +179,7 @@ func ruleCovers(r *settings.Rule) string {
 		text += " with any arguments"
 	}
 	if len(r.Clears) > 0 {
-		text += ", where the only finding is " + strings.Join(r.Clears, " or ")
+		text += " (clears only " + strings.Join(r.Clears, " and ") + ")"
 	}
 	return text
 }

@@ -78,7 +78,7 @@ func (g *Gate) LastDenial(name string) (Denial, error) {
 	shown.Summary = fmt.Sprintf("%s was denied a %s call in %s at %s.\n%s",
 		agentName(d.Agent), wire.Visible(d.Tool), wire.Visible(d.Cwd), d.Time.Local().Format("15:04:05"), wire.Visible(d.Reason))
 	if len(d.Grants) > 0 {
-		shown.Covers[wire.AllowSession] = wire.Visible(grantsText(d.Grants)) + ", until the session ends"
+		shown.Covers[wire.AllowSession] = "until the session ends, " + wire.Visible(grantsText(d.Grants))
 	}
 	if len(d.Rules) > 0 {
 		rules := wire.Visible(rulesText(d.Rules, ruleCovers))
