@@ -47,9 +47,9 @@ type State struct {
 
 // Grant is one "allow for this session".
 type Grant struct {
-	policy.Grant `json:",embed"`
-	ID           string    `json:"id"`
-	Time         time.Time `json:"time"`
+	policy.Grant
+	ID   string    `json:"id"`
+	Time time.Time `json:"time"`
 	// Turn is the turn in which it was given.
 	Turn string `json:"turn,omitempty"`
 	// Owner is the server that took the answer; the grant ends with it. One
