@@ -143,6 +143,13 @@ func (t *trial) settle(ctx context.Context) outcome {
 		return j.deny(byHeadless, j.Reason+" This run is headless, so nobody can approve it; do the task without it, or report that it is needed.")
 	}
 	return t.once(ctx, j, func() outcome {
+		// A twin may have been answered while this call was being judged.
+		if state, err := t.gate.sessions.Load(t.key); err == nil {
+			t.state.Answers = state.Answers
+		}
+		if o, ok := t.recall(j); ok {
+			return o
+		}
 		o := t.consult(ctx, j)
 		t.remember(o)
 		return o
