@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -198,7 +199,9 @@ func (t *table) check() error {
 	var roles []Role
 	for _, byRole := range [...]map[string]string{t.Options, t.Optional} {
 		for role := range byRole {
-			roles = append(roles, Role(role))
+			if roles = append(roles, Role(role)); Role(role) == Task {
+				return errors.New("only an operand can name a task")
+			}
 		}
 	}
 	for _, v := range append([]variant{{Operands: t.Operands}}, t.When...) {
