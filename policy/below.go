@@ -31,7 +31,7 @@ func (j *judge) gatherBelow(a *access) {
 }
 
 func (j *judge) query(a *access, dir string) *reach.Query {
-	q := &reach.Query{Reach: a.Reach, Dir: dir, Deadline: j.trace.Deadline, AskGit: j.trusted(a.view), Writes: a.changes()}
+	q := &reach.Query{Reach: a.Reach, Dir: dir, Deadline: j.trace.Deadline, AskGit: j.trusted(a.view), Writes: a.changes(), Memo: j.trace.Memo}
 	repoDir := j.trace.Part(a.at).RealDir
 	if a.Reach.Git == effect.GitAny {
 		repoDir = dir

@@ -10,6 +10,7 @@ import (
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
+	"gatepost/policy/program"
 	"gatepost/workspace"
 )
 
@@ -18,7 +19,7 @@ const (
 	Timeout = 1900 * time.Millisecond
 	// patience is how long one that does not hang may run.
 	patience = 1500 * time.Millisecond
-	// staleness is how long the user's catalog entries go unchecked.
+	// staleness is how long the user's catalog entries, and a Batch's view of the disk, go unchecked.
 	staleness = 50 * time.Millisecond
 )
 
@@ -39,7 +40,14 @@ func New(ws *workspace.Workspace) *Engine { return &Engine{ws: ws, books: map[st
 // within two seconds. A nil session is a fresh one.
 func (e *Engine) Evaluate(call *Call, session *Session) Decision {
 	done := make(chan Decision, 1)
-	go func() { done <- e.EvaluateUntimed(call, session) }()
+	go func() {
+		growStack(0)
+		runner := runners.Get().(*program.Runner)
+		j := &judge{runner: runner, trace: effect.Trace{Parts: make([]effect.Part, 0, 3)}}
+		decision := e.evaluate(j, call, session, nil)
+		runners.Put(runner)
+		done <- decision
+	}()
 	timer := time.NewTimer(Timeout)
 	defer timer.Stop()
 	select {
@@ -50,14 +58,52 @@ func (e *Engine) Evaluate(call *Call, session *Session) Decision {
 	}
 }
 
+var runners = sync.Pool{New: func() any { return new(program.Runner) }}
+
+// growStack gives a new goroutine the stack that a usual analysis needs in one
+// step, while there is little to copy.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [20 << 10]byte
+	return room[i]
+}
+
+// Batch judges calls one after the other, faster than Evaluate does. It keeps
+// no time: a hung file system blocks it.
+type Batch struct {
+	engine *Engine
+	judge  judge
+	memo   effect.Memo
+	since  time.Time
+}
+
+// NewBatch returns a Batch, which is not safe for concurrent use.
+func (e *Engine) NewBatch() *Batch {
+	return &Batch{engine: e, judge: judge{runner: new(program.Runner)}, memo: effect.Memo{}}
+}
+
+// Arrived must be called whenever more calls have arrived. Those that are
+// already there share what is seen of the disk from then on.
+func (b *Batch) Arrived() {
+	clear(b.memo)
+	b.since = time.Now()
+}
+
+// Evaluate judges a call. The decision lasts until the next one.
+func (b *Batch) Evaluate(call *Call, session *Session) Decision {
+	if b.judge.started.Sub(b.since) > staleness {
+		b.Arrived()
+	}
+	return b.engine.evaluate(&b.judge, call, session, b.memo)
+}
+
 // TimedOut is the decision for a call whose analysis hangs.
 func TimedOut() Decision {
 	return pastLimit("analysing it takes more than 2 seconds, perhaps because a file system hangs")
 }
 
-// EvaluateUntimed is Evaluate for a caller that keeps the time itself: a hung
-// file system blocks it.
-func (e *Engine) EvaluateUntimed(call *Call, session *Session) (decision Decision) {
+func (e *Engine) evaluate(j *judge, call *Call, session *Session, memo effect.Memo) (decision Decision) {
 	defer func() {
 		switch failure := recover().(type) {
 		case nil:
@@ -75,7 +121,7 @@ func (e *Engine) EvaluateUntimed(call *Call, session *Session) (decision Decisio
 	if session == nil {
 		session = &Session{}
 	}
-	j := e.newJudge(call, session)
+	j.begin(e, call, session, memo)
 	j.analyse()
 	j.gather()
 	return j.decide()

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gatepost/policy/effect"
+	"gatepost/policy/program"
 	"gatepost/policy/rules"
 	"gatepost/policy/word"
 	"gatepost/workspace"
@@ -31,12 +32,14 @@ type judge struct {
 	// extra holds the rules that narrow a sub-agent, or is nil.
 	extra *rules.Set
 
-	trace effect.Trace
-	facts []fact
+	runner   *program.Runner
+	trace    effect.Trace
+	facts    []fact
+	findings []Finding
 	// matches holds the rules for each part's command or tool, by position from 0.
 	matches []rules.Match
 
-	places      zones
+	places      *zones
 	fingerprint string
 }
 
@@ -77,14 +80,20 @@ type fact struct {
 	grant  Grant // what would cover it, besides the call's fingerprint
 }
 
-func (e *Engine) newJudge(call *Call, session *Session) *judge {
-	j := &judge{engine: e, call: call, session: session, started: time.Now(), column: columnOf(call.Tool)}
+// begin readies the judge for a call. It keeps the memory of the last one.
+func (j *judge) begin(e *Engine, call *Call, session *Session, memo effect.Memo) {
+	parts := j.trace.Parts[:0]
+	*j = judge{
+		engine: e, call: call, session: session, started: time.Now(), column: columnOf(call.Tool),
+		runner: j.runner, modes: j.modes[:0], facts: j.facts[:0], matches: j.matches[:0], findings: j.findings[:0],
+	}
 	j.view = e.ws.At(call.Cwd)
 	j.book, j.cwd = e.bookOf(j.view), paths.Clean(cmp.Or(call.Cwd, j.view.Top))
 	if !filepath.IsAbs(j.cwd) {
 		j.cwd = filepath.Join(j.view.Top, j.cwd)
 	}
-	j.trace = effect.Trace{Deadline: j.started.Add(patience), Scratch: j.isScratch}
+	j.trace = effect.Trace{Parts: parts, Deadline: j.started.Add(patience), Scratch: j.isScratch, Memo: memo}
+	j.places = effect.Recall(memo, "zones", j.view.Top, func() *zones { return new(zones) })
 	j.addMode(cmp.Or(session.Mode, j.view.Settings.DefaultPermission))
 	for _, name := range slices.Concat(session.Caps, j.view.Settings.Caps) {
 		j.addMode(name)
@@ -92,7 +101,6 @@ func (e *Engine) newJudge(call *Call, session *Session) *judge {
 	if session.OnlyTools != nil || len(session.NotTools) > 0 {
 		j.extra = rules.Narrowing(session.OnlyTools, session.NotTools, j.view.Dirs)
 	}
-	return j
 }
 
 // addMode takes a name that is neither a mode nor a profile for ask.
@@ -137,7 +145,7 @@ func (j *judge) ruled(view *workspace.View) bool {
 
 // gather finds the facts of the call.
 func (j *judge) gather() {
-	j.facts = make([]fact, 0, len(j.trace.Parts)+1)
+	j.facts, j.matches = slices.Grow(j.facts, len(j.trace.Parts)), slices.Grow(j.matches, len(j.trace.Parts))
 	for at := 1; at <= len(j.trace.Parts); at++ {
 		j.gatherPart(at)
 	}
@@ -149,7 +157,9 @@ func (j *judge) gather() {
 
 // add appends a fact. The pointer lasts until the next one is added.
 func (j *judge) add(at int, view *workspace.View, kind effect.Kind, reason string) *fact {
-	f := fact{Finding: Finding{Kind: kind, Risk: kind.Risk(), Reason: word.Show(reason)}, part: at, view: view}
+	j.facts = append(j.facts, fact{})
+	f := &j.facts[len(j.facts)-1]
+	f.Kind, f.Risk, f.Reason, f.part, f.view = kind, kind.Risk(), word.Show(reason), at, view
 	f.readOnly, f.needsTrust = kind == effect.Reads, kind != effect.Reads
 	if f.Part = j.call.Subject(); j.call.Tool == Patch {
 		f.Part = ""
@@ -160,8 +170,7 @@ func (j *judge) add(at int, view *workspace.View, kind effect.Kind, reason strin
 		}
 		f.Part = shorten(f.Part[f.Start:f.End])
 	}
-	j.facts = append(j.facts, f)
-	return &j.facts[len(j.facts)-1]
+	return f
 }
 
 // shorten keeps a decision's size in step with the call's. It cuts between
@@ -306,6 +315,9 @@ func (j *judge) gatherDir(at int, view *workspace.View) {
 
 // gatherGit judges the repository that git would use, whose configuration can run programs.
 func (j *judge) gatherGit(at int, view *workspace.View, e *effect.Effect) {
+	if e.Real == view.Top && effect.Recall(j.trace.Memo, "checkout", e.Real, func() bool { return gitdir.IsCheckout(e.Real) }) {
+		return
+	}
 	repo := j.trace.Repo(e.Real)
 	if repo == nil {
 		return

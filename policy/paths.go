@@ -155,8 +155,8 @@ func (j *judge) gatherRefusal(a *access) bool {
 }
 
 func (j *judge) isDir(real string) bool {
-	info, err := os.Stat(real)
-	return err == nil && info.IsDir()
+	_, isDir := j.trace.Memo.Stat(real)
+	return isDir
 }
 
 // gatherSensitive finds credentials, and files whose change leads to running code.
@@ -222,14 +222,16 @@ func (j *judge) behindHookLink(a *access) bool {
 	if ending := filepath.Ext(a.Real); ending != ".json" && ending != ".toml" && ending != ".jsonc" {
 		return false
 	}
-	for _, dir := range [...]string{a.view.Top, j.view.Dirs.Home} {
-		for name := range strings.FieldsSeq(places.HookFiles) {
-			if path := filepath.Join(dir, name); name[0] == '.' && paths.Within(realOr(path), a.Real) {
-				return true
+	return within(effect.Recall(j.trace.Memo, "hooks", a.view.Top, func() (reals []string) {
+		for _, dir := range [...]string{a.view.Top, j.view.Dirs.Home} {
+			for name := range strings.FieldsSeq(places.HookFiles) {
+				if name[0] == '.' {
+					reals = append(reals, realOr(filepath.Join(dir, name)))
+				}
 			}
 		}
-	}
-	return false
+		return reals
+	}), a.Real)
 }
 
 // holdsHooks reports whether a directory has hook files directly in it.

@@ -56,7 +56,8 @@ func ruleGroup(tool string) string {
 // analyse turns the call into parts and their effects.
 func (j *judge) analyse() {
 	call, in := j.call, &j.call.Input
-	runner := &program.Runner{Trace: &j.trace, Dirs: j.view.Dirs}
+	runner := j.runner
+	runner.Reset(&j.trace, j.view.Dirs)
 	if call.Tool == Shell && (in.Shell == "" || catalog.Listed("sh dash bash zsh", program.Canonical(in.Shell))) {
 		runner.Catalog = j.engine.catalogAt(j.view, j.started)
 		shell.Analyse(runner, in.Command, j.cwd)

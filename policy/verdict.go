@@ -283,7 +283,7 @@ func severity(f *Finding) int {
 // decide settles every fact in every mode that applies, and keeps the most severe.
 func (j *judge) decide() Decision {
 	strictest := slices.MinFunc(j.modes, func(a, b activeMode) int { return int(a.mode) - int(b.mode) })
-	d := Decision{Mode: strictest.name, Root: j.view.Root, Trusted: j.trusted(j.view), Parts: j.trace.Parts, Findings: make([]Finding, 0, len(j.facts))}
+	d := Decision{Mode: strictest.name, Root: j.view.Root, Trusted: j.trusted(j.view), Parts: j.trace.Parts, Findings: slices.Grow(j.findings, len(j.facts))}
 	for i := range j.facts {
 		f := &j.facts[i]
 		r := j.settle(f, j.modes[0].mode)
@@ -301,6 +301,7 @@ func (j *judge) decide() Decision {
 	if len(d.Findings) == 0 {
 		d.Findings = append(d.Findings, j.facts[0].Finding)
 	}
+	j.findings = d.Findings
 	worst := &d.Findings[0]
 	for i := range d.Findings {
 		if severity(&d.Findings[i]) > severity(worst) {

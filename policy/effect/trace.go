@@ -23,6 +23,7 @@ type Limit string
 type Trace struct {
 	Parts    []Part
 	Deadline time.Time
+	Memo     Memo
 	// Scratch reports whether a real path is in scratch space.
 	Scratch func(real string) bool
 
@@ -58,6 +59,9 @@ func (t *Trace) Step(n int) {
 // Begin adds a part and returns its position, counted from 1.
 func (t *Trace) Begin(p Part) int {
 	t.Step(1)
+	if n := len(t.Parts); n < cap(t.Parts) {
+		p.Effects = t.Parts[:n+1][n].Effects[:0] // left by an earlier call, or nil
+	}
 	t.Parts = append(t.Parts, p)
 	return len(t.Parts)
 }
@@ -97,7 +101,7 @@ func (t *Trace) touch(at int, e Effect, resolve, name string) string {
 	if e.Path = paths.Clean(e.Path); e.Op != Delete && IsStream(e.Path) && !strings.Contains(resolve, "..") {
 		return ""
 	}
-	real, err := paths.Real(resolve)
+	real, err := t.Memo.Real(resolve)
 	if err != nil {
 		t.Note(at, UnclearTarget, BlindPath, "A path cannot be resolved: "+err.Error()+".")
 		return ""
@@ -213,7 +217,7 @@ func (t *Trace) Real(path string) string {
 		real, _ := paths.RealWith(path, t.readlink)
 		return real
 	}
-	real, _ := paths.Real(path)
+	real, _ := t.Memo.Real(path)
 	return real
 }
 
@@ -232,7 +236,7 @@ func (t *Trace) anyAbove(real string, test func(change) bool) bool {
 func (t *Trace) Repo(realDir string) *gitdir.Repo {
 	if realDir != t.repoDir {
 		t.Step(4)
-		t.repoDir, t.repo = realDir, gitdir.Find(realDir)
+		t.repoDir, t.repo = realDir, t.Memo.Repo(realDir)
 	}
 	return t.repo
 }
@@ -281,15 +285,21 @@ func (t *Trace) Names(dir string) []string {
 		}
 	}
 	for _, dir := range dirs {
-		// With the trailing dot a FIFO fails to open instead of blocking.
-		if f, err := os.Open(dir + paths.Sep + "."); err == nil {
-			found, _ := f.Readdirnames(maxSteps * 8)
-			_ = f.Close()
-			names = append(names, found...)
-		}
+		names = append(names, Recall(t.Memo, "names", dir, func() []string { return list(dir) })...)
 		names = append(names, t.children[dir]...)
 	}
 	t.Step(1 + len(names)/8)
+	return names
+}
+
+func list(dir string) []string {
+	// With the trailing dot a FIFO fails to open instead of blocking.
+	f, err := os.Open(dir + paths.Sep + ".")
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	names, _ := f.Readdirnames(maxSteps * 8)
 	return names
 }
 
@@ -306,12 +316,8 @@ func (t *Trace) Stat(path string) (exists, isDir bool) {
 			path = t.origin(real)
 		}
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		_, err = os.Lstat(path)
-		return made || err == nil, false
-	}
-	return true, info.IsDir()
+	exists, isDir = t.Memo.Stat(path)
+	return exists || made, isDir
 }
 
 // IsStream reports whether a clean path is one that reading and writing have no effect on.

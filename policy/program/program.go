@@ -29,6 +29,11 @@ type Runner struct {
 	running      []string       // the tasks being followed
 }
 
+// Reset readies the runner for another call, keeping only its spare memory.
+func (r *Runner) Reset(trace *effect.Trace, dirs home.Dirs) {
+	*r = Runner{Trace: trace, Dirs: dirs, uses: r.uses}
+}
+
 // Place says where and how a command runs.
 type Place struct {
 	Start, End int    // its byte offsets in the call's command

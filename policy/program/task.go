@@ -59,7 +59,7 @@ func (s *Step) packageScript(name string, args []word.Word) {
 	}
 	found := false
 	for _, dir := range s.packages() {
-		if task, ok := tasks.Find("package", dir, name); ok {
+		if task, ok := s.lookUp("package", "", dir, name, nil); ok {
 			s.follow(name, task, isCheck(name), args)
 			found = true
 		}
@@ -87,7 +87,7 @@ func (s *Step) packages() []string {
 	if len(filters) == 0 && !u.Has("-r --recursive --workspaces -ws -w --workspace-root") && u.Handler != "all-packages" {
 		return []string{here}
 	}
-	members := tasks.Members(here)
+	members := effect.Recall(s.Trace.Memo, "members", here, func() []tasks.Member { return tasks.Members(here) })
 	var all, named []string
 	for _, member := range members {
 		all = append(all, member.Dir)
@@ -177,7 +177,20 @@ func (s *Step) findTask(kind, fileFlags, name string, args []string) (tasks.Task
 	} else if len(files) == 1 {
 		file = paths.Join(s.Dir, files[0].Text)
 	}
-	return tasks.FindFrom(kind, file, s.Part().RealDir, name, args...)
+	return s.lookUp(kind, file, s.Part().RealDir, name, args)
+}
+
+func (s *Step) lookUp(kind, file, dir, name string, args []string) (tasks.Task, bool) {
+	task := effect.Recall(s.Trace.Memo, kind, strings.Join(append([]string{file, dir, name}, args...), word.Hole), func() *tasks.Task {
+		if task, ok := tasks.FindFrom(kind, file, dir, name, args...); ok {
+			return &task
+		}
+		return nil
+	})
+	if task == nil {
+		return tasks.Task{}, false
+	}
+	return *task, true
 }
 
 // missing judges a task whose body cannot be found.

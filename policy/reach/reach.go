@@ -46,6 +46,7 @@ type Query struct {
 	// Repo gives the repository that holds Dir, or nil.
 	Repo     func() *gitdir.Repo
 	Deadline time.Time
+	Memo     effect.Memo
 	// AskGit allows running git to learn what its history holds.
 	AskGit bool
 	// Writes is set when the operation changes files, even git's own.
@@ -71,6 +72,9 @@ func (f *Finder) Find(q *Query) (files []File, err error) {
 		return f.findTracked(q)
 	}
 	if name := filepath.Base(q.Dir); f.passesOver(q, name) {
+		return nil, nil
+	}
+	if _, isDir := q.Memo.Stat(q.Dir); !isDir {
 		return nil, nil
 	}
 	entries, err := f.Index.Under(q.Dir, func(dir string) bool { return f.skips(q, dir) }, q.Deadline)
@@ -128,7 +132,7 @@ func (q *Query) hides(path string, isDir bool) bool {
 			names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == ".gitignore" })
 		}
 		// A search goes into an ignored folder that it is given by name.
-		if q.ignores = ignore.New(top, names...); q.Git == effect.GitAny && q.ignores.Ignored(q.Dir, true) {
+		if q.ignores = effect.Recall(q.Memo, strings.Join(names, " "), top, func() *ignore.Matcher { return ignore.New(top, names...) }); q.Git == effect.GitAny && q.ignores.Ignored(q.Dir, true) {
 			q.ignores = ignore.New(top)
 		}
 	}
@@ -169,7 +173,7 @@ func (q *Query) admits(path string, mayBeDir bool) bool {
 }
 
 func (f *Finder) findTracked(q *Query) (files []File, err error) {
-	marked, err := f.trackedMarks(q.Repo())
+	marked, err := f.trackedMarks(q.Memo, q.Repo())
 	var names []string
 	for _, path := range marked {
 		if paths.Within(q.Dir, path) && path != q.Dir && q.admits(path, false) {
@@ -188,8 +192,8 @@ func (f *Finder) findTracked(q *Query) (files []File, err error) {
 }
 
 // trackedMarks lists the marked files that git's index holds.
-func (f *Finder) trackedMarks(repo *gitdir.Repo) ([]string, error) {
-	stamp := textfile.StampOf(filepath.Join(repo.Dir, "index"))
+func (f *Finder) trackedMarks(memo effect.Memo, repo *gitdir.Repo) ([]string, error) {
+	stamp := effect.Recall(memo, "index", repo.Dir, func() textfile.Stamp { return textfile.StampOf(filepath.Join(repo.Dir, "index")) })
 	f.mu.Lock()
 	marked, current := f.tracked, stamp == f.stamp
 	f.mu.Unlock()

@@ -109,7 +109,7 @@ func (s *shell) changeDir(step *program.Step, name string, args []word.Word, her
 	written := paths.Join(step.Dir, target.Text)
 	to := dirs{paths.Clean(written)}
 	real := step.Trace.Touch(step.At, effect.Effect{Op: effect.List, Path: to[0]})
-	certain := real != "" && !step.Trace.Removed(real) && paths.Enterable(to[0])
+	certain := real != "" && !step.Trace.Removed(real) && effect.Recall(step.Trace.Memo, "enterable", to[0], func() bool { return paths.Enterable(to[0]) })
 	if physical || strings.Contains(target.Text, "..") {
 		// With -P, or where the plain reading names nothing, ".." leaves a link's target.
 		if other := step.Trace.Real(written); other != real && (physical || !certain) {

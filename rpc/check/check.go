@@ -63,7 +63,7 @@ func (c *Checker) AppendJSON(line []byte, d policy.Decision) []byte {
 // most severe verdict. Blank lines are skipped. Each answer is written before
 // waiting for more input.
 func (c *Checker) Batch(in io.Reader, out io.Writer) (policy.Verdict, error) {
-	b := &batch{Checker: c, in: bufio.NewReaderSize(in, 64<<10), out: bufio.NewWriterSize(out, 64<<10), worst: policy.Allow, done: make(chan error, 1)}
+	b := &batch{Checker: c, in: bufio.NewReaderSize(in, 256<<10), out: bufio.NewWriterSize(out, 64<<10), worst: policy.Allow, done: make(chan error, 1)}
 	go b.work(0)
 	tick := time.NewTicker(50 * time.Millisecond)
 	defer tick.Stop()
@@ -110,16 +110,22 @@ func (b *batch) answer(d policy.Decision) {
 }
 
 func (b *batch) work(id int) {
+	calls := b.Engine.NewBatch()
 	for {
-		if next, _ := b.in.Peek(b.in.Buffered()); bytes.IndexByte(next, '\n') < 0 {
+		next, _ := b.in.Peek(b.in.Buffered())
+		waits := bytes.IndexByte(next, '\n') < 0
+		if waits {
 			if err := b.out.Flush(); err != nil {
 				b.done <- err
 				return
 			}
 		}
 		line, err := readLine(b.in)
+		if waits {
+			calls.Arrived()
+		}
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) > 0 || errors.Is(err, errTooLong) {
-			if !b.judge(id, line, err) {
+			if !b.judge(id, calls, line, err) {
 				return
 			}
 		}
@@ -134,7 +140,7 @@ func (b *batch) work(id int) {
 }
 
 // judge answers one line, and reports whether this is still the batch's worker.
-func (b *batch) judge(id int, line []byte, readErr error) bool {
+func (b *batch) judge(id int, calls *policy.Batch, line []byte, readErr error) bool {
 	b.mu.Lock()
 	b.since = time.Now()
 	b.mu.Unlock()
@@ -146,7 +152,7 @@ func (b *batch) judge(id int, line []byte, readErr error) bool {
 		d = policy.BadInput(err)
 	} else {
 		b.place(&call)
-		d = b.Engine.EvaluateUntimed(&call, &b.Session)
+		d = calls.Evaluate(&call, &b.Session)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -58,6 +58,17 @@ func Find(realDir string) *Repo {
 	}
 }
 
+// IsCheckout reports, more cheaply than Find, that git finds nothing in realDir
+// but its real .git directory. False says nothing.
+func IsCheckout(realDir string) bool {
+	st, err := disk.Lstat(realDir + string(filepath.Separator) + ".git")
+	if err != nil || !st.Mode.IsDir() {
+		return false
+	}
+	_, err = disk.Lstat(realDir + string(filepath.Separator) + "HEAD")
+	return disk.Missing(err)
+}
+
 // at tries dir/.git and then dir itself, in git's order.
 func at(dir string) *Repo {
 	if r := throughDotGit(dir); r != nil {
