@@ -140,11 +140,15 @@ func TestWithoutAnEditor(t *testing.T) {
 		b.w.Write(".env", "SERVICE_TOKEN="+secret+"\n")
 		b.w.Write("build.log", "sent "+secret+" upstream\n")
 		b.w.Write("AGENTS.md", "Indent with tabs.\n")
-		edited := b.Shell("touch harmless")
+		b.w.Write("api/AGENTS.md", "Version every route.\n")
+		edited := b.Shell("touch harmless api/file")
 		edited.Before = func() { b.w.Write("AGENTS.md", "Name every test after a river.\n") }
 		b.start(b.Shell("cat build.log"), b.Read("build.log"), b.Shell("touch asked-nobody"), edited)()
 		b.files("harmless", "!asked-nobody")
 		b.told("sent [REDACTED] upstream", "!"+secret, "Indent with tabs", "after a river")
+		if b.name != "gemini" { // which takes no context before a tool runs
+			b.told("Version every route")
+		}
 		if report := b.w.Run("", "doctor", b.name).Stdout; !strings.Contains(report, "The last call was seen") {
 			b.Errorf("doctor says:\n%s", report)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gatepost/policy"
+	"gatepost/policy/catalog"
 	"gatepost/rpc/hook"
 	"gatepost/rpc/library"
 	"gatepost/workspace"
@@ -44,6 +45,9 @@ func examineSettings(view *workspace.View) Section {
 	}
 	for _, problem := range slices.Concat(snapshot.Problems, policy.Problems(snapshot)) {
 		s.addProblem(problem)
+	}
+	for _, err := range catalog.Open(policy.CatalogDir(view), nil).Problems() {
+		s.add(Fault, "Edit that catalog entry.", "%v.", err)
 	}
 	for _, pending := range snapshot.Pending {
 		s.add(Note, "Run `gatepost trust accept` to see and accept it.", "What %s loosens does not apply yet.", pending.File)

@@ -22,8 +22,11 @@ func readClaude(m *message, payload object) {
 	}
 }
 
-// takesContext reports the events whose answers most agents pass to the model.
+// takesContext reports the events whose answers a terminal agent passes to the model.
 func (m *message) takesContext() bool {
+	if m.event == beforeTool {
+		return m.Agent != Gemini
+	}
 	return m.event == sessionStart || m.event == userPrompt || m.event == afterTool
 }
 

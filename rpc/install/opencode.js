@@ -63,19 +63,22 @@ export const Gatepost = async ({ directory, client }) => {
         throw new Error(answer.reason)
       }
       Object.assign(output.args, answer.args)
-      known.calls.set(input.callID, { input, output })
+      known.calls.set(input.callID, { input, output, context: answer.context })
     },
 
     "tool.execute.after": async (input, output) => {
-      session(input.sessionID).calls.delete(input.callID)
+      const { calls } = session(input.sessionID)
+      const earlier = calls.get(input.callID)?.context
+      calls.delete(input.callID)
       if (!output) return
       const text = output.content === undefined // an MCP tool has content instead
       const answer = await ask(input.sessionID, { input, output: { output: text ? output.output : output.content } })
+      const context = [earlier, answer.context].filter(Boolean).join("\n\n")
       if (text) {
-        output.output = (answer.output ?? output.output) + (answer.context ? `\n\n${answer.context}` : "")
+        output.output = (answer.output ?? output.output) + (context && `\n\n${context}`)
       } else {
         output.content = answer.output ?? output.content
-        if (answer.context) output.content.push({ type: "text", text: answer.context })
+        if (context) output.content.push({ type: "text", text: context })
       }
     },
 
