@@ -140,7 +140,7 @@ func TestWithoutAnEditor(t *testing.T) {
 		b.w.Write(".env", "SERVICE_TOKEN="+secret+"\n")
 		b.w.Write("build.log", "sent "+secret+" upstream\n")
 		b.w.Write("AGENTS.md", "Indent with tabs.\n")
-		b.w.Write("api/AGENTS.md", "Version every route.\n")
+		b.w.Write("api/CONTEXT.md", "Version every route.\n")
 		edited := b.Shell("touch harmless api/file")
 		edited.Before = func() { b.w.Write("AGENTS.md", "Name every test after a river.\n") }
 		b.start(b.Shell("cat build.log"), b.Read("build.log"), b.Shell("touch asked-nobody"), edited)()
