@@ -82,7 +82,7 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		format = responsesEvents
 	case strings.HasSuffix(path, "/chat/completions"):
 		format = chatEvents
-		defer io.WriteString(w, "data: [DONE]\n\n")
+		defer fmt.Fprint(w, "data: [DONE]\n\n")
 	case strings.HasSuffix(path, ":streamGenerateContent"):
 		format = geminiEvents
 	default:
