@@ -8,12 +8,11 @@ import (
 	"sync"
 	"time"
 
-	"gatepost/policy/effect"
+	"gatepost/policy/catalog"
 	"gatepost/policy/places"
 	"gatepost/policy/reach"
 	"gatepost/policy/rules"
 	"gatepost/workspace"
-	"gatepost/workspace/gitdir"
 	"gatepost/workspace/home"
 	"gatepost/workspace/index"
 	"gatepost/workspace/paths"
@@ -139,18 +138,29 @@ func (e *Engine) Secret(view *workspace.View, real string) bool {
 
 // SecretFiles lists the credential files of the view's root, and those in the
 // home directory that hold tokens as text.
-func (e *Engine) SecretFiles(view *workspace.View) (files []string) {
+func (e *Engine) SecretFiles(view *workspace.View) []string {
+	return e.secretFiles(view, (*index.Index).Marked)
+}
+
+// KnownSecretFiles is SecretFiles for what an agent itself wrote, which can hold
+// only what it was shown. In a large root it takes the files below the top
+// from the last call of SecretFiles.
+func (e *Engine) KnownSecretFiles(view *workspace.View) []string {
+	return e.secretFiles(view, (*index.Index).Remembered)
+}
+
+func (e *Engine) secretFiles(view *workspace.View, list func(*index.Index, func(string) bool, time.Time) []string) (files []string) {
 	for name := range strings.FieldsSeq(places.TokenFiles) {
-		files = append(files, filepath.Join(view.Dirs.Home, name))
+		files = append(files, view.Dirs.Home+paths.Sep+name)
 	}
 	if len(view.Roots) == 0 {
 		return files
 	}
 	b := e.bookOf(view)
-	found, _ := b.finder().Find(&reach.Query{Reach: &effect.Reach{}, Dir: b.top, Repo: func() *gitdir.Repo { return nil }, Deadline: time.Now().Add(time.Second)})
-	for _, file := range found {
-		if b.secret(&rules.Path{Logical: file.Path, Real: file.Path, Top: b.top}) {
-			files = append(files, file.Path)
+	skip := func(dir string) bool { return catalog.Listed(".git node_modules site-packages", filepath.Base(dir)) }
+	for _, file := range list(b.finder().Index, skip, time.Now().Add(time.Second)) {
+		if b.secret(&rules.Path{Logical: file, Real: file, Top: b.top}) {
+			files = append(files, file)
 		}
 	}
 	return files

@@ -20,7 +20,7 @@ type Offers struct {
 	Grants []Grant         // for this session
 	Rules  []settings.Rule // always
 	Never  []settings.Rule
-	// Presets would each clear some of what asks.
+	// Presets would each clear a whole part of the call.
 	Presets []string
 }
 
@@ -32,7 +32,9 @@ func (e *Engine) Offers(call *Call, session *Session, d Decision) (o Offers) {
 		if f.Decision != Ask {
 			continue
 		}
-		if f.preset != "" && f.Step == ByMode && !slices.Contains(o.Presets, f.preset) {
+		if f.preset != "" && f.Step == ByMode && !slices.Contains(o.Presets, f.preset) && !slices.ContainsFunc(d.facts, func(other fact) bool {
+			return other.part == f.part && other.Decision == Ask && other.preset != f.preset
+		}) {
 			o.Presets = append(o.Presets, f.preset)
 		}
 		grant, grantable := e.grantFor(call, session, d, f)

@@ -45,7 +45,7 @@ func (c *Checker) place(call *policy.Call) {
 func (c *Checker) Redactor() *redact.Redactor {
 	if time.Since(c.built) > time.Second {
 		view := c.Workspace.At(c.Cwd)
-		c.redactor, c.built = redact.New(view.Settings.Secrets.Words, c.Engine.SecretFiles(view)), time.Now()
+		c.redactor, c.built = redact.New(view.Settings.Secrets.Words, c.Engine.KnownSecretFiles(view)), time.Now()
 	}
 	return c.redactor
 }

@@ -33,7 +33,11 @@ func (p *page) paint(v policy.Verdict, text string) string {
 func (c *Checker) Explain(w io.Writer, call *policy.Call, raw policy.Decision, colour bool) error {
 	p, d := &page{colour: colour}, raw.Redacted(c.Redactor())
 	fmt.Fprintf(p, "%s  %s\n", p.paint(d.Decision, strings.ToUpper(string(d.Decision))), wire.Visible(d.Reason))
-	findings := slices.Clone(d.Findings)
+	// That a part also does something harmless is not worth a line.
+	findings := slices.DeleteFunc(slices.Clone(d.Findings), func(f policy.Finding) bool {
+		return f.Kind == effect.Reads && f.Decision == policy.Allow && len(d.Findings) <= maxFindings &&
+			slices.ContainsFunc(d.Findings, func(other policy.Finding) bool { return other.Start == f.Start && other.Decision != policy.Allow })
+	})
 	slices.SortStableFunc(findings, func(a, b policy.Finding) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	command, shown := call.Input.Command, -1
 	for i, f := range findings {
@@ -54,7 +58,7 @@ func (c *Checker) Explain(w io.Writer, call *policy.Call, raw policy.Decision, c
 			fmt.Fprintf(p, "\n  %s\n", line)
 			shown = start
 		}
-		p.finding(f, indent, length)
+		p.finding(f, indent, length, f.Reason != d.Reason)
 	}
 	for _, advice := range c.advise(call, raw) {
 		fmt.Fprintf(p, "\n%s\n", wire.VisibleLines(c.Redactor().String(advice)))
@@ -70,10 +74,10 @@ const (
 
 func width(text string) int { return utf8.RuneCountInString(text) }
 
-func (p *page) finding(f policy.Finding, indent, length int) {
+func (p *page) finding(f policy.Finding, indent, length int, explain bool) {
 	margin := strings.Repeat(" ", 2+indent)
 	fmt.Fprintf(p, "%s%s %s (%s risk)\n", margin, p.paint(f.Decision, strings.Repeat("^", length)+" "+string(f.Decision)+":"), f.Kind, f.Risk)
-	if f.Decision != policy.Allow {
+	if explain && f.Decision != policy.Allow {
 		fmt.Fprintf(p, "%s%s\n", margin, wire.Visible(f.Reason))
 	}
 	if s := f.Source; s != nil && s.File != "" && !strings.Contains(f.Reason, s.File) {
@@ -98,7 +102,7 @@ func (c *Checker) advise(call *policy.Call, d policy.Decision) (advice []string)
 	}
 	offers := c.Engine.Offers(call, &c.Session, d)
 	for _, preset := range offers.Presets {
-		advice = append(advice, fmt.Sprintf("To allow such commands, add %q to \"presets\" in %s.", preset, file))
+		advice = append(advice, fmt.Sprintf("To let such commands run, add %q to \"presets\" in %s.", preset, file))
 	}
 	if len(offers.Rules) > 0 {
 		text := "To always allow it, add to \"rules\" in " + file + ":"
@@ -114,7 +118,7 @@ func (c *Checker) advise(call *policy.Call, d policy.Decision) (advice []string)
 	case asks(func(f policy.Finding) bool { return f.Kind == effect.OutsideProject && f.Path != "" }):
 		advice = append(advice, "To allow that folder, add it to \"readableDirectories\" or \"additionalDirectories\" in "+file+".")
 	case asks(func(f policy.Finding) bool { return f.Step == policy.ByMode && !f.Untrusted }):
-		advice = append(advice, "To allow it, approve it when the agent asks, once or for the session. No lasting rule is offered: it would cover too much.")
+		advice = append(advice, "To allow it, approve it when the agent asks, once or for the session.")
 	}
 	return advice
 }

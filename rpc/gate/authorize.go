@@ -108,6 +108,7 @@ func (g *Gate) Evaluate(call *policy.Call) policy.Decision {
 	if mode := g.windowMode(); mode.set > v.state.ModeSet {
 		v.state.Mode = mode.name
 	}
+	v.expectNothingNew()
 	return v.cleanDecision(newTrial(v, &Request{Calls: []policy.Call{*call}}).judge().Decision)
 }
 
@@ -208,6 +209,9 @@ func (t *trial) noteEffects(o outcome) {
 
 // leave is the one exit of a request: it redacts, logs and answers.
 func (t *trial) leave(o outcome) Answer {
+	if o.verdict == policy.Allow {
+		t.expectNothingNew()
+	}
 	d := o.Decision
 	d.Decision, d.Reason = o.verdict, o.reason
 	answer := Answer{Decision: t.cleanDecision(d), Stop: o.stop}

@@ -177,6 +177,14 @@ func (v *visit) redactor() *redact.Redactor {
 	return v.cleaner
 }
 
+// expectNothingNew settles, unless a fuller look was already taken, for the
+// secrets known so far. That is enough for a call that runs without a prompt.
+func (v *visit) expectNothingNew() {
+	if v.cleaner == nil && v.view != nil {
+		v.cleaner = redact.New(v.view.Settings.Secrets.Words, v.engine.KnownSecretFiles(v.view))
+	}
+}
+
 // clean redacts text that leaves the gate, for a person, a record or an agent.
 func (v *visit) clean(text string) string {
 	return strings.ToValidUTF8(v.redactor().String(text), "\uFFFD")
