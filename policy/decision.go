@@ -1,7 +1,7 @@
 package policy
 
 import (
-	"slices"
+	"strings"
 
 	"gatepost/policy/effect"
 	"gatepost/policy/redact"
@@ -92,17 +92,31 @@ func Refusal(rule, reason string) Decision {
 	return Decision{Decision: Deny, Risk: effect.Uncertain, Rule: rule, Reason: reason, Findings: []Finding{}}
 }
 
-// Redacted returns the decision with the secrets in its texts hidden.
+// Redacted returns a copy that can leave the process: its texts are valid UTF-8
+// with their secrets hidden, and the analysis behind it is left out.
 func (d Decision) Redacted(r *redact.Redactor) Decision {
-	d.Findings = slices.Clone(d.Findings)
+	clean := func(text string) string {
+		if text == "" {
+			return ""
+		}
+		return strings.ToValidUTF8(r.String(text), "\uFFFD")
+	}
 	reason := d.Reason
-	d.Reason = r.String(reason)
+	d.Rule, d.Reason, d.Parts, d.facts = clean(d.Rule), clean(reason), nil, nil
+	d.Findings = append([]Finding{}, d.Findings...)
+	var part, cleanPart string // one long part can have thousands of findings
 	for i := range d.Findings {
 		f := &d.Findings[i]
-		if f.Part, f.Path = r.String(f.Part), r.String(f.Path); f.Reason == reason {
+		if f.Part != part {
+			part, cleanPart = f.Part, clean(f.Part)
+		}
+		if f.Part, f.Path = cleanPart, clean(f.Path); f.Reason == reason {
 			f.Reason = d.Reason
 		} else {
-			f.Reason = r.String(f.Reason)
+			f.Reason = clean(f.Reason)
+		}
+		if f.Source != nil {
+			f.Source = &Source{Rule: clean(f.Source.Rule), File: clean(f.Source.File), Line: f.Source.Line}
 		}
 	}
 	return d

@@ -98,7 +98,7 @@ func (t *trial) approve(ctx context.Context, j *judgment, action string) outcome
 	defer release()
 	deadline := t.gate.now().Add(t.view.Settings.ApprovalTimeout)
 	for q := t.question(j, action, deadline, ""); ; {
-		record := t.record(audit.Asked, new(t.cleanDecision(q.Decision)))
+		record := t.record(audit.Asked, new(q.Redacted(t.redactor())))
 		record.ID, record.Fingerprint, record.Owner = q.approval.ID, q.action, t.gate.self()
 		t.log(record)
 		o, next := t.put(ctx, q)
@@ -147,6 +147,11 @@ func (t *trial) put(ctx context.Context, q *question) (o outcome, next *question
 	replies, withdraw := g.show(ctx, q.approval, updates)
 	why := "Gatepost failed."
 	defer func() { withdraw(why) }()
+	defer context.AfterFunc(ctx, func() {
+		if errors.Is(context.Cause(ctx), errHung) {
+			withdraw("The call was denied: " + errHung.Error() + ".")
+		}
+	})()
 	tick := time.NewTicker(clockCheck)
 	defer tick.Stop()
 	for look := false; ; {
@@ -160,14 +165,19 @@ func (t *trial) put(ctx context.Context, q *question) (o outcome, next *question
 			}
 		}
 		var answer *reply
+		ticked := false
+		t.watch.pause()
 		select {
 		case r := <-replies:
 			answer = &r
 		case <-t.reloaded:
 			look = true
 		case <-tick.C:
-			look = t.sessionChanged()
+			ticked = true
 		case <-ctx.Done():
+		}
+		if t.watch.allow(choreTime); ticked {
+			look = t.sessionChanged()
 		}
 		switch {
 		case ctx.Err() != nil:

@@ -27,7 +27,7 @@ func TestAllowOnceAndReject(t *testing.T) {
 	p, _ := d.choose(d.shell(push), wire.AllowOnce, allow)
 	d.equal(p.Title, "Codex in project wants to run a command")
 	d.equal(p.choices(), "once session project everywhere reject note never")
-	d.holds(p.Explanation, "network", "Always allow git push in this project", "Never")
+	d.holds(p.Explanation, "network", "Always allow git push in this project", "Never allow git push anywhere")
 	_, answer := d.choose(d.shell(push), wire.Reject, deny)
 	d.equal(answer.Stop, true)
 	d.equal(d.logged(), "decision/allow/mode asked decision/allow/user asked decision/deny/user")

@@ -60,13 +60,15 @@ func refuse(rule, reason string) outcome {
 
 // Authorize answers a request, asking the user if it must. Every failure is a
 // denial or a prompt. When ctx ends, a pending approval is withdrawn.
-func (g *Gate) Authorize(ctx context.Context, req *Request) (answer Answer) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			t := &trial{visit: &visit{Caller: req.Caller, gate: g}, req: req}
-			answer = t.leave(refuse("internal-error", fmt.Sprintf("Gatepost failed while judging this call (%v); tell the user.", fault)))
-		}
-	}()
+func (g *Gate) Authorize(ctx context.Context, req *Request) Answer {
+	answer, err := timed(ctx, func(ctx context.Context, watch *stopwatch) Answer { return g.authorize(ctx, watch, req) })
+	if err != nil {
+		return g.abandon(req, err)
+	}
+	return answer
+}
+
+func (g *Gate) authorize(ctx context.Context, watch *stopwatch, req *Request) Answer {
 	caller := req.Caller
 	if caller.Cwd == "" && len(req.Calls) > 0 {
 		caller.Cwd = req.Calls[0].Cwd
@@ -74,7 +76,7 @@ func (g *Gate) Authorize(ctx context.Context, req *Request) (answer Answer) {
 	reloaded := g.reloads()
 	v, err := g.enter(caller, false)
 	t := newTrial(v, req)
-	t.reloaded = reloaded
+	t.reloaded, t.watch = reloaded, watch
 	switch {
 	case err != nil:
 		return t.leave(refuse("bad-input", "Gatepost cannot judge this call: "+err.Error()+"."))
@@ -94,13 +96,21 @@ func (g *Gate) Authorize(ctx context.Context, req *Request) (answer Answer) {
 	}
 	t.noteEffects(o)
 	guidance := t.instructions(t.touched(o.judgment), false)
-	answer = t.leave(o)
+	answer := t.leave(o)
 	answer.Command, answer.Context = command, guidance
 	return answer
 }
 
 // Evaluate judges a call as its session stands, and changes nothing.
 func (g *Gate) Evaluate(call *policy.Call) policy.Decision {
+	d, err := timed(context.Background(), func(_ context.Context, watch *stopwatch) policy.Decision { return g.evaluate(watch, call) })
+	if err != nil {
+		return failed(err)
+	}
+	return d
+}
+
+func (g *Gate) evaluate(watch *stopwatch, call *policy.Call) policy.Decision {
 	v, err := g.locate(Caller{Agent: call.Agent, Session: call.Session, Turn: call.Turn, Cwd: call.Cwd})
 	if err != nil {
 		return policy.Refusal("bad-input", "Gatepost cannot judge this call: "+err.Error()+".")
@@ -108,8 +118,11 @@ func (g *Gate) Evaluate(call *policy.Call) policy.Decision {
 	if mode := g.windowMode(); mode.set > v.state.ModeSet {
 		v.state.Mode = mode.name
 	}
+	j := newTrial(v, &Request{Calls: []policy.Call{*call}}).judge()
+	watch.allow(policy.Timeout)
 	v.expectNothingNew()
-	return v.cleanDecision(newTrial(v, &Request{Calls: []policy.Call{*call}}).judge().Decision)
+	watch.allow(choreTime)
+	return j.Redacted(v.redactor())
 }
 
 // countRepeats leaves out further events of a call, and callers without a
@@ -131,6 +144,11 @@ func (t *trial) countRepeats() {
 // or whoever can be asked.
 func (t *trial) settle(ctx context.Context) outcome {
 	j := t.judge()
+	if j.Decision.Decision != policy.Allow {
+		t.watch.allow(policy.Timeout)
+		t.redactor() // looks through the whole root
+	}
+	t.watch.allow(choreTime)
 	if j.Decision.Decision == policy.Deny && !open(&j.Decision) {
 		return j.stands()
 	}
@@ -214,12 +232,13 @@ func (t *trial) leave(o outcome) Answer {
 	}
 	d := o.Decision
 	d.Decision, d.Reason = o.verdict, o.reason
-	answer := Answer{Decision: t.cleanDecision(d), Stop: o.stop}
+	answer := Answer{Decision: d.Redacted(t.redactor()), Stop: o.stop}
 	record := t.record(audit.Decided, &answer.Decision)
 	record.By, record.ID, record.Fingerprint, record.Authority = o.by, o.approval, o.action, o.authority
 	if o.action == "" {
 		record.Fingerprint = t.digest
 	}
+	t.watch.allow(choreTime) // a request that was given up has its record already
 	t.log(record)
 	answer.Warning = strings.Join(t.warnings, " ")
 	return answer
@@ -235,24 +254,4 @@ func (t *trial) record(event string, d *policy.Decision) audit.Record {
 		r.Decision = string(d.Decision)
 	}
 	return r
-}
-
-// cleanDecision returns a redacted copy, without the analysis behind it.
-func (v *visit) cleanDecision(d policy.Decision) policy.Decision {
-	d = policy.Decision{
-		Decision: d.Decision, Risk: d.Risk, Rule: v.clean(d.Rule), Reason: v.clean(d.Reason), Mode: d.Mode,
-		Findings: append([]policy.Finding{}, d.Findings...), Root: d.Root, Trusted: d.Trusted,
-	}
-	var part, cleanPart string // one long part can have thousands of findings
-	for i := range d.Findings {
-		f := &d.Findings[i]
-		if f.Part != part {
-			part, cleanPart = f.Part, v.clean(f.Part)
-		}
-		f.Reason, f.Part, f.Path = v.clean(f.Reason), cleanPart, v.clean(f.Path)
-		if f.Source != nil {
-			f.Source = &policy.Source{Rule: v.clean(f.Source.Rule), File: v.clean(f.Source.File), Line: f.Source.Line}
-		}
-	}
-	return d
 }

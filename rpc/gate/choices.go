@@ -93,9 +93,11 @@ func (t *trial) choices(o offers) []wire.Choice {
 		wire.Choice{ID: wire.Reject, Label: "Reject", Key: "r", Covers: refusal},
 		wire.Choice{ID: wire.RejectWithNote, Label: "Reject with a note", Key: "n", Note: true, Covers: "Refuses this call and tells the agent what to do instead."})
 	if len(o.never) > 0 {
+		covers := rulesText(o.never, ruleCovers)
 		never = append(never, wire.Choice{
-			ID: wire.Never, Label: "Never", Key: "N",
-			Covers: t.line("Refuses this call, and saves a rule that denies " + rulesText(o.never, ruleText) + " in every project."),
+			ID: wire.Never, Label: "Never allow " + wire.Summary(rulesText(o.never, ruleText)) + " anywhere", Key: "N",
+			Covers:  t.line("Refuses this call, and saves to your settings a rule that denies, in every project: " + covers + "."),
+			Confirm: t.line("Deny " + covers + " in every project from now on? Agents will not be able to ask for it until you remove the rule."),
 		})
 	}
 	return append(choices, never...)

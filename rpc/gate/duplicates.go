@@ -40,10 +40,13 @@ func (t *trial) once(ctx context.Context, j *judgment, consult func() outcome) o
 			break
 		}
 		g.mu.Unlock()
+		t.watch.pause()
 		select {
 		case <-ctx.Done():
-			return j.deny(byWithdraw, gaveUp)
 		case <-first.done:
+		}
+		if t.watch.allow(choreTime); ctx.Err() != nil {
+			return j.deny(byWithdraw, gaveUp)
 		}
 		if first.outcome.judgment != nil && first.outcome.by != byWithdraw {
 			return first.outcome

@@ -18,16 +18,27 @@ const maxMessage = 24_000
 
 // Report takes note of an event. After an error for a ToolOutput, the output
 // has not been redacted.
-func (g *Gate) Report(_ context.Context, event *Event) (receipt Receipt, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			receipt, err = Receipt{}, fmt.Errorf("internal error: %v", fault)
-		}
-	}()
+func (g *Gate) Report(ctx context.Context, event *Event) (Receipt, error) {
+	type result struct {
+		Receipt
+		err error
+	}
+	r, err := timed(ctx, func(_ context.Context, watch *stopwatch) (r result) {
+		r.Receipt, r.err = g.report(watch, event)
+		return r
+	})
+	if err != nil {
+		return Receipt{}, fmt.Errorf("the event cannot be handled: %w", err)
+	}
+	return r.Receipt, r.err
+}
+
+func (g *Gate) report(watch *stopwatch, event *Event) (receipt Receipt, err error) {
 	v, err := g.enter(event.Caller, event.Kind != ToolOutput)
 	if err != nil {
 		return Receipt{}, err
 	}
+	watch.allow(choreTime)
 	switch event.Kind {
 	case SessionStart, SessionEnd:
 		if event.Kind == SessionEnd && v.SubAgent == "" {

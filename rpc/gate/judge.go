@@ -24,6 +24,7 @@ import (
 type trial struct {
 	*visit
 	req     *Request
+	watch   *stopwatch
 	calls   []policy.Call
 	digest  string // of what the calls say
 	repeats int

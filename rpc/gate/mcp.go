@@ -53,7 +53,8 @@ func (t *trial) serverChoices(server *mcp.Server) (yeses []wire.Choice, never wi
 			trust(wire.AllowProject, "p", "in this project"),
 			trust(wire.AllowEverywhere, "A", "everywhere"),
 		}, wire.Choice{
-			ID: wire.Never, Label: "Never", Key: "N", Covers: "Refuses this call, and every call to " + name + " from now on.",
+			ID: wire.Never, Label: "Never trust " + name, Key: "N", Covers: "Refuses this call, and every call to " + name + " from now on.",
+			Confirm: "Refuse every call to the MCP server " + name + " from now on? `gatepost mcp revoke` undoes this.",
 		}
 }
 

@@ -17,6 +17,7 @@ func (t *trial) review(ctx context.Context, j *judgment, action policy.Fingerpri
 	}
 	words, cut := t.authority()
 	rulings := slices.Clone(j.rulings)
+	t.watch.pause() // the reviewer has a time limit of its own
 	for i, r := range rulings {
 		var opinion *policy.Opinion
 		rulings[i].Decision, opinion = policy.Review(ctx, model, policy.Case{
@@ -26,6 +27,7 @@ func (t *trial) review(ctx context.Context, j *judgment, action policy.Fingerpri
 			t.opinions = append(t.opinions, *opinion)
 		}
 	}
+	t.watch.allow(choreTime)
 	reviewed := combine(rulings)
 	switch {
 	case ctx.Err() != nil:

@@ -114,7 +114,7 @@ func (e *exchange) finish(stdin io.Reader) (*message, *reply) {
 	select {
 	case got = <-done:
 	case <-e.timer.C:
-		got.err = errors.New("no answer came in time")
+		got.err = errors.New("no answer came in time, perhaps because a file system hangs")
 	}
 	m := e.message.Load()
 	if m == nil {
@@ -157,6 +157,7 @@ func (e *exchange) answer(stdin io.Reader) (*reply, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the payload cannot be read: %w", err)
 	}
+	e.timer.Reset(policy.Timeout) // until a window or a gate keeps the time
 	dirs, err := home.FromEnv()
 	if err != nil {
 		return nil, err
@@ -164,7 +165,7 @@ func (e *exchange) answer(stdin io.Reader) (*reply, error) {
 	if m.event == beforeTool || m.event == ownPrompt {
 		return e.judge(dirs, m)
 	}
-	return report(dirs, m)
+	return e.report(dirs, m)
 }
 
 func (e *exchange) judge(dirs home.Dirs, m *message) (*reply, error) {
@@ -184,9 +185,7 @@ func (e *exchange) judge(dirs home.Dirs, m *message) (*reply, error) {
 	if calls[0].Input.Command != "" {
 		request.Environment = launch.Digest(settings.Default(), os.Environ())
 	}
-	e.timer.Reset(MaxWait)
-	answer, warning, err := deliver(dirs, request, socket.Authorize, func(g *gate.Gate) (gate.Answer, error) {
-		e.timer.Reset(maxWork)
+	answer, warning, err := deliver(e, MaxWait, dirs, request, socket.Authorize, func(g *gate.Gate) (gate.Answer, error) {
 		return g.Authorize(context.Background(), request), nil
 	})
 	if err != nil {
@@ -212,7 +211,7 @@ func (m *message) replyTo(answer *gate.Answer) *reply {
 	return r
 }
 
-func report(dirs home.Dirs, m *message) (*reply, error) {
+func (e *exchange) report(dirs home.Dirs, m *message) (*reply, error) {
 	event := &gate.Event{Caller: m.Caller}
 	var spans []span
 	switch {
@@ -233,7 +232,7 @@ func report(dirs home.Dirs, m *message) (*reply, error) {
 		return &reply{}, nil
 	}
 	inProcess := func(g *gate.Gate) (gate.Receipt, error) { return g.Report(context.Background(), event) }
-	receipt, warning, err := deliver(dirs, event, socket.Report, inProcess)
+	receipt, warning, err := deliver(e, maxWork, dirs, event, socket.Report, inProcess)
 	if err != nil { // an event needs nobody's answer, so a lost window is no reason to fail
 		if receipt, err = inProcess(gate.New(gate.Options{Dirs: dirs})); err != nil {
 			return nil, err
@@ -251,16 +250,19 @@ func report(dirs home.Dirs, m *message) (*reply, error) {
 
 // deliver takes a request or an event to the session's window, or else to a
 // gate in this process. The warning names a window that should have answered.
-func deliver[In, Out any](dirs home.Dirs, in In,
+// A window that is found has wait to answer.
+func deliver[In, Out any](e *exchange, wait time.Duration, dirs home.Dirs, in In,
 	toWindow func(context.Context, home.Dirs, In) (Out, error), inProcess func(*gate.Gate) (Out, error),
 ) (out Out, warning string, err error) {
 	if !gate.Headless() {
-		if out, err = toWindow(context.Background(), dirs, in); !errors.Is(err, socket.ErrNoWindow) {
+		ctx := socket.WhenFound(context.Background(), func() { e.timer.Reset(wait) })
+		if out, err = toWindow(ctx, dirs, in); !errors.Is(err, socket.ErrNoWindow) {
 			return out, "", err
 		} else if err.Error() != socket.ErrNoWindow.Error() {
 			warning = "Gatepost: " + err.Error()
 		}
 	}
+	e.timer.Reset(maxWork)
 	out, err = inProcess(gate.New(gate.Options{Dirs: dirs}))
 	return out, warning, err
 }

@@ -36,6 +36,8 @@ type Options struct {
 	Plain bool
 	// Env is added to the World's environment.
 	Env []string
+	// Command stands in for `gatepost serve`, to run it under other conditions.
+	Command []string
 }
 
 // Client is one editor window. Its methods fail the test when they cannot do
@@ -67,7 +69,10 @@ type pipes struct {
 // Start runs a server in w and initializes it. It ends with the test.
 func Start(t testing.TB, w *fixture.World, opts Options) *Client {
 	t.Helper()
-	cmd := w.Command(fixture.Binary(t), "serve")
+	if opts.Command == nil {
+		opts.Command = []string{fixture.Binary(t), "serve"}
+	}
+	cmd := w.Command(opts.Command[0], opts.Command[1:]...)
 	cmd.Env, cmd.Stderr = append(cmd.Env, opts.Env...), os.Stderr
 	c := connect(t, cmd)
 	if opts.Roots == nil {

@@ -60,7 +60,7 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 	s.library = library.New(ws, s.engine)
 	s.gate = gate.New(gate.Options{
 		Dirs: s.opts.Dirs, Workspace: ws, Engine: s.engine,
-		Asker: &s.approvals, Changed: s.statusChanged, Warn: s.warn,
+		Asker: &s.approvals, Changed: s.statusChanged, Warn: s.warn, Now: s.opts.Now,
 	})
 	window, err := socket.Listen(s.opts.Dirs, s.gate)
 	if err != nil {

@@ -35,6 +35,8 @@ type Options struct {
 	Version string
 	In      io.Reader
 	Out     io.Writer
+	// Now reads the wall clock; nil means the system's.
+	Now func() time.Time
 }
 
 type server struct {

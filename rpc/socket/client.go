@@ -35,6 +35,15 @@ var (
 	errForeign = errors.New("its socket belongs to another user")
 )
 
+type foundKey struct{}
+
+// WhenFound arranges for found to run once the window for a message sent with
+// the returned context is known. The search can hang with the file system;
+// what follows it keeps its own time.
+func WhenFound(ctx context.Context, found func()) context.Context {
+	return context.WithValue(ctx, foundKey{}, found)
+}
+
 // Authorize submits a request to the window of the caller's session and waits
 // for the answer, for as long as the window keeps the approval open.
 func Authorize(ctx context.Context, dirs home.Dirs, req *gate.Request) (gate.Answer, error) {
@@ -75,6 +84,9 @@ func exchange(ctx context.Context, dirs home.Dirs, caller *gate.Caller, method s
 	}
 	swept := false
 	for _, e := range windows.candidates(entries, gate.Home(dirs, caller), caller) {
+		if found, ok := ctx.Value(foundKey{}).(func()); ok {
+			found()
+		}
 		taken, err := windows.converse(ctx, e.window, method, params, result)
 		switch {
 		case err == nil:

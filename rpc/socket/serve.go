@@ -30,6 +30,10 @@ func (w *Window) serve(ctx context.Context, conn *net.UnixConn) {
 	method, body, err := readFrame(bufio.NewReader(conn))
 	var result any
 	if err == nil {
+		// A window that was frozen finds the calls of hooks that have gone on without it.
+		if _, gone := conn.Write(nil); gone != nil {
+			return
+		}
 		stop := beat(conn, cancel)
 		result, err = w.dispatch(ctx, method, body)
 		stop()
