@@ -1,0 +1,103 @@
+import { commands, Disposable, Uri, window, type ExtensionContext, type LogOutputChannel } from 'vscode';
+import type { Answers } from './answers';
+import type { Controls } from './controls';
+import type { CurrentFile } from './current-file';
+import { complain, whisper } from './notices';
+import type { Pending } from './pending';
+import { approvalIn, approvalOf, type Previews } from './previews';
+import type { Approval } from './protocol';
+import type { Server } from './server';
+import { Row } from './tree';
+
+export interface Parts {
+  context: ExtensionContext;
+  log: LogOutputChannel;
+  server: Server;
+  pending: Pending;
+  previews: Previews;
+  answers: Answers;
+  controls: Controls;
+  current: CurrentFile;
+}
+
+/** A command's argument is a row, an editor's document, an id, or nothing for the tab in front. */
+function approvalNamedBy(source: unknown): string | undefined {
+  if (source instanceof Row) {
+    return source.target.approval;
+  }
+  if (source instanceof Uri) {
+    return approvalOf(source);
+  }
+  return typeof source === 'string' ? source : approvalIn(window.tabGroups.activeTabGroup.activeTab);
+}
+
+export function registerCommands({
+  context,
+  log,
+  server,
+  pending,
+  previews,
+  answers,
+  controls,
+  current,
+}: Parts): Disposable {
+  /** Only a command that shows something may fall back on the oldest approval. */
+  const onApproval =
+    (act: (approval: Approval, detail: unknown) => Promise<void>, fallback?: 'oldest') =>
+    async (source: unknown, detail: unknown) => {
+      const id = approvalNamedBy(source);
+      const approval = id ? pending.get(id) : fallback && pending.all()[0];
+      if (approval) {
+        await act(approval, detail);
+      } else {
+        whisper(id ? 'That approval is no longer pending.' : 'No approval to show.');
+      }
+    };
+  const target = (source: unknown) => (source instanceof Row ? source.target : {});
+
+  const handlers: Record<string, (source: unknown, detail: unknown) => unknown> = {
+    allow: onApproval((approval) => answers.allow(approval)),
+    reject: onApproval((approval) => answers.reject(approval)),
+    choose: onApproval((approval) => answers.choose(approval), 'oldest'),
+    review: onApproval((approval) => previews.show(approval), 'oldest'),
+    explain: onApproval((approval) => previews.showPage(approval), 'oldest'),
+    showFile: onApproval((approval, index) => previews.showFile(approval, Number(index))),
+    setMode: (source) => controls.pickMode(target(source).session),
+    revoke: (source) => {
+      const { session, grant } = target(source);
+      return controls.change('revoke', { ...(session && { session }), id: grant ?? '' }, whisper);
+    },
+    revokeAll: (source) => {
+      const { session } = target(source);
+      return controls.change('revoke', { ...(session && { session }), all: true }, whisper);
+    },
+    removeRule: (source) => controls.change('removeRule', { id: target(source).rule ?? '' }),
+    retry: () => controls.change('retry', {}),
+    reviewSettings: () => controls.change('reviewSettings', {}),
+    showInForce: () => commands.executeCommand('gatepost.inForce.focus'),
+    showInstructions: () => current.showInstructions(),
+    connect: async () => {
+      if (await controls.connectAgent()) {
+        await commands.executeCommand('setContext', 'gatepost.connected', true);
+      }
+    },
+    presets: () => controls.pickPresets(),
+    sample: () => controls.change('sample', {}),
+    getStarted: () => commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+    restart: () => server.restart(),
+    showOutput: () => {
+      log.show();
+    },
+  };
+  return Disposable.from(
+    ...Object.entries(handlers).map(([name, handler]) =>
+      commands.registerCommand(`gatepost.${name}`, async (source: unknown, detail: unknown) => {
+        try {
+          await handler(source, detail);
+        } catch (error) {
+          complain(error);
+        }
+      }),
+    ),
+  );
+}

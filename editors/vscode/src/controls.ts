@@ -1,0 +1,81 @@
+import { ThemeIcon, window } from 'vscode';
+import { confirm, inform, whisper } from './notices';
+import type { Pending } from './pending';
+import type { Changes, Outcome } from './protocol';
+import type { Server } from './server';
+import { label } from './text';
+
+/** The longest question that every platform's dialog shows whole. */
+const dialogLength = 600;
+
+/** The user's changes to modes, grants, rules, hooks and presets. */
+export class Controls {
+  constructor(
+    private readonly server: Server,
+    private readonly pending: Pending,
+  ) {}
+
+  /** Makes a change, asking whatever the server wants confirmed. Reports whether it went ahead. */
+  async change<M extends keyof Changes>(method: M, params: Changes[M], say = inform): Promise<boolean> {
+    const send = (token?: string): Promise<Outcome> => this.server.request(method, { ...params, token });
+    let outcome = await send();
+    while (outcome.confirm) {
+      const { confirm: question, preview, token } = outcome;
+      if (
+        !(await (preview || question.length > dialogLength ? this.pending.ask(question, preview) : confirm(question)))
+      ) {
+        return false;
+      }
+      outcome = await send(token);
+    }
+    if (outcome.message) {
+      say(outcome.message);
+    }
+    return true;
+  }
+
+  /** Switches a session's mode, or with none the window's. */
+  async pickMode(session?: string): Promise<void> {
+    const status = await this.server.request('status', {});
+    const named = session ? (await this.server.request('sessions', {})).find(({ id }) => id === session) : undefined;
+    const picked = await window.showQuickPick(
+      status.modes.map((mode) => ({
+        mode: mode.id ?? '',
+        label: label(mode.label),
+        description: label(mode.detail ?? ''),
+        iconPath: new ThemeIcon(mode.id === (named ?? status).mode ? 'check' : 'blank'),
+      })),
+      { title: label(`Gatepost: mode of ${named?.label ?? 'this window and its sessions'}`) },
+    );
+    if (picked) {
+      await this.change('setMode', { mode: picked.mode, ...(session && { session }) }, whisper);
+    }
+  }
+
+  async connectAgent(): Promise<boolean> {
+    const agents = await this.server.request('agents', {});
+    const picked = await window.showQuickPick(
+      agents
+        .sort((a, b) => Number(b.found ?? false) - Number(a.found ?? false))
+        .map(({ id, label: name, detail, on }) => ({
+          id,
+          label: label(name),
+          description: label(detail),
+          iconPath: new ThemeIcon(on ? 'check' : 'plug'),
+        })),
+      { title: 'Gatepost: connect an agent', placeHolder: 'You will see the change to its settings first' },
+    );
+    return picked !== undefined && this.change('connect', { agent: picked.id });
+  }
+
+  async pickPresets(): Promise<void> {
+    const presets = await this.server.request('presets', {});
+    const picked = await window.showQuickPick(
+      presets.map(({ id, label: name, detail, on }) => ({ id, label: label(name), detail: label(detail), picked: on })),
+      { title: 'Gatepost: what else may run without asking?', canPickMany: true },
+    );
+    if (picked) {
+      await this.change('setPresets', { ids: picked.map(({ id }) => id) });
+    }
+  }
+}

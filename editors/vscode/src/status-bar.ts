@@ -1,0 +1,54 @@
+import { Disposable, StatusBarAlignment, ThemeColor, window } from 'vscode';
+import { State } from 'vscode-languageclient/node';
+import type { Pending } from './pending';
+import type { Server } from './server';
+import { label } from './text';
+
+/** Two items: the mode, which switches it, and the number of pending approvals, which opens the oldest. */
+export function showStatusBar(server: Server, pending: Pending): Disposable {
+  const mode = window.createStatusBarItem('mode', StatusBarAlignment.Left, -1);
+  mode.name = 'Gatepost mode';
+  const count = window.createStatusBarItem('pending', StatusBarAlignment.Left, -2);
+  count.name = 'Gatepost approvals';
+  count.command = 'gatepost.review';
+  count.tooltip = 'Gatepost: review the oldest pending approval';
+  count.backgroundColor = new ThemeColor('statusBarItem.warningBackground');
+
+  const show = (text: string, tooltip: string, command: string, background?: string) => {
+    Object.assign(mode, { text, tooltip, command, backgroundColor: background && new ThemeColor(background) });
+    mode.show();
+  };
+  return Disposable.from(
+    mode,
+    count,
+    server.onDidChangeState((state) => {
+      if (state === State.Starting) {
+        show('$(loading~spin) Gatepost', 'Gatepost is starting', 'gatepost.showOutput');
+      } else if (state !== State.Running) {
+        show(
+          '$(error) Gatepost stopped',
+          'No approvals reach this window. Click to restart.',
+          'gatepost.restart',
+          'statusBarItem.errorBackground',
+        );
+      }
+    }),
+    server.on('didChangeStatus', (status) => {
+      const meaning = status.modes.find(({ id }) => id === status.mode)?.detail ?? '';
+      const tooltip = [`Gatepost ${status.version}: ${status.text}`, meaning, 'Click to switch the mode.']
+        .filter(Boolean)
+        .join('\n');
+      const background = status.mode === 'full' ? 'statusBarItem.warningBackground' : undefined;
+      show(`$(shield) Gatepost: ${label(status.text)}`, tooltip, 'gatepost.setMode', background);
+    }),
+    pending.onDidChange(() => {
+      const waiting = pending.all().length;
+      count.text = `$(bell-dot) ${waiting} pending`;
+      if (waiting > 0) {
+        count.show();
+      } else {
+        count.hide();
+      }
+    }),
+  );
+}

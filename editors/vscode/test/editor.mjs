@@ -1,0 +1,179 @@
+// The packaged extension in code-server, seen through Chromium. Both come from PATH.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chromium } from 'playwright-core';
+
+const patience = Number(process.env.GATEPOST_TEST_PATIENCE ?? 60) * 1000;
+
+const userSettings = {
+  'security.workspace.trust.startupPrompt': 'always',
+  'workbench.startupEditor': 'none',
+  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.reduceMotion': 'on',
+  'chat.disableAIFeatures': true,
+  'files.autoSave': 'off',
+  'git.enabled': false,
+  'typescript.validate.enable': false,
+  'typescript.disableAutomaticTypeAcquisition': true,
+  'json.schemaDownload.enable': false,
+  'extensions.ignoreRecommendations': true,
+};
+
+/** Retries a check until it stops throwing, and returns what it returns. */
+export async function eventually(check) {
+  for (const deadline = Date.now() + patience; ; await sleep(50)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+export class Editor {
+  #world;
+  #server;
+  #browser;
+
+  constructor(world) {
+    this.#world = world;
+  }
+
+  /** Opens the project, up to VS Code's trust dialog. */
+  async start() {
+    const { dir, binary, project } = this.#world;
+    const env = { ...this.#world.env, EXTENSIONS_GALLERY: '{}' };
+    const vsix = join(dir, 'gatepost.vsix');
+    const target = `${process.platform}-${process.arch}`;
+    execFileSync('node', [
+      join(import.meta.dirname, '../scripts/package.mjs'),
+      '--target',
+      target,
+      '--binary',
+      binary,
+      '--out',
+      vsix,
+    ]);
+    this.#world.write(join(dir, 'data/User/settings.json'), JSON.stringify(userSettings));
+    const dirs = ['--user-data-dir', join(dir, 'data'), '--extensions-dir', join(dir, 'extensions')];
+    execFileSync('code-server', [...dirs, '--install-extension', vsix], { env });
+
+    const flags = '--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check --disable-proxy';
+    this.#server = spawn('code-server', [...dirs, ...flags.split(' ')], {
+      env,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
+    // Being detached, it would outlive an interrupted test.
+    process.once('exit', () => this.#endServer());
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+    let printed = '';
+    this.#server.stdout.on('data', (data) => (printed += data));
+    this.#browser = await chromium.launch({
+      executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
+      env,
+      args: [
+        '--disable-background-networking',
+        '--disable-component-update',
+        '--disable-sync',
+        '--disable-quic',
+        '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      ],
+    });
+    this.page = await this.#browser.newPage({ viewport: { width: 1280, height: 720 } });
+    this.page.setDefaultTimeout(patience);
+    const url = await eventually(() => printed.match(/listening on (http\S+)/)[1]);
+    await this.page.goto(`${url}?folder=${project}`);
+  }
+
+  async stop() {
+    await this.#browser?.close();
+    if (this.#server?.exitCode === null) {
+      const ended = once(this.#server, 'exit');
+      this.#endServer();
+      await ended;
+    }
+  }
+
+  #endServer() {
+    if (this.#server.exitCode === null && !this.#server.signalCode) process.kill(-this.#server.pid, 'SIGKILL');
+  }
+
+  /** The id of this editor's `gatepost serve`, which is in code-server's process group. */
+  serverId() {
+    const lines = execFileSync('ps', ['-A', '-o', 'pid=,pgid=,args='], { encoding: 'utf8' }).split('\n');
+    const rows = lines.map((line) => line.trim().split(/\s+/));
+    const [id] = rows.find(
+      ([, group, program, verb]) =>
+        Number(group) === this.#server.pid && program.endsWith('/bin/gatepost') && verb === 'serve',
+    );
+    return Number(id);
+  }
+
+  find(selector, hasText) {
+    return this.page.locator(selector, { hasText }).first();
+  }
+
+  toast(text) {
+    return this.find('.notifications-toasts.visible .notification-toast', text);
+  }
+
+  status(text) {
+    return this.find('.statusbar-item', text);
+  }
+
+  row(view, text) {
+    return this.find(`.pane:has(> .pane-header[aria-label^="${view}"]) .monaco-list-row`, text);
+  }
+
+  /** A yes must come no faster than a person's, since the extension ignores a double press. */
+  async pause() {
+    await sleep(700);
+  }
+
+  async press(within, name) {
+    if (/Allow|Confirm|Accept/.test(name)) await this.pause();
+    await within.hover();
+    await within.getByRole('button', { name }).first().click();
+  }
+
+  async pick(text) {
+    await this.find('.quick-input-list .monaco-list-row .label-name', text).click();
+  }
+
+  async command(title) {
+    await this.#quickOpen(`>${title}`, title);
+  }
+
+  async open(path) {
+    const name = path.split('/').at(-1);
+    await this.#quickOpen(join(this.#world.project, path), name);
+    await this.find('.editor-group-container.active .tab.active', name).waitFor();
+    await this.find(`.monaco-editor.focused[data-uri$="${path}"]`).waitFor();
+  }
+
+  async #quickOpen(typed, row) {
+    await this.page.keyboard.press('F1');
+    await this.find('.quick-input-box input').fill(typed);
+    await this.pick(row);
+  }
+
+  /** The lines on screen in an editor, run together without the breaks of word wrap. */
+  async shown(selector) {
+    const lines = await this.find(`${selector} .view-lines.monaco-mouse-cursor-text`).evaluate((view) =>
+      [...view.children].sort((a, b) => a.offsetTop - b.offsetTop).map((line) => line.textContent),
+    );
+    return lines.join('').replaceAll('\u00a0', ' ');
+  }
+
+  /** Saves a picture if GATEPOST_SCREENSHOTS names a folder. */
+  async screenshot(name) {
+    if (process.env.GATEPOST_SCREENSHOTS) {
+      await sleep(800);
+      await this.page.screenshot({ path: join(process.env.GATEPOST_SCREENSHOTS, `${name}.png`) });
+    }
+  }
+}

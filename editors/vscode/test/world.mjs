@@ -1,0 +1,101 @@
+// A fresh home with a git project in it, and agents that call the real hook.
+import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+
+const repository = resolve(import.meta.dirname, '../../..');
+
+export const cart = `import { type Item, price } from './item';
+
+export function total(items: Item[]): number {
+  let sum = 0;
+  for (const item of items) {
+    sum += price(item);
+  }
+  return sum;
+}
+`;
+
+/** The captured payload of each agent's call before a tool, which the tests fill in. */
+const samples = {
+  claude: 'PreToolUse-Bash.json',
+  codex: 'PreToolUse-Bash.json',
+  gemini: 'BeforeTool-run_shell_command.json',
+};
+
+export class World {
+  #hooks = new Set();
+
+  constructor() {
+    this.dir = realpathSync(mkdtempSync(join(tmpdir(), 'gatepost-vscode-')));
+    this.home = join(this.dir, 'home');
+    this.project = join(this.home, 'shop');
+    this.binary = join(this.dir, 'gatepost');
+    this.settings = join(this.home, '.config/gatepost/settings.json');
+    this.env = { HOME: this.home, PATH: `${join(this.dir, 'bin')}:${process.env.PATH}`, LANG: 'C.UTF-8' };
+    execFileSync('go', ['build', '-o', this.binary, './cmd/gatepost'], { cwd: repository, stdio: 'inherit' });
+    this.write('src/cart.ts', cart);
+    this.write('notes.txt', 'first\n');
+    this.write('build/app.js', 'built\n');
+    for (const command of [
+      'init -q -b main',
+      'add src notes.txt',
+      '-c user.name=t -c user.email=t@t.invalid commit -qm start',
+    ]) {
+      execFileSync('git', command.split(' '), { cwd: this.project, env: this.env });
+    }
+  }
+
+  /** A relative path is in the project. */
+  write(path, content, mode = 0o644) {
+    mkdirSync(dirname(resolve(this.project, path)), { recursive: true });
+    writeFileSync(resolve(this.project, path), content, { mode });
+  }
+
+  read(path) {
+    return readFileSync(resolve(this.project, path), 'utf8');
+  }
+
+  /** Starts a hook. Its `answer` resolves to `{ decision, reason }`; `giveUp` is the agent's Ctrl+C. */
+  call(input, { agent = 'claude', tool, session = `${agent}-session`, cwd = this.project } = {}) {
+    const payload = JSON.parse(readFileSync(join(repository, 'testdata/payloads', agent, samples[agent]), 'utf8'));
+    Object.assign(payload, { cwd, session_id: session, tool_name: tool ?? payload.tool_name, tool_input: input });
+    Object.assign(
+      payload,
+      agent === 'gemini' ? { timestamp: new Date().toISOString() } : { tool_use_id: randomUUID() },
+    );
+    const hook = spawn(this.binary, ['hook', agent], { cwd, env: this.env });
+    this.#hooks.add(hook);
+    hook.stdin.end(JSON.stringify(payload));
+    const answer = text(hook.stdout).then((printed) => {
+      const reply = JSON.parse(printed || '{}');
+      const specific = reply.hookSpecificOutput ?? {};
+      return {
+        decision: specific.permissionDecision ?? reply.decision,
+        reason: specific.permissionDecisionReason ?? reply.reason,
+      };
+    });
+    return { answer, waiting: () => hook.exitCode === null, giveUp: () => hook.kill() };
+  }
+
+  shell(command, options) {
+    return this.call({ command }, options);
+  }
+
+  edit(path, from, to) {
+    return this.call({ file_path: join(this.project, path), old_string: from, new_string: to }, { tool: 'Edit' });
+  }
+
+  endHooks() {
+    this.#hooks.forEach((hook) => hook.kill());
+    this.#hooks.clear();
+  }
+
+  remove() {
+    this.endHooks();
+    rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
