@@ -7,11 +7,12 @@ import { createVSIX } from '@vscode/vsce';
 import { build } from 'esbuild';
 import { addPreviewLanguages } from './languages.mjs';
 
-const usage = `usage: node scripts/package.mjs --target TARGET --binary FILE [--version X.Y.Z] [--out FILE]
-TARGET is VS Code's name (linux-x64, alpine-arm64, win32-x64) or Go's (darwin-arm64, windows-amd64).`;
+const usage = `usage: node scripts/package.mjs --target TARGET --binary FILE [--version X.Y.Z] [--notices FILE] [--out FILE]
+TARGET is VS Code's name (linux-x64, alpine-arm64, win32-x64) or Go's (darwin-arm64, windows-amd64).
+--notices names the licences of what the binary holds, which are added to THIRD-PARTY.txt.`;
 
 const text = { type: 'string' };
-const { values } = parseArgs({ options: { target: text, binary: text, version: text, out: text } });
+const { values } = parseArgs({ options: { target: text, binary: text, version: text, notices: text, out: text } });
 if (!values.target || !values.binary) {
   console.error(usage);
   process.exit(2);
@@ -56,7 +57,8 @@ try {
     target: 'node20',
     external: ['vscode'],
   });
-  await writeFile(join(stage, 'THIRD-PARTY.txt'), await notices(Object.keys(metafile.inputs)));
+  const binaryNotices = values.notices ? `\n\n${await readFile(values.notices, 'utf8')}` : '';
+  await writeFile(join(stage, 'THIRD-PARTY.txt'), (await notices(Object.keys(metafile.inputs))) + binaryNotices);
   await writeFile(join(stage, '.vscodeignore'), '');
 
   const grammars = addPreviewLanguages(manifest.contributes);
