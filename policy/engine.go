@@ -12,6 +12,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/program"
 	"gatepost/workspace"
+	"gatepost/workspace/stack"
 )
 
 const (
@@ -41,7 +42,7 @@ func New(ws *workspace.Workspace) *Engine { return &Engine{ws: ws, books: map[st
 func (e *Engine) Evaluate(call *Call, session *Session) Decision {
 	done := make(chan Decision, 1)
 	go func() {
-		growStack(0)
+		stack.Reserve()
 		runner := runners.Get().(*program.Runner)
 		j := &judge{runner: runner, trace: effect.Trace{Parts: make([]effect.Part, 0, 3)}}
 		decision := e.evaluate(j, call, session, nil)
@@ -59,15 +60,6 @@ func (e *Engine) Evaluate(call *Call, session *Session) Decision {
 }
 
 var runners = sync.Pool{New: func() any { return new(program.Runner) }}
-
-// growStack gives a new goroutine the stack that a usual analysis needs in one
-// step, while there is little to copy.
-//
-//go:noinline
-func growStack(i int) byte {
-	var room [20 << 10]byte
-	return room[i]
-}
 
 // Batch judges calls one after the other, faster than Evaluate does. It keeps
 // no time: a hung file system blocks it.

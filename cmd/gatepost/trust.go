@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"gatepost/rpc/wire"
 	"gatepost/workspace"
 	"gatepost/workspace/home"
+	"gatepost/workspace/preview"
 	"gatepost/workspace/trust"
 )
 
@@ -159,7 +159,7 @@ func runTrustAccept(cmd *cobra.Command, args []string) error {
 	yes, _ := cmd.Flags().GetBool("yes")
 	answers := bufio.NewReader(cmd.InOrStdin())
 	for _, p := range v.Settings.Pending {
-		fmt.Fprint(cmd.OutOrStdout(), wire.VisibleLines(udiff.Unified("last accepted", wire.Visible(p.File), p.Old, p.New)))
+		fmt.Fprint(cmd.OutOrStdout(), wire.VisibleLines(preview.Text(wire.Visible(p.File), p.Old, p.New).Unified))
 		if !yes && !term.IsTerminal(int(os.Stdin.Fd())) {
 			return errors.New("not accepted: there is no terminal to ask on; add --yes to accept")
 		} else if !yes {

@@ -22,6 +22,7 @@ import (
 	"gatepost/rpc/socket"
 	"gatepost/workspace/home"
 	"gatepost/workspace/settings"
+	"gatepost/workspace/stack"
 )
 
 // The agents that have an adapter.
@@ -102,6 +103,7 @@ func (e *exchange) finish(stdin io.Reader) (*message, *reply) {
 	}
 	done := make(chan result, 1)
 	go func() {
+		stack.Reserve()
 		defer func() {
 			if cause := recover(); cause != nil {
 				done <- result{err: fmt.Errorf("an internal error stopped it (%T)", cause)}

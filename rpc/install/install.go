@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"gatepost/policy/redact"
 	"gatepost/rpc/authority"
 	"gatepost/rpc/hook"
 	"gatepost/workspace/home"
+	"gatepost/workspace/preview"
 	"gatepost/workspace/store"
 	"gatepost/workspace/textfile"
 )
@@ -115,7 +114,7 @@ func readText(path string) (string, error) {
 }
 
 // Diff shows the change as a unified diff.
-func (c Change) Diff() string { return udiff.Unified(c.Path, c.Path, c.Before, c.After) }
+func (c Change) Diff() string { return preview.Text(c.Path, c.Before, c.After).Unified }
 
 // Apply carries the plan out, on the files as they are now. It is worth calling
 // even with no Changes, since it also renews the registered program.
