@@ -97,7 +97,9 @@ func (t *trial) judge() *judgment {
 		case policy.History:
 			s.UserWords = t.wordsOfTurn()
 		case policy.MCP:
-			server, s.Server = t.server(call.Input.Server, s.Grants)
+			if server, s.Server = t.server(call.Input.Server, s.Grants); s.Server == policy.ServerUntrusted && unreadable == nil {
+				_, unreadable = mcp.Answers(t.gate.opts.Dirs)
+			}
 		}
 		rulings = append(rulings, ruling{t.engine.Evaluate(call, &s), call, &s, server})
 	}
@@ -106,7 +108,10 @@ func (t *trial) judge() *judgment {
 		j.impose("engine-safety-prompt", "The agent's own safety check flagged this call, and engineSafetyPrompts is on.")
 	}
 	if unreadable != nil {
-		j.impose("unreadable-state", "The state of this session, which may restrict it, cannot be read: "+unreadable.Error()+".")
+		reason := "Stored state that may forbid this call cannot be read: " + unreadable.Error() + "."
+		if j.impose("unreadable-state", reason); j.Decision.Decision == policy.Ask {
+			j.Reason = reason // an agent's own prompt shows no findings
+		}
 	}
 	return j
 }

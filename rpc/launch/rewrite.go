@@ -42,8 +42,11 @@ type Route struct {
 	KeepDir bool
 }
 
+const ticketVersion = 1
+
 // ticket carries what the gate knew to the process that runs the command.
 type ticket struct {
+	Version     int               `json:"version"`
 	Roots       []string          `json:"roots,omitempty"`
 	Dir         string            `json:"dir,omitempty"`
 	Directories []string          `json:"directories,omitempty"`
@@ -76,7 +79,10 @@ func Rewrite(r Route) (string, error) {
 	if _, inner, ok := unwrap(line); ok {
 		line, r.KeepDir = inner, false
 	}
-	t := ticket{Roots: r.View.Roots, Dir: r.Call.Cwd, Trusted: &r.View.Trusted, Sandbox: &r.View.Settings.Sandbox, ReportDir: r.KeepDir && mayChangeDir(line)}
+	t := ticket{
+		Version: ticketVersion, Roots: r.View.Roots, Dir: r.Call.Cwd, Trusted: &r.View.Trusted,
+		Sandbox: &r.View.Settings.Sandbox, ReportDir: r.KeepDir && mayChangeDir(line),
+	}
 	if len(t.Roots) == 0 {
 		t.Roots = []string{r.View.Root}
 	}
@@ -218,6 +224,9 @@ func parseTicket(text string) (t ticket, err error) {
 	data, err := base64.RawURLEncoding.DecodeString(text)
 	if err == nil {
 		err = json.Unmarshal(data, &t, json.RejectUnknownMembers(true))
+	}
+	if err == nil && t.Version != ticketVersion {
+		err = fmt.Errorf("its format is %d, not %d", t.Version, ticketVersion)
 	}
 	if err != nil {
 		return t, fmt.Errorf("--ticket is damaged or from another version of Gatepost; restart the editor: %w", err)

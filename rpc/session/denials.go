@@ -1,7 +1,6 @@
 package session
 
 import (
-	"os"
 	"slices"
 	"time"
 
@@ -43,7 +42,7 @@ func (s Store) SetDenial(key string, d Denial) error {
 }
 
 // ForgetDenial removes a session's last denial.
-func (s Store) ForgetDenial(key string) { _ = os.Remove(s.path(key, deniedSuffix)) }
+func (s Store) ForgetDenial(key string) { _ = s.denial(key).Remove() }
 
 // Denials returns the denials since a time, newest first.
 func (s Store) Denials(since time.Time) ([]Denial, error) {

@@ -1,10 +1,6 @@
 package session
 
-import (
-	"os"
-
-	"gatepost/workspace/store"
-)
+import "gatepost/workspace/store"
 
 // maxMessages is how many of the user's messages are kept.
 const maxMessages = 12
@@ -33,4 +29,4 @@ func (s Store) AddMessage(key string, m Message) error {
 }
 
 // ForgetMessages removes the user's messages.
-func (s Store) ForgetMessages(key string) { _ = os.Remove(s.path(key, wordsSuffix)) }
+func (s Store) ForgetMessages(key string) { _ = s.words(key).Remove() }

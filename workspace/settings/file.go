@@ -27,6 +27,7 @@ type File struct {
 	top        scope
 	projects   []*scope
 	problems   []Problem
+	newer      bool // the text is in the format of a later release
 }
 
 // scope is a whole file, or one entry of its projectConfig.
@@ -59,6 +60,7 @@ func Parse(kind Kind, path, text string) *File {
 	case root.kind != '{':
 		r.fail(root.from, "", "the file must hold one JSON object")
 	case newer(root.member("version")):
+		f.newer = true
 		r.fail(root.member("version").from, "version", "the file is for a newer Gatepost; upgrade Gatepost")
 	default:
 		f.root = root
@@ -91,10 +93,11 @@ func (f *File) Parsed() bool { return f.root != nil }
 func (f *File) Good() bool { return f.top.layer.Broken == nil }
 
 // StandingInFor returns f, the last good version, with the problem of the
-// version that did not parse. With ask, the layer counts as Broken even so.
+// version that did not parse. With ask, the layer counts as Broken even so. It
+// also does for a newer format, whose rules are meant although they are unread.
 func (f *File) StandingInFor(broken *File, ask bool) *File {
 	standIn, problem := *f, *broken.top.layer.Broken
-	if ask {
+	if ask || broken.newer {
 		standIn.top.layer.Broken = broken.top.layer.Broken
 	}
 	problem.Message += "; the last good version stays in force"

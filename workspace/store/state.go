@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -71,6 +72,14 @@ func (s State[T]) Update(change func(*T) error) error {
 		return UpdateCache(s.Path, edit)
 	}
 	return Update(s.Path, 0o600, edit)
+}
+
+// Remove deletes the file, unless a newer release wrote it.
+func (s State[T]) Remove() error {
+	if _, err := s.Load(); errors.Is(err, ErrNewer) {
+		return err
+	}
+	return os.Remove(s.Path)
 }
 
 func (s State[T]) decode(data []byte) (zero T, err error) {
