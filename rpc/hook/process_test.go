@@ -2,18 +2,11 @@ package hook_test
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"gatepost/policy"
-	"gatepost/rpc/gate"
 	"gatepost/rpc/hook"
-	"gatepost/rpc/rpctest"
 	"gatepost/workspace/fixture"
 )
 
@@ -95,71 +88,4 @@ func TestThePayloadLimit(t *testing.T) {
 	if got := w.Run(payload+" ", "hook", hook.Claude); verdict(got) != policy.Deny || !strings.Contains(got.Stderr, "32 MiB") {
 		t.Errorf("past the limit: %+v", got)
 	}
-}
-
-// BenchmarkProcess times whole hook processes in turn with an empty Go program,
-// and reports the medians and their ratio.
-func BenchmarkProcess(b *testing.B) {
-	w := fixture.New(b)
-	w.Run("", "trust", w.Root)
-	empty := filepath.Join(w.Base, "empty")
-	build := exec.Command("go", "build", "-o", empty, w.Write(empty+".go", "package main\n\nfunc main() {}\n"))
-	if out, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
-	serial := 0
-	measure := func(name string, payload func(id string) string) {
-		b.Run(name, func(b *testing.B) {
-			var floor, hooks []time.Duration
-			for b.Loop() {
-				serial++
-				input := payload(fmt.Sprint(serial))
-				floor = append(floor, timeProcess(b, w.Command(empty), input))
-				hooks = append(hooks, timeProcess(b, w.Command(fixture.Binary(b), "hook", hook.Claude), input))
-			}
-			median := func(all []time.Duration) float64 { slices.Sort(all); return float64(all[len(all)/2]) }
-			b.ReportMetric(median(hooks), "ns/op")
-			b.ReportMetric(median(floor), "floor-ns/op")
-			b.ReportMetric(median(hooks)/median(floor), "x-floor")
-		})
-	}
-	before := func(id string) string { return shellPayload(hook.Claude, w.Root, id, "git log --oneline -n "+id) }
-	after := func(id string) string {
-		return strings.Replace(before(id), `"PreToolUse"`, `"PostToolUse","tool_response":{"stdout":"`+strings.Repeat(`1a2b3c4 Fix the thing\n`, 50)+`"}`, 1)
-	}
-	both := func(name string) {
-		measure(name+"/before", before)
-		measure(name+"/after", after)
-	}
-	editor := rpctest.Start(b, w, rpctest.Options{Trusted: new(true)})
-	both("editor")
-	editor.Close()
-	both("alone")
-	g := gate.New(gate.Options{Dirs: w.Dirs})
-	for i := range 10_000 {
-		caller := gate.Caller{Agent: hook.Claude, Session: fmt.Sprint("old-", i), Cwd: w.Root}
-		g.Authorize(b.Context(), &gate.Request{Caller: caller, Calls: []policy.Call{{Tool: policy.List}}})
-	}
-	both("alone-10000-sessions")
-	rpctest.Start(b, w, rpctest.Options{Trusted: new(true)})
-	both("editor-10000-sessions")
-}
-
-// timeProcess times a process whose input is ready, as an agent's is.
-func timeProcess(b *testing.B, cmd *exec.Cmd, input string) time.Duration {
-	stdin, feed, err := os.Pipe()
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer stdin.Close()
-	_, _ = feed.WriteString(input) // it fits the pipe
-	feed.Close()
-	cmd.Stdin = stdin
-	started := time.Now()
-	out, err := cmd.Output()
-	took := time.Since(started)
-	if err != nil || verdict(fixture.Result{Stdout: string(out)}) != policy.Allow {
-		b.Fatalf("%v\n%s", err, out)
-	}
-	return took
 }
