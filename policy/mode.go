@@ -80,3 +80,9 @@ func Presets() []Option {
 		{"docker-compose", "Start, stop and inspect the project's stack, without removing volumes."},
 	}
 }
+
+// Aliases lists the other names of a built-in mode.
+func Aliases(name string) []string {
+	m, _ := parseMode(name)
+	return strings.Fields(modes[m].aliases)
+}
