@@ -36,8 +36,12 @@ func (m *moment) load() {
 		m.roots = append(m.roots, m.locate(root))
 	}
 	m.trust, m.trustErr = trust.Load(m.opts.Dirs)
-	m.managed = m.w.file(settings.Managed, m.opts.Dirs.ManagedSettings())
-	m.user = m.w.file(settings.User, m.opts.SettingsFile)
+	if m.managed = m.opts.Managed; m.managed == nil {
+		m.managed = m.w.file(settings.Managed, m.opts.Dirs.ManagedSettings())
+	}
+	if m.user = m.opts.User; m.user == nil {
+		m.user = m.w.file(settings.User, m.opts.SettingsFile)
+	}
 	m.views = map[string]*View{}
 }
 

@@ -31,8 +31,12 @@ type Options struct {
 	Roots []string
 	// SettingsFile stands in for the user's settings file.
 	SettingsFile string
+	// User and Managed, when set, stand in for the user's and the managed settings.
+	User, Managed *settings.File
 	// Trusted, when set, overrides stored trust for every root.
 	Trusted *bool
+	// Accepted takes project settings as accepted, wherever the root is trusted.
+	Accepted bool
 	// ReadOnly keeps the Workspace from writing anything, caches included.
 	ReadOnly bool
 	// Headless takes trust, and whatever loosens, only from outside the checkout.
@@ -77,6 +81,16 @@ func Open(opts Options) (*Workspace, error) {
 	}
 	w := &Workspace{opts: opts, sources: map[sourceKey]*source{}, merged: map[mergeKey]*merge{}}
 	return w, w.SetRoots(opts.Roots)
+}
+
+// With returns a separate, read-only Workspace whose options differ by change.
+func (w *Workspace) With(change func(*Options)) *Workspace {
+	w.mu.Lock()
+	opts := w.opts
+	w.mu.Unlock()
+	change(&opts)
+	opts.ReadOnly = true
+	return &Workspace{opts: opts, sources: map[sourceKey]*source{}, merged: map[mergeKey]*merge{}}
 }
 
 // SettingsFile returns the user's settings file, which need not exist.
@@ -195,6 +209,9 @@ func (w *Workspace) snapshot(sources settings.Sources, top string) *settings.Sna
 	if m.snapshot == nil || m.sources != sources || m.snapshot.Stale() {
 		m.sources = sources
 		m.snapshot = settings.Merge(sources, func(name, text string) (bool, string) {
+			if w.opts.Accepted {
+				return true, text
+			}
 			return trust.Accepted(sources.Dirs, sources.Root, name, text)
 		})
 	}
