@@ -35,7 +35,7 @@ func (c *Command) words(s *settings.Snapshot, reportDir bool) ([]string, error) 
 	if len(c.Argv) > 0 {
 		script = `exec "$@"`
 	} else if reportDir {
-		script = "eval " + quote(script) + " 3>&-\n" + `{ __status=$?; \builtin pwd >&3 || \pwd >&3; \exit "$__status"; } 2>/dev/null`
+		script = "eval " + Quote(script) + " 3>&-\n" + `{ __status=$?; \builtin pwd >&3 || \pwd >&3; \exit "$__status"; } 2>/dev/null`
 	}
 	if s.ShellCommandPrefix != "" {
 		script = s.ShellCommandPrefix + "\n" + script

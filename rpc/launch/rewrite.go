@@ -102,13 +102,13 @@ func Rewrite(r Route) (string, error) {
 		return "", err
 	}
 	// An upgrade leaves a running server with the path of a deleted file.
-	command := quote(strings.TrimSuffix(self, " (deleted)")) + " exec"
+	command := Quote(strings.TrimSuffix(self, " (deleted)")) + " exec"
 	if r.Hop.NoSandbox {
 		command += " --no-sandbox"
 	} else if r.Hop.Network {
 		command += " --network"
 	}
-	command += " -c " + quote(line) + " --ticket " + base64.RawURLEncoding.EncodeToString(data)
+	command += " -c " + Quote(line) + " --ticket " + base64.RawURLEncoding.EncodeToString(data)
 	if !t.ReportDir {
 		return command, nil
 	}
@@ -141,8 +141,8 @@ func mayChangeDir(line string) bool {
 	}) || strings.HasPrefix(line, ". ") || strings.Contains(line, "; . ") || strings.Contains(line, "& . ")
 }
 
-// quote makes text one word for any POSIX shell.
-func quote(text string) string {
+// Quote makes text one word for any POSIX shell.
+func Quote(text string) string {
 	if text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-") == "" {
 		return text
 	}
@@ -173,7 +173,7 @@ func unwrap(line string) (hop Hop, inner string, ok bool) {
 			hop.NoSandbox = true
 		case "--":
 			for i, word := range words {
-				words[i] = quote(word)
+				words[i] = Quote(word)
 			}
 			return hop, "exec " + strings.Join(words[1:], " "), true
 		case "-c":

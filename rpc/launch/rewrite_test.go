@@ -38,7 +38,7 @@ func TestQuoteSurvivesAShell(t *testing.T) {
 	sh := fixture.Need(t, "sh")
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOf(rapid.RuneFrom([]rune("a'\"\\ \n$*~=é-"))).Draw(t, "text")
-		if out, err := exec.Command(sh, "-c", "printf %s. "+quote(text)).Output(); string(out) != text+"." {
+		if out, err := exec.Command(sh, "-c", "printf %s. "+Quote(text)).Output(); string(out) != text+"." {
 			t.Fatalf("got %q, %v", out, err)
 		}
 	})

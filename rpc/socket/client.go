@@ -79,11 +79,14 @@ func exchange(ctx context.Context, dirs home.Dirs, caller *gate.Caller, method s
 	entries, err := windows.read()
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrNoWindow, err)
-	} else if len(entries) == 0 {
-		return ErrNoWindow
+	} else if len(entries) > 0 {
+		entries = windows.candidates(entries, gate.Home(dirs, caller), caller)
+	}
+	if name := os.Getenv(windowVariable); name != "" && isWindowName(name) {
+		entries = append([]entry{{window: name}}, entries...)
 	}
 	swept := false
-	for _, e := range windows.candidates(entries, gate.Home(dirs, caller), caller) {
+	for _, e := range entries {
 		if found, ok := ctx.Value(foundKey{}).(func()); ok {
 			found()
 		}

@@ -58,6 +58,13 @@ func Listen(dirs home.Dirs, handler Handler) (*Window, error) {
 	return w, nil
 }
 
+// windowVariable names the window that a hook tries before any other.
+const windowVariable = "GATEPOST_WINDOW"
+
+// Variable is the NAME=value that sends the hooks of a child process to this
+// window, which need not announce any root.
+func (w *Window) Variable() string { return windowVariable + "=" + w.name }
+
 func (w *Window) path(name string) string { return w.windows.path(w.name, name) }
 
 func (w *Window) open() error {

@@ -1,0 +1,21 @@
+package launch
+
+import (
+	"slices"
+	"strings"
+)
+
+// Line returns the shell line that an argument list amounts to. For a system
+// shell that is only given a line, it is that line.
+func Line(argv []string) string {
+	if len(argv) == 3 && (argv[1] == "-c" || argv[1] == "-lc") {
+		if name := strings.TrimPrefix(strings.TrimPrefix(argv[0], "/usr/bin/"), "/bin/"); slices.Contains([]string{"sh", "bash", "zsh"}, name) {
+			return argv[2]
+		}
+	}
+	words := make([]string, len(argv))
+	for i, arg := range argv {
+		words[i] = Quote(arg)
+	}
+	return strings.Join(words, " ")
+}
