@@ -2,4 +2,6 @@ package main
 
 import "github.com/spf13/cobra"
 
-func layerCommands() []*cobra.Command { return []*cobra.Command{execCommand(), redactCommand()} }
+func layerCommands() []*cobra.Command {
+	return []*cobra.Command{execCommand(), redactCommand(), acpCommand(), replayCommand(), testCommand()}
+}

@@ -1,0 +1,95 @@
+package acp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"gatepost/rpc/authority"
+	"gatepost/rpc/socket"
+	"gatepost/workspace/home"
+)
+
+// grace is how long an agent has to end by itself, and then again after SIGTERM.
+const grace = 3 * time.Second
+
+// Run starts the agent and serves the editor on stdin and stdout, until either
+// of them or ctx ends. It returns the agent's exit status.
+func Run(ctx context.Context, dirs home.Dirs, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+	// Whoever holds stdin answers the prompts.
+	if err := authority.RefuseAgent(dirs); err != nil {
+		return 0, err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	connected, disconnect := context.WithCancel(ctx)
+	defer disconnect()
+
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, grace
+	toAgent, err := cmd.StdinPipe()
+	if err != nil {
+		return 0, err
+	}
+	// Unlike StdoutPipe, this one can be read to its end after the agent has exited.
+	fromAgent, agentOut, err := os.Pipe()
+	if err != nil {
+		return 0, err
+	}
+	defer fromAgent.Close()
+	defer agentOut.Close()
+	p, err := newProxy(connected, dirs, filepath.Base(argv[0]), stdout, toAgent, stderr)
+	if err != nil {
+		return 0, err
+	}
+	cmd.Stdout, cmd.Stderr = agentOut, stderr
+	cmd.Env = append(os.Environ(), authority.ShellVariable+"="+authority.ShellValue(dirs))
+	if window, err := socket.Listen(dirs, hooks{p}); err != nil {
+		p.warn("The agent's hooks cannot reach this editor: " + err.Error() + ".")
+	} else {
+		defer window.Close()
+		cmd.Env = append(cmd.Env, window.Variable())
+	}
+	if err := cmd.Start(); err != nil {
+		return 0, fmt.Errorf("cannot start the agent: %w", err)
+	}
+	agentOut.Close()
+	p.process = authority.Process{PID: cmd.Process.Pid}
+
+	leave := func() {
+		disconnect()
+		time.AfterFunc(grace, stop)
+		toAgent.Close()
+	}
+	go func() {
+		p.pump(stdin, &p.editor, &p.agent, p.fromEditor)
+		leave()
+	}()
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		p.pump(fromAgent, &p.agent, &p.editor, p.fromAgent)
+		leave()
+	}()
+	err = cmd.Wait()
+	disconnect()
+	select {
+	case <-drained:
+		p.judging.Wait()
+	case <-time.After(grace): // a child of the agent holds the pipe
+	}
+	p.endAll()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
+		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			return 128 + int(status.Signal()), nil
+		}
+		return exit.ExitCode(), nil
+	}
+	return 0, nil
+}

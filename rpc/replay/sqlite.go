@@ -1,0 +1,252 @@
+package replay
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gatepost/policy"
+)
+
+// This file reads text columns of SQLite tables, as sqlite.org/fileformat.html
+// lays them out. A full library would slow the start of every hook, and would
+// create lock files beside the database.
+
+const sqliteMagic = "SQLite format 3\x00"
+
+var errDamaged = errors.New("the database is damaged, or changed while it was read")
+
+// database is a file and the committed pages in its write-ahead log.
+type database struct {
+	file, wal    *os.File
+	size, usable int              // of a page, in bytes
+	pages        int64            // no fewer than there are
+	newer        map[uint32]int64 // where the log has a page
+}
+
+func be16(b []byte) int    { return int(binary.BigEndian.Uint16(b)) }
+func be32(b []byte) uint32 { return binary.BigEndian.Uint32(b) }
+
+func openDatabase(file *os.File) (*database, error) {
+	var header [100]byte
+	info, err := file.Stat()
+	if _, failed := file.ReadAt(header[:], 0); err != nil || failed != nil {
+		return nil, errDamaged
+	}
+	db := &database{file: file, size: be16(header[16:]), newer: map[uint32]int64{}}
+	if db.size == 1 {
+		db.size = 1 << 16
+	}
+	if db.usable = db.size - int(header[20]); db.usable < 480 {
+		return nil, errDamaged
+	}
+	if info, err := os.Stat(file.Name() + "-wal"); err == nil && info.Mode().IsRegular() {
+		if db.wal, err = os.Open(file.Name() + "-wal"); err != nil {
+			return nil, err
+		}
+		db.readLog()
+	}
+	db.pages = info.Size()/int64(db.size) + int64(len(db.newer))
+	return db, nil
+}
+
+func (db *database) close() {
+	if db.wal != nil {
+		db.wal.Close()
+	}
+}
+
+// readLog finds the frames up to the last commit whose salt and checksum hold.
+func (db *database) readLog() {
+	in := bufio.NewReaderSize(db.wal, 1<<20)
+	header, frame := make([]byte, 32), make([]byte, 24+db.size)
+	if _, err := io.ReadFull(in, header); err != nil || be32(header)&^1 != 0x377f0682 {
+		return
+	}
+	var order binary.ByteOrder = binary.LittleEndian
+	if header[3]&1 == 1 {
+		order = binary.BigEndian
+	}
+	a, b := be32(header[24:]), be32(header[28:])
+	pending := map[uint32]int64{}
+	for at := int64(len(header)); ; at += int64(len(frame)) {
+		if _, err := io.ReadFull(in, frame); err != nil || string(frame[8:16]) != string(header[16:24]) {
+			return
+		}
+		for _, part := range [...][]byte{frame[:8], frame[24:]} {
+			for ; len(part) >= 8; part = part[8:] {
+				a += order.Uint32(part) + b
+				b += order.Uint32(part[4:]) + a
+			}
+		}
+		if a != be32(frame[16:]) || b != be32(frame[20:]) {
+			return
+		}
+		if pending[be32(frame)] = at + 24; be32(frame[4:]) != 0 {
+			for number, offset := range pending {
+				db.newer[number] = offset
+			}
+			clear(pending)
+		}
+	}
+}
+
+// scan visits the named text columns of each row, in the order of insertion.
+func (db *database) scan(table string, columns []string, visit func(row [][]byte)) (err error) {
+	defer func() {
+		// An offset that points outside its page is the usual sign of damage.
+		if recover() != nil {
+			err = errDamaged
+		}
+	}()
+	var root uint32
+	var names []string
+	err = (&cursor{db, db.pages}).walk(1, 0, func(values [][]byte) {
+		if string(values[0]) == "table" && string(values[1]) == table {
+			names = columnNames(string(values[4]))
+			for _, digit := range values[3] {
+				root = root<<8 | uint32(digit)
+			}
+		}
+	})
+	var at []int
+	for _, column := range columns {
+		at = append(at, slices.Index(names, column))
+	}
+	if err != nil {
+		return err
+	} else if slices.Contains(at, -1) {
+		return fmt.Errorf("it has no table %s with the columns %s", strconv.Quote(table), strings.Join(columns, " and "))
+	}
+	row := make([][]byte, len(at))
+	return (&cursor{db, db.pages}).walk(root, 0, func(values [][]byte) {
+		for i, index := range at {
+			if row[i] = nil; index < len(values) {
+				row[i] = values[index]
+			}
+		}
+		visit(row)
+	})
+}
+
+// columnNames returns the first word of each item in a CREATE TABLE statement.
+func columnNames(statement string) (names []string) {
+	depth, expected := 0, false
+	for word := range strings.FieldsSeq(strings.NewReplacer("(", " ( ", ")", " ) ", ",", " , ").Replace(statement)) {
+		if expected {
+			names = append(names, strings.Trim(word, "`\"[]'"))
+		}
+		if word == "(" {
+			depth++
+		} else if word == ")" {
+			depth--
+		}
+		expected = depth == 1 && (word == "(" || word == ",")
+	}
+	return names
+}
+
+// cursor reads each page of one table once, so links that loop use up its budget.
+type cursor struct {
+	*database
+	budget int64
+}
+
+func (c *cursor) page(number uint32) ([]byte, error) {
+	file, offset := c.file, (int64(number)-1)*int64(c.size)
+	if at, ok := c.newer[number]; ok {
+		file, offset = c.wal, at
+	}
+	page := make([]byte, c.size)
+	if c.budget--; c.budget < 0 {
+		return nil, errDamaged
+	} else if _, err := file.ReadAt(page, offset); err != nil {
+		return nil, errDamaged
+	}
+	return page, nil
+}
+
+func (c *cursor) walk(number uint32, depth int, visit func(values [][]byte)) error {
+	const interior, leaf, maxDepth = 5, 13, 20
+	page, err := c.page(number)
+	if err != nil {
+		return err
+	}
+	header := page
+	if number == 1 {
+		header = page[100:]
+	}
+	if depth > maxDepth || header[0] != interior && header[0] != leaf {
+		return errDamaged
+	}
+	for i := 0; i < be16(header[3:]) && err == nil; i++ {
+		if header[0] == interior {
+			err = c.walk(be32(page[be16(header[12+2*i:]):]), depth+1, visit)
+			continue
+		}
+		var record []byte
+		if record, err = c.payload(page[be16(header[8+2*i:]):]); record != nil {
+			visit(split(record))
+		}
+	}
+	if err == nil && header[0] == interior {
+		return c.walk(be32(header[8:]), depth+1, visit)
+	}
+	return err
+}
+
+// payload joins a cell with its overflow pages. It is nil for a row past the limit on a message.
+func (c *cursor) payload(cell []byte) ([]byte, error) {
+	size, cell := varint(cell)
+	_, cell = varint(cell) // the row id
+	most, least := c.usable-35, (c.usable-12)*32/255-23
+	if size <= most {
+		return cell[:size], nil
+	} else if size > policy.MaxMessage {
+		return nil, nil
+	}
+	local := least + (size-least)%(c.usable-4)
+	if local > most {
+		local = least
+	}
+	record := append(make([]byte, 0, size), cell[:local]...)
+	for next := be32(cell[local:]); len(record) < size; {
+		page, err := c.page(next)
+		if err != nil {
+			return nil, err
+		}
+		next, record = be32(page), append(record, page[4:min(c.usable, 4+size-len(record))]...)
+	}
+	return record, nil
+}
+
+// split returns the bytes of each value in a record.
+func split(record []byte) (values [][]byte) {
+	end, rest := varint(record)
+	types, body := record[len(record)-len(rest):end], record[end:]
+	for len(types) > 0 {
+		var kind int
+		kind, types = varint(types)
+		size := (kind - 12) / 2
+		if kind < 12 {
+			size = [...]int{0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0}[kind]
+		}
+		values, body = append(values, body[:size]), body[size:]
+	}
+	return values
+}
+
+func varint(data []byte) (n int, rest []byte) {
+	for i, b := range data[:min(8, len(data))] {
+		if n = n<<7 | int(b&0x7f); b < 0x80 {
+			return n, data[i+1:]
+		}
+	}
+	return n<<8 | int(data[8]), data[9:]
+}
