@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gatepost/policy"
-	"gatepost/rpc/gate"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/settings"
 )
@@ -157,7 +156,7 @@ func (r *Report) advise(b *strings.Builder) {
 	for _, s := range r.Suggestions {
 		var text string
 		if s.Rule != nil {
-			text, rules = "allow "+gate.RuleText(s.Rule), append(rules, "    "+encode(s.Rule, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))+",\n")
+			text, rules = "allow "+strings.Join(s.Rule.CommandPrefix, " "), append(rules, "    "+encode(s.Rule, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))+",\n")
 		}
 		for _, preset := range policy.Presets() {
 			if preset.Name == s.Preset {

@@ -7,7 +7,6 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/effect"
-	"gatepost/rpc/gate"
 	"gatepost/workspace"
 	"gatepost/workspace/settings"
 )
@@ -75,7 +74,7 @@ func safeRemedies(p *project, d *policy.Decision, offers *policy.Offers) (list [
 			kind := effect.Kind(name)
 			return kind.Risk() != effect.Low && kind != effect.UnlistedCommand && kind != effect.ChangesRepository
 		})
-		if text := gate.RuleText(&rule); safe && p.redactor().String(text) == text {
+		if text := strings.Join(rule.CommandPrefix, " "); safe && p.redactor().String(text) == text {
 			list = append(list, remedy{name: "allow " + text + " (" + strings.Join(rule.Clears, ", ") + ")", rule: rule})
 		}
 	}
