@@ -11,6 +11,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
+	"gatepost/workspace/textfile"
 )
 
 // GCPercent suits a process that runs a Batch. Little stays alive, so with the
@@ -78,8 +79,8 @@ func (b *batch) read(in *bufio.Reader) (err error) {
 	var jobs []job
 	for more := true; more && err == nil; {
 		var line []byte
-		if line, err = readLine(in); errors.Is(err, errTooLong) {
-			jobs, err = append(jobs, job{err: err}), nil
+		if line, err = textfile.ReadLine(in, policy.MaxMessage); errors.Is(err, textfile.ErrLongLine) {
+			jobs, err = append(jobs, job{err: errors.New("the line is longer than the limit of 32 MiB")}), nil
 		} else if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) > 0 {
 			jobs = append(jobs, job{line: bytes.Clone(line)})
 		}
@@ -169,25 +170,4 @@ func (b *batch) decide(w *worker, job *job) policy.Decision {
 	}
 	b.place(&call)
 	return w.calls.Evaluate(&call, &b.Session)
-}
-
-var errTooLong = errors.New("the line is longer than the limit of 32 MiB")
-
-// readLine returns the next line, which lasts until the next read. One that is too long is skipped.
-func readLine(in *bufio.Reader) ([]byte, error) {
-	line, err := in.ReadSlice('\n')
-	if !errors.Is(err, bufio.ErrBufferFull) {
-		return line, err
-	}
-	long, size := bytes.Clone(line), len(line)
-	for errors.Is(err, bufio.ErrBufferFull) {
-		line, err = in.ReadSlice('\n')
-		if size += len(bytes.TrimRight(line, "\r\n")); size <= policy.MaxMessage {
-			long = append(long, line...)
-		}
-	}
-	if size > policy.MaxMessage {
-		return nil, errTooLong
-	}
-	return long, err
 }

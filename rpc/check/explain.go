@@ -94,6 +94,9 @@ func (c *Checker) advise(call *policy.Call, d policy.Decision) (advice []string)
 	if view := c.Workspace.At(call.Cwd); !d.Trusted && d.Root != "" && len(view.Roots) > 0 {
 		advice = append(advice, "This folder is not trusted, so only plain reads run. To trust it:\n  gatepost trust "+quote(d.Root))
 	}
+	if d.Decision != policy.Allow && d.Trusted && len(c.Workspace.At(call.Cwd).Settings.Pending) > 0 {
+		advice = append(advice, "This project's settings would loosen the gate, and you have not accepted them. To see them:\n  gatepost trust accept")
+	}
 	if d.Decision == policy.Deny {
 		if asks(func(f policy.Finding) bool { return f.Decision == policy.Deny && f.Source != nil }) {
 			advice = append(advice, "To allow it, change the setting named above.")
