@@ -83,7 +83,11 @@ export function registerCommands({
     },
     presets: () => controls.pickPresets(),
     sample: () => controls.change('sample', {}),
-    getStarted: () => commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+    getStarted: async () => {
+      // VS Code learns of an extension's walkthrough only once its welcome page has opened.
+      await commands.executeCommand('workbench.action.openWalkthrough');
+      await commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
+    },
     restart: () => server.restart(),
     showOutput: () => {
       log.show();

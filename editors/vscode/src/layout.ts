@@ -7,7 +7,7 @@ export function remarks(approval: Approval): { icon: string; text: string }[] {
   return [
     ...[...approval.warnings, ...notes].map((text) => ({ icon: 'warning', text })),
     { icon: 'question', text: approval.reason },
-    { icon: 'eye', text: approval.preview?.summary ?? '' },
+    { icon: 'eye', text: approval.preview?.pending ? '' : (approval.preview?.summary ?? '') },
     { icon: 'comment', text: approval.purpose ?? '' },
   ].filter(({ text }) => text !== '');
 }
@@ -17,7 +17,7 @@ export function paragraph(approval: Approval): string {
   const sentences = remarks(approval).map(({ icon, text }) => {
     return (icon === 'warning' ? '⚠ ' : '') + (/[.?!…]$/.test(text) ? text : `${text}.`);
   });
-  return `${approval.title}: ${[approval.subject.summary, sentences.join(' ')].filter(Boolean).join(' — ')}`;
+  return [`${approval.title}: “${approval.subject.summary}”`, ...sentences].join(' ');
 }
 
 export function fileHeading(file: Diff): string {

@@ -6,9 +6,9 @@ import { label } from './text';
 
 /** Two items: the mode, which switches it, and the number of pending approvals, which opens the oldest. */
 export function showStatusBar(server: Server, pending: Pending): Disposable {
-  const mode = window.createStatusBarItem('mode', StatusBarAlignment.Left, -1);
+  const mode = window.createStatusBarItem('mode', StatusBarAlignment.Left, 2);
   mode.name = 'Gatepost mode';
-  const count = window.createStatusBarItem('pending', StatusBarAlignment.Left, -2);
+  const count = window.createStatusBarItem('pending', StatusBarAlignment.Left, 1);
   count.name = 'Gatepost approvals';
   count.command = 'gatepost.review';
   count.tooltip = 'Gatepost: review the oldest pending approval';

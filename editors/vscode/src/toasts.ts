@@ -15,12 +15,13 @@ export function showToasts(pending: Pending, answers: Answers, previews: Preview
     const whole = paragraph(approval);
     const text = message(whole);
     const cut = approval.subject.cut || text.length < whole.length;
+    const hasImpact = approval.preview?.pending ?? Boolean(approval.preview?.impacts.length);
     // A notification has room for four short buttons.
     const buttons = [
       { title: label(approval.choices[0]?.label ?? 'Allow'), run: () => answers.allow(approval) },
       { title: label(rejection(approval)?.label ?? 'Reject'), run: () => answers.reject(approval) },
       ...(approval.choices.length > 2 ? [{ title: 'More…', run: () => answers.choose(approval) }] : []),
-      { title: cut ? 'Read all' : 'Explain', run: () => previews.showPage(approval) },
+      { title: cut ? 'Read all' : hasImpact ? 'Preview' : 'Explain', run: () => previews.showPage(approval) },
     ];
     unanswered.add(approval.id);
     const pressed = await window.showWarningMessage(text, ...buttons);

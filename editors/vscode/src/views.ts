@@ -30,6 +30,8 @@ function approvalRow(approval: Approval): Row {
 
 function sessionRow(server: Server, { id, label, detail, grants }: Session): Row {
   const row = new Row(label, detail, 'hubot').acts(grants > 0 ? 'session with grants' : 'session', { session: id });
+  // A new id makes the row open when it gets its first grant.
+  row.id = `${id} ${row.contextValue ?? ''}`;
   const grantRow = (grant: Item) => Row.of(grant, 'key').acts('grant', { session: id, grant: grant.id ?? '' });
   return grants > 0 ? row.holds(async () => (await server.request('grants', { session: id })).map(grantRow)) : row;
 }
@@ -47,7 +49,12 @@ const decisionIcons = {
 
 function logRow(entry: LogEntry): Row {
   const [icon, color] = entry.decision ? decisionIcons[entry.decision] : ['history'];
-  return new Row(entry.label, `${new Date(entry.time).toLocaleTimeString()} ${entry.detail}`, icon, color);
+  return new Row(
+    entry.label,
+    `${new Date(entry.time).toLocaleTimeString([], { timeStyle: 'short' })} ${entry.detail}`,
+    icon,
+    color,
+  );
 }
 
 /** What keeps a folder's settings from applying, each with the way to settle it. */

@@ -14,6 +14,7 @@ const userSettings = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.reduceMotion': 'on',
   'chat.disableAIFeatures': true,
+  'telemetry.telemetryLevel': 'off',
   'files.autoSave': 'off',
   'git.enabled': false,
   'typescript.validate.enable': false,
@@ -65,7 +66,7 @@ export class Editor {
     this.#server = spawn('code-server', [...dirs, ...flags.split(' ')], {
       env,
       detached: true,
-      stdio: ['ignore', 'pipe', 'inherit'],
+      stdio: ['ignore', 'pipe', 'ignore'],
     });
     // Being detached, it would outlive an interrupted test.
     process.once('exit', () => this.#endServer());
@@ -140,6 +141,11 @@ export class Editor {
     await within.getByRole('button', { name }).first().click();
   }
 
+  /** Opens or closes a section of the side bar. */
+  async toggle(view) {
+    await this.find(`.pane-header[aria-label^="${view}"] .title`).click();
+  }
+
   async pick(text) {
     await this.find('.quick-input-list .monaco-list-row .label-name', text).click();
   }
@@ -163,7 +169,7 @@ export class Editor {
 
   /** The lines on screen in an editor, run together without the breaks of word wrap. */
   async shown(selector) {
-    const lines = await this.find(`${selector} .view-lines.monaco-mouse-cursor-text`).evaluate((view) =>
+    const lines = await this.find(`${selector} .lines-content > .view-lines`).evaluate((view) =>
       [...view.children].sort((a, b) => a.offsetTop - b.offsetTop).map((line) => line.textContent),
     );
     return lines.join('').replaceAll('\u00a0', ' ');

@@ -28,6 +28,7 @@ function scenario(name, body) {
     try {
       await body();
     } catch (error) {
+      console.error(error.message);
       await editor.screenshot(`failed ${name}`);
       await editor.page.keyboard.press('Escape');
       throw error;
@@ -103,10 +104,10 @@ scenario('trust is reported, and a grant needs no restart', async () => {
 scenario('a command is approved from its notification, and logged', async () => {
   const call = world.call({ command: 'rm -rf build', description: 'Clear the stale build' });
   const toast = editor.toast(
-    /Claude Code in shop wants to run a command: rm -rf build.*The agent says: Clear the stale build/,
+    /Claude Code in shop wants to run a command: “rm -rf build”.*The agent says: Clear the stale build/,
   );
   await editor.status('1 pending').waitFor();
-  await editor.press(toast, 'Explain');
+  await editor.press(toast, 'Preview');
   await shows(page, /build\/app\.js.*What each choice does/);
   await editor.screenshot('explain');
   await editor.command('Gatepost: Answer…');
@@ -132,6 +133,7 @@ scenario('a note reaches the agent', async () => {
 });
 
 scenario('a saved rule and a grant apply until they are removed', async () => {
+  await editor.toggle('Rules');
   for (const [command, choice, view, row, undo] of [
     ['git fetch origin', /^Always allow .* in this project/, 'Rules', 'git fetch', 'Remove Rule'],
     ['npm install', 'Allow for this session', 'Sessions', 'npm install', 'Revoke Grant'],
@@ -149,6 +151,7 @@ scenario('a saved rule and a grant apply until they are removed', async () => {
     await editor.press(editor.row('Pending', command), 'Reject');
     await decided(again, 'deny');
   }
+  await editor.toggle('Rules');
 });
 
 scenario('a diff opens beside the file, and typing neither stops nor approves', async () => {
@@ -243,9 +246,12 @@ scenario('text from a call stays text, and a cut command can be read whole', asy
   assert.match(await toast.textContent(), literal);
   assert.equal(await toast.locator('.notification-list-item-message :is(a, b, .codicon)').count(), 0);
   const row = editor.row('Pending', literal);
-  await row.hover();
   const tooltip = editor.find('.workbench-hover', '**Safe**');
-  await tooltip.waitFor();
+  await eventually(async () => {
+    await editor.page.mouse.move(0, 0); // a row that is drawn again loses its tooltip
+    await row.locator('.label-name').hover({ position: { x: 10, y: 10 } });
+    await tooltip.waitFor({ timeout: 3000 });
+  });
   await editor.screenshot('hostile');
   assert.equal(await tooltip.locator('.hover-contents :is(a, b, strong, .codicon)').count(), 0);
   assert.equal(await row.locator('.codicon-check:not(.action-label)').count(), 0);
@@ -275,12 +281,15 @@ scenario('a reload is announced quietly, and what is in force follows the file',
   assert.equal(await editor.toast().count(), 0);
   world.write('src/AGENTS.md', 'Prices are in cents.\n');
   await editor.open('notes.txt');
+  await editor.command('Gatepost: Show What Is in Force');
+  await editor.row('In Force', 'AGENTS.md').waitFor();
   await gone(editor.row('In Force', 'src/AGENTS.md'));
   await editor.open('src/cart.ts');
   await editor.command('Gatepost: Show Instructions for This File');
   await shows('.monaco-editor[data-uri*="Instructions"]', /Use tabs.*Prices are in cents/);
   await editor.row('In Force', 'src/AGENTS.md').waitFor();
   await editor.screenshot('in-force');
+  await editor.toggle('In Force');
   await editor.command('View: Close All Editors');
 });
 
