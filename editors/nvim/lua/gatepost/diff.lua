@@ -156,7 +156,6 @@ function Pane:load(file)
     numberwidth = digits + 1,
     signcolumn = 'yes:1',
     statuscolumn = column,
-    winhighlight = 'NormalFloat:Normal',
   })
 end
 

@@ -145,6 +145,7 @@ function M.open(buf, enter)
     conceallevel = 0,
     scrolloff = 0,
     winblend = 0,
+    winhighlight = 'NormalFloat:Normal',
     winfixbuf = true,
     scrollbind = false,
     cursorbind = false,

@@ -196,7 +196,8 @@ function M.overview(approval, layout)
   local width = layout.width
   local too_long_for_border = text.width(approval.title) > width - 12
   local title = too_long_for_border and paragraph(approval.title, 'GatepostTitle', width) or {}
-  local place = paragraph(approval.cwd and 'in ' .. approval.cwd, 'GatepostDim', width, { { '   ' } })
+  local cwd = approval.cwd and 'in ' .. vim.fn.fnamemodify(approval.cwd, ':~')
+  local place = paragraph(cwd, 'GatepostDim', width, { { '   ' } })
   local what, why = subject(approval, width), reasons(approval, width)
   local preview = preview_rows(approval.preview, width, layout.inline and 0 or SECTION_ROWS + 2)
   local warning_mark = { { ' ! ', 'GatepostWarn' } }
