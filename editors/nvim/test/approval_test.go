@@ -43,6 +43,14 @@ func TestApproveRejectAndSave(t *testing.T) {
 		e.press("x")
 		e.answer("Remove", "y")
 		e.until("the rule is gone", func() bool { return !strings.Contains(e.gatepost("rules"), "git push") })
+
+		c = e.bash("fourth", "git push origin main")
+		e.answer("Never", "N")
+		e.answer("from now on?", "n")
+		e.answer("Never", "N")
+		e.answer("from now on?", "y")
+		c.gets("deny")
+		e.bash("fifth", "git push origin main").gets("deny")
 	})
 }
 
@@ -179,6 +187,30 @@ func TestInlineDiff(t *testing.T) {
 		e.noFloats()
 		e.equal(`vim.fn.bufexists('new.go')`, "0")
 		c.waits()
+	})
+}
+
+func TestPreviews(t *testing.T) {
+	each(t, func(t *testing.T, e *editor) {
+		e.Write("build/out.js", "built\n")
+		e.start()
+		c := e.bash("s", "rm -rf build")
+		e.sees("build/out.js")
+		e.answer("rm -rf", "r")
+		c.gets("deny")
+
+		c = e.bash("s", "cat >one.txt <<'END'\nfirst\nEND\ncat >two.txt <<'END'\nsecond\nEND\ngit push")
+		e.sees("create one.txt", "create two.txt")
+		e.press("d")
+		e.sees("+first", "+second")
+		e.press("q")
+		e.tmux("resize-window", "-x", "100", "-y", "50")
+		e.sees("file 1 of 2", "+     first")
+		e.press("]")
+		e.sees("file 2 of 2", "+     second")
+		e.answer("one.txt", "r")
+		c.gets("deny")
+		e.noFloats()
 	})
 }
 

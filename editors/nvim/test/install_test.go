@@ -48,7 +48,7 @@ func TestInstallInPackageFolder(t *testing.T) {
 	})
 }
 
-// lazy.nvim is in no package registry. This does what it does with the spec: it turns
+// This stands in for lazy.nvim, and treats the spec as it does: it turns
 // the module cache on, clones url, puts the clone on the runtime path and calls config.
 func TestLazySpec(t *testing.T) {
 	each(t, func(_ *testing.T, e *editor) {
