@@ -17,14 +17,14 @@ import (
 // Mark stands in for each secret.
 const Mark = "[REDACTED]"
 
-// Redactor finds secrets. It is immutable and safe for concurrent use. A nil
+// Redactor finds secrets. It is safe for concurrent use. A nil
 // Redactor knows the built-in formats only.
 type Redactor struct {
 	anchors []anchor
 	tiny    []string // words too short to be anchors
-	// grams marks the hash of each anchor's first and second three bytes, so a
-	// scan needs to probe only every other position.
-	grams [1 << gramBits]uint8
+	// grams is built for the first long text: a short one is scanned in less time than that takes.
+	grams     *gramTable
+	gramsOnce sync.Once
 	// buckets chains anchors by their first three bytes; values are indexes plus one.
 	buckets [1 << bucketBits]int32
 }
@@ -88,7 +88,10 @@ func (r *Redactor) String(text string) string { return r.clean(text, true) }
 func (r *Redactor) Output(text string) string { return r.clean(text, false) }
 
 func (r *Redactor) clean(text string, eager bool) string {
-	s := scanner{Redactor: r.orBuiltin(), text: []byte(text), eager: eager}
+	if r = r.orBuiltin(); len(text) < longText && !r.anchored(text) {
+		return text
+	}
+	s := scanner{Redactor: r, text: []byte(text), eager: eager}
 	s.scan(0)
 	if len(s.spans) == 0 {
 		return text

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,6 +25,7 @@ var hiddenEverywhere = []string{
 	"id «AKIA" + "Q7ZK2LW9XB4RT6YP», next",
 	"«eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + noise + "».",
 	"postgres://app:«s3cr@t!x»@db.example.com:5432/app",
+	"postgres://_app:«hunter22»@db mongodb://%40me:«hunter22»@db",
 	"redis://:«hunter22»@cache",
 	"https://«" + noise + "»@example.com/repo.git",
 	"curl -H 'Authorization: Bearer «abc123def456»' example.com",
@@ -104,16 +106,36 @@ func TestText(t *testing.T) {
 	expect(t, (*redact.Redactor)(nil).String("ghp_"+noise), redact.Mark)
 }
 
+// Long texts are probed at every other byte, so each case is tried at both.
+func TestLongTextEqualsShortText(t *testing.T) {
+	r := wordRedactor()
+	for _, marked := range slices.Concat(hiddenEverywhere, hiddenFromPeople, hiddenNowhere) {
+		input, _ := split(marked)
+		for _, size := range []int{20_000, 20_001} {
+			padding := strings.Repeat("\n", size)
+			expect(t, strings.TrimPrefix(r.String(padding+input), padding), r.String(input))
+			expect(t, strings.TrimPrefix(r.Output(padding+input), padding), r.Output(input))
+		}
+	}
+}
+
+func TestCleanCommandsAllocateNothing(t *testing.T) {
+	r := wordRedactor()
+	if n := testing.AllocsPerRun(10, func() { r.String("git status --short && go test ./... 2>&1 | tail -n 20") }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
 func TestStreamEqualsWholeText(t *testing.T) {
 	r := wordRedactor()
-	pieces := []string{" ", "\n", "=", "\"", "-", "a", "token", "blue ", "://", "@", strings.Repeat("x", 200)}
+	pieces := []string{" ", "\n", "=", "\"", "-", "a", "token", "blue ", "://", "@", strings.Repeat("x", 200), strings.Repeat("x ", 2500)}
 	for _, marked := range append(append(hiddenEverywhere, hiddenFromPeople...), hiddenNowhere...) {
 		input, _ := split(marked)
 		pieces = append(pieces, input, input[:len(input)/2])
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30).Draw(t, "pieces"), "")
-		size := rapid.IntRange(1, 70).Draw(t, "size")
+		size := rapid.OneOf(rapid.IntRange(1, 70), rapid.IntRange(5000, 9000)).Draw(t, "size")
 		var out bytes.Buffer
 		w := r.NewWriter(&out)
 		for i := 0; i < len(text); i += size {

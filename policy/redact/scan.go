@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+	"strings"
 )
 
 const (
 	gramSize   = 3
 	gramBits   = 15
 	bucketBits = 10
+	// longText is the size from which a scan uses the gramTable.
+	longText = 4 << 10
 	// A match sees at most lookBehind bytes before its anchor and maxMatch after.
 	lookBehind = 128
 	maxMatch   = 32 << 10
@@ -31,23 +34,72 @@ func gramHash(v uint32) uint32 { return (v | 0x202020) * 0xE476D500 >> (32 - gra
 
 func gramOf(a, b, c byte) uint32 { return gramHash(uint32(a) | uint32(b)<<8 | uint32(c)<<16) }
 
+func bucketOf(a, b, c byte) uint32 { return gramOf(a, b, c) % (1 << bucketBits) }
+
 func (r *Redactor) add(a anchor) {
-	t := a.text
-	first := gramOf(t[0], t[1], t[2])
-	r.grams[first] |= 1
-	if len(t) > gramSize {
-		r.grams[gramOf(t[1], t[2], t[3])] |= 2
-	} else {
-		for c := range 256 {
-			// What follows a short built-in anchor is a name or a port.
-			if a.format == nil && a.context == nil || is(byte(c), alnum) || c == ':' {
-				r.grams[gramOf(t[1], t[2], byte(c))] |= 2
+	bucket := &r.buckets[bucketOf(a.text[0], a.text[1], a.text[2])]
+	a.next, *bucket = *bucket, int32(len(r.anchors)+1)
+	r.anchors = append(r.anchors, a)
+}
+
+// anchored reports whether text may hold an anchor. It allocates nothing.
+func (r *Redactor) anchored(text string) bool {
+	for i := 0; i+gramSize <= len(text); i++ {
+		for n := r.buckets[bucketOf(text[i], text[i+1], text[i+2])]; n != 0; n = r.anchors[n-1].next {
+			if want := r.anchors[n-1].text; len(want) <= len(text)-i && alike(text[i:], want) {
+				return true
 			}
 		}
 	}
-	bucket := &r.buckets[first%(1<<bucketBits)]
-	a.next, *bucket = *bucket, int32(len(r.anchors)+1)
-	r.anchors = append(r.anchors, a)
+	return slices.ContainsFunc(r.tiny, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// alike is true wherever text starts with want in some letter case, and seldom
+// elsewhere. It compares as many bytes as the shorter of them has.
+func alike[T string | []byte](text T, want string) bool {
+	for k := range min(len(text), len(want)) {
+		if text[k]|0x20 != want[k]|0x20 {
+			return false
+		}
+	}
+	return true
+}
+
+// gramTable marks the hash of each anchor's first and second three bytes, so a
+// scan needs to probe only every other position.
+type gramTable [1 << gramBits]uint8
+
+const (
+	firstGram = 1 << iota
+	secondGram
+)
+
+func (r *Redactor) buildGrams() {
+	r.grams = new(gramTable)
+	for _, a := range r.anchors {
+		t := a.text
+		r.grams[gramOf(t[0], t[1], t[2])] |= firstGram
+		if len(t) > gramSize {
+			r.grams[gramOf(t[1], t[2], t[3])] |= secondGram
+			continue
+		}
+		for c := range 256 {
+			if a.mayPrecede(byte(c)) {
+				r.grams[gramOf(t[1], t[2], byte(c))] |= secondGram
+			}
+		}
+	}
+}
+
+// mayPrecede reports whether an anchor of three bytes can find a secret when c follows it.
+func (a *anchor) mayPrecede(c byte) bool {
+	switch {
+	case a.format != nil:
+		return is(c, a.format.body)
+	case a.context != nil: // only "://" is so short
+		return c > ' ' && c != '/'
+	}
+	return true
 }
 
 // span is a secret, with the position of the anchor that found it.
@@ -126,22 +178,11 @@ func (s *scanner) hide(start, end int) { s.spans = append(s.spans, span{start, e
 func (s *scanner) scan(from int) {
 	text := s.text
 	s.spans, s.resume, s.hold = s.spans[:0], len(text), len(text)
-	i := from + 1
-	for {
-		i += quiet(&s.grams, text[min(i, len(text)):])
-		if i+gramSize > len(text) {
-			break
-		}
-		marks := s.grams[gramOf(text[i], text[i+1], text[i+2])]
-		if marks&2 != 0 {
-			s.tryBucket(i - 1)
-		}
-		if marks&1 != 0 {
-			s.tryBucket(i)
-		}
-		i += 2
+	i := from
+	if len(text)-from >= longText {
+		i = s.skim(from)
 	}
-	for i--; i < len(text); i++ {
+	for ; i < len(text); i++ {
 		if i+gramSize <= len(text) {
 			s.tryBucket(i)
 		} else if s.open && text[len(text)-1] != '\n' {
@@ -158,9 +199,27 @@ func (s *scanner) scan(from int) {
 	slices.SortFunc(s.spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 }
 
+// skim tries the anchors that the gramTable points to, and returns where the few last bytes start.
+func (s *scanner) skim(from int) int {
+	s.gramsOnce.Do(s.buildGrams)
+	for text, i := s.text, from+1; ; i += 2 {
+		i += quiet(s.grams, text[min(i, len(text)):])
+		if i+gramSize > len(text) {
+			return i - 1
+		}
+		marks := s.grams[gramOf(text[i], text[i+1], text[i+2])]
+		if marks&secondGram != 0 {
+			s.tryBucket(i - 1)
+		}
+		if marks&firstGram != 0 {
+			s.tryBucket(i)
+		}
+	}
+}
+
 // quiet returns an even number of leading bytes of text at whose even offsets
 // no gram is marked. Nearly all of a scan's time is spent here.
-func quiet(grams *[1 << gramBits]uint8, text []byte) int {
+func quiet(grams *gramTable, text []byte) int {
 	i := 0
 	for ; i < len(text)-10; i += 8 {
 		b := text[i : i+10 : i+10]
@@ -180,7 +239,7 @@ func isZero(b uint8) int { return int((uint32(b) - 1) >> 31) }
 
 func (s *scanner) tryBucket(i int) {
 	t := s.text[i : i+gramSize]
-	for n := s.buckets[gramOf(t[0], t[1], t[2])%(1<<bucketBits)]; n != 0; n = s.anchors[n-1].next {
+	for n := s.buckets[bucketOf(t[0], t[1], t[2])]; n != 0; n = s.anchors[n-1].next {
 		// Most candidates share just three bytes with the anchor.
 		a := &s.anchors[n-1]
 		if last := min(len(a.text), len(s.text)-i) - 1; a.text[last]|0x20 == s.text[i+last]|0x20 {
