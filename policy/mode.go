@@ -86,3 +86,17 @@ func Aliases(name string) []string {
 	m, _ := parseMode(name)
 	return strings.Fields(modes[m].aliases)
 }
+
+// Strictest returns the strictest of some modes and profiles, a mode by its proper name.
+func Strictest(name string, others ...string) string {
+	least, builtIn := parseMode(name)
+	for _, other := range others {
+		if m, ok := parseMode(other); m < least {
+			name, least, builtIn = other, m, ok
+		}
+	}
+	if builtIn {
+		return modes[least].Name
+	}
+	return name
+}

@@ -104,12 +104,5 @@ func (g *Gate) Revoke(name, id string) (wire.Outcome, error) {
 	if id != "" && count == 0 {
 		return wire.Outcome{}, fmt.Errorf("there is no grant %q; `gatepost grants` lists them", id)
 	}
-	return wire.Outcome{Message: "Revoked " + counted(count, "grant") + "."}, nil
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return wire.Outcome{Message: "Revoked " + wire.Count(count, "grant") + "."}, nil
 }

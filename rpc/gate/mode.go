@@ -30,16 +30,12 @@ func (g *Gate) windowMode() windowMode {
 	return g.mode
 }
 
-// mode is the mode or profile that the session is in.
+// mode is the mode or profile that the session is in, after the settings' caps.
 func (v *visit) mode() string {
-	name := v.state.Mode
-	if name == "" && v.view != nil {
-		name = v.view.Settings.DefaultPermission
+	if v.view == nil {
+		return policy.Strictest(v.state.Mode)
 	}
-	if canonical, ok := policy.ParseMode(name); ok {
-		return canonical
-	}
-	return name
+	return policy.Strictest(cmp.Or(v.state.Mode, v.view.Settings.DefaultPermission), v.view.Settings.Caps...)
 }
 
 // Mode is the mode of the window's most recent session, or the one that a new session gets.

@@ -126,9 +126,9 @@ func (g *Gate) describe(e *session.Entry) wire.Session {
 	if e.Planning {
 		detail += ", held to plan by the agent's own mode"
 	}
-	detail += ", " + counted(len(active), "grant")
+	detail += ", " + wire.Count(len(active), "grant")
 	if len(e.Directories) > 0 {
-		detail += ", " + counted(len(e.Directories), "extra folder")
+		detail += ", " + wire.Count(len(e.Directories), "extra folder")
 	}
 	if e.Parent != "" {
 		detail += ", sub-agent of " + e.Parent[:min(8, len(e.Parent))]

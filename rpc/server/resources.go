@@ -45,7 +45,7 @@ func (s *server) instructions(_ context.Context, p *wire.Place) (wire.Instructio
 func (s *server) sourceItems(dir string, set *instructions.Set) (items []wire.Item) {
 	trusted := s.ws.At(dir).Trusted
 	for _, source := range set.Sources {
-		detail := fmt.Sprintf("%s, %d characters", source.Origin, source.Characters)
+		detail := fmt.Sprintf("%s, %s", source.Origin, wire.Count(source.Characters, "character"))
 		if source.Cut > 0 {
 			detail += fmt.Sprintf(", %d more cut", source.Cut)
 		}

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -103,4 +104,12 @@ func partLinks(s string) string {
 		out.WriteString(piece)
 	}
 	return out.String()
+}
+
+// Count gives a number with its noun, in the plural where it must be.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }

@@ -271,7 +271,9 @@ func (m *merger) warn(f *File, k *key, n *node, fault string) {
 // pending if only the user's acceptance is missing.
 func (m *merger) mayLoosen(f *File, accepted Acceptance) bool {
 	if !m.Trusted || m.Headless || !slices.ContainsFunc(f.top.values, func(a assignment) bool {
-		return a.key.project != ifTrusted && f.top.loosens(a) && !m.IsLocked(a.key.name)
+		// The strictest mode is already in force, as a cap.
+		strictest := a.key.name == "defaultPermission" && a.value == "plan"
+		return !strictest && a.key.project != ifTrusted && f.top.loosens(a) && !m.IsLocked(a.key.name)
 	}) {
 		return false
 	}
