@@ -58,7 +58,7 @@ type Decision struct {
 	// Parts is what the call was understood to do.
 	Parts []effect.Part `json:"-"`
 
-	facts []fact // the findings, with what it would take to allow them
+	facts []fact `json:"-"` // the findings, with what it would take to allow them
 }
 
 // Finding is one thing that a part of a call does, and how it was settled.

@@ -228,7 +228,9 @@ func (t *trial) noteEffects(o outcome) {
 // leave is the one exit of a request: it redacts, logs and answers.
 func (t *trial) leave(o outcome) Answer {
 	if o.verdict == policy.Allow {
+		t.watch.allow(policy.Timeout)
 		t.expectNothingNew()
+		t.watch.allow(choreTime)
 	}
 	d := o.Decision
 	d.Decision, d.Reason = o.verdict, o.reason

@@ -38,6 +38,8 @@ type Options struct {
 	Env []string
 	// Command stands in for `gatepost serve`, to run it under other conditions.
 	Command []string
+	// Answer, when set, answers each approval as it arrives.
+	Answer func(wire.Approval) wire.Answer
 }
 
 // Client is one editor window. Its methods fail the test when they cannot do
@@ -49,6 +51,7 @@ type Client struct {
 	conn    jsonrpc2.Conn
 	stdin   io.Closer
 	exited  chan struct{}
+	answer  func(wire.Approval) wire.Answer
 
 	mu      sync.Mutex
 	inbox   []message
@@ -74,7 +77,7 @@ func Start(t testing.TB, w *fixture.World, opts Options) *Client {
 	}
 	cmd := w.Command(opts.Command[0], opts.Command[1:]...)
 	cmd.Env, cmd.Stderr = append(cmd.Env, opts.Env...), os.Stderr
-	c := connect(t, cmd)
+	c := connect(t, cmd, opts.Answer)
 	if opts.Roots == nil {
 		opts.Roots = []string{w.Root}
 	}
@@ -103,9 +106,9 @@ func Folders(dirs ...string) []protocol.WorkspaceFolder {
 	return folders
 }
 
-func connect(t testing.TB, cmd *exec.Cmd) *Client {
+func connect(t testing.TB, cmd *exec.Cmd, answer func(wire.Approval) wire.Answer) *Client {
 	t.Helper()
-	c := &Client{t: t, exited: make(chan struct{}), arrived: make(chan struct{})}
+	c := &Client{t: t, answer: answer, exited: make(chan struct{}), arrived: make(chan struct{})}
 	stdin, err := cmd.StdinPipe()
 	c.must(err)
 	stdout, err := cmd.StdoutPipe()
@@ -129,10 +132,16 @@ func (c *Client) must(err error) {
 	}
 }
 
-// receive keeps each message for Next. It leaves approvals pending.
+// receive keeps each message for Next. Without Options.Answer it leaves approvals pending.
 func (c *Client) receive(ctx context.Context, req *jsonrpc2.Request) (any, error) {
 	own := req.Clone()
 	m := message{method: own.Method(), params: jsontext.Value(own.Params())}
+	if m.method == wire.MethodApproval && c.answer != nil {
+		jsonrpc2.Async(ctx)
+		var approval wire.Approval
+		err := json.Unmarshal(m.params, &approval)
+		return c.answer(approval), err
+	}
 	if m.method == protocol.MethodWindowShowMessageRequest {
 		m.reply = make(chan any, 1)
 	}

@@ -3,6 +3,7 @@ package server
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,14 +41,14 @@ func newStream(in io.Reader, out io.Writer, ended func(error)) *stream {
 // Read returns the next good message, having answered the bad ones before it.
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for {
-		body, cut, err := s.frame()
+		body, end, err := s.frame()
 		if err != nil {
 			s.ended(err)
 			return nil, 0, err
 		}
 		var id jsonrpc2.ID
-		if cut {
-			id = leadingID(body)
+		if end != nil {
+			id = cmp.Or(leadingID(body), trailingID(end))
 			err = jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "the message is over the limit of %d MiB", policy.MaxMessage>>20)
 		} else {
 			var msg jsonrpc2.Message
@@ -60,21 +61,27 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	}
 }
 
-// frame reads one message. Of one that is over the limit it returns only the start.
-func (s *stream) frame() (body []byte, cut bool, err error) {
+// frame reads one message. Of one that is over the limit it returns only the
+// start, and the end.
+func (s *stream) frame() (body, end []byte, err error) {
 	length, err := s.header()
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
-	keep := length
-	if cut = length > policy.MaxMessage; cut {
-		keep = int64(s.in.Size())
+	if length <= policy.MaxMessage {
+		body = make([]byte, length)
+		_, err = io.ReadFull(s.in, body)
+		return body, nil, err
 	}
-	body = make([]byte, keep)
-	if _, err = io.ReadFull(s.in, body); err == nil && cut {
-		_, err = io.CopyN(io.Discard, s.in, length-keep)
+	const kept = 1024
+	body, end = make([]byte, kept), make([]byte, kept)
+	if _, err = io.ReadFull(s.in, body); err == nil {
+		_, err = io.CopyN(io.Discard, s.in, length-2*kept)
 	}
-	return body, cut, err
+	if err == nil {
+		_, err = io.ReadFull(s.in, end)
+	}
+	return body, end, err
 }
 
 // header returns the Content-Length of the next message.
@@ -140,6 +147,17 @@ func leadingID(start []byte) jsonrpc2.ID {
 			return jsonrpc2.NewStringID(text)
 		}
 	}
+}
+
+// trailingID is leadingID for the end of a text. A member is the message's own
+// when all that follows it completes an object.
+func trailingID(end []byte) jsonrpc2.ID {
+	if at := bytes.LastIndex(end, []byte(`"id"`)); at >= 0 {
+		if rest := append([]byte("{"), end[at:]...); jsontext.Value(rest).IsValid() {
+			return leadingID(rest)
+		}
+	}
+	return jsonrpc2.ID{}
 }
 
 type writtenKey struct{}

@@ -18,7 +18,7 @@ func fill(t *rapid.T, v reflect.Value) {
 		for i := range v.NumField() {
 			if field := v.Type().Field(i); travels(field) {
 				fill(t, v.Field(i))
-			} else if !field.IsExported() {
+			} else if field.Tag != `json:"-"` {
 				t.Fatalf("%s.%s would be lost", v.Type(), field.Name)
 			}
 		}
