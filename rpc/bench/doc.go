@@ -3,5 +3,6 @@
 // .ci/bench runs them and prints one table.
 //
 // A case and its floor take turns and the medians are compared, so a ratio
-// holds on a busy machine. Every answer is checked, off the clock.
+// holds while the machine's speed varies. It still needs a free core: the
+// scheduler interrupts long jobs more than short ones. Every answer is checked.
 package bench

@@ -10,8 +10,6 @@ import (
 	"gatepost/policy"
 	"gatepost/rpc/audit"
 	"gatepost/rpc/hook"
-	"gatepost/rpc/rpctest"
-	"gatepost/rpc/wire"
 	"gatepost/workspace/fixture"
 )
 
@@ -99,18 +97,6 @@ func compareLogged(b *testing.B, w *fixture.World, name string, aim float64, bas
 			b.Errorf("%s: the log has %d of %d calls", name, len(records), runs)
 		}
 	}
-}
-
-// editor opens a window on the project, and proves that hooks reach it.
-func editor(b *testing.B, w *fixture.World) *rpctest.Client {
-	c := rpctest.Start(b, w, rpctest.Options{Trusted: new(true)})
-	push, _ := shellEvents(b, hook.Claude, "git push origin topic-#")
-	cmd := w.Command(fixture.Binary(b), "hook", push.agent)
-	cmd.Stdin = strings.NewReader(push.next(w))
-	must(b, cmd.Start())
-	c.Answer(c.Approval(), wire.AllowOnce)
-	must(b, cmd.Wait())
-	return c
 }
 
 // aloneAndWithEditor runs the rows twice.

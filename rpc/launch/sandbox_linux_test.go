@@ -175,21 +175,3 @@ func TestWorktreeAndPlainFolder(t *testing.T) {
 	u.refuses("git init")
 	u.expect(u.shell("ls -A"), 0, "file\n")
 }
-
-// BenchmarkExec compares exec with bubblewrap alone.
-func BenchmarkExec(b *testing.B) {
-	u := newUser(b, confined)
-	for name, argv := range map[string][]string{
-		"exec":       {u.gatepost, "exec", "--", "/bin/true"},
-		"bubblewrap": {"bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind", u.Root, u.Root, "--unshare-all", "/bin/true"},
-	} {
-		b.Run(name, func(b *testing.B) {
-			attr := u.command("true").SysProcAttr
-			for b.Loop() {
-				cmd := u.Command(argv[0], argv[1:]...)
-				cmd.SysProcAttr = attr
-				u.must(cmd.Run())
-			}
-		})
-	}
-}

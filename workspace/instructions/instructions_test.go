@@ -89,35 +89,23 @@ func TestRemoteCopy(t *testing.T) {
 }
 
 // deepChain makes ten nested folders, each with a file, and returns the deepest.
-func deepChain(w *fixture.World) (dir string, files []string) {
+func deepChain(w *fixture.World) (dir string) {
 	dir = w.Root
 	for range 10 {
 		dir = filepath.Join(dir, "sub")
-		files = append(files, w.Write(filepath.Join(dir, "AGENTS.md"), strings.Repeat("Keep functions short.\n", 100)))
+		w.Write(filepath.Join(dir, "AGENTS.md"), strings.Repeat("Keep functions short.\n", 100))
 	}
-	return dir, files
+	return dir
 }
 
-func BenchmarkChain(b *testing.B) {
+func BenchmarkDeliver(b *testing.B) {
 	w := fixture.New(b)
 	scope := scopeOf(w)
-	dir, files := deepChain(w)
+	dir := deepChain(w)
 	w.Write("AGENTS.md", "Root rules.")
 	for stampOf(w.Path("AGENTS.md")) == unsettled {
 		time.Sleep(100 * time.Millisecond)
 	}
-	b.Run("floor: read the files", func(b *testing.B) {
-		for b.Loop() {
-			for _, file := range files {
-				_, _ = os.ReadFile(file)
-			}
-		}
-	})
-	b.Run("load 10 deep", func(b *testing.B) {
-		for b.Loop() {
-			Load(scope, dir)
-		}
-	})
 	for name, touched := range map[string]string{"at the root": w.Root, "10 deep": dir} {
 		b.Run("nothing to deliver "+name, func(b *testing.B) {
 			var given Given

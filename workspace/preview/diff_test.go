@@ -148,28 +148,3 @@ func TestPatch(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
-
-// Both sides read two files of 10,000 lines and produce a unified diff.
-func BenchmarkDiff(b *testing.B) {
-	for _, c := range []struct {
-		name         string
-		kinds, every int
-	}{{"few", 1 << 30, 1000}, {"tenth", 1 << 30, 10}, {"half", 1 << 30, 2}, {"repetitive", 50, 10}} {
-		w := fixture.New(b)
-		before, after := mutated(rand.New(rand.NewPCG(1, 2)), 10_000, c.kinds, c.every)
-		from, to := w.Write("before", before), w.Write("after", after)
-		b.Run(c.name+"/gatepost", func(b *testing.B) {
-			for b.Loop() {
-				text, _ := os.ReadFile(to)
-				preview.Write(from, string(text))
-			}
-		})
-		b.Run(c.name+"/git", func(b *testing.B) {
-			for b.Loop() {
-				if out, _ := w.Command("git", "diff", "--no-index", from, to).Output(); len(out) == 0 {
-					b.Fatal("git printed no diff")
-				}
-			}
-		})
-	}
-}

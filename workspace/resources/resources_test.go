@@ -1,9 +1,6 @@
 package resources
 
 import (
-	"fmt"
-	"os"
-	"strings"
 	"testing"
 
 	"gatepost/workspace/fixture"
@@ -55,33 +52,6 @@ func FuzzFrontmatter(f *testing.F) {
 				}
 			}
 			fill(res.body, text, true)
-		}
-	})
-}
-
-func BenchmarkSkills(b *testing.B) {
-	w := fixture.New(b)
-	var files []string
-	for i := range 100 {
-		files = append(files, w.Write(fmt.Sprintf(".claude/skills/s%02d/SKILL.md", i),
-			fmt.Sprintf("---\nname: s%02d\ndescription: Does one thing\nallowed-tools: Read, Bash(make:*)\n---\n%s", i, strings.Repeat("One step.\n", 200))))
-	}
-	scope := scopeAt(w, ".")
-	b.Run("floor: read the files", func(b *testing.B) {
-		for b.Loop() {
-			for _, file := range files {
-				_, _ = os.ReadFile(file)
-			}
-		}
-	})
-	b.Run("load 100", func(b *testing.B) {
-		for b.Loop() {
-			Load(scope)
-		}
-	})
-	b.Run("find the last", func(b *testing.B) {
-		for b.Loop() {
-			Find(scope, Skill, "s99")
 		}
 	})
 }
