@@ -20,7 +20,14 @@ export interface Parts {
   current: CurrentFile;
 }
 
-/** A command's argument is a row, an editor's document, an id, or nothing for the tab in front. */
+function approvalInFront(): string | undefined {
+  return approvalIn(window.tabGroups.activeTabGroup.activeTab);
+}
+
+/**
+ * A command's argument is a row, an editor's document, an id, or from a key "front" for the tab in front.
+ * The button of a row that has just gone passes nothing, which must not stand for another approval.
+ */
 function approvalNamedBy(source: unknown): string | undefined {
   if (source instanceof Row) {
     return source.target.approval;
@@ -28,7 +35,10 @@ function approvalNamedBy(source: unknown): string | undefined {
   if (source instanceof Uri) {
     return approvalOf(source);
   }
-  return typeof source === 'string' ? source : approvalIn(window.tabGroups.activeTabGroup.activeTab);
+  if (source === 'front') {
+    return approvalInFront();
+  }
+  return typeof source === 'string' ? source : undefined;
 }
 
 export function registerCommands({
@@ -41,19 +51,20 @@ export function registerCommands({
   controls,
   current,
 }: Parts): Disposable {
-  /** Only a command that shows something may fall back on the oldest approval. */
+  /** Only a command that shows something may fall back on the approval in front, or the oldest. */
   const onApproval =
     (act: (approval: Approval, detail: unknown) => Promise<void>, fallback?: 'oldest') =>
     async (source: unknown, detail: unknown) => {
-      const id = approvalNamedBy(source);
+      const id = approvalNamedBy(source) ?? (fallback && approvalInFront());
       const approval = id ? pending.get(id) : fallback && pending.all()[0];
       if (approval) {
         await act(approval, detail);
       } else {
-        whisper(id ? 'That approval is no longer pending.' : 'No approval to show.');
+        whisper(fallback && !id ? 'Nothing is waiting for you.' : 'That approval is no longer pending.');
       }
     };
-  const target = (source: unknown) => (source instanceof Row ? source.target : {});
+  const onRow = (act: (target: Row['target']) => unknown) => (source: unknown) =>
+    source instanceof Row && act(source.target);
 
   const handlers: Record<string, (source: unknown, detail: unknown) => unknown> = {
     allow: onApproval((approval) => answers.allow(approval)),
@@ -62,16 +73,14 @@ export function registerCommands({
     review: onApproval((approval) => previews.show(approval), 'oldest'),
     explain: onApproval((approval) => previews.showPage(approval), 'oldest'),
     showFile: onApproval((approval, index) => previews.showFile(approval, Number(index))),
-    setMode: (source) => controls.pickMode(target(source).session),
-    revoke: (source) => {
-      const { session, grant } = target(source);
-      return controls.change('revoke', { ...(session && { session }), id: grant ?? '' }, whisper);
-    },
-    revokeAll: (source) => {
-      const { session } = target(source);
-      return controls.change('revoke', { ...(session && { session }), all: true }, whisper);
-    },
-    removeRule: (source) => controls.change('removeRule', { id: target(source).rule ?? '' }),
+    setMode: () => controls.pickMode(),
+    setSessionMode: onRow(({ session }) => session && controls.pickMode(session)),
+    revoke: onRow(
+      ({ session, grant }) => session && grant && controls.change('revoke', { session, id: grant }, whisper),
+    ),
+    revokeSession: onRow(({ session }) => session && controls.change('revoke', { session, all: true }, whisper)),
+    revokeAll: () => controls.change('revoke', { all: true }, whisper),
+    removeRule: onRow(({ rule }) => rule && controls.change('removeRule', { id: rule })),
     retry: () => controls.change('retry', {}),
     reviewSettings: () => controls.change('reviewSettings', {}),
     showInForce: () => commands.executeCommand('gatepost.inForce.focus'),

@@ -1,5 +1,10 @@
 // Arranges the server's words about an approval. Nothing here is escaped yet.
-import type { Approval, Diff } from './protocol';
+import type { Approval, Diff, Preview } from './protocol';
+
+/** Empty while it is being made, and for one file, which the subject and the diff already name. */
+function previewSummary(preview: Preview | undefined): string {
+  return preview && !preview.pending && (preview.impacts.length > 0 || preview.files.length > 1) ? preview.summary : '';
+}
 
 /** What to know before answering, besides the title and the subject. Most important first. */
 export function remarks(approval: Approval): { icon: string; text: string }[] {
@@ -7,7 +12,7 @@ export function remarks(approval: Approval): { icon: string; text: string }[] {
   return [
     ...[...approval.warnings, ...notes].map((text) => ({ icon: 'warning', text })),
     { icon: 'question', text: approval.reason },
-    { icon: 'eye', text: approval.preview?.pending ? '' : (approval.preview?.summary ?? '') },
+    { icon: 'eye', text: previewSummary(approval.preview) },
     { icon: 'comment', text: approval.purpose ?? '' },
   ].filter(({ text }) => text !== '');
 }

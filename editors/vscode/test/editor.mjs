@@ -162,9 +162,14 @@ export class Editor {
   }
 
   async #quickOpen(typed, row) {
-    await this.page.keyboard.press('F1');
-    await this.find('.quick-input-box input').fill(typed);
-    await this.pick(row);
+    // The box closes if the previous action is still moving the focus.
+    const choice = this.find('.quick-input-list .monaco-list-row .label-name', row);
+    await eventually(async () => {
+      await this.page.keyboard.press('F1');
+      await this.find('.quick-input-box input').fill(typed, { timeout: 5000 });
+      await choice.click({ timeout: 5000, trial: true });
+    });
+    await choice.click();
   }
 
   /** The lines on screen in an editor, run together without the breaks of word wrap. */

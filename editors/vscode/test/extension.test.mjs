@@ -18,7 +18,7 @@ const shows = (selector, pattern) => eventually(async () => assert.match(await e
 const page = '.monaco-editor[data-uri*="Approval.gatepost"]';
 
 async function setMode(mode) {
-  await editor.status(/Gatepost: \w+(, untrusted)?\s*$/).click();
+  await editor.find('[id="gatepost.gatepost.mode"]').click();
   await editor.pick(new RegExp(`^${mode}$`));
 }
 
@@ -44,6 +44,8 @@ before(async () => {
   world.write('planted', `#!/bin/sh\ntouch ${planted}\n`, 0o755);
   world.write('.vscode/settings.json', JSON.stringify({ 'gatepost.path': join(world.project, 'planted') }));
   world.write(join(world.dir, 'bin/notify-send'), `#!/bin/sh\necho "$@" >>${alerts}\n`, 0o755);
+  // Extensions get the PATH of a login shell.
+  world.write(join(world.home, '.profile'), `PATH='${world.env.PATH}'\n`);
   await editor.start();
   await editor.press(editor.find('.monaco-dialog-box'), /No, I don't trust/);
   await editor.status('smart, untrusted').waitFor();
@@ -159,6 +161,11 @@ scenario('a diff opens beside the file, and typing neither stops nor approves', 
   await editor.status('Gatepost: ask').waitFor();
   await editor.open('notes.txt');
   await editor.page.keyboard.type('typed ');
+  await editor.find('.tab.dirty').waitFor();
+  // The server hears of the unsaved change before this request.
+  await editor.command('Gatepost: Switch Mode…');
+  await editor.pick(/^ask$/);
+  await editor.find('.monaco-editor.focused').waitFor();
   const call = world.edit('notes.txt', 'first', '  first');
   await editor.toast('has unsaved changes').waitFor();
   await diff().locator('.line-insert').first().waitFor(); // white space alone shows too
@@ -281,6 +288,7 @@ scenario('a reload is announced quietly, and what is in force follows the file',
   assert.equal(await editor.toast().count(), 0);
   world.write('src/AGENTS.md', 'Prices are in cents.\n');
   await editor.open('notes.txt');
+  await editor.toggle('Log');
   await editor.command('Gatepost: Show What Is in Force');
   await editor.row('In Force', 'AGENTS.md').waitFor();
   await gone(editor.row('In Force', 'src/AGENTS.md'));

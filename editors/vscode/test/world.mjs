@@ -1,6 +1,7 @@
 // A fresh home with a git project in it, and agents that call the real hook.
 import { execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -70,11 +71,13 @@ export class World {
     const hook = spawn(this.binary, ['hook', agent], { cwd, env: this.env });
     this.#hooks.add(hook);
     hook.stdin.end(JSON.stringify(payload));
-    const answer = text(hook.stdout).then((printed) => {
+    const answer = Promise.all([text(hook.stdout), once(hook, 'exit')]).then(([printed, [status]]) => {
+      // Codex has no word for a yes.
+      const silence = agent === 'codex' && status === 0 ? 'allow' : undefined;
       const reply = JSON.parse(printed || '{}');
       const specific = reply.hookSpecificOutput ?? {};
       return {
-        decision: specific.permissionDecision ?? reply.decision,
+        decision: specific.permissionDecision ?? reply.decision ?? silence,
         reason: specific.permissionDecisionReason ?? reply.reason,
       };
     });
