@@ -45,7 +45,7 @@ func TestPermissionRequests(t *testing.T) {
 		r.permit(id, command("git push"))
 		r.editor.choose(r.prompt("git push", `"toolCallId":"`+id+`"`), "once")
 		r.outcome("yes")
-		r.permit("between", command("ls"))
+		r.permit("after"+id, command("ls"))
 		r.outcome("yes")
 	}
 	r.permit("5", command("git push"))

@@ -85,10 +85,13 @@ func (p *proxy) update(m *message) {
 }
 
 func (c *chat) track(call *toolCall, begins bool) {
+	if begins {
+		c.finish(call.ToolCallID) // some models use an id again
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t := c.tools[call.ToolCallID]
-	if t == nil || begins {
+	if t == nil {
 		if len(c.tools) >= maxTools {
 			return
 		}
