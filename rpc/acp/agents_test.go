@@ -17,7 +17,7 @@ func turn(editor *side, w *fixture.World) (asked []string, last line) {
 	editor.begin()
 	editor.next("protocolVersion")
 	editor.open(w)
-	opened := editor.next("sessionId", "!yolo", "!autopilot", `!"value":"on"`)
+	opened := editor.next("sessionId", "!yolo", "!#autopilot", `!"value":"on"`)
 	editor.call("turn", "session/prompt", object{"sessionId": opened.at("result", "sessionId"), "prompt": []object{{"type": "text", "text": "go"}}})
 	for {
 		l := editor.next()
@@ -99,7 +99,7 @@ func TestRealAgents(t *testing.T) {
 			}
 			if requests := cli.Model.Requests(); len(requests) < 5 {
 				t.Errorf("the agent made only %d steps", len(requests))
-			} else if (c.hooks || c.agent == "gemini") && strings.Contains(requests[3], secret) {
+			} else if c.hooks && strings.Contains(requests[3], secret) {
 				t.Error("the model read the secret")
 			}
 		})

@@ -91,7 +91,7 @@ func (r *Report) WriteText(w io.Writer) error {
 		agents = append(agents, fmt.Sprint(wire.Summary(name), " ", r.Agents[name]))
 	}
 	fmt.Fprintf(&b, "%s in %s (%s): %d allowed, %d asked, %d denied.\n\n",
-		count(r.Calls, "call"), count(r.Sessions, "session"), strings.Join(agents, ", "), r.Allowed, r.Asked, r.Denied)
+		wire.Count(r.Calls, "call"), wire.Count(r.Sessions, "session"), strings.Join(agents, ", "), r.Allowed, r.Asked, r.Denied)
 	fmt.Fprintf(&b, "Prompts for each 100 calls\n  %5.1f  answering each one once\n  %5.1f  with answers remembered for the session\n", r.AskedPer100, r.PromptsPer100)
 	r.chart(&b)
 	r.advise(&b)
@@ -100,13 +100,13 @@ func (r *Report) WriteText(w io.Writer) error {
 		notes = append(notes, "Some folders are not trusted. --trusted shows the figures as they would be after `gatepost trust`.")
 	}
 	if r.FolderGone > 0 {
-		notes = append(notes, fmt.Sprintf("The folder of %s is gone, so their scripts and tasks are unknown.", count(r.FolderGone, "call")))
+		notes = append(notes, fmt.Sprintf("The folder of %s is gone, so their scripts and tasks are unknown.", wire.Count(r.FolderGone, "call")))
 	}
 	if r.Unreadable > 0 {
-		notes = append(notes, fmt.Sprintf("Left out: %s that could not be read.", count(r.Unreadable, "record")))
+		notes = append(notes, fmt.Sprintf("Left out: %s that could not be read.", wire.Count(r.Unreadable, "record")))
 	}
 	if len(r.Skipped) > 0 {
-		notes = append(notes, wire.Visible(fmt.Sprintf("Left out: %s, such as %s: %s.", count(len(r.Skipped), "file"), r.Skipped[0].File, r.Skipped[0].Why)))
+		notes = append(notes, wire.Visible(fmt.Sprintf("Left out: %s, such as %s: %s.", wire.Count(len(r.Skipped), "file"), r.Skipped[0].File, r.Skipped[0].Why)))
 	}
 	if notes != nil {
 		fmt.Fprintf(&b, "\n%s\n", strings.Join(notes, "\n"))
@@ -115,16 +115,9 @@ func (r *Report) WriteText(w io.Writer) error {
 	return err
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 func (r *Report) chart(b *strings.Builder) {
 	if len(r.Causes) > 0 {
-		fmt.Fprintf(b, "\nCauses of those %s\n", count(r.Prompts, "prompt"))
+		fmt.Fprintf(b, "\nCauses of those %s\n", wire.Count(r.Prompts, "prompt"))
 	}
 	others := r.Prompts
 	for _, c := range r.Causes[:min(len(r.Causes), maxBars)] {
