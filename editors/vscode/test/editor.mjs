@@ -18,6 +18,7 @@ const userSettings = {
   'files.autoSave': 'off',
   'git.enabled': false,
   'typescript.validate.enable': false,
+  'typescript.tsserver.useSyntaxServer': 'always',
   'typescript.disableAutomaticTypeAcquisition': true,
   'json.schemaDownload.enable': false,
   'extensions.ignoreRecommendations': true,

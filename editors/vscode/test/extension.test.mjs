@@ -288,7 +288,9 @@ scenario('a reload is announced quietly, and what is in force follows the file',
   assert.equal(await editor.toast().count(), 0);
   world.write('src/AGENTS.md', 'Prices are in cents.\n');
   await editor.open('notes.txt');
-  await editor.toggle('Log');
+  // A list draws only the rows that fit.
+  const others = ['Pending', 'Sessions', 'Log'];
+  for (const view of others) await editor.toggle(view);
   await editor.command('Gatepost: Show What Is in Force');
   await editor.row('In Force', 'AGENTS.md').waitFor();
   await gone(editor.row('In Force', 'src/AGENTS.md'));
@@ -297,7 +299,7 @@ scenario('a reload is announced quietly, and what is in force follows the file',
   await shows('.monaco-editor[data-uri*="Instructions"]', /Use tabs.*Prices are in cents/);
   await editor.row('In Force', 'src/AGENTS.md').waitFor();
   await editor.screenshot('in-force');
-  await editor.toggle('In Force');
+  for (const view of ['In Force', ...others]) await editor.toggle(view);
   await editor.command('View: Close All Editors');
 });
 

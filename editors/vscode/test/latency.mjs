@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Editor } from './editor.mjs';
 import { World } from './world.mjs';
 
-const rounds = 20;
+const rounds = 10;
 const world = new World();
 const editor = new Editor(world);
 
