@@ -48,6 +48,7 @@ func fingerprint(call *Call, session *Session, parts []effect.Part) Fingerprint 
 			hashFile(h, path, content)
 		}
 	}
+	var read []string
 	for i := range parts {
 		part := &parts[i]
 		hashTexts(h, part.Argv...)
@@ -62,6 +63,13 @@ func fingerprint(call *Call, session *Session, parts []effect.Part) Fingerprint 
 			complete = complete && (e.Blind == 0 || e.Own && !part.Unknown)
 			if e.Op == effect.Run || e.Op == effect.Load && e.Reach == nil && part.TaskName != "" || columnOf(call.Tool) == writes && e.Real != "" {
 				identify(e.Real, true)
+			} else if e.Op == effect.Read && e.Reach == nil {
+				read = append(read, e.Real)
+			} else if e.Own && e.Blind&effect.BlindRun != 0 {
+				// The code that it runs may come from any file read so far.
+				for ; len(read) > 0; read = read[1:] {
+					identify(read[0], true)
+				}
 			}
 		}
 	}

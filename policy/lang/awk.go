@@ -26,6 +26,8 @@ type awkReader struct {
 	// printDepth is the nesting of the print statement being read, or -1.
 	printDepth int
 	getline    bool
+	// innocent is set once the rest is known to hold nothing that reaches beyond the input.
+	innocent bool
 }
 
 func (a *awkReader) token() {
@@ -39,13 +41,13 @@ func (a *awkReader) token() {
 		a.text = a.text[2:]
 		return
 	case c == '#':
-		a.text = a.text[strings.IndexByte(a.text+"\n", '\n'):]
+		a.text = from(a.text, "\n")
 		return
 	case c == '"' || c == '/' && !a.operand:
 		a.Unclear = c == '/' && a.torn
 		size, operand = a.quoted(), true
 	case c >= '0' && c <= '9':
-		size, operand = len(a.text)-len(strings.TrimLeft(a.text, "0123456789.")), true
+		size, operand = a.number(), true
 	case isNameByte(c):
 		for size < len(a.text) && isNameByte(a.text[size]) {
 			size++
@@ -84,6 +86,28 @@ func (a *awkReader) token() {
 	a.text, a.operand, a.torn = a.text[size:], operand, torn
 }
 
+// number returns the length of the number that text starts with. A name may follow it directly.
+func (a *awkReader) number() int {
+	rest := strings.TrimLeft(a.text, "0123456789.")
+	if len(rest) > 1 && rest[0]|0x20 == 'e' && strings.IndexByte("0123456789", rest[1]) >= 0 {
+		rest = strings.TrimLeft(rest[1:], "0123456789")
+	} else if rest != "" && rest[0]|0x20 == 'x' {
+		// Awks disagree on where a hexadecimal number ends.
+		a.ambiguous()
+	}
+	return len(a.text) - len(rest)
+}
+
+// ambiguous gives up on a program that awks read in different ways, unless no reading of it can matter.
+func (a *awkReader) ambiguous() {
+	if a.innocent {
+		return
+	}
+	a.innocent = !strings.ContainsAny(a.text, "|<>@") && !strings.Contains(a.text, "system") && !strings.Contains(a.text, "extension") &&
+		!strings.Contains(a.text, "ENVIRON") && !strings.Contains(a.text, "ARGV") && !strings.Contains(a.text, "SYMTAB")
+	a.Unclear = a.Unclear || !a.innocent
+}
+
 func isNameByte(c byte) bool {
 	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
 }
@@ -114,7 +138,7 @@ func (a *awkReader) name(name string) (operand, torn bool) {
 // quoted returns the length of the string or regular expression that text starts with.
 func (a *awkReader) quoted() int {
 	quote := a.text[0]
-	for i := 1; i < len(a.text) && a.text[i] != '\n'; i++ {
+	for i := 1; i < len(a.text) && a.text[i] != '\n' && !a.Unclear; i++ {
 		switch c := a.text[i]; {
 		case c == '\\':
 			i++
@@ -122,11 +146,11 @@ func (a *awkReader) quoted() int {
 			return i + 1
 		case c == '[' && quote == '/':
 			// Awks disagree on whether a slash in brackets ends the expression.
-			if end := bracketEnd(a.text[i+1:]); end >= 0 && strings.Contains(strings.ReplaceAll(a.text[i:i+1+end], `\/`, ""), "/") {
-				a.Unclear = a.Unclear || strings.ContainsAny(a.text, "|<>@") || strings.Contains(a.text, "system") ||
-					strings.Contains(a.text, "ENVIRON") || strings.Contains(a.text, "ARGV") || strings.Contains(a.text, "SYMTAB")
-				i += end + 1
+			end := bracketEnd(a.text[i+1:])
+			if a.Unclear = end < 0; !a.Unclear && strings.Contains(strings.ReplaceAll(a.text[i:i+1+end], `\/`, ""), "/") {
+				a.ambiguous()
 			}
+			i += end + 1
 		}
 	}
 	a.Unclear = true

@@ -34,8 +34,10 @@ func translate(pattern string, syntax effect.Syntax) (string, bool) {
 		return regexp.QuoteMeta(pattern), true
 	}
 	var out strings.Builder
-	for i := 0; i < len(pattern); i++ {
-		c, atStart := pattern[i], out.Len() == 0 || strings.ContainsAny(out.String()[out.Len()-1:], "(|^")
+	for i, piece := 0, 0; i < len(pattern); i++ {
+		c, last := pattern[i], out.String()[piece:]
+		atStart, repeated := last == "" || last == "(" || last == "|" || last == "^", last == "+" || last == "}"
+		piece = out.Len()
 		switch {
 		case c == '[':
 			end := bracketEnd(pattern[i+1:])
@@ -46,12 +48,16 @@ func translate(pattern string, syntax effect.Syntax) (string, bool) {
 			if !ok {
 				return "", false
 			}
+			if strings.Contains(class, "[:") || strings.Contains(class, `\`) {
+				class = orForeign(class)
+			}
 			out.WriteString(class)
 			i += end + 1
 		case c == '\\' && i+1 < len(pattern):
 			i++
 			escape, ok := translateEscape(pattern[i], syntax)
-			if !ok || escape == "{" && strings.HasPrefix(pattern[i+1:], ",") {
+			if !ok || escape == "{" && oddCount(pattern[i+1:]) || escape == "?" && (atStart || repeated) ||
+				strings.IndexByte("bB<>", pattern[i]) >= 0 && strings.ContainsFunc(pattern[:min(len(pattern), 256)], func(r rune) bool { return r >= 0x80 }) {
 				return "", false
 			}
 			out.WriteString(escape)
@@ -60,8 +66,7 @@ func translate(pattern string, syntax effect.Syntax) (string, bool) {
 		case syntax == effect.Basic && (c == '^' || c == '$'):
 			// It is an anchor or itself, depending on its place.
 			out.WriteString("(?:" + string(c) + `|\` + string(c) + ")")
-		case c == '{' && (strings.HasPrefix(pattern[i+1:], ",") || strings.HasPrefix(pattern[i+1:], " ")),
-			c == '?' && atStart && syntax != effect.Perl, c == '?' && i > 0 && strings.IndexByte("+}", pattern[i-1]) >= 0 && syntax != effect.Perl:
+		case c == '{' && (oddCount(pattern[i+1:]) || atStart && syntax != effect.Perl), c == '?' && (atStart || repeated) && syntax != effect.Perl:
 			return "", false
 		default:
 			out.WriteByte(c)
@@ -69,6 +74,15 @@ func translate(pattern string, syntax effect.Syntax) (string, bool) {
 	}
 	return out.String(), true
 }
+
+// oddCount reports whether the text after a brace is a count to other engines, but not to Go's.
+func oddCount(text string) bool {
+	count := text[:len(text)-len(strings.TrimLeft(text, "0123456789, "))]
+	return strings.HasPrefix(count, ",") || strings.Contains(count, " ") || strings.Contains(count, ",0") || len(count) > 1 && count[0] == '0' && count[1] != ','
+}
+
+// orForeign widens a class to all that is not ASCII, which Go's named classes never hold.
+func orForeign(class string) string { return "(?:" + class + `|[^\x00-\x7f])` }
 
 func translateClass(class string, syntax effect.Syntax) (string, bool) {
 	inner := class[1 : len(class)-1]
@@ -91,7 +105,9 @@ func translateEscape(c byte, syntax effect.Syntax) (string, bool) {
 		return `(?:\b|` + string(c) + ")", true
 	case c == '`' || c == '\'':
 		return "(?:|" + string(c) + ")", true
-	case strings.IndexByte("wWsSbB", c) >= 0:
+	case c == 'w' || c == 's':
+		return orForeign(`\` + string(c)), true
+	case strings.IndexByte("WSbB", c) >= 0:
 		return `\` + string(c), true
 	case strings.IndexByte("dDtnr", c) >= 0:
 		// GNU grep takes it for the letter, and others for a class.

@@ -67,7 +67,7 @@ func (s *sedReader) command() {
 	case ':', 'b', 't', 'T', 'v':
 		// GNU sed ends a label at a semicolon or a blank, and BSD sed at the end of the line.
 		s.skip(" \t")
-		s.text = s.text[strings.IndexAny(s.text+"\n", "; \t\n"):]
+		s.text = from(s.text, "; \t\n")
 	case 'a', 'i', 'c':
 		for line := s.line(); (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1 && s.text != ""; {
 			line = s.line()
@@ -108,6 +108,14 @@ func (s *sedReader) delimited(delimiter byte, regex bool) {
 			}
 		}
 	}
+}
+
+// from returns text from the first of some characters on, or "".
+func from(text, chars string) string {
+	if at := strings.IndexAny(text, chars); at >= 0 {
+		return text[at:]
+	}
+	return ""
 }
 
 // bracketEnd returns the index of the ] that closes a POSIX bracket expression

@@ -96,7 +96,7 @@ func (f *finder) expression(outer narrowed, depth int) (branches []narrowed) {
 	now, atStart := outer, true
 	for len(f.args) > 0 && !f.args[0].Is(")") {
 		if dir := f.pruned(); atStart && dir != "" && depth == 0 {
-			outer.reach.SkipDirs = append(slices.Clip(outer.reach.SkipDirs), dir)
+			outer.reach.SkipDirs = leaveOut(outer.reach.SkipDirs, dir)
 		}
 		atStart = f.args[0].Is("-o")
 		if f.Trace.Step(1); catalog.Listed("-o -or ,", f.args[0].Text) {
@@ -107,6 +107,14 @@ func (f *finder) expression(outer narrowed, depth int) (branches []narrowed) {
 		}
 	}
 	return append(branches, now)
+}
+
+// leaveOut adds a name to a list that branches share. Past 64 names it forgets, which only widens the reach.
+func leaveOut(names []string, name string) []string {
+	if len(names) == 64 {
+		return names
+	}
+	return append(slices.Clip(names), name)
 }
 
 // pruned returns the name of the directories that a leading "-name NAME -prune -o"
@@ -146,7 +154,7 @@ func (f *finder) primary(now *narrowed, depth int) {
 	case w.Is("-type"):
 		now.filesOnly = f.value().Is("f")
 	case w.Is("-maxdepth"):
-		if n := f.value().Text; len(n) == 1 && n[0] > '0' && n[0] <= '9' && lastIndex(f.args, "-maxdepth") < 0 {
+		if n := f.value().Text; len(n) == 1 && n[0] > '0' && n[0] <= '9' && !slices.ContainsFunc(f.args, func(w word.Word) bool { return w.Is("-maxdepth") }) {
 			now.reach.Depth = int(n[0] - '0')
 		}
 	case w.Is("-path") || catalog.Listed(findValued, w.Text):
@@ -164,9 +172,9 @@ func (f *finder) negated(now *narrowed, depth int) {
 		test, glob := f.args[0].Text, f.args[1].Text
 		dir, below := strings.CutSuffix(strings.TrimPrefix(glob, "*/"), "/*")
 		if test == "-name" {
-			now.reach.Exclude = append(slices.Clip(now.reach.Exclude), glob)
+			now.reach.Exclude = leaveOut(now.reach.Exclude, glob)
 		} else if test == "-path" && below && strings.HasPrefix(glob, "*/") && !strings.Contains(dir, "/") {
-			now.reach.SkipDirs = append(slices.Clip(now.reach.SkipDirs), dir)
+			now.reach.SkipDirs = leaveOut(now.reach.SkipDirs, dir)
 		}
 	}
 	ignored := *now
@@ -177,6 +185,7 @@ func (f *finder) negated(now *narrowed, depth int) {
 // found is a word for any file that passes the tests.
 func (f *finder) found(now narrowed) word.Word {
 	found := word.Unknown(word.Any)
+	f.Trace.Step(len(f.starts))
 	now.reach.Follow, now.reach.Links = f.follow, !now.filesOnly
 	for _, start := range f.starts {
 		if !start.Known() {
@@ -236,6 +245,6 @@ func (f *finder) exec(found word.Word, inEachDir bool) {
 		place.Dir, found.Files = "", nil
 	}
 	if len(argv) > 0 {
-		f.Run(place, fill(argv, "{}", found))
+		f.Run(place, fill(f.Trace, argv, "{}", found))
 	}
 }

@@ -46,9 +46,11 @@ func (s *Step) print() {
 	case "wc":
 		if piped && len(u.Flags) == 1 && u.Only("-l -c -w -m") {
 			s.out = number
+		} else if len(u.Operands) == 1 && u.Operands[0].Value.Known() && !strings.Contains(u.Operands[0].Value.Text, "\n") {
+			s.out.Numbered = ' '
 		}
 	case "cut":
-		if d, f := u.Values("-d"), u.Values("-f"); input.Numbered && len(u.Flags) == 2 && len(d) == 1 && len(f) == 1 && d[0].Is(":") && f[0].Is("1") {
+		if d, f := u.Values("-d"), u.Values("-f"); input.Numbered != 0 && len(u.Flags) == 2 && len(d) == 1 && len(f) == 1 && d[0].Is(string(input.Numbered)) && f[0].Is("1") {
 			s.out = number
 		}
 	case "tr":
@@ -95,19 +97,22 @@ func (s *Step) printGoPath(variable string) {
 func isNumericDate(format string) bool {
 	format, ok := strings.CutPrefix(format, "+%")
 	for field := range strings.SplitSeq(format, "%") {
-		ok = ok && field != "" && strings.Contains("YymdHMSsFTNj", field[:1]) && strings.Trim(field[1:], "-_:TZ") == ""
+		ok = ok && field != "" && strings.Contains("YymdHMSsFTNj", field[:1]) && len(field) <= 2 && strings.Trim(field[1:], "-_:TZ") == ""
 	}
 	return ok
 }
 
 func (s *Step) printPath() {
 	u := s.use
-	if len(u.Flags) > 0 || len(u.Operands) != 1 || !u.Operands[0].Value.Known() || u.Operands[0].Value.Text == "" {
+	if len(u.Flags) > 0 || len(u.Operands) == 0 || len(u.Operands) > 1 && (s.name != "basename" || len(u.Operands) > 2) || s.Part().Unknown || u.Operands[0].Value.Text == "" {
 		return
 	}
 	switch name := u.Operands[0].Value.Text; {
 	case s.name == "basename":
-		s.out = word.Of(path.Base(name))
+		if name = path.Base(name); len(u.Operands) == 2 {
+			name = cmp.Or(strings.TrimSuffix(name, u.Operands[1].Value.Text), name)
+		}
+		s.out = word.Of(name)
 	case s.name == "dirname" && !strings.Contains(name, ".."):
 		s.out = word.Of(path.Dir(name[:1] + strings.TrimRight(name[1:], "/")))
 	case s.name == "realpath" && s.exists(name):

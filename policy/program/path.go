@@ -45,6 +45,8 @@ func (s *Step) Touch(w word.Word, e effect.Effect) string {
 			s.Touch(word.Of(name), e)
 		}
 	case w.Text == "":
+	case e.Op == effect.Write && (strings.HasSuffix(w.Text, "stdin") || strings.HasSuffix(w.Text, "0")) && IsInput(paths.Clean(paths.Join(s.Dir, w.Text))):
+		s.unknownPath(e.Op)
 	case e.Op == effect.Delete:
 		e.Path = paths.Join(s.Dir, w.Text)
 		return s.Trace.TouchLink(s.At, e)
@@ -54,6 +56,9 @@ func (s *Step) Touch(w word.Word, e effect.Effect) string {
 	}
 	return ""
 }
+
+// IsInput reports whether a clean path is standard input. Writing to it changes the file that it comes from.
+func IsInput(path string) bool { return path == "/dev/stdin" || path == "/dev/fd/0" }
 
 func (s *Step) unknownPath(op effect.Op) {
 	blind := effect.BlindPath

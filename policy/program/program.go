@@ -23,10 +23,14 @@ type Runner struct {
 	Dirs    home.Dirs
 	// Shell analyses a line in a new shell, with args as $0, $1 and so on.
 	Shell func(at Place, line string, args []word.Word)
+	// TempMoved is set once the call may have changed TMPDIR, and Tracing once
+	// a shell may print each command that it runs.
+	TempMoved, Tracing bool
 
 	uses         []*catalog.Use // spare ones
 	dir, realDir string         // the directory resolved last
 	running      []string       // the tasks being followed
+	steady       int            // how many of the first parts are known to move no git ref
 }
 
 // Reset readies the runner for another call, keeping only its spare memory.
@@ -43,6 +47,8 @@ type Place struct {
 	// Depth counts the wrappers around it. The rest is as in effect.Part.
 	Depth, Wrapper, Task int
 	InCheck              bool
+	// Dash is set in a line that is given to a shell other than bash or zsh.
+	Dash bool
 }
 
 // Inside returns the place of a command that the part at a position wraps.
@@ -146,7 +152,7 @@ func (s *Step) identify() *catalog.Entry {
 	listed := true
 	if s.name = name; dir != "" && !isSystemDir(dir) {
 		real := s.Path(first, effect.Run, nil)
-		if listed = real != "" && isProjectTool(paths.Clean(paths.Join(s.Dir, first.Text))); listed {
+		if listed = real != "" && !s.Trace.Written(real) && isProjectTool(paths.Clean(paths.Join(s.Dir, first.Text))); listed {
 			s.Does(effect.ProjectCheck, "")
 		}
 	}

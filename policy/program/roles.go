@@ -186,6 +186,7 @@ func (s *Step) language(program word.Word, read func(string) lang.Script) {
 
 // Export notes a variable that programs will find in their environment.
 func (s *Step) Export(name string, value word.Word) {
+	s.TempMoved = s.TempMoved || name == "TMPDIR"
 	switch role := catalog.Variable(name, value.Text); role {
 	case catalog.Run:
 		s.Note(effect.RunsProgram, effect.BlindAll, "Setting `"+name+"` selects or loads code.")

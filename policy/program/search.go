@@ -109,11 +109,13 @@ func (s *Step) searchFiles(files []word.Word, reach *effect.Reach, recursive boo
 			}
 		}
 		s.out = word.Word{Text: word.Hole, Doubt: word.Any, Files: found}
+	case len(files) == 1 && files[0].Files != nil && !files[0].Split && !recursive && u.Has("-c") && u.Only("-c -i -E -F -e -w -x -v"):
+		s.out = word.Unknown(word.Number)
 	case len(files) == 1 && files[0].Known() && u.Only("-n -c -i -E -F -e -w -x -m -v"):
 		if _, isDir := s.stat(files[0].Text); !isDir && u.Has("-c") {
 			s.out = word.Unknown(word.Number)
-		} else {
-			s.out.Numbered = !isDir && u.Has("-n")
+		} else if !isDir && u.Has("-n") {
+			s.out.Numbered = ':'
 		}
 	}
 }

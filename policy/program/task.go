@@ -257,10 +257,11 @@ func (s *Step) follow(name string, task tasks.Task, check bool, args []word.Word
 			continue // the project may set up its own checks as it likes
 		}
 		if body.Main && len(args) > 0 {
-			text = strings.TrimRight(text, " \t\r\n")
+			words := []string{strings.TrimRight(text, " \t\r\n")}
 			for _, arg := range args {
-				text += " " + word.Quote(arg)
+				words = append(words, word.Quote(arg))
 			}
+			text = strings.Join(words, " ")
 		}
 		place.Dir = body.Dir
 		s.Shell(place, text, nil)

@@ -17,12 +17,21 @@ func (s *Step) programText(inline, fromFile string) (program word.Word, files []
 	pieces := s.use.Values(inline)
 	if s.use.Has(fromFile) {
 		s.Does(effect.UnlistedCommand, "runs a script whose actions cannot be seen")
+		for _, script := range s.use.Values(fromFile) {
+			if script.Is("-") || effect.IsStream(script.Text) {
+				s.opaque("runs code from its input")
+			}
+			s.Path(script, effect.Run, nil)
+		}
 	} else if len(pieces) == 0 && len(files) > 0 {
 		return files[0], files[1:]
 	}
+	var text strings.Builder
 	for _, piece := range pieces {
-		program = program.Plus(piece).Plus(word.Of("\n"))
+		text.WriteString(piece.Text + "\n")
+		program.Doubt = max(program.Doubt, piece.Doubt)
 	}
+	program.Text = text.String()
 	return program, files
 }
 
@@ -63,6 +72,9 @@ func (s *Step) awk() {
 	s.flags()
 	program, files := s.programText("-e --source", "-f --file")
 	s.language(program, lang.Awk)
+	if len(files) == 0 && s.Stdin != nil && s.Stdin.Numbered == ' ' && len(s.use.Flags) == 0 && strings.ReplaceAll(program.Text, " ", "") == "{print$1}" {
+		s.out = word.Unknown(word.Number)
+	}
 	for _, file := range files {
 		if name, _, ok := strings.Cut(file.Text, "="); !ok || strings.ContainsAny(name, "/."+word.Hole) {
 			s.Path(file, effect.Read, nil)
@@ -72,14 +84,15 @@ func (s *Step) awk() {
 
 // respellJq drops the name from the flags that take a name and a value.
 func respellJq(args []word.Word) []word.Word {
-	args = slices.Clone(args)
-	for i := 0; i+2 < len(args) && !args[i].Is("--"); i++ {
-		if catalog.Listed("--arg --argjson --slurpfile --rawfile", args[i].Text) && !args[i+1].Split {
-			args = slices.Delete(args, i+1, i+2)
-			i++
+	kept := make([]word.Word, 0, len(args))
+	for len(args) > 2 && !args[0].Is("--") {
+		if catalog.Listed("--arg --argjson --slurpfile --rawfile", args[0].Text) && !args[1].Split {
+			kept, args = append(kept, args[0], args[2]), args[3:]
+		} else {
+			kept, args = append(kept, args[0]), args[1:]
 		}
 	}
-	return args
+	return append(kept, args...)
 }
 
 func (s *Step) jq() {

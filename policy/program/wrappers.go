@@ -59,7 +59,9 @@ func (s *Step) line(text word.Word, args []word.Word) {
 		s.Note(effect.ShellExpansion, 0, "Part of the line that `"+s.name+"` runs is not known until then.")
 	}
 	if line, known := text.Sample(); known {
-		s.Shell(s.Inside(s.At), line, args)
+		place := s.Inside(s.At)
+		place.Dash = s.name != "bash" && s.name != "zsh"
+		s.Shell(place, line, args)
 	} else {
 		s.Note(effect.ShellExpansion, effect.BlindAll, "The line that `"+s.name+"` runs is not known until then.")
 	}
@@ -67,6 +69,7 @@ func (s *Step) line(text word.Word, args []word.Word) {
 
 func (s *Step) shell() {
 	s.flags()
+	s.Tracing = s.Tracing || s.use.Has("-x") || slices.ContainsFunc(s.use.Values("-o"), func(w word.Word) bool { return w.Is("xtrace") })
 	switch words := s.use.Words(); {
 	case len(words) > 0 && strings.HasPrefix(words[0].Text, "+"):
 		s.opaque("is given options that cannot be followed")
@@ -107,117 +110,4 @@ func (s *Step) env() {
 	case s.use.Has("-s --shell -i --login"):
 		s.opaque("starts a shell that runs whatever it reads")
 	}
-}
-
-func (s *Step) xargs() {
-	s.flags()
-	u := s.use
-	argv := append(u.Words(), u.Rest...)
-	if len(argv) == 0 {
-		argv = []word.Word{word.Of("echo")}
-	}
-	marks := u.Values("-I -i -J --replace")
-	if len(marks) == 0 && u.Has("-i --replace") {
-		marks = append(marks, word.Of("{}"))
-	}
-	input := word.Unknown(word.Any)
-	if s.Stdin != nil && !u.Has("-a --arg-file") {
-		input = *s.Stdin
-	}
-	items := s.items(input)
-	s.Stdin = nil
-	if len(marks) == 0 {
-		if len(items) > 1 && u.Has("-n --max-args -L -l --max-lines -s --max-chars") {
-			// Each batch puts other items in the first and the last place.
-			for i := range items[1:] {
-				s.wrap(argv[0], slices.Concat(argv[1:], items[i+1:]))
-				s.wrap(argv[0], slices.Concat(argv[1:], items[:i+1]))
-				s.wrap(argv[0], slices.Concat(argv[1:], items[i:i+1]))
-			}
-		}
-		s.wrap(argv[0], slices.Concat(argv[1:], items))
-		s.out = listing(s.out)
-		return
-	}
-	mark := marks[len(marks)-1]
-	for _, item := range items {
-		if item.Split = u.Has("-J"); !mark.Known() || input.Known() && strings.ContainsAny(input.Text, " \t") {
-			item = word.Unknown(word.Any)
-		}
-		filled := fill(argv, mark.Text, item)
-		s.wrap(filled[0], filled[1:])
-	}
-	s.out = word.Unknown(word.Any)
-}
-
-// items returns the arguments that xargs makes of its input.
-func (s *Step) items(input word.Word) []word.Word {
-	exact := s.use.Has("-0 --null")
-	switch {
-	case input.Known() && !exact && !s.use.Has("-d --delimiter -E -e --eof") && !strings.ContainsAny(input.Text, `"'\`):
-		var items []word.Word
-		for item := range strings.FieldsFuncSeq(input.Text, func(r rune) bool { return r == ' ' || r == '\t' || r == '\n' }) {
-			items = append(items, word.Of(item))
-		}
-		return items
-	case input.Known() || input.Text != word.Hole || s.use.Has("-d --delimiter") && !s.use.Values("-d --delimiter")[0].Is(`\n`):
-		input = word.Word{Text: word.Hole, Doubt: word.Any, Secret: input.Secret}
-	}
-	input.Split = true
-	return []word.Word{input}
-}
-
-// fill replaces each mark in argv with an item.
-func fill(argv []word.Word, mark string, item word.Word) []word.Word {
-	filled := slices.Clone(argv)
-	for i, w := range argv {
-		if mark == "" || !strings.Contains(w.Text, mark) {
-			continue
-		}
-		filled[i] = word.Word{}
-		for n, piece := range strings.Split(w.Text, mark) {
-			if n > 0 {
-				filled[i] = filled[i].Plus(item)
-			}
-			filled[i] = filled[i].Plus(w.With(piece))
-		}
-	}
-	return filled
-}
-
-// gatepost judges the commands that Gatepost itself is asked to run or explain.
-func (s *Step) gatepost() {
-	s.flags()
-	switch u := s.use; {
-	case len(u.Names) == 0:
-	case u.Names[0] == "exec":
-		if u.Has("--no-sandbox") {
-			s.Trace.Add(s.At, effect.Effect{Op: effect.Escape, Path: "leave_sandbox"})
-		}
-		if u.Has("--network") {
-			s.Trace.Add(s.At, effect.Effect{Op: effect.Escape, Path: "sandbox_network"})
-		}
-	case u.Names[0] == "check":
-		if slices.ContainsFunc(u.Words(), s.probesSecrets) {
-			s.Note(effect.SecretsFile, 0, "The verdict on a search would tell what a secret file holds.")
-		}
-		return
-	}
-	s.operands()
-}
-
-// probesSecrets reports whether the verdict on a line can depend on what a file holds.
-func (s *Step) probesSecrets(line word.Word) bool {
-	if !line.Known() || len(s.use.Operands) > 1 {
-		return true
-	}
-	outer := s.Trace
-	inner := &effect.Trace{Deadline: outer.Deadline, Scratch: outer.Scratch}
-	s.Trace = inner
-	defer func() { s.Trace = outer }()
-	s.Shell(Place{Dir: s.Dir, Depth: s.Depth}.Inside(0), line.Text, nil)
-	outer.Step(len(inner.Parts))
-	return slices.ContainsFunc(inner.Parts, func(p effect.Part) bool {
-		return slices.ContainsFunc(p.Effects, func(e effect.Effect) bool { return e.Reach != nil && e.Reach.Search != nil })
-	})
 }

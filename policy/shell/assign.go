@@ -14,11 +14,21 @@ import (
 	"gatepost/workspace/paths"
 )
 
+const (
+	// steering lists the variables that decide what words and directory changes mean.
+	steering = "IFS PWD OLDPWD DIRSTACK dirstack argv nameddirs galiases saliases histchars"
+	// integers lists the others whose new value some shell evaluates as arithmetic.
+	integers = "COLUMNS LINES SHLVL HISTCMD HISTSIZE SAVEHIST SRANDOM MAILCHECK FUNCNEST KEYTIMEOUT LISTMAX LOGCHECK GID EGID ERRNO " +
+		"TMOUT PERIOD BAUD DIRSTACKSIZE REPORTTIME REPORTMEMORY TRY_BLOCK_ERROR TRY_BLOCK_INTERRUPT ZLE_RPROMPT_INDENT"
+	// maxAppended is the longest text, in bytes, and maxElements the longest array that += is followed for.
+	maxAppended, maxElements = 4096, 256
+)
+
 // assign sets a shell variable. One that programs or the shell itself read is
 // judged as exported, since it may well be.
 func (s *shell) assign(node syntax.Node, dir, name string, v variable) {
 	switch role := catalog.Variable(name, v.value.Text); {
-	case name == "IFS" || name == "PWD" || name == "OLDPWD" || catalog.Listed(counters, name) && name != "status" && !v.value.Numeric():
+	case catalog.Listed(steering, name) || !v.value.Numeric() && name != "status" && (catalog.Listed(counters, name) || catalog.Listed(integers, name)):
 		s.doubt(node, dir, "Setting `"+name+"` changes how the shell reads later commands.")
 	case name == "path" && v.value.Known() && v.list == nil && dir != "" && s.isFile(dir, v.value.Text):
 		// In zsh this is PATH, and a file there offers no program.
@@ -43,12 +53,16 @@ func (s *shell) assigned(a *syntax.Assign, dir string) variable {
 		if a.Index != nil || a.Append && old.list != nil || a.Value != nil && strings.Contains(a.Value.Lit(), ":~") {
 			value = word.Word{Text: word.Hole, Doubt: word.Any, Secret: value.Secret}
 		} else if a.Append {
-			value = s.lookup(a.Name.Value, dir).Plus(value)
+			before := s.lookup(a.Name.Value, dir)
+			if len(before.Text) > maxAppended {
+				before = word.Word{Text: word.Hole, Doubt: word.Any, Secret: before.Secret}
+			}
+			value = before.Plus(value)
 		}
 		return variable{set: true, value: held(value)}
 	}
-	v, exact := variable{set: true, value: word.Unknown(word.Any), list: []word.Word{}}, !a.Append || old.list != nil
-	if a.Append {
+	v, exact := variable{set: true, value: word.Unknown(word.Any), list: []word.Word{}}, !a.Append || old.list != nil && len(old.list) <= maxElements
+	if a.Append && exact {
 		s.runner.Trace.Step(len(old.list) / 8)
 		v.list = slices.Clone(old.list)
 	}
@@ -89,7 +103,7 @@ func (s *shell) declare(clause *syntax.DeclClause, dir string) {
 func (s *shell) declared(step *program.Step, node syntax.Node, argv []word.Word, values map[int]variable) {
 	step.Part().Quiet = true
 	verb, named := argv[0].Text, false
-	exports := verb == "export"
+	exports, array := verb == "export", slices.ContainsFunc(argv, func(w word.Word) bool { return w.Is("-a") })
 	if verb == "readonly" || verb == "nameref" {
 		step.Note(effect.ShellExpansion, 0, "`"+verb+"` changes what later assignments do.")
 	}
@@ -111,10 +125,12 @@ func (s *shell) declared(step *program.Step, node syntax.Node, argv []word.Word,
 				v = variable{set: true, value: w.With(text)}
 			}
 			if !assigns {
-				v.value = s.lookup(name, step.Dir)
+				if v.value = s.lookup(name, step.Dir); verb != "export" && (verb != "local" || len(s.calling) == 0) {
+					step.Prints(v.value) // as zsh does
+				}
 			}
 			// Given to an array, such text is expanded once more.
-			if verb != "export" && v.list == nil && assigns && (v.value.Doubt == word.Any && slices.ContainsFunc(argv, func(w word.Word) bool { return w.Is("-a") }) || strings.HasPrefix(v.value.Text, "(")) {
+			if verb != "export" && v.list == nil && assigns && (v.value.Doubt == word.Any && array || strings.HasPrefix(v.value.Text, "(")) {
 				step.Note(effect.ShellExpansion, effect.BlindAll, "`"+verb+"` may expand its value a second time.")
 			}
 			if exports {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -11,16 +12,20 @@ import (
 	"gatepost/policy/word"
 )
 
+const maxCalls = 16
+
 // call follows a simple command in the one directory of here.
 func (s *shell) call(call *syntax.CallExpr, here dirs, stdin *word.Word) flow {
-	dir, trace := here[0], s.runner.Trace
+	dir, substitutions := here[0], s.substitutions
 	argv := s.fields(call.Args, dir)
+	if s.substitutions > substitutions && stdin != nil && stdin.Known() {
+		stdin = shared(stdin) // a substitution may have read a piece of it
+	}
 	if len(argv) == 0 {
-		parts := len(trace.Parts)
 		for _, a := range call.Assigns {
 			s.assign(a, dir, a.Name.Value, s.assigned(a, dir))
 		}
-		if len(trace.Parts) > parts {
+		if s.substitutions > substitutions {
 			return flow{ok: here, fail: here}
 		}
 		return flow{ok: here}
@@ -79,10 +84,9 @@ func (s *shell) define(decl *syntax.FuncDecl, here dirs) {
 	if s.funcs == nil {
 		s.funcs, s.unsure = map[string]*syntax.Stmt{}, map[string]bool{}
 	}
-	s.funcs[name], s.unsure[name] = decl.Body, !slices.ContainsFunc(s.top, func(stmt *syntax.Stmt) bool {
-		return stmt.Cmd == syntax.Command(decl) && !stmt.Background && len(stmt.Redirs) == 0
-	})
-	s.runner.Trace.Step(len(s.top) / 16)
+	at, found := slices.BinarySearchFunc(s.top, decl.Pos().Offset(), func(stmt *syntax.Stmt, offset uint) int { return cmp.Compare(stmt.Pos().Offset(), offset) })
+	s.funcs[name] = decl.Body
+	s.unsure[name] = !found || s.top[at].Cmd != syntax.Command(decl) || s.top[at].Background || len(s.top[at].Redirs) > 0
 	s.later(here, func(d dirs) flow { return s.function(decl, name, decl.Body, d, nil, nil) })
 }
 
@@ -103,6 +107,9 @@ func (s *shell) function(node syntax.Node, name string, body *syntax.Stmt, here 
 			step.Note(effect.ShellExpansion, effect.BlindAll, "The function `"+name+"` calls itself, which cannot be followed.")
 		}
 		return stay(here)
+	}
+	if len(s.calling) == maxCalls {
+		panic(effect.Limit("it nests function calls more than 16 deep"))
 	}
 	args, forks := s.args, s.forks
 	s.args, s.forks, s.calling = argv, 0, append(s.calling, name)

@@ -10,6 +10,7 @@ import (
 	"gatepost/policy/program"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
+	"gatepost/workspace/paths"
 )
 
 const tooManyWords = effect.Limit("one of its words expands to more than 4,096")
@@ -23,9 +24,12 @@ func (s *shell) fields(words []*syntax.Word, dir string) []word.Word {
 			continue
 		}
 		b.limit = len(b.out) + program.MaxWords
-		if !hasBraces(w) {
+		if countBraces(w) == 0 {
 			b.word(w)
 			continue
+		}
+		if countBraces(w) > wild.MaxAlternatives {
+			panic(effect.Limit("one of its words has more than 256 braces"))
 		}
 		split := &syntax.Word{Parts: append([]syntax.WordPart(nil), w.Parts...)}
 		syntax.SplitBraces(split)
@@ -49,7 +53,8 @@ func (s *shell) text(w *syntax.Word, dir string) word.Word {
 	}
 	b := builder{shell: s, dir: dir}
 	b.parts(w.Parts, false)
-	return b.field
+	field, _ := b.take()
+	return field
 }
 
 // plain returns the text of a word that no expansion changes.
@@ -70,13 +75,13 @@ func plain(w *syntax.Word) (string, bool) {
 	return "", false
 }
 
-func hasBraces(w *syntax.Word) bool {
+func countBraces(w *syntax.Word) (n int) {
 	for _, part := range w.Parts {
-		if lit, ok := part.(*syntax.Lit); ok && strings.Contains(lit.Value, "{") {
-			return true
+		if lit, ok := part.(*syntax.Lit); ok {
+			n += strings.Count(lit.Value, "{")
 		}
 	}
-	return false
+	return n
 }
 
 // rejoined merges the literals that brace expansion left side by side. A name
@@ -113,6 +118,18 @@ type builder struct {
 	field   word.Word
 	glob    string // the field as a pattern, with its quoted text escaped
 	started bool
+	// longField and longGlob hold the text that comes before field and glob, once there is much of it.
+	longField, longGlob []byte
+}
+
+// take returns the field so far and its pattern, and starts another.
+func (b *builder) take() (field word.Word, glob string) {
+	if field, glob = b.field, b.glob; b.longField != nil {
+		field.Text, glob = string(b.longField)+field.Text, string(b.longGlob)+glob
+		field.Files = nil
+	}
+	b.field, b.glob, b.started, b.longField, b.longGlob = word.Word{}, "", false, nil, nil
+	return field, glob
 }
 
 func (b *builder) word(w *syntax.Word) {
@@ -121,7 +138,11 @@ func (b *builder) word(w *syntax.Word) {
 }
 
 func (b *builder) add(w word.Word, glob string) {
-	b.runner.Trace.Step(1 + (len(b.field.Text)+len(w.Text))/256)
+	b.runner.Trace.Step(1 + len(w.Text)/64)
+	if last := len(b.field.Text) - 1; last > 256 {
+		b.longField, b.longGlob = append(b.longField, b.field.Text[:last]...), append(b.longGlob, b.glob...)
+		b.field.Text, b.glob = b.field.Text[last:], ""
+	}
 	b.field, b.started = b.field.Plus(w), true
 	if b.splits {
 		b.glob += glob
@@ -135,11 +156,13 @@ func (b *builder) quoted(text string) {
 
 // finish ends the field, and expands it if it is a glob.
 func (b *builder) finish() {
-	field, glob, started := b.field, b.glob, b.started
-	b.field, b.glob, b.started = word.Word{}, "", false
+	started := b.started
+	field, glob := b.take()
 	switch {
 	case !started:
 		return
+	case b.tempUnset && b.mattersWithoutTemp(field.Text):
+		b.out = append(b.out, word.Word{Text: word.Hole, Doubt: word.Any, Split: true, Secret: field.Secret})
 	case !wild.IsGlob(glob):
 		b.out = append(b.out, field)
 	case !field.Known() || b.dir == "" && glob[0] != '/':
@@ -185,6 +208,7 @@ func (b *builder) parts(parts []syntax.WordPart, inQuotes bool) {
 		case *syntax.ParamExp:
 			b.parameter(part, inQuotes, next)
 		case *syntax.CmdSubst:
+			b.substitutions++
 			out := b.subshell(dirs{b.dir}, func(d dirs) flow { return b.list(part.Stmts, d, nil) }).out
 			if part.TempFile || part.ReplyVar {
 				b.unknown(part, "The substitution runs in the shell itself, and cannot be followed.")
@@ -194,7 +218,8 @@ func (b *builder) parts(parts []syntax.WordPart, inQuotes bool) {
 			b.arithmetic(part.X, b.dir)
 			b.add(word.Unknown(word.Number), "")
 		case *syntax.ProcSubst:
-			b.subshell(dirs{b.dir}, func(d dirs) flow { return b.list(part.Stmts, d, nil) })
+			b.substitutions++
+			b.aside(func() { b.subshell(dirs{b.dir}, func(d dirs) flow { return b.list(part.Stmts, d, nil) }) })
 			b.quoted("/dev/fd/63")
 		default:
 			b.unknown(part, "An extended glob can run code in zsh, and cannot be followed.")
@@ -276,6 +301,10 @@ func (b *builder) value(w word.Word, inQuotes bool) {
 		b.add(w, w.Text)
 		return
 	}
+	if b.namesFileUnsplit(w.Text) {
+		b.add(word.Word{Text: word.Hole, Doubt: word.Any, Split: true}, "")
+		return
+	}
 	for text := w.Text; text != ""; {
 		end := strings.IndexAny(text, " \t\n")
 		if end < 0 {
@@ -290,4 +319,27 @@ func (b *builder) value(w word.Word, inQuotes bool) {
 		}
 		text = text[end:]
 	}
+}
+
+// namesFileUnsplit reports whether a value with blanks, which zsh does not split,
+// leads through a name with a blank that is there.
+func (b *builder) namesFileUnsplit(text string) bool {
+	blank := strings.IndexAny(text, " \t\n")
+	if blank < 0 {
+		return false
+	}
+	rest, _, _ := strings.Cut(text[blank:], "/")
+	exists, _ := b.runner.Trace.Stat(paths.Join(b.dir, b.field.Text+text[:blank]+rest))
+	return exists
+}
+
+// mattersWithoutTemp reports whether a field would still name something if $TMPDIR in it were empty.
+func (b *builder) mattersWithoutTemp(field string) bool {
+	_, rest, found := strings.Cut(field, b.runner.Dirs.Temp)
+	if !found {
+		return false
+	}
+	top, _, _ := strings.Cut(strings.TrimLeft(rest, "/"), "/")
+	exists, _ := b.runner.Trace.Stat("/" + top)
+	return exists || wild.IsGlob(top) || rest[0] != '/'
 }

@@ -5,7 +5,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"gatepost/policy/effect"
 	"gatepost/policy/word"
 )
 
@@ -65,7 +64,7 @@ func (s *shell) stmt(stmt *syntax.Stmt, from dirs, stdin *word.Word) flow {
 	if stmt.Background || stmt.Coprocess || stmt.Disown {
 		s.forks++
 		defer func() { s.forks-- }()
-		s.subshell(from, func(d dirs) flow { return s.redirected(stmt, d, shared(stdin)) })
+		s.aside(func() { s.subshell(from, func(d dirs) flow { return s.redirected(stmt, d, shared(stdin)) }) })
 		return stay(from)
 	}
 	f := s.redirected(stmt, from, stdin)
@@ -105,6 +104,10 @@ func (s *shell) inDir(stmt *syntax.Stmt, here dirs, stdin *word.Word) flow {
 	r := s.redirect(stmt.Redirs, here[0], stdin)
 	mark := len(s.vars.log)
 	f := s.command(stmt.Cmd, here, r.stdin)
+	// A shell expands the words of a simple command, which may assign, before its redirections.
+	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(s.vars.log) > mark && (len(call.Args) == 0 || !slices.Contains([]string{"read", "mapfile", "readarray"}, call.Args[0].Lit())) {
+		s.redirect(stmt.Redirs, here[0], stdin)
+	}
 	if r.mayFail {
 		s.weaken(mark)
 		f.fail = f.fail.or(here)
@@ -113,7 +116,7 @@ func (s *shell) inDir(stmt *syntax.Stmt, here dirs, stdin *word.Word) flow {
 		f.out = word.Unknown(word.Any) // $(<file), and zsh's "<file >copy"
 	}
 	r.settle(s.runner.Trace, f.out)
-	if r.moved {
+	if r.moved || r.mayFail && f.out.Known() && f.out.Text != "" {
 		f.out = word.Unknown(word.Any)
 	}
 	return f
@@ -191,7 +194,7 @@ func flatten(cmd *syntax.BinaryCmd, links []*syntax.BinaryCmd) []*syntax.BinaryC
 func (s *shell) pipeline(cmd *syntax.BinaryCmd, from dirs, stdin *word.Word) flow {
 	s.forks++
 	defer func() { s.forks-- }()
-	links := flatten(cmd, make([]*syntax.BinaryCmd, 0, 4))
+	links, first := flatten(cmd, make([]*syntax.BinaryCmd, 0, 4)), len(s.runner.Trace.Parts)
 	for _, link := range links {
 		out := s.subshell(from, func(d dirs) flow {
 			if link == links[0] {
@@ -203,8 +206,12 @@ func (s *shell) pipeline(cmd *syntax.BinaryCmd, from dirs, stdin *word.Word) flo
 			out = word.Unknown(word.Any)
 		}
 	}
+	last := len(s.runner.Trace.Parts)
 	// The last command runs in a subshell in bash, and in this shell in zsh.
 	f := s.maybe(func() flow { return s.stmt(cmd.Y, from, stdin) })
+	if s.runner.Trace.Rerouted() && s.writesSince(first) {
+		s.revisit(span{first, last})
+	}
 	all := f.any().or(from)
 	return flow{all, all, f.out}
 }
@@ -279,104 +286,4 @@ func (s *shell) cases(clause *syntax.CaseClause, here dirs, stdin *word.Word) fl
 		}
 	}
 	return stay(ends)
-}
-
-// jumping follows code that a break, continue or return may cut short.
-func (s *shell) jumping(code func() flow) (ends dirs, jumped bool) {
-	mark, outer := len(s.vars.log), s.jumps
-	s.jumps = nil
-	ends = code().any().or(s.jumps)
-	if jumped = len(s.jumps) > 0; jumped {
-		s.weaken(mark)
-	}
-	// A jump may leave the outer loops too.
-	s.jumps = outer.or(s.jumps)
-	return ends, jumped
-}
-
-// repeat follows a loop's round until another would start from nothing new.
-func (s *shell) repeat(from dirs, round func(dirs) flow) flow {
-	for n := 0; ; n++ {
-		mark, args := len(s.vars.log), len(s.args)
-		ends, _ := s.jumping(func() flow { return round(from) })
-		next := from.or(ends)
-		if !s.weaken(mark) && slices.Equal(next, from) && args == len(s.args) {
-			return stay(from)
-		}
-		if n >= 2 && !slices.Equal(next, from) {
-			next = dirs{""}
-		}
-		if from = next; n >= 8 {
-			panic(effect.Limit("a loop in it does not settle within 8 rounds"))
-		}
-	}
-}
-
-func (s *shell) whileLoop(loop *syntax.WhileClause, from dirs, stdin *word.Word) flow {
-	lines := shared(stdin)
-	if stdin != nil && len(loop.Cond) == 1 {
-		if call, ok := loop.Cond[0].Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() == "read" && !stdin.Known() {
-			lines = stdin
-		}
-	}
-	return s.repeat(from, func(d dirs) flow {
-		after := s.list(loop.Cond, d, lines).any()
-		return stay(after.or(s.reach(after, d, func(d dirs) flow { return s.list(loop.Do, d, shared(stdin)) }).any()))
-	})
-}
-
-func (s *shell) forLoop(loop *syntax.ForClause, here dirs, stdin *word.Word) flow {
-	iter, ok := loop.Loop.(*syntax.WordIter)
-	if !ok {
-		c := loop.Loop.(*syntax.CStyleLoop)
-		s.arithmetic(c.Init, here[0])
-		return s.repeat(here, func(d dirs) flow {
-			s.arithmetic(c.Cond, d[0])
-			f := s.list(loop.Do, d, stdin)
-			s.arithmetic(c.Post, d[0])
-			return f
-		})
-	}
-	items := s.positional()
-	if iter.InPos.IsValid() {
-		items = s.fields(iter.Items, here[0])
-	}
-	if loop.Select || len(items) == 0 {
-		items = []word.Word{{Text: word.Hole, Doubt: word.Any, Split: true}}
-	}
-	at, exits, start := here, dirs(nil), len(s.vars.log)
-	for _, item := range items {
-		many := item.Split
-		round := func(d dirs) flow {
-			s.assign(iter, d[0], iter.Name.Value, variable{set: true, value: held(item)})
-			return s.list(loop.Do, d, stdin)
-		}
-		if len(at) == 0 {
-			at = here
-		}
-		if many {
-			at = s.repeat(at, round).ok
-			continue
-		}
-		var jumped bool
-		if at, jumped = s.jumping(func() flow { return round(at) }); jumped {
-			exits = exits.or(at)
-		}
-	}
-	if len(exits) > 0 {
-		s.weaken(start)
-	}
-	return stay(at.or(exits))
-}
-
-// held returns a word as a variable holds it: one value, perhaps a piece of a name that was split.
-func held(w word.Word) word.Word {
-	if w.Split && w.Files != nil {
-		w.Files = slices.Clone(w.Files)
-		for i := range w.Files {
-			w.Files[i].Reach.Split = true
-		}
-	}
-	w.Split = false
-	return w
 }

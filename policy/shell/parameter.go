@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,18 +25,20 @@ func (s *shell) lookup(name, dir string) word.Word {
 		return v.value
 	}
 	switch n, err := strconv.Atoi(name); {
-	case err == nil && s.args != nil && n < len(s.args) && !slices.ContainsFunc(s.args[:n], func(w word.Word) bool { return w.Split }):
+	case err == nil && s.args != nil && n < min(len(s.args), maxElements) && !slices.ContainsFunc(s.args[:n], func(w word.Word) bool { return w.Split }):
 		return held(s.args[n])
 	case name == "HOME":
 		return word.Of(s.runner.Dirs.Home)
-	case name == "TMPDIR":
+	case name == "TMPDIR" && !s.runner.TempMoved:
+		s.tempUnset = os.Getenv("TMPDIR") == ""
 		return word.Of(s.runner.Dirs.Temp)
 	case name == "PWD" && dir != "":
 		return word.Of(dir)
 	case catalog.Listed(counters, name):
 		return word.Unknown(word.Number)
 	}
-	return word.Word{Text: word.Hole, Doubt: word.Any, Secret: s.vars.secret[name] || catalog.SecretVariable(name)}
+	kept := s.sawSecret && (!syntax.ValidName(name) || catalog.Listed(volatile, name))
+	return word.Word{Text: word.Hole, Doubt: word.Any, Secret: kept || s.vars.secret[name] || catalog.SecretVariable(name)}
 }
 
 // positional returns $1 and the rest.
@@ -66,6 +69,12 @@ func (b *builder) parameter(p *syntax.ParamExp, inQuotes bool, next string) {
 		value = vague
 	}
 	modified := b.modify(p, &value)
+	if value.Secret && !p.Length {
+		if b.sawSecret = true; b.runner.Tracing {
+			step := b.runner.Begin(b.at(p, b.dir), nil)
+			step.Prints(value)
+		}
+	}
 	switch {
 	case p.Length:
 		b.add(word.Unknown(word.Number), "")
@@ -111,8 +120,14 @@ func (b *builder) modify(p *syntax.ParamExp, value *word.Word) bool {
 		b.arithmetic(p.Slice.Offset, b.dir)
 		b.arithmetic(p.Slice.Length, b.dir)
 	case p.Repl != nil:
-		b.text(p.Repl.Orig, b.dir)
-		vague.Secret = b.text(p.Repl.With, b.dir).Secret || vague.Secret
+		from, to := b.text(p.Repl.Orig, b.dir), b.text(p.Repl.With, b.dir)
+		vague.Secret = to.Secret || vague.Secret
+		if both := from.Text + to.Text; value.Known() && from.Text != "" && len(value.Text)+len(both) < maxAppended && !strings.ContainsAny(both, "*?[(&\\#%~/"+word.Hole) &&
+			p.Repl.Orig.Lit() == from.Text && (p.Repl.With == nil || p.Repl.With.Lit() == to.Text) && p.Index == nil {
+			if vague = word.Of(strings.Replace(value.Text, from.Text, to.Text, 1)); p.Repl.All {
+				vague = word.Of(strings.ReplaceAll(value.Text, from.Text, to.Text))
+			}
+		}
 	case p.Exp != nil:
 		mark := len(b.vars.log)
 		operand := b.text(p.Exp.Word, b.dir)
@@ -144,7 +159,8 @@ func (b *builder) operate(p *syntax.ParamExp, value, operand word.Word) (word.Wo
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 		return word.Word{Text: word.Hole, Doubt: word.Any, Secret: operand.Secret}, true
 	case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:
-		if value.Known() && operand.Known() && literal && !strings.ContainsAny(operand.Text, "[(?") && len(value.Text) < 1024 {
+		if value.Known() && operand.Known() && literal && !strings.ContainsAny(operand.Text, "[(?") && len(value.Text) < 1024 && len(operand.Text) < 64 {
+			b.runner.Trace.Step(len(value.Text) * len(value.Text) / 1024)
 			return word.Of(trim(value.Text, operand.Text, op)), true
 		}
 	case syntax.OtherParamOps:
@@ -171,76 +187,4 @@ func trim(text, pattern string, op syntax.ParExpOperator) string {
 		}
 	}
 	return text
-}
-
-// arithmetic follows an expression. Shells evaluate a variable's text as one
-// too, subscripts and their substitutions included, so each must be a number.
-func (s *shell) arithmetic(expr syntax.ArithmExpr, dir string) {
-	s.runner.Trace.Step(1)
-	switch expr := expr.(type) {
-	case nil:
-	case *syntax.Word:
-		value := s.text(expr, dir)
-		if syntax.ValidName(value.Text) {
-			value = s.lookup(value.Text, dir)
-		}
-		if text := strings.TrimSpace(value.Text); !value.With(text).Numeric() && (expr.Lit() == "" || !isDigit(expr.Lit()[0])) {
-			s.doubt(expr, dir, "Arithmetic on a value that is not known to be a number can run code.")
-		}
-	case *syntax.ParenArithm:
-		s.arithmetic(expr.X, dir)
-	case *syntax.UnaryArithm:
-		if s.arithmetic(expr.X, dir); expr.Op == syntax.Inc || expr.Op == syntax.Dec {
-			s.count(expr.X, dir)
-		}
-	case *syntax.BinaryArithm:
-		if target, ok := expr.X.(*syntax.Word); expr.Op != syntax.Assgn || !ok || target.Lit() == "" {
-			s.arithmetic(expr.X, dir)
-		}
-		mark := len(s.vars.log)
-		if s.arithmetic(expr.Y, dir); expr.Op != syntax.Comma {
-			s.weaken(mark)
-		}
-		if op := expr.Op.String(); strings.HasSuffix(op, "=") && !catalog.Listed("== != <= >=", op) {
-			s.count(expr.X, dir)
-		}
-	default:
-		s.doubt(expr, dir, "The arithmetic cannot be followed.")
-	}
-}
-
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }
-
-// count records that arithmetic gives a variable some number.
-func (s *shell) count(target syntax.ArithmExpr, dir string) {
-	if w, ok := target.(*syntax.Word); ok && syntax.ValidName(w.Lit()) {
-		s.assign(w, dir, w.Lit(), variable{set: true, value: word.Unknown(word.Number)})
-	} else {
-		s.doubt(target, dir, "The arithmetic sets a variable that cannot be followed.")
-	}
-}
-
-// test follows [[ ... ]], which runs nothing but may evaluate arithmetic.
-func (s *shell) test(expr syntax.TestExpr, dir string) {
-	switch expr := expr.(type) {
-	case *syntax.Word:
-		s.text(expr, dir)
-	case *syntax.ParenTest:
-		s.test(expr.X, dir)
-	case *syntax.UnaryTest:
-		if w, ok := expr.X.(*syntax.Word); (expr.Op == syntax.TsVarSet || expr.Op == syntax.TsRefVar) && (!ok || !syntax.ValidName(w.Lit())) {
-			s.doubt(expr, dir, "Testing a variable whose name is not plain can run code.")
-		}
-		s.test(expr.X, dir)
-	case *syntax.BinaryTest:
-		mark := len(s.vars.log)
-		for _, side := range [...]syntax.TestExpr{expr.X, expr.Y} {
-			if w, ok := side.(*syntax.Word); ok && catalog.Listed("-eq -ne -lt -le -gt -ge", expr.Op.String()) {
-				s.arithmetic(w, dir)
-			} else {
-				s.test(side, dir)
-			}
-		}
-		s.weaken(mark)
-	}
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -27,6 +28,7 @@ func (s *shell) redirect(redirs []*syntax.Redirect, dir string, stdin *word.Word
 			if fd = redir.N.Value; fd[0] == '{' {
 				s.doubt(redir, dir, "The redirection sets a variable that cannot be followed.")
 			}
+			fd = cmp.Or(strings.TrimLeft(fd, "0"), "0")
 		}
 		var input *word.Word
 		switch redir.Op {
@@ -38,11 +40,13 @@ func (s *shell) redirect(redirs []*syntax.Redirect, dir string, stdin *word.Word
 			}
 		case syntax.RdrIn, syntax.DplIn, syntax.RdrInOut:
 			input = s.readFrom(&r, redir, dir)
+			s.noteInput(redir, dir, fd)
 		default:
-			s.writeTo(&r, redir, dir, fd)
-			continue
+			if s.writeTo(&r, redir, dir, fd); fd != "0" {
+				continue
+			}
 		}
-		if fd == "" || fd == "0" {
+		if r.moved = r.moved || fd == "1"; fd == "" || fd == "0" {
 			// zsh reads every input that it is given, one after the other.
 			if r.stdin != nil && input != nil {
 				input = &word.Word{Text: word.Hole, Doubt: word.Any}
@@ -51,6 +55,22 @@ func (s *shell) redirect(redirs []*syntax.Redirect, dir string, stdin *word.Word
 		}
 	}
 	return r
+}
+
+// reopens explains why an output must not be a file that is only judged as read.
+const reopens = "Writing to /dev/stdout or /dev/stderr would then change a file that was opened for reading."
+
+// noteInput remembers a descriptor that is opened for reading.
+func (s *shell) noteInput(redir *syntax.Redirect, dir, fd string) {
+	switch {
+	case fd == "" || fd == "0" || redir.Op == syntax.RdrInOut:
+	case effect.IsStream("/dev/fd/" + fd):
+		s.doubt(redir, dir, reopens)
+	case s.inputs == nil:
+		s.inputs = map[string]bool{fd: true}
+	default:
+		s.inputs[fd] = true
+	}
 }
 
 func isDescriptor(w word.Word) bool { return w.Known() && w.Numeric() }
@@ -63,7 +83,9 @@ func (s *shell) readFrom(r *redirection, redir *syntax.Redirect, dir string) *wo
 		return &input
 	}
 	for _, target := range s.fields([]*syntax.Word{redir.Word}, dir) {
-		if redir.Op == syntax.DplIn && isDescriptor(target) || effect.IsStream(target.Text) {
+		if target.Is("/dev/null") {
+			return &word.Word{}
+		} else if redir.Op == syntax.DplIn && isDescriptor(target) || effect.IsStream(target.Text) {
 			return nil
 		}
 		step := s.open(redir, dir, target, effect.Effect{Op: effect.Read})
@@ -77,9 +99,12 @@ func (s *shell) readFrom(r *redirection, redir *syntax.Redirect, dir string) *wo
 func (s *shell) writeTo(r *redirection, redir *syntax.Redirect, dir, fd string) {
 	isOutput := fd == "" || fd == "1"
 	for _, target := range s.fields([]*syntax.Word{redir.Word}, dir) {
-		if r.moved = r.moved || isOutput || !target.Is("/dev/null"); effect.IsStream(target.Text) {
+		if r.moved = r.moved || isOutput || !target.Is("/dev/null"); effect.IsStream(target.Text) && !program.IsInput(target.Text) {
 			continue
 		} else if redir.Op == syntax.DplOut && isDescriptor(target) {
+			if from := strings.Trim(target.Text, "-"); from != "" && (strings.Trim(from, "0") == "" || s.inputs[strings.TrimLeft(from, "0")]) {
+				s.doubt(redir, dir, reopens)
+			}
 			r.mayFail = r.mayFail || !target.Is("1") && !target.Is("2")
 			continue
 		}
@@ -149,5 +174,6 @@ func (s *shell) hereText(redir *syntax.Redirect, dir string) word.Word {
 		}
 		b.add(word.Of(strings.ReplaceAll(text, carriageReturn, "\r")), "")
 	}
-	return b.field
+	text, _ := b.take()
+	return text
 }

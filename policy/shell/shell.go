@@ -34,6 +34,16 @@ type shell struct {
 	forks   int
 	// jumps are the directories at each break, continue or return so far.
 	jumps dirs
+	// pending are the parts of background jobs, traps and process substitutions.
+	pending []span
+	// substitutions counts the command substitutions so far.
+	substitutions int
+	// sawSecret is set once a secret's value has been expanded: the shell may keep it in a variable of its own.
+	sawSecret bool
+	// tempUnset is set once $TMPDIR has been expanded where the environment has none.
+	tempUnset bool
+	// inputs lists the descriptors above 2 that the line opens for reading only.
+	inputs map[string]bool
 }
 
 // Analyse adds the parts of a call's own line to the runner's trace.
@@ -41,9 +51,11 @@ func Analyse(r *program.Runner, line, dir string) {
 	r.Shell = func(at program.Place, line string, args []word.Word) {
 		child := shell{runner: r, place: at, args: args}
 		child.line(line, dirs{at.Dir}, at.Stdin)
+		child.revisit(child.pending...)
 	}
 	s := shell{runner: r, place: program.Place{End: len(line)}, own: true}
 	s.line(line, dirs{dir}, nil)
+	s.revisit(s.pending...)
 }
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
@@ -64,6 +76,9 @@ func (s *shell) line(text string, from dirs, stdin *word.Word) flow {
 	if err == nil {
 		if s.top == nil {
 			s.top = file.Stmts
+		}
+		if what := s.misread(text, file, s.place.Dash); what != "" {
+			s.unparsable(from, "shells disagree on "+what)
 		}
 		return s.list(file.Stmts, from, stdin)
 	}

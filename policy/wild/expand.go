@@ -45,6 +45,7 @@ func Unescape(glob string) string {
 
 // IsGlob reports whether a word has an unescaped wildcard.
 func IsGlob(glob string) bool {
+	closer := strings.LastIndexByte(glob, ']')
 	for i := 0; i < len(glob); i++ {
 		switch glob[i] {
 		case '\\':
@@ -52,7 +53,7 @@ func IsGlob(glob string) bool {
 		case '*', '?':
 			return true
 		case '[':
-			if strings.Contains(glob[i:], "]") {
+			if i < closer {
 				return true
 			}
 		}
@@ -98,12 +99,12 @@ func expandSegment(disk Disk, dir, prefix, segment string, more bool, limit int)
 			found = append(found, prefix+name+"/")
 		}
 	}
-	if segment != "**" || !more {
+	if segment != "**" && segment != "***" || !more {
 		return found
 	}
-	// In zsh it spans any number of directories, but no links below the first.
+	// In zsh it spans any number of directories, and with a third star links too.
 	for _, sub := range found[:len(found):len(found)] {
-		if _, isLink := paths.Readlink(paths.Join(dir, strings.TrimSuffix(sub, "/"))); !isLink && len(found) <= limit {
+		if _, isLink := paths.Readlink(paths.Join(dir, strings.TrimSuffix(sub, "/"))); (!isLink || segment == "***") && len(found) <= limit {
 			found = append(found, expandSegment(disk, dir, sub, segment, more, limit)...)
 		}
 	}

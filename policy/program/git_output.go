@@ -1,0 +1,85 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/wild"
+	"gatepost/policy/word"
+	"gatepost/workspace/gitdir"
+)
+
+// printGit works out what git prints, where that is a path, a name or a number.
+func (s *Step) printGit(name string) {
+	u := s.use
+	if u.Strange != "" || u.Doubtful {
+		return
+	}
+	names := func(from string, git effect.GitReach) {
+		s.out.Files = []word.Files{{Dir: ".", From: from, Reach: effect.Reach{Git: git, Links: true}}}
+	}
+	switch {
+	case name == "rev-parse" && len(u.Flags) > 0 && u.Only("--show-toplevel --git-dir --absolute-git-dir --git-common-dir --git-path") && len(u.Operands) == 0:
+		s.printGitPath()
+	case name == "rev-list" && u.Has("--count"):
+		s.out = word.Unknown(word.Number)
+	case name == "rev-parse" && u.Only("--short --abbrev-ref --verify -q --quiet") && u.Dashes < 0 && !slices.ContainsFunc(u.Words(), s.mayEcho),
+		name == "merge-base", name == "branch" && u.Has("--show-current"), name == "symbolic-ref" && len(u.Operands) == 1,
+		name == "describe" && u.Only("--tags --abbrev --always"), name == "rev-list" && u.Only("-NUM -n --max-count --reverse --first-parent --no-merges --max-parents"),
+		name == "log" && u.Only("-NUM -n --max-count --format --pretty --reverse --no-merges --grep") && printsHashes(u.Values("--format --pretty")):
+		s.out = word.Unknown(word.Name)
+	case name == "ls-files" && u.Only("-z -m --modified -c --cached") && !climbs(u.Words()):
+		names(s.Dir, effect.GitTracked)
+		s.narrowListing()
+	case name == "ls-files" && u.Has("--exclude-standard") && u.Only("-z -m --modified -c --cached -o --others --exclude-standard") && !climbs(u.Words()):
+		names(s.Dir, effect.GitVisible)
+		s.narrowListing()
+	case name == "diff" && u.Has("--name-only") && u.Only("--name-only -z --cached --staged --diff-filter") && s.top() == s.Part().RealDir && !climbs(u.Words()[max(u.Dashes, 0):]) && s.repo() != nil:
+		if names(s.Dir, effect.GitTracked); len(u.Operands) == 0 && !u.Has("--cached --staged") {
+			s.out.Files[0].Reach.Git = effect.GitChanged
+		}
+	}
+}
+
+// printGitPath knows the places that rev-parse names, though it may print them relative.
+func (s *Step) printGitPath() {
+	repo, u := s.repo(), s.use
+	switch flag := u.Flags[len(u.Flags)-1]; {
+	case repo == nil || !u.Only(flag.Flag) || len(u.Values("--git-path")) > 1:
+	case flag.Flag == "--show-toplevel":
+		s.out = word.Of(repo.Top)
+	case repo.Dir == "" || flag.Flag != "--absolute-git-dir" && s.Dir != repo.Top:
+	case flag.Flag == "--absolute-git-dir" || flag.Flag == "--git-dir" && repo.Kind != gitdir.Main:
+		s.out = word.Of(repo.Dir)
+	case repo.Kind != gitdir.Main && flag.Flag == "--git-common-dir":
+		s.out = word.Of(repo.Common)
+	case repo.Kind != gitdir.Main:
+	case flag.Flag != "--git-path":
+		s.out = word.Of(".git")
+	case flag.Value.Known() && !strings.HasPrefix(flag.Value.Text, "hooks"):
+		s.out = word.Of(".git/" + flag.Value.Text)
+	}
+}
+
+// mayEcho reports whether rev-parse could print a word back as the path or flag it is.
+func (s *Step) mayEcho(w word.Word) bool {
+	return w.Doubt == word.Any || strings.ContainsAny(w.Text, ": \n*?[") || strings.HasPrefix(w.Text, ".") || strings.HasPrefix(w.Text, "/") || s.exists(w.Text)
+}
+
+func printsHashes(formats []word.Word) bool {
+	return len(formats) == 1 && wild.MatchAny("%H %h format:%H format:%h", formats[0].Text)
+}
+
+// narrowListing keeps the output of ls-files to the endings that its pathspecs name.
+func (s *Step) narrowListing() {
+	var include []string
+	for _, spec := range s.use.Words() {
+		ending, ok := strings.CutPrefix(spec.Text[max(strings.LastIndexByte(spec.Text, '*'), 0):], "*.")
+		if !ok || strings.ContainsAny(ending, `/?[\`) {
+			return
+		}
+		include = append(include, "*."+ending)
+	}
+	s.out.Files[0].Reach.Include = include
+}

@@ -1,0 +1,129 @@
+package program
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/word"
+	"gatepost/workspace/paths"
+)
+
+// revisions tells the operands that name commits from those that are pathspecs,
+// and reads the files that the form REV:PATH names.
+func (s *Step) revisions(operands []word.Word, dashes int) (revs, specs []word.Word) {
+	for i, w := range operands {
+		rev, path, isBlob := strings.Cut(w.Text, ":")
+		switch {
+		case dashes >= 0 && i >= dashes || w.Files != nil || strings.HasPrefix(w.Text, ":(") || strings.HasPrefix(w.Text, ":!") || strings.HasPrefix(w.Text, ":^"):
+			specs = append(specs, w)
+		case isBlob && !strings.HasPrefix(path, "/") && strings.Count(rev, "{") == strings.Count(rev, "}"):
+			if len(path) > 1 && path[1] == ':' && rev == "" {
+				path = path[2:] // a stage of the index
+			}
+			file := w.With(path)
+			if !strings.HasPrefix(path, "./") && !strings.HasPrefix(path, "../") {
+				file = word.Of(s.top() + "/").Plus(file)
+			}
+			s.Touch(file, effect.Effect{Op: effect.Read})
+		case w.Doubt == word.Any:
+			s.unknownPath(effect.Read)
+		case strings.Contains(w.Text, "}:"):
+			s.Touch(word.Of(s.top()+"/").Plus(w.With(w.Text[strings.LastIndex(w.Text, "}:")+2:])), effect.Effect{Op: effect.Read})
+		case dashes < 0 && w.Known() && (strings.ContainsAny(w.Text, "*?[") || filepath.IsAbs(w.Text) || strings.HasPrefix(w.Text, ".") && !strings.HasPrefix(w.Text, "..") || s.exists(w.Text)):
+			specs = append(specs, w)
+		default:
+			revs = append(revs, w)
+		}
+	}
+	return revs, specs
+}
+
+// gitShow follows the commands that can print what files hold.
+func (s *Step) gitShow(name string) {
+	u := s.use
+	if name == "diff" && (u.Has("--no-index") || s.repo() == nil) {
+		for _, w := range u.Words() {
+			s.Path(w, effect.Read, &effect.Reach{})
+		}
+		return
+	}
+	for _, lines := range u.Values("-L") {
+		s.Path(lines.With(lines.Text[strings.LastIndexByte(lines.Text, ':')+1:]), effect.Read, nil)
+	}
+	shows := u.Has("-p -u --patch -U --unified --patch-with-stat --patch-with-raw -S -G --cc -c --check --binary --word-diff --color-words --dd --remerge-diff")
+	if !shows && name != "log" && name != "reflog" && name != "whatchanged" && !strings.HasPrefix(name, "diff-") {
+		shows = !u.Has("--stat --shortstat --numstat --name-only --name-status --quiet -s --no-patch --summary --compact-summary --raw --dirstat")
+	}
+	if !shows && name != "show" && name != "cat-file" {
+		return
+	}
+	revs, specs := s.revisions(u.Words(), u.Dashes)
+	if blobsOnly := len(revs) == 0 && len(specs) == 0 && len(u.Operands) > 0 && u.Dashes < 0; !shows || blobsOnly || name == "cat-file" {
+		return
+	}
+	reach := effect.Reach{Git: effect.GitTracked}
+	known := !slices.ContainsFunc(revs, func(w word.Word) bool { return !w.Known() })
+	switch {
+	case name == "diff" && len(revs) == 0 && !u.Has("--cached --staged"):
+		reach.Git = effect.GitChanged
+	case known && (name == "diff" || name == "show" || name == "log") && !u.Has("--all --branches --tags --remotes --reflog -g --walk-reflogs --not --full-diff --merge-base -m -c --cc --boundary --stdin") && !s.headMayMove():
+		reach.Git, reach.Revisions = effect.GitHistory, []string{name}
+		if u.Has("--cached --staged") {
+			reach.Revisions = append(reach.Revisions, "--cached")
+		}
+		if counts := u.Values("-NUM -n --max-count"); len(counts) == 1 && counts[0].Known() && counts[0].Numeric() && len(specs) == 0 &&
+			u.Only("-NUM -n --max-count -p --patch --stat --oneline --format --pretty --no-color -U") {
+			reach.Revisions = append(reach.Revisions, "--max-count="+counts[0].Text)
+		} else if name == "show" && len(counts) > 0 {
+			reach.Git = effect.GitTracked
+		}
+		for _, rev := range revs {
+			reach.Revisions = append(reach.Revisions, rev.Text)
+		}
+	}
+	if u.Has("--full-diff") {
+		specs = nil
+	}
+	// With a path outside the repository, git diff compares any two files.
+	if name == "diff" && len(u.Operands) == 2 && slices.ContainsFunc(specs, func(w word.Word) bool {
+		return !paths.Within(s.top(), paths.Clean(paths.Join(s.Part().RealDir, w.Text)))
+	}) {
+		reach = effect.Reach{}
+	}
+	s.pathspecs(specs, effect.Read, reach)
+}
+
+func (s *Step) gitGrep() {
+	u := s.use
+	search, operands := s.search(s.grepSyntax(), "-L --files-without-match --not -W --function-context -p --show-function")
+	dashes := u.Dashes - (len(u.Operands) - len(operands))
+	if u.Dashes >= 0 {
+		dashes = max(dashes, 0)
+	}
+	revs, specs := s.revisions(operands, dashes)
+	reach := effect.Reach{Git: effect.GitTracked, Search: search}
+	if len(revs) > 0 || u.Has("--cached") || len(revs)+len(specs) < len(operands) {
+		reach.Search = nil // what the files hold there is not on disk
+	}
+	if u.Has("--no-index --no-exclude-standard") {
+		reach.Git = effect.GitAny
+	} else if u.Has("--untracked") {
+		reach.Git = effect.GitVisible
+	}
+	if !slices.ContainsFunc(specs, func(w word.Word) bool { return !strings.HasPrefix(w.Text, ":") }) {
+		specs = append(specs, word.Of("."))
+	}
+	s.pathspecs(specs, effect.Read, reach)
+	if u.Has("-l --name-only --files-with-matches") && len(revs) == 0 && !u.Has("--full-name") && !climbs(specs) {
+		s.out.Files = []word.Files{{Dir: ".", From: s.Dir, Reach: reach}}
+	}
+}
+
+// climbs reports whether a pathspec may select files above the current directory.
+func climbs(specs []word.Word) bool {
+	return slices.ContainsFunc(specs, func(w word.Word) bool {
+		return !w.Known() || strings.Contains(w.Text, "..") || strings.HasPrefix(w.Text, ":") || filepath.IsAbs(w.Text)
+	})
+}

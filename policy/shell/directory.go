@@ -1,0 +1,64 @@
+package shell
+
+import (
+	"path/filepath"
+	"strings"
+
+	"gatepost/policy/catalog"
+	"gatepost/policy/effect"
+	"gatepost/policy/program"
+	"gatepost/policy/word"
+	"gatepost/workspace/paths"
+)
+
+func (s *shell) changeDir(step *program.Step, name string, args []word.Word, here dirs) flow {
+	step.Part().Quiet = true
+	physical := false
+	for len(args) > 0 && catalog.Listed("-L -P --", args[0].Text) {
+		physical, args = physical || args[0].Is("-P"), args[1:]
+	}
+	target, out := word.Unknown(word.Any), word.Unknown(word.Any)
+	switch {
+	case name == "popd" && len(args) == 0:
+		target = s.lookup("pushed directory", step.Dir)
+		s.vars.put("pushed directory", variable{})
+	case name == "cd" && len(args) == 0:
+		target = s.lookup("HOME", step.Dir)
+	case len(args) != 1 || name == "popd":
+	case args[0].Is("-"):
+		target = s.lookup("OLDPWD", step.Dir)
+	case args[0].Is(""):
+		return stay(here)
+	case !strings.ContainsAny(args[0].Text[:1], "+-"):
+		if target = args[0]; name == "cd" {
+			out = word.Word{}
+		}
+	}
+	if !target.Known() || step.Dir == "" && !filepath.IsAbs(target.Text) {
+		step.Note(effect.ShellExpansion, effect.BlindRead, "The directory to change to is not known until the command runs.")
+		return flow{dirs{""}, here, out}
+	}
+	written := paths.Join(step.Dir, target.Text)
+	to := dirs{paths.Clean(written)}
+	real := step.Trace.Touch(step.At, effect.Effect{Op: effect.List, Path: to[0]})
+	certain := real != "" && !step.Trace.Removed(real) && effect.Recall(step.Trace.Memo, "enterable", to[0], func() bool { return paths.Enterable(to[0]) })
+	if physical || strings.Contains(target.Text, "..") {
+		// With -P, or where the plain reading names nothing, ".." leaves a link's target.
+		if other := step.Trace.Real(written); other != real && (physical || !certain) {
+			to = to.or(dirs{step.Trace.Touch(step.At, effect.Effect{Op: effect.List, Path: written})})
+		} else if physical {
+			to[0] = real
+		}
+		certain = certain && paths.Enterable(written)
+	}
+	mark, from := len(s.vars.log), variable{set: step.Dir != "", value: word.Of(step.Dir)}
+	if s.vars.put("OLDPWD", from); name == "pushd" {
+		s.vars.put("pushed directory", from)
+	}
+	if certain {
+		return flow{ok: to, out: out}
+	}
+	// Had it failed, a later "cd -" would go somewhere unknown.
+	s.weaken(mark)
+	return flow{to, here, out}
+}
