@@ -118,7 +118,7 @@ func salvage(line []byte) (m message) {
 		}
 		name := token.String()
 		value, _ := dec.ReadValue()
-		if name == "id" {
+		if name == "id" && (value.Kind() == '"' || value.Kind() == '0') {
 			m.ID = value.Clone()
 		} else if name == "method" {
 			_ = decode(value, &m.Method)

@@ -223,7 +223,7 @@ func TestWhatCannotBeJudgedIsRefused(t *testing.T) {
 		r.agent.raw(text)
 		r.agent.next(`"error"`, `"id":1`, want)
 	}
-	r.agent.raw("Loading...\n" + `[{"id":1,"method":"terminal/create"}]` + "\n" + `{"method":"fs/write_text_file","params":{` + path + `,"content":""}}`)
+	r.agent.raw("Loading...\n" + `{"id":{"a":1,"a":2}}` + "\n" + `[{"id":1,"method":"terminal/create"}]` + "\n" + `{"method":"fs/write_text_file","params":{` + path + `,"content":""}}`)
 	r.agent.raw(`{"method":"_end"}`)
 	r.editor.next("_end")
 }
