@@ -48,7 +48,7 @@ type Options struct {
 // project judges the sessions that began in one root.
 type project struct {
 	ws       *workspace.Workspace
-	engine   *policy.Engine
+	judge    *judge
 	redactor func() *redact.Redactor
 	gone     bool
 }
@@ -149,8 +149,8 @@ func (r *replayer) session(u *use) *session {
 	}
 	if s.project = r.projects[view.Top]; s.project == nil {
 		ws := r.checker.Workspace.With(func(o *workspace.Options) { o.Roots = []string{view.Top} })
-		p := &project{ws: ws, engine: policy.New(ws), gone: !paths.Enterable(view.Top)}
-		p.redactor = sync.OnceValue(func() *redact.Redactor { return launch.Redactor(p.engine, ws.At("")) })
+		p := &project{ws: ws, judge: newJudge(ws), gone: !paths.Enterable(view.Top)}
+		p.redactor = sync.OnceValue(func() *redact.Redactor { return launch.Redactor(p.judge.engine, ws.At("")) })
 		s.project, r.projects[view.Top] = p, p
 	}
 	r.report.Sessions++
@@ -200,7 +200,7 @@ func (r *replayer) replay(u *use) {
 	}
 	state := r.checker.Session
 	state.ToolName, state.Scratch = u.Name, s.scratch
-	decisions, verdict := judge(s.engine, calls, &state)
+	decisions, verdict := s.judge.decide(calls, &state)
 	for i := 0; i < len(decisions) && verdict != policy.Deny; i++ {
 		s.scratch = keepLast(s.scratch, decisions[i].MadeScratch(), maxScratch)
 	}
@@ -214,22 +214,11 @@ func (r *replayer) replay(u *use) {
 	}
 	r.report.Asked++
 	if state.Grants = s.grants; len(s.grants) > 0 {
-		if decisions, verdict = judge(s.engine, calls, &state); verdict != policy.Ask {
+		if decisions, verdict = s.judge.decide(calls, &state); verdict != policy.Ask {
 			return
 		}
 	}
 	r.prompt(s, calls, decisions, state)
-}
-
-// judge returns the decision on each call, and the most severe verdict.
-func judge(engine *policy.Engine, calls []policy.Call, state *policy.Session) ([]policy.Decision, policy.Verdict) {
-	decisions, verdict := make([]policy.Decision, len(calls)), policy.Allow
-	for i := range calls {
-		if decisions[i] = engine.Evaluate(&calls[i], state); decisions[i].Decision.Rank() > verdict.Rank() {
-			verdict = decisions[i].Decision
-		}
-	}
-	return decisions, verdict
 }
 
 func (r *replayer) prompt(s *session, calls []policy.Call, decisions []policy.Decision, state policy.Session) {
@@ -245,7 +234,7 @@ func (r *replayer) prompt(s *session, calls []policy.Call, decisions []policy.De
 			r.countCause(s.project, &calls[i], &d)
 			counted = true
 		}
-		offers := s.engine.Offers(&calls[i], &state, d)
+		offers := s.judge.engine.Offers(&calls[i], &state, d)
 		grants, grantable = append(grants, offers.Grants...), grantable && len(offers.Grants) > 0
 		remedies = append(remedies, safeRemedies(s.project, &d, &offers)...)
 	}

@@ -142,9 +142,10 @@ func columnNames(statement string) (names []string) {
 		if expected {
 			names = append(names, strings.Trim(word, "`\"[]'"))
 		}
-		if word == "(" {
+		switch word {
+		case "(":
 			depth++
-		} else if word == ")" {
+		case ")":
 			depth--
 		}
 		expected = depth == 1 && (word == "(" || word == ",")

@@ -146,13 +146,13 @@ func (r *replayer) stillAsk(list []asked, name string, changes []settings.Change
 	if err != nil {
 		return list // the checker has reported the broken file
 	}
-	user, engines := settings.Parse(settings.User, file, text), map[*project]*policy.Engine{}
+	user, judges := settings.Parse(settings.User, file, text), map[*project]*judge{}
 	for _, a := range list {
 		if slices.ContainsFunc(a.remedies, func(m remedy) bool { return m.name == name }) {
-			if engines[a.project] == nil {
-				engines[a.project] = policy.New(a.ws.With(func(o *workspace.Options) { o.User = user }))
+			if judges[a.project] == nil {
+				judges[a.project] = newJudge(a.ws.With(func(o *workspace.Options) { o.User = user }))
 			}
-			if _, verdict := judge(engines[a.project], a.calls, &a.state); verdict == policy.Allow {
+			if _, verdict := judges[a.project].decide(a.calls, &a.state); verdict == policy.Allow {
 				continue
 			}
 		}
