@@ -22,9 +22,9 @@ const Mark = "[REDACTED]"
 type Redactor struct {
 	anchors []anchor
 	tiny    []string // words too short to be anchors
-	// grams is built for the first long text: a short one is scanned in less time than that takes.
-	grams     *gramTable
-	gramsOnce sync.Once
+	// sieve is built for the first long text: a short one is scanned in less time than that takes.
+	sieve     *sieve
+	sieveOnce sync.Once
 	// buckets chains anchors by their first three bytes; values are indexes plus one.
 	buckets [1 << bucketBits]int32
 }

@@ -106,13 +106,13 @@ func TestText(t *testing.T) {
 	expect(t, (*redact.Redactor)(nil).String("ghp_"+noise), redact.Mark)
 }
 
-// Long texts are probed at every other byte, so each case is tried at both.
+// Long texts are probed in blocks, so each case is tried at each offset in and across them.
 func TestLongTextEqualsShortText(t *testing.T) {
 	r := wordRedactor()
 	for _, marked := range slices.Concat(hiddenEverywhere, hiddenFromPeople, hiddenNowhere) {
 		input, _ := split(marked)
-		for _, size := range []int{20_000, 20_001} {
-			padding := strings.Repeat("\n", size)
+		for offset := range 20 {
+			padding := strings.Repeat("\n", 8180+offset)
 			expect(t, strings.TrimPrefix(r.String(padding+input), padding), r.String(input))
 			expect(t, strings.TrimPrefix(r.Output(padding+input), padding), r.Output(input))
 		}
@@ -139,7 +139,11 @@ func TestStreamEqualsWholeText(t *testing.T) {
 		var out bytes.Buffer
 		w := r.NewWriter(&out)
 		for i := 0; i < len(text); i += size {
-			_, _ = w.Write([]byte(text[i:min(i+size, len(text))]))
+			if piece := text[i:min(i+size, len(text))]; size%2 == 0 {
+				_, _ = w.Write([]byte(piece))
+			} else {
+				_, _ = w.ReadFrom(strings.NewReader(piece))
+			}
 		}
 		if err := w.Close(); err != nil || out.String() != r.Output(text) {
 			t.Fatalf("%v\nstream %q\n whole %q", err, &out, r.Output(text))

@@ -2,7 +2,6 @@ package redact
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"strings"
 )
@@ -11,7 +10,7 @@ const (
 	gramSize   = 3
 	gramBits   = 15
 	bucketBits = 10
-	// longText is the size from which a scan uses the gramTable.
+	// longText is the size from which a scan uses the sieve.
 	longText = 4 << 10
 	// A match sees at most lookBehind bytes before its anchor and maxMatch after.
 	lookBehind = 128
@@ -61,43 +60,6 @@ func alike[T string | []byte](text T, want string) bool {
 		if text[k]|0x20 != want[k]|0x20 {
 			return false
 		}
-	}
-	return true
-}
-
-// gramTable marks the hash of each anchor's first and second three bytes, so a
-// scan needs to probe only every other position.
-type gramTable [1 << gramBits]uint8
-
-const (
-	firstGram = 1 << iota
-	secondGram
-)
-
-func (r *Redactor) buildGrams() {
-	r.grams = new(gramTable)
-	for _, a := range r.anchors {
-		t := a.text
-		r.grams[gramOf(t[0], t[1], t[2])] |= firstGram
-		if len(t) > gramSize {
-			r.grams[gramOf(t[1], t[2], t[3])] |= secondGram
-			continue
-		}
-		for c := range 256 {
-			if a.mayPrecede(byte(c)) {
-				r.grams[gramOf(t[1], t[2], byte(c))] |= secondGram
-			}
-		}
-	}
-}
-
-// mayPrecede reports whether an anchor of three bytes can find a secret when c follows it.
-func (a *anchor) mayPrecede(c byte) bool {
-	switch {
-	case a.format != nil:
-		return is(c, a.format.body)
-	case a.context != nil: // only "://" is so short
-		return c > ' ' && c != '/'
 	}
 	return true
 }
@@ -187,7 +149,9 @@ func (s *scanner) scan(from int) {
 			s.tryBucket(i)
 		} else if s.open && text[len(text)-1] != '\n' {
 			for k := range s.anchors {
-				s.try(&s.anchors[k], i)
+				if a := &s.anchors[k]; alike(text[i:], a.text) {
+					s.try(a, i)
+				}
 			}
 		}
 	}
@@ -199,50 +163,10 @@ func (s *scanner) scan(from int) {
 	slices.SortFunc(s.spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 }
 
-// skim tries the anchors that the gramTable points to, and returns where the few last bytes start.
-func (s *scanner) skim(from int) int {
-	s.gramsOnce.Do(s.buildGrams)
-	for text, i := s.text, from+1; ; i += 2 {
-		i += quiet(s.grams, text[min(i, len(text)):])
-		if i+gramSize > len(text) {
-			return i - 1
-		}
-		marks := s.grams[gramOf(text[i], text[i+1], text[i+2])]
-		if marks&secondGram != 0 {
-			s.tryBucket(i - 1)
-		}
-		if marks&firstGram != 0 {
-			s.tryBucket(i)
-		}
-	}
-}
-
-// quiet returns an even number of leading bytes of text at whose even offsets
-// no gram is marked. Nearly all of a scan's time is spent here.
-func quiet(grams *gramTable, text []byte) int {
-	i := 0
-	for ; i < len(text)-10; i += 8 {
-		b := text[i : i+10 : i+10]
-		m0 := grams[gramHash(binary.LittleEndian.Uint32(b))]
-		m1 := grams[gramHash(binary.LittleEndian.Uint32(b[2:]))]
-		m2 := grams[gramHash(binary.LittleEndian.Uint32(b[4:]))]
-		m3 := grams[gramHash(binary.LittleEndian.Uint32(b[6:]))]
-		if m0|m1|m2|m3 != 0 {
-			// Counts the unmarked probes before the first marked one, without branching.
-			return i + 2*(isZero(m0)+isZero(m0|m1)+isZero(m0|m1|m2))
-		}
-	}
-	return i
-}
-
-func isZero(b uint8) int { return int((uint32(b) - 1) >> 31) }
-
 func (s *scanner) tryBucket(i int) {
 	t := s.text[i : i+gramSize]
 	for n := s.buckets[bucketOf(t[0], t[1], t[2])]; n != 0; n = s.anchors[n-1].next {
-		// Most candidates share just three bytes with the anchor.
-		a := &s.anchors[n-1]
-		if last := min(len(a.text), len(s.text)-i) - 1; a.text[last]|0x20 == s.text[i+last]|0x20 {
+		if a := &s.anchors[n-1]; alike(s.text[i:], a.text) {
 			s.try(a, i)
 		}
 	}

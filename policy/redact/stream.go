@@ -1,6 +1,9 @@
 package redact
 
-import "io"
+import (
+	"io"
+	"slices"
+)
 
 // chunkSize bounds how much text is scanned at once.
 const chunkSize = 128 << 10
@@ -28,6 +31,23 @@ func (w *Writer) Write(p []byte) (int, error) {
 		}
 	}
 	return len(p), nil
+}
+
+// ReadFrom is Write for all of src, which it reads straight into its own buffer.
+func (w *Writer) ReadFrom(src io.Reader) (total int64, err error) {
+	for s := &w.scanner; err == nil; {
+		var n int
+		s.text = slices.Grow(s.text, chunkSize)
+		n, err = src.Read(s.text[len(s.text):][:chunkSize])
+		s.text, total = s.text[:len(s.text)+n], total+int64(n)
+		if writeErr := w.advance(); writeErr != nil {
+			return total, writeErr
+		}
+	}
+	if err == io.EOF {
+		err = nil
+	}
+	return total, err
 }
 
 // Close writes what was held back. It does not close the destination.
