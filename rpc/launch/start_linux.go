@@ -111,6 +111,9 @@ func endSandbox(initFD int) {
 // startSweeper starts a shell that removes the placeholders if this process is
 // killed, as agents do to a command that takes too long. If it cannot start,
 // the next command in the project removes them.
+//
+// The shell also keeps them open. Whoever closes a removed file last waits
+// while the disk frees it, and nobody waits for the shell.
 func startSweeper(placeholders []string) (dismiss func()) {
 	self, err := os.Executable()
 	if len(placeholders) == 0 || err != nil {
@@ -122,10 +125,15 @@ func startSweeper(placeholders []string) (dismiss func()) {
 	}
 	defer lifeline.Close()
 	const closed = ^uintptr(0)
+	files := []uintptr{lifeline.Fd(), closed, closed}
+	for _, path := range placeholders {
+		if fd, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil {
+			defer unix.Close(fd)
+			files = append(files, uintptr(fd))
+		}
+	}
 	argv := append([]string{"sh", "-c", `read done || exec "$0" exec --sweep -- "$@"`, self}, placeholders...)
-	_, _ = syscall.ForkExec("/bin/sh", argv, &syscall.ProcAttr{
-		Dir: "/", Files: []uintptr{lifeline.Fd(), closed, closed}, Sys: &syscall.SysProcAttr{Setsid: true},
-	})
+	_, _ = syscall.ForkExec("/bin/sh", argv, &syscall.ProcAttr{Dir: "/", Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
 	return func() {
 		_, _ = alive.WriteString("\n")
 		alive.Close()
