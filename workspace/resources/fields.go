@@ -3,6 +3,7 @@ package resources
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"gatepost/workspace/settings"
 	"gatepost/workspace/textfile"
@@ -17,8 +18,10 @@ const (
 
 // parse fills res from its file's text, and reports whether res can be used.
 func (r *reader) parse(res *Resource, text string) bool {
-	text = textfile.UnixLines(strings.ToValidUTF8(text, "\uFFFD"))
-	front, body, opening, err := splitFrontmatter(text)
+	if !utf8.ValidString(text) { // much quicker than the repair
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	front, body, opening, err := splitFrontmatter(textfile.UnixLines(text))
 	if err != nil {
 		r.problem(settings.Problem{File: res.Path, Line: opening, Column: 1}, "not loaded: %v", err)
 		return false

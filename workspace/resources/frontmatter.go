@@ -43,6 +43,9 @@ func splitFrontmatter(text string) (front, body string, opening int, err error) 
 // parseFields reads a frontmatter that follows line opening. If it is not a YAML
 // mapping, its "key: value" lines are read one by one, and badLine is not 0.
 func parseFields(front string, opening int) (fields []field, badLine int) {
+	if fields, ok := plainFields(front, opening); ok {
+		return fields, 0
+	}
 	fields, err := yamlFields(front, opening)
 	if err == nil {
 		return fields, 0
@@ -66,6 +69,27 @@ func parseFields(front string, opening int) (fields []field, badLine int) {
 		fields, from = append(fields, parsed...), to
 	}
 	return fields, max(badLine, opening+1)
+}
+
+// plainFields reads the usual frontmatter, in which every line is "key: words"
+// and means just that in YAML. The YAML parser takes longer than reading the file.
+func plainFields(front string, opening int) (fields []field, ok bool) {
+	const maxKey = 100 // YAML has a limit of its own
+	for line := range strings.Lines(front) {
+		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
+		if len(key) > maxKey || !plainText(key) || !plainText(value) {
+			return nil, false
+		}
+		fields = append(fields, field{key, &yaml.Node{Kind: yaml.ScalarNode, Value: value}, opening + len(fields) + 1, 1})
+	}
+	return fields, true
+}
+
+// plainText reports whether YAML would take text as it is, without quotes.
+func plainText(text string) bool {
+	return text != "" && unicode.IsLetter(rune(text[0])) && !strings.EqualFold(text, "null") &&
+		!strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '#' }) &&
+		!strings.Contains(text, ": ") && !strings.HasSuffix(text, ":") && !strings.HasSuffix(text, " ")
 }
 
 func startsKey(line string) bool {
