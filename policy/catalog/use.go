@@ -16,6 +16,8 @@ type Arg struct {
 	HasValue bool
 	// Guessed marks a flag that the entry does not list, but declares harmless.
 	Guessed bool
+	// Late marks a flag that comes after an operand.
+	Late bool
 	// global marks a flag of the program that is not its subcommand's.
 	global bool
 }
@@ -244,7 +246,7 @@ func (u *Use) take(name string, f flag, value word.Word, attached bool, next []w
 			u.Doubtful = u.Doubtful || !u.Harmless()
 		}
 	}
-	u.Flags = append(u.Flags, Arg{Flag: name, Value: value, Role: f.role, HasValue: attached})
+	u.Flags = append(u.Flags, Arg{Flag: name, Value: value, Role: f.role, HasValue: attached, Late: len(u.Operands) > 0})
 	return used
 }
 

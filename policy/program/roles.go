@@ -1,6 +1,7 @@
 package program
 
 import (
+	"runtime"
 	"strings"
 
 	"gatepost/policy/catalog"
@@ -21,6 +22,8 @@ func (s *Step) flags() {
 			s.launches(f.Flag, f.Value)
 		case f.Role != catalog.Text:
 			s.apply(f.Role, f.Value)
+		case f.Late && runtime.GOOS == "darwin":
+			s.mention(f.Value) // BSD tools take it for one more operand
 		}
 	}
 }
@@ -29,6 +32,11 @@ func (s *Step) flags() {
 func (s *Step) operands() {
 	for i := range s.use.Operands {
 		switch a := &s.use.Operands[i]; {
+		case a.Role == catalog.Task && i+1 < len(s.use.Operands) && s.use.Operands[i+1].Role == catalog.Task:
+			for _, name := range s.use.Operands[i:] {
+				s.oneOfSeveral(name.Value).task(name.Value, nil)
+			}
+			return
 		case a.Role == catalog.Task:
 			s.task(a.Value, s.use.Operands[i+1:])
 			return

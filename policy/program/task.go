@@ -119,13 +119,9 @@ func (s *Step) makeGoals(words []word.Word) {
 		goals = []string{""}
 	}
 	for _, goal := range goals {
-		each := *s
-		// A rule that names one goal must not cover the others.
+		each := s
 		if len(goals) > 1 {
-			s.quiet()
-			each = s.Begin(s.Inside(s.At), []word.Word{s.argv[0], word.Of(goal)})
-			each.name, each.use = s.name, s.use
-			each.Does(effect.Reads, "")
+			each = s.oneOfSeveral(word.Of(goal))
 		}
 		if task, ok := each.findTask("make", "-f --file --makefile", goal, variables); ok {
 			each.follow(goal, task, isCheck(task.Name) || task.Name == "all", nil)
@@ -133,6 +129,15 @@ func (s *Step) makeGoals(words []word.Word) {
 			each.missing(goal, nil)
 		}
 	}
+}
+
+// oneOfSeveral gives a task a part of its own, so that a rule for it covers no other of the command's.
+func (s *Step) oneOfSeveral(name word.Word) *Step {
+	s.quiet()
+	each := s.Begin(s.Inside(s.At), []word.Word{s.argv[0], name})
+	each.name, each.use = s.name, s.use
+	each.Does(effect.Reads, "")
+	return &each
 }
 
 // taskVariable judges a variable that the line sets for a task. A check's body

@@ -24,35 +24,43 @@ func (x *Index) listPath() string { return x.path() + "-marked" }
 
 // Marked returns the marked files of the whole root as they are now, and notes
 // them for Remembered. skip and deadline are as for Under.
-func (x *Index) Marked(skip func(realDir string) bool, deadline time.Time) (files []string) {
+func (x *Index) Marked(skip func(realDir string) bool, deadline time.Time) []string {
+	return x.list(skip, deadline, MaxEntries)
+}
+
+// Remembered is Marked at a cost that does not grow with the root. In a large
+// one, the files below the top are mostly those that Marked last found.
+func (x *Index) Remembered(skip func(realDir string) bool, deadline time.Time) []string {
+	if stored, fresh := x.readList(); fresh {
+		return x.withTop(stored)
+	} else if x.readOnly {
+		return x.list(skip, deadline, worthListing)
+	}
+	return x.list(skip, deadline, 16*worthListing)
+}
+
+// list looks into at most room directories, and takes the rest from the stored list.
+func (x *Index) list(skip func(realDir string) bool, deadline time.Time, room int) (files []string) {
 	dirs := 0
-	entries, err := x.Under(x.root, func(dir string) bool { dirs++; return skip(dir) }, deadline)
+	entries, err := x.Under(x.root, func(dir string) bool { dirs++; return dirs > room || skip(dir) }, deadline)
 	for _, entry := range entries {
 		if !entry.Link || x.mark(entry.Path) {
 			files = append(files, entry.Path)
 		}
 	}
-	stored, fresh := []string(nil), false
-	if err != nil || dirs >= worthListing {
-		stored, fresh = x.readList()
+	if err == nil && dirs < worthListing {
+		return files
 	}
-	if err != nil {
-		files = x.withTop(stored)
+	stored, fresh := x.readList()
+	if err != nil || dirs > room {
+		files = x.withTop(append(files, stored...))
 	}
-	if dirs >= worthListing && !x.readOnly && x.stateDir != "" && (!fresh || !slices.Equal(files, stored)) {
+	slices.Sort(files)
+	if files = slices.Compact(files); !x.readOnly && x.stateDir != "" && (!fresh || !slices.Equal(files, stored)) {
 		// Losing the list costs only time.
 		_ = store.WriteCache(x.listPath(), []byte(listMagic+strings.Join(append(files, ""), "\x00")))
 	}
 	return files
-}
-
-// Remembered is Marked at a cost that does not grow with the root. In a large
-// one, files below the top are those that Marked last found, up to ten minutes ago.
-func (x *Index) Remembered(skip func(realDir string) bool, deadline time.Time) []string {
-	if stored, fresh := x.readList(); fresh {
-		return x.withTop(stored)
-	}
-	return x.Marked(skip, deadline)
 }
 
 func (x *Index) readList() (files []string, fresh bool) {
