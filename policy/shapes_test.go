@@ -1,3 +1,5 @@
+//go:build unix
+
 package policy_test
 
 import (
@@ -5,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -40,7 +43,7 @@ var shapes = map[string][3]string{
 	"loop":          {"for i in ", "a# ", "; do echo $i; done"},
 	"functions":     {"", "f#() { ls; }; ", ""},
 	"directories":   {"", "cd docs; cd ..; ", ""},
-	"path":          {"cat ", "docs/../", "go.mod"},
+	"path":          {"cat ", "docs/../docs/../docs/../go.mod ", ""},
 	"deep path":     {"touch ", "a/", "b"},
 	"writes":        {"", "touch f#; ", ""},
 	"writes, git":   {"", "touch f#; git status; ", ""},
@@ -72,25 +75,33 @@ func grow(shape [3]string, size int) string {
 	return text.String() + shape[2]
 }
 
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail for this process
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // BenchmarkGrowth reports how many times more a command costs when it is ten
-// times longer. It compares the best run of each, which load does not change.
+// times longer. It counts processor time, which load changes little.
 func BenchmarkGrowth(b *testing.B) {
 	w := project(b)
 	e := engine(b, w, true)
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {
 		b.Run(name, func(b *testing.B) {
 			calls := [2]*policy.Call{shell(w, grow(shapes[name], 2_000)), shell(w, grow(shapes[name], 20_000))}
-			best := [2]time.Duration{time.Hour, time.Hour}
+			var spent [2]time.Duration
 			for b.Loop() {
 				for i, call := range calls {
-					start := time.Now()
-					if d := e.Evaluate(call, nil); d.Rule == "limit" {
-						b.Skip(d.Reason)
+					start := processorTime()
+					for range 10 - 9*i {
+						if d := unhurried(e, call, nil); d.Rule == "limit" {
+							b.Skip(d.Reason)
+						}
 					}
-					best[i] = min(best[i], time.Since(start))
+					spent[i] += processorTime() - start
 				}
 			}
-			b.ReportMetric(float64(best[1])/float64(best[0]), "x")
+			b.ReportMetric(10*float64(spent[1])/float64(spent[0]), "x")
 		})
 	}
 }

@@ -74,8 +74,18 @@ func (s *Step) unknownPath(op effect.Op) {
 	s.Note(effect.ShellExpansion, blind, "A path is not known until the command runs.")
 }
 
+// Empties notes a write that would leave nothing in any of the files of a listing.
+func Empties(trace *effect.Trace, at int, write *effect.Effect, content string) {
+	if !write.Append && strings.TrimSpace(content) == "" {
+		trace.Note(at, effect.Destructive, 0, "It empties each file that is listed.")
+	}
+}
+
 // touchFiles applies an effect to every file that a listing may have named.
 func (s *Step) touchFiles(w word.Word, e effect.Effect) {
+	if e.Content != nil {
+		Empties(s.Trace, s.At, &e, *e.Content)
+	}
 	for _, files := range w.Files {
 		if files.From != s.Dir && !filepath.IsAbs(files.Dir) {
 			s.unknownPath(e.Op)

@@ -5,6 +5,7 @@ package program
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gatepost/policy/catalog"
@@ -49,6 +50,8 @@ type Place struct {
 	InCheck              bool
 	// Dash is set in a line that is given to a shell other than bash or zsh.
 	Dash bool
+	// Fed is set in a script that its shell reads from its own input.
+	Fed bool
 }
 
 // Inside returns the place of a command that the part at a position wraps.
@@ -137,6 +140,10 @@ func (r *Runner) Run(p Place, argv []word.Word) word.Word {
 			s.handle()
 		}
 	}
+	if s.Fed && catalog.Listed("head dd od xxd hexdump sed grep awk cmp", s.name) &&
+		!slices.ContainsFunc(s.Part().Effects, func(e effect.Effect) bool { return e.Op == effect.Read }) {
+		s.TakesInput()
+	}
 	r.uses = append(r.uses, s.use)
 	return s.out
 }
@@ -217,6 +224,13 @@ func (s *Step) describe() {
 		s.Prints(s.argv...)
 	}
 	s.calm = calm
+}
+
+// TakesInput notes that the command may read just a piece of its input.
+func (s *Step) TakesInput() {
+	if s.Fed && s.Stdin == nil {
+		s.Note(effect.ShellExpansion, effect.BlindAll, "It reads a piece of the script that it is in, which changes what the rest means.")
+	}
 }
 
 // Prints notes a secret among values that a command may print.

@@ -80,8 +80,8 @@ func (s *Step) shell() {
 	case len(words) > 0 && !s.use.Has("-s") && !words[0].Is("-"):
 		s.script(words[0], words[1:])
 	case s.Stdin != nil && s.Stdin.Known():
-		script, unknown := *s.Stdin, word.Unknown(word.Any)
-		s.Stdin = &unknown
+		script := *s.Stdin
+		s.Stdin, s.Fed = nil, true
 		s.line(script, nil)
 	default:
 		s.opaque("runs whatever it reads from its input")

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -23,6 +24,9 @@ func (s *shell) arithmetic(expr syntax.ArithmExpr, dir string) {
 		if text := strings.TrimSpace(value.Text); !value.With(text).Numeric() && (expr.Lit() == "" || !isDigit(expr.Lit()[0])) {
 			s.doubt(expr, dir, "Arithmetic on a value that is not known to be a number can run code.")
 		}
+		if value.Known() && !isInteger(strings.TrimSpace(value.Text)) {
+			s.mayAbort = true
+		}
 	case *syntax.ParenArithm:
 		s.arithmetic(expr.X, dir)
 	case *syntax.UnaryArithm:
@@ -32,6 +36,9 @@ func (s *shell) arithmetic(expr syntax.ArithmExpr, dir string) {
 	case *syntax.BinaryArithm:
 		if target, ok := expr.X.(*syntax.Word); expr.Op != syntax.Assgn || !ok || target.Lit() == "" {
 			s.arithmetic(expr.X, dir)
+		}
+		if divisor, ok := expr.Y.(*syntax.Word); catalog.Listed("/ % /= %= **", expr.Op.String()) && (!ok || strings.Trim(divisor.Lit(), "0") == "" || !isInteger(divisor.Lit())) {
+			s.mayAbort = true
 		}
 		mark := len(s.vars.log)
 		if s.arithmetic(expr.Y, dir); expr.Op != syntax.Comma {
@@ -43,6 +50,11 @@ func (s *shell) arithmetic(expr syntax.ArithmExpr, dir string) {
 	default:
 		s.doubt(expr, dir, "The arithmetic cannot be followed.")
 	}
+}
+
+func isInteger(text string) bool {
+	_, err := strconv.ParseInt(text, 0, 64)
+	return err == nil
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }

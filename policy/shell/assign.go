@@ -163,6 +163,7 @@ func (s *shell) target(step *program.Step, node syntax.Node, name, value word.Wo
 func (s *shell) read(step *program.Step, node syntax.Node, argv []word.Word) {
 	line, names := word.Unknown(word.Any), argv[1:]
 	whole := argv[0].Is("read")
+	step.TakesInput()
 	for len(names) > 0 && strings.HasPrefix(names[0].Text, "-") {
 		flag := names[0].Text
 		switch names = names[1:]; {

@@ -20,12 +20,16 @@ func (s *shell) misread(text string, file *syntax.File, dash bool) (what string)
 		s.runner.Trace.Step(len(piece) / 256)
 		return piece
 	}
+	var substituted uint // where the substitutions seen so far end
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if what != "" {
 			return false
 		}
 		switch node := node.(type) {
+		case *syntax.ProcSubst:
+			substituted = max(substituted, node.End().Offset())
 		case *syntax.CmdSubst:
+			substituted = max(substituted, node.End().Offset())
 			if node.Backquotes && (strings.Count(source(node), "`") > 2 || strings.Contains(source(node), `\\`)) {
 				what = "backquotes that hold more of them, or an escaped backslash"
 			}
@@ -38,7 +42,7 @@ func (s *shell) misread(text string, file *syntax.File, dash bool) (what string)
 				what = "a substitution in a pattern"
 			}
 		case *syntax.Redirect:
-			if node.Hdoc != nil && !endsClearly(source(node.Word), source(node.Hdoc)) {
+			if node.Hdoc != nil && !endsClearly(source(node.Word), source(node.Hdoc), node.Pos().Offset() < substituted) {
 				what = "the end of a here-document"
 			}
 		}
@@ -73,7 +77,7 @@ func hidesCode(w *syntax.Word, operand bool) bool {
 
 // endsClearly reports whether every shell ends a here-document where the parser
 // did. Both are given as source, and the body's last line is the delimiter.
-func endsClearly(delimiter, body string) bool {
+func endsClearly(delimiter, body string, inSubstitution bool) bool {
 	name := strings.Trim(delimiter, `'"\`)
 	if strings.ContainsAny(name, "$`\\'\"\n") {
 		return false
@@ -85,7 +89,7 @@ func endsClearly(delimiter, body string) bool {
 		after, found := strings.CutPrefix(strings.TrimLeft(line, "\t"), name)
 		if !more {
 			return line == "" || found
-		} else if found && (after == "" && rest != "" || name != "" && strings.Contains(after, ")")) {
+		} else if found && (after == "" && rest != "" || inSubstitution && strings.Contains(after, ")")) {
 			return false
 		}
 		body = rest

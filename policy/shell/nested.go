@@ -45,7 +45,15 @@ func (s *shell) deferred(step *program.Step, name string, args []word.Word, here
 	for i, arg := range args {
 		if name == "trap" && i == 0 && !arg.Is("-") && !arg.Is("-l") && !arg.Is("-p") {
 			// By then the shell may be in any directory.
-			s.aside(func() { s.later(here.or(dirs{""}), func(d dirs) flow { return s.nested(step, arg, d) }) })
+			s.aside(func() {
+				s.later(here.or(dirs{""}), func(d dirs) flow {
+					f := s.nested(step, arg, d)
+					if len(s.vars.log) > 0 && (len(args) != 2 || !catalog.Listed("0 EXIT", args[1].Text)) {
+						step.Note(effect.ShellExpansion, effect.BlindAll, "The trap can change a variable between later commands.")
+					}
+					return f
+				})
+			})
 		} else if name == "trap" && !catalog.Listed("- -l -p 0 1 2 15 EXIT INT TERM HUP SIGINT SIGTERM", arg.Text) {
 			step.Note(effect.ShellExpansion, effect.BlindAll, "A trap on `"+arg.Text+"` runs between later commands.")
 		} else if _, body, defines := strings.Cut(arg.Text, "="); name == "alias" && (defines || !arg.Known()) {

@@ -16,7 +16,8 @@ import (
 // The variables that the shell itself keeps changing.
 const (
 	counters = "? $ # ! RANDOM SECONDS LINENO PPID UID EUID BASHPID EPOCHSECONDS PIPESTATUS pipestatus status OPTIND"
-	volatile = "_ REPLY OPTARG MAPFILE BASH_REMATCH BASH_COMMAND FUNCNAME DIRSTACK MATCH match reply argv"
+	volatile = "_ REPLY OPTARG MAPFILE BASH_REMATCH BASH_COMMAND FUNCNAME DIRSTACK MATCH match reply argv " +
+		"BASH_SOURCE BASH_ARGV BASH_ARGC BASH_LINENO BASH_SUBSHELL GROUPS EPOCHREALTIME"
 )
 
 // lookup returns the value of a parameter.
@@ -155,6 +156,7 @@ func (b *builder) operate(p *syntax.ParamExp, value, operand word.Word) (word.Wo
 		}
 		return value.Or(operand), literal
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+		b.mayAbort = b.mayAbort || value.Text == "" || !value.Known()
 		return value, !operand.Secret
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 		return word.Word{Text: word.Hole, Doubt: word.Any, Secret: operand.Secret}, true

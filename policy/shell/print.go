@@ -70,7 +70,7 @@ func evaluates(format word.Word, args []word.Word) bool {
 	for i, arg := range args {
 		shifted = shifted || arg.Split
 		if format.Doubt == word.Any || numbers && (shifted || strings.IndexByte("sbqc", verbs[i%len(verbs)]) < 0) {
-			if arg.Doubt > word.Number || strings.Trim(arg.Text, "0123456789.-+ "+word.Hole) != "" {
+			if arg.Doubt > word.Number || strings.Trim(arg.Text, "0123456789.-+ "+word.Hole) != "" && !isInteger(arg.Text) {
 				return true
 			}
 		}

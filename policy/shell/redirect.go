@@ -138,7 +138,9 @@ func (r *redirection) settle(trace *effect.Trace, out word.Word) {
 	}
 	effects := trace.Part(r.output).Effects
 	for i := range effects {
-		effects[i].Content = &out.Text
+		if effects[i].Content = &out.Text; effects[i].Reach != nil {
+			program.Empties(trace, r.output, &effects[i], out.Text)
+		}
 	}
 }
 

@@ -36,6 +36,8 @@ type shell struct {
 	jumps dirs
 	// pending are the parts of background jobs, traps and process substitutions.
 	pending []span
+	// mayAbort is set by an expansion that may fail, which drops the rest of its line.
+	mayAbort bool
 	// substitutions counts the command substitutions so far.
 	substitutions int
 	// sawSecret is set once a secret's value has been expanded: the shell may keep it in a variable of its own.
@@ -80,7 +82,7 @@ func (s *shell) line(text string, from dirs, stdin *word.Word) flow {
 		if what := s.misread(text, file, s.place.Dash); what != "" {
 			s.unparsable(from, "shells disagree on "+what)
 		}
-		return s.list(file.Stmts, from, stdin)
+		return s.script(file.Stmts, from, stdin)
 	}
 	s.unparsable(from, err.Error())
 	// A shell runs the lines before the faulty one.
@@ -92,6 +94,32 @@ func (s *shell) line(text string, from dirs, stdin *word.Word) flow {
 		stmts = append(stmts, stmt)
 	}
 	return s.list(stmts, from, nil)
+}
+
+// script follows the outermost statements, one line of them at a time.
+func (s *shell) script(stmts []*syntax.Stmt, from dirs, stdin *word.Word) flow {
+	if len(stmts) < 2 || stmts[0].Pos().Line() == stmts[len(stmts)-1].Pos().Line() {
+		return s.list(stmts, from, stdin)
+	}
+	f, stdin := stay(from), shared(stdin)
+	// From mark on, what the line sets may not be set; aborted is where the shell is then.
+	mark, aborted := -1, dirs(nil)
+	for i, stmt := range stmts {
+		before, start := f.any(), len(s.vars.log)
+		s.mayAbort = false
+		f = s.reach(before, from, func(d dirs) flow { return s.stmt(stmt, d, stdin) })
+		if s.mayAbort && mark < 0 {
+			mark = start
+		}
+		if mark >= 0 {
+			if aborted = aborted.or(before); i+1 == len(stmts) || stmts[i+1].Pos().Line() != stmt.End().Line() {
+				s.weaken(mark)
+				f.fail, mark, aborted = f.fail.or(aborted), -1, nil
+			}
+		}
+	}
+	f.out = word.Unknown(word.Any)
+	return f
 }
 
 func (s *shell) unparsable(from dirs, why string) {
