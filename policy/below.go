@@ -37,7 +37,7 @@ func (j *judge) query(a *access, dir string) *reach.Query {
 		repoDir = dir
 	}
 	q.Repo = func() *gitdir.Repo { return j.trace.Repo(repoDir) }
-	if j.trace.Dirty() && j.trace.WroteName(func(name string) bool { return strings.HasSuffix(name, "ignore") }) {
+	if j.trace.Dirty() && j.trace.WroteName("ignore", func(name string) bool { return strings.HasSuffix(name, "ignore") }) {
 		// The ignore files are not yet as the command will find them.
 		changed := *a.Reach
 		if changed.Ignore, changed.SkipHidden = nil, false; changed.Git == effect.GitStaging || changed.Git == effect.GitVisible {

@@ -6,11 +6,13 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"gatepost/policy"
 	"gatepost/policy/effect"
@@ -45,10 +47,13 @@ func TestAgainstRealShells(t *testing.T) {
 				before, records := filesBelow(dir), dir+".records"
 				cmd := w.Command(program, "-c", line)
 				cmd.Dir, cmd.Env = dir, append(cmd.Env, "RECORDS="+records, "PATH="+w.Path("~/bin")+":"+os.Getenv("PATH"))
-				_, _ = cmd.CombinedOutput() // a line may fail
+				finish(t, cmd)
 				for _, record := range filesBelow(records) {
 					text, _ := os.ReadFile(record)
 					words := strings.Split(strings.TrimSuffix(string(text), "\x00"), "\x00")
+					if len(words) < 2 {
+						continue // the stand-in was cut short
+					}
 					predicted, known := predictsRun(d.Parts, words[0], words[1:])
 					if runs++; known {
 						exact++
@@ -67,6 +72,15 @@ func TestAgainstRealShells(t *testing.T) {
 			}
 		})
 	}
+}
+
+// finish runs a shell, which may fail. Under load zsh can miss the end of a child and wait for ever.
+func finish(t *testing.T, cmd *exec.Cmd) {
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer time.AfterFunc(20*time.Second, func() { _ = cmd.Process.Kill() }).Stop()
+	_ = cmd.Wait()
 }
 
 // playground makes a directory that no line of the grammar leaves.

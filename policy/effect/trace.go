@@ -35,6 +35,9 @@ type Trace struct {
 	rerouted bool
 	// children lists the changed names in each real directory.
 	children map[string][]string
+	// order lists the keys of changed, and cleared how many of them each question of WroteName has passed over.
+	order   []string
+	cleared map[string]int
 }
 
 // change is what the call has done to one real path so far.
@@ -155,7 +158,9 @@ func (t *Trace) set(real string, c change) {
 		t.changed, t.children = map[string]change{}, map[string][]string{}
 	}
 	_, seen := t.changed[real]
-	t.changed[real] = c
+	if t.changed[real] = c; !seen {
+		t.order = append(t.order, real)
+	}
 	// Each new name is also noted in its parents, which the call may be creating.
 	for path := real; !seen; {
 		dir := filepath.Dir(path)
@@ -264,10 +269,13 @@ func (t *Trace) Removed(real string) bool {
 }
 
 // WroteName reports whether an earlier part changes a file whose name passes a test.
-func (t *Trace) WroteName(test func(name string) bool) bool {
-	t.Step(len(t.changed) / 8)
-	for real := range t.changed {
-		if test(filepath.Base(real)) {
+// Each test has a question of its own, by which the names that failed it are remembered.
+func (t *Trace) WroteName(question string, test func(name string) bool) bool {
+	if t.cleared == nil {
+		t.cleared = map[string]int{}
+	}
+	for ; t.cleared[question] < len(t.order); t.cleared[question]++ {
+		if test(filepath.Base(t.order[t.cleared[question]])) {
 			return true
 		}
 	}

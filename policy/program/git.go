@@ -36,7 +36,7 @@ func (s *Step) git() {
 		return
 	}
 	s.Trace.Add(s.At, effect.Effect{Op: effect.Git, Path: s.Dir, Real: s.Part().RealDir})
-	if s.Trace.Dirty() && s.Trace.WroteName(func(name string) bool { return name == "HEAD" || name == "commondir" }) {
+	if s.Trace.Dirty() && s.Trace.WroteName("git", func(name string) bool { return name == "HEAD" || name == "commondir" }) {
 		s.Note(effect.RunsProgram, effect.BlindAll, "The command may lay out a git directory and then use it.")
 	}
 	name := ""

@@ -215,7 +215,7 @@ func (s *Step) missing(name string, args []word.Word) {
 // rewritten notes a task file that this very call writes, and so cannot be read yet.
 func (s *Step) rewritten(files []string) bool {
 	if s.Trace.Dirty() && (slices.ContainsFunc(files, func(file string) bool { return s.Trace.Written(s.Trace.Real(file)) }) ||
-		s.Trace.WroteName(func(name string) bool {
+		s.Trace.WroteName("tasks", func(name string) bool {
 			return wild.MatchAny("package.json *makefile *justfile *mise*.toml", strings.ToLower(name))
 		})) {
 		s.Note(effect.UnlistedCommand, effect.BlindAll, "The command changes the file that defines the task it then runs.")
