@@ -38,19 +38,28 @@ func TestPresetsClearOnlyTheirCommands(t *testing.T) {
 			},
 		},
 	} {
-		w, trusted := fixture.New(t), true
-		w.Write(w.Dirs.Settings(), `{"presets": ["`+preset+`"]}`)
-		ws, err := workspace.Open(workspace.Options{Dirs: w.Dirs, Roots: []string{w.Root}, Trusted: &trusted})
-		if err != nil {
-			t.Fatal(err)
-		}
-		engine := policy.New(ws)
-		for want, lines := range map[string][]string{"allow": commands.allowed, "ask": commands.asked} {
-			for _, line := range lines {
-				d := engine.Evaluate(&policy.Call{Tool: policy.Shell, Input: policy.Input{Command: line}, Cwd: w.Root}, nil)
-				if string(d.Decision) != want {
-					t.Errorf("with %s, %s: got %s (%s), want %s", preset, line, d.Decision, d.Reason, want)
-				}
+		t.Run(preset, func(t *testing.T) {
+			w := fixture.New(t)
+			w.Write(w.Dirs.Settings(), `{"presets": ["`+preset+`"]}`)
+			expect(t, w, commands.allowed, commands.asked)
+		})
+	}
+}
+
+// expect judges commands in the world's project, which is trusted.
+func expect(t *testing.T, w *fixture.World, allowed, asked []string) {
+	t.Helper()
+	trusted := true
+	ws, err := workspace.Open(workspace.Options{Dirs: w.Dirs, Roots: []string{w.Root}, Trusted: &trusted})
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine := policy.New(ws)
+	for want, lines := range map[string][]string{"allow": allowed, "ask": asked} {
+		for _, line := range lines {
+			d := engine.Evaluate(&policy.Call{Tool: policy.Shell, Input: policy.Input{Command: line}, Cwd: w.Root}, nil)
+			if string(d.Decision) != want {
+				t.Errorf("%s: got %s (%s), want %s", line, d.Decision, d.Reason, want)
 			}
 		}
 	}
