@@ -56,6 +56,8 @@ func BenchmarkACP(b *testing.B) {
 		`{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"%s The end."}}}}`
 	roundTrip("a short message there and back", fmt.Sprintf(chunk, "Running the tests."), "The end.")
 	roundTrip("1 MB there and back", fmt.Sprintf(chunk, strings.Repeat(`Some more words, and a line end.\n`, 30_000)), "The end.")
+	roundTrip("an allowed read", `{"jsonrpc":"2.0","id":#,"method":"fs/read_text_file","params":{"sessionId":"s","path":"/workspace/src/#.go"}}`,
+		`"method":"fs/read_text_file"`)
 	roundTrip("an allowed permission request", `{"jsonrpc":"2.0","id":#,"method":"session/request_permission","params":{"sessionId":"s",`+
 		`"toolCall":{"toolCallId":"call-#","kind":"execute","title":"Run tests","rawInput":{"command":"`+typical+`#"}},`+
 		`"options":[{"optionId":"yes","name":"Allow","kind":"allow_once"},{"optionId":"no","name":"Reject","kind":"reject_once"}]}}`,

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -60,20 +63,6 @@ func openProject(b *testing.B, w *fixture.World) *workspace.Workspace {
 func BenchmarkDecision(b *testing.B) {
 	w := project(b, 0)
 	engine := policy.New(openProject(b, w))
-	decide := func(lines ...string) trial {
-		return each(len(lines), func(b *testing.B) time.Duration {
-			allowed := 0
-			took := timed(func() {
-				for _, line := range lines {
-					if engine.Evaluate(shell(w, line), nil).Decision == policy.Allow {
-						allowed++
-					}
-				}
-			})
-			mostlyAllowed(b, allowed, len(lines))
-			return took
-		})
-	}
 	lines, parser := commands(b, w), syntax.NewParser()
 	parse := each(len(lines), func(*testing.B) time.Duration {
 		return timed(func() {
@@ -82,27 +71,46 @@ func BenchmarkDecision(b *testing.B) {
 			}
 		})
 	})
-	compare(b, "a command", 3, floor{"parsing", parse}, decide(lines...))
-
-	for _, long := range []struct {
-		name, start, part, end string
-		parts                  int
-	}{
-		{"commands", "", "wc -l src/%d.go && ", "ls", 200},
-		{"operands", "wc -l", " src/%d.go", "", 2000},
-		{"lines in a here-document", "cat > notes.txt <<'END'\n", "This is line %d of the notes.\n", "END\n", 20_000},
-	} {
-		line := func(parts int) string {
-			text := []byte(long.start)
-			for i := range parts {
-				text = fmt.Appendf(text, long.part, i)
+	compare(b, "a command", 3, floor{"parsing", parse}, each(len(lines), func(b *testing.B) time.Duration {
+		allowed := 0
+		took := timed(func() {
+			for _, line := range lines {
+				if engine.Evaluate(shell(w, line), nil).Decision == policy.Allow {
+					allowed++
+				}
 			}
-			return string(text) + long.end
+		})
+		mostlyAllowed(b, allowed, len(lines))
+		return took
+	}))
+}
+
+// BenchmarkGrowth sums up package policy's benchmark of that name, which makes
+// each of many shapes of command ten times longer.
+func BenchmarkGrowth(b *testing.B) {
+	once(b, "a command ten times longer", func(b *testing.B) {
+		output, _ := run(b, exec.Command("go", "test", "gatepost/policy", "-run", "^$", "-bench", "^BenchmarkGrowth$", "-benchtime", "20x"), "")
+		var ratios []float64
+		shapes := map[float64]string{}
+		for _, match := range regexp.MustCompile(`(?m)^BenchmarkGrowth/(\w[^-\s]*).*\s([\d.]+) x$`).FindAllStringSubmatch(output, -1) {
+			ratio, err := strconv.ParseFloat(match[2], 64)
+			must(b, err)
+			ratios, shapes[ratio] = append(ratios, ratio), match[1]
 		}
-		// Ten runs of the short line meet as many interruptions as one of the long line.
-		short := decide(slices.Repeat([]string{line(long.parts / 10)}, 10)...)
-		compare(b, fmt.Sprint(long.parts, " ", long.name), 12, floor{"a tenth as many", short}, decide(line(long.parts)))
-	}
+		if slices.Sort(ratios); len(ratios) == 0 {
+			b.Fatalf("no result in:\n%s", output)
+		}
+		middle, worst := ratios[len(ratios)/2], ratios[len(ratios)-1]
+		for _, result := range []struct {
+			name  string
+			ratio float64
+		}{{fmt.Sprint("median of ", len(ratios), " shapes"), middle}, {"worst shape (" + shapes[worst] + ")", worst}} {
+			once(b, result.name, func(b *testing.B) {
+				b.ReportMetric(result.ratio, "x-floor")
+				row(b, "", "2 kB of that shape", digits(result.ratio)+"x", verdict(result.ratio, 12, "x"))
+			})
+		}
+	})
 }
 
 // BenchmarkBatch times whole `gatepost check --batch` processes, for each line.
