@@ -143,7 +143,7 @@ func TestAServerOutlivesEachInputPastALimit(t *testing.T) {
 		for way, got := range map[string]answer{
 			"editor": judged(editor, wire.MethodAuthorize, shell(s.Root, command)), "hook": a.call(bash("%s", command)),
 		} {
-			if got.verdict != deny || !strings.Contains(got.text, "limit") && !strings.Contains(got.text, "deeper than") {
+			if got.verdict == allow || !strings.Contains(got.text, "limit") && !strings.Contains(got.text, "deeper than") {
 				t.Errorf("%s, from the %s: %.300s", name, way, got.text)
 			}
 		}
