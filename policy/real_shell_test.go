@@ -16,7 +16,6 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/effect"
-	"gatepost/policy/wild"
 	"gatepost/workspace/fixture"
 )
 
@@ -114,11 +113,9 @@ func predictsRun(parts []effect.Part, dir string, argv []string) (predicted, kno
 			predicted = predicted || slices.ContainsFunc(part.Effects, func(e effect.Effect) bool { return e.Unread })
 			continue
 		}
-		// A glob is predicted as all that any shell could match, in any order.
+		// A glob is predicted as all that any shell could match, and an unknown word may be several.
 		covers := (part.Argv[0] == argv[0] || strings.Contains(part.Argv[0], "\x00")) && !slices.ContainsFunc(argv[1:], func(arg string) bool {
-			return !slices.ContainsFunc(part.Argv, func(text string) bool {
-				return text == arg || strings.Contains(text, "\x00") && wild.Match(strings.ReplaceAll(text, "\x00", "*"), arg)
-			})
+			return !part.Unknown && !slices.Contains(part.Argv, arg)
 		})
 		predicted, known = predicted || covers, known || part.RealDir == dir && slices.Equal(part.Argv, argv)
 	}

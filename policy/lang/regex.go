@@ -37,8 +37,11 @@ func translate(pattern string, syntax effect.Syntax) (string, bool) {
 	for i, piece := 0, 0; i < len(pattern); i++ {
 		c, last := pattern[i], out.String()[piece:]
 		atStart, repeated := last == "" || last == "(" || last == "|" || last == "^", last == "+" || last == "}"
+		anchored := strings.Contains(last, `\b`) || last == `\B` || strings.HasPrefix(last, "(?:|") || strings.HasPrefix(last, "(?:^")
 		piece = out.Len()
 		switch {
+		case c == '*' && anchored:
+			return "", false // GNU grep takes it for itself
 		case c == '[':
 			end := bracketEnd(pattern[i+1:])
 			if end < 0 {
@@ -56,7 +59,7 @@ func translate(pattern string, syntax effect.Syntax) (string, bool) {
 		case c == '\\' && i+1 < len(pattern):
 			i++
 			escape, ok := translateEscape(pattern[i], syntax)
-			if !ok || escape == "{" && oddCount(pattern[i+1:]) || escape == "?" && (atStart || repeated) ||
+			if !ok || escape == "{" && oddCount(pattern[i+1:]) || escape == "?" && repeated || strings.Contains("?+{", escape) && (atStart || anchored) ||
 				strings.IndexByte("bB<>", pattern[i]) >= 0 && strings.ContainsFunc(pattern[:min(len(pattern), 256)], func(r rune) bool { return r >= 0x80 }) {
 				return "", false
 			}

@@ -24,7 +24,11 @@ func (s *Step) git() {
 	s.flags()
 	u := s.use
 	// Only the flags before the subcommand set configuration.
-	for i, w := range s.argv[1 : 1+u.After] {
+	global := s.argv[1 : 1+u.After]
+	if len(u.Names) == 0 {
+		global = s.argv[1:] // it may be an alias that they define
+	}
+	for i, w := range global {
 		if w.Is("-c") && i+2 < len(s.argv) {
 			if setting := s.argv[i+2]; !setting.Known() || !wild.MatchAny(safeGitConfig, strings.ToLower(setting.Text)) {
 				s.launches("-c", setting)

@@ -206,6 +206,9 @@ func (s *Step) describe() {
 	calm := true
 	for _, action := range u.Actions {
 		s.Trace.Add(s.At, effect.Effect{Kind: action.Kind, Why: action.Why, Preset: action.Preset, Own: true})
+		if action.Kind == effect.RunsProgram {
+			part.Effects[len(part.Effects)-1].Blind = effect.BlindRun
+		}
 		calm = calm && action.Kind.Risk() == effect.Low
 	}
 	if u.Strange != "" {

@@ -16,7 +16,8 @@ func isBuiltin(name string) bool {
 	switch name {
 	case "cd", "pushd", "popd", "pwd", "echo", "printf", "test", "[", ":", "true", "false", "exit", "return", "break", "continue",
 		"shift", "set", "unset", "read", "mapfile", "readarray", "export", "declare", "typeset", "local", "readonly", "eval", "trap",
-		"alias", "source", ".", "command", "builtin", "exec", "type", "wait", "jobs", "deactivate", "let":
+		"alias", "source", ".", "command", "builtin", "exec", "type", "wait", "jobs", "deactivate", "let",
+		"noglob", "nocorrect", "repeat", "-":
 		return true
 	}
 	return false
@@ -71,6 +72,13 @@ func (s *shell) builtin(step *program.Step, node syntax.Node, here dirs, argv []
 	case "source", ".":
 		source(step, args)
 	case "command", "builtin", "exec":
+		return s.bypass(step, node, here, argv)
+	case "noglob", "nocorrect", "repeat", "-":
+		// zsh runs the command that follows, in a way of its own.
+		step.Does(effect.UnlistedCommand, "changes how zsh runs a command")
+		if name == "repeat" && len(args) > 0 {
+			argv = argv[1:]
+		}
 		return s.bypass(step, node, here, argv)
 	case "let", "wait", "jobs":
 		if name == "let" || slices.ContainsFunc(args, func(w word.Word) bool { return !w.Numeric() && !catalog.Listed("-l -n %1 %2", w.Text) }) {

@@ -174,8 +174,9 @@ func (b *builder) finish() {
 		if len(matches) == 0 {
 			matches = []string{field.Text}
 		}
+		guessed := len(matches) > 1 && (b.runner.Trace.Dirty() || strings.HasPrefix(glob, ".") && !strings.HasPrefix(glob, "./") || strings.Contains(glob, "/.") || strings.Contains(glob, "[") || strings.Contains(glob, "**"))
 		for _, match := range matches {
-			b.out = append(b.out, word.Word{Text: match, Whole: whole})
+			b.out = append(b.out, word.Word{Text: match, Whole: whole, Guessed: guessed})
 		}
 	}
 	if len(b.out) > b.limit {

@@ -64,8 +64,16 @@ func (s *shell) stmt(stmt *syntax.Stmt, from dirs, stdin *word.Word) flow {
 	if stmt.Background || stmt.Coprocess || stmt.Disown {
 		s.forks++
 		defer func() { s.forks-- }()
-		s.aside(func() { s.subshell(from, func(d dirs) flow { return s.redirected(stmt, d, shared(stdin)) }) })
-		return stay(from)
+		job, ends := func(d dirs) flow { return s.redirected(stmt, d, shared(stdin)) }, from
+		s.aside(func() {
+			if list, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && (list.Op == syntax.AndStmt || list.Op == syntax.OrStmt) {
+				// zsh runs all but the last link in this shell.
+				ends = from.or(s.maybe(func() flow { return job(from) }).any())
+			} else {
+				s.subshell(from, job)
+			}
+		})
+		return stay(ends)
 	}
 	f := s.redirected(stmt, from, stdin)
 	if stmt.Negated {

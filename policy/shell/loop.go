@@ -88,8 +88,13 @@ func (s *shell) forLoop(loop *syntax.ForClause, here dirs, stdin *word.Word) flo
 			continue
 		}
 		var jumped bool
+		before, mark := at, len(s.vars.log)
 		if at, jumped = s.jumping(func() flow { return round(at) }); jumped {
 			exits = exits.or(at)
+		}
+		if item.Guessed {
+			s.weaken(mark)
+			at = at.or(before)
 		}
 	}
 	if len(exits) > 0 {
@@ -106,6 +111,6 @@ func held(w word.Word) word.Word {
 			w.Files[i].Reach.Split = true
 		}
 	}
-	w.Split = false
+	w.Split, w.Guessed = false, false
 	return w
 }

@@ -22,7 +22,7 @@ func echo(args []word.Word) (out word.Word) {
 	texts := make([]string, len(args))
 	for i, arg := range args {
 		// Shells differ on flags and backslashes.
-		if texts[i] = arg.Text; !arg.Known() || strings.Contains(arg.Text, `\`) || i == 0 && len(arg.Text) > 0 && strings.Trim(arg.Text[1:], "neE") == "" && arg.Text[0] == '-' {
+		if texts[i] = arg.Text; !arg.Known() || arg.Guessed || strings.Contains(arg.Text, `\`) || i == 0 && len(arg.Text) > 0 && strings.Trim(arg.Text[1:], "neE") == "" && arg.Text[0] == '-' {
 			return word.Unknown(word.Any)
 		}
 	}
@@ -45,7 +45,7 @@ func (s *shell) printf(step *program.Step, node syntax.Node, args []word.Word) w
 	pieces := strings.Split(strings.ReplaceAll(args[0].Text, `\n`, "\n"), "%s")
 	if format := strings.Join(pieces, ""); evaluates(args[0], args[1:]) {
 		step.Note(effect.ShellExpansion, effect.BlindAll, "The format of `printf` may evaluate an argument.")
-	} else if !strings.ContainsAny(format, `%\`) && !slices.ContainsFunc(args, func(w word.Word) bool { return !w.Known() }) {
+	} else if !strings.ContainsAny(format, `%\`) && !slices.ContainsFunc(args, func(w word.Word) bool { return !w.Known() || w.Guessed && !strings.HasSuffix(format, "\n") }) {
 		return word.Of(fillFormat(step.Trace, pieces, args[1:]))
 	}
 	return unknown

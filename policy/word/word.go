@@ -32,6 +32,8 @@ type Word struct {
 	Secret bool
 	// Whole is set when it came from a glob that takes all of a directory.
 	Whole bool
+	// Guessed is set for one of several matches of a glob, not all of which need be there.
+	Guessed bool
 	// Numbered, for lines that each start with a number, is the character that follows it.
 	Numbered byte
 	// Files, when the word is a single hole, are the files that it may name.
