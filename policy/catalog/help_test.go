@@ -89,11 +89,12 @@ func misleadingHelp(command string, h helpFlag) bool {
 			// The help leaves out the value.
 			"ag": "-G", "coverage run": "-m", "file": "-P", "pkg-config": "--atleast-version", "pkgconf": "--atleast-version",
 			"prove": "-I -M -P -e", "shasum": "-a", "unzip": "-x", "uv run": "-m -s", "zip": "-x",
+			"uvu": "-i -r", "vale": "--config --glob --minAlertLevel --output",
 			"knip":         "--include --exclude --tags --fix-type --preprocessor --reporter --max-issues",
 			"svelte-check": "--workspace --output --tsconfig --ignore --threshold",
 			"npm ci":       "--omit --include", "npm ls": "--depth --omit --include", "npm pack": "--pack-destination", "npm exec": "--package", "npx": "--package",
 			// The help shows operands, or the value of another spelling.
-			"dpkg": "--compare-versions", "dpkg-query": "-L -S", "sort": "-c -C", "strace": "-q -qq -x -yy", "xxd": "-r",
+			"dpkg": "--compare-versions", "pnpm install": "-s", "dpkg-query": "-L -S", "sort": "-c -C", "strace": "-q -qq -x -yy", "xxd": "-r",
 			"npm-run-all": "-p --serial", "run-p": "-p --serial", "run-s": "-p --serial",
 		}[command], name)
 	})
