@@ -15,7 +15,7 @@ func TestRunnersFollowPackageScripts(t *testing.T) {
 	expect(t, w, []string{
 		"turbo run lint", "turbo test --filter=web", "lerna run lint", "yarn workspaces foreach -A run lint", "yarn workspaces run lint", "bun --filter web test",
 	}, []string{
-		"turbo run test", "turbo test --filter=api", "lerna run test", "yarn workspaces foreach -A run test", "yarn workspaces run test", "bun --filter api test",
+		"turbo run lint test", "turbo test --filter=api", "lerna run test", "yarn workspaces foreach -A run test", "yarn workspaces run test", "bun --filter api test",
 	})
 }
 
