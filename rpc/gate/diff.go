@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.lsp.dev/uri"
@@ -67,7 +68,7 @@ func summarise(p *wire.Preview) string {
 	}
 	switch {
 	case len(pieces) > 0:
-		return strings.Join(pieces, "; ")
+		return strings.Join(slices.Compact(pieces), "; ")
 	case p.Pending:
 		return "Working out what would change…"
 	}
