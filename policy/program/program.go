@@ -305,6 +305,24 @@ func respell(handler string, args []word.Word) []word.Word {
 		return respellJq(args)
 	case "tar":
 		return respellTar(args)
+	case "msbuild":
+		return respellSlashes(args)
+	case "rustup":
+		// A numbered toolchain works as the stable one does.
+		if len(args) > 0 && strings.HasPrefix(args[0].Text, "+1.") && strings.Trim(args[0].Text[1:], "0123456789.") == "" {
+			return append([]word.Word{word.Of("+stable")}, args[1:]...)
+		}
+	}
+	return args
+}
+
+// respellSlashes turns MSBuild's /p:NAME=VALUE and the like into flags.
+func respellSlashes(args []word.Word) []word.Word {
+	args = slices.Clone(args)
+	for i, w := range args {
+		if name, _, _ := strings.Cut(w.Text, ":"); catalog.Listed("/p /property /v /verbosity /t /target /clp /m /nologo /nr /nowarn /warnaserror /tl", name) {
+			args[i].Text = "-" + w.Text[1:]
+		}
 	}
 	return args
 }
