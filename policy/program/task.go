@@ -111,7 +111,7 @@ func (s *Step) makeGoals(words []word.Word) {
 		if name, value, ok := strings.Cut(w.Text, "="); ok {
 			variables = append(variables, w.Text)
 			s.taskVariable(name, value)
-		} else if w.Text != "" && !(w.Numeric() && s.use.Has("-j --jobs")) {
+		} else if w.Text != "" && (!w.Numeric() || !s.use.Has("-j --jobs")) {
 			goals = append(goals, w.Text)
 		}
 	}

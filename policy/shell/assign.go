@@ -21,7 +21,7 @@ const (
 	integers = "COLUMNS LINES SHLVL HISTCMD HISTSIZE SAVEHIST SRANDOM MAILCHECK FUNCNEST KEYTIMEOUT LISTMAX LOGCHECK GID EGID ERRNO " +
 		"TMOUT PERIOD BAUD DIRSTACKSIZE REPORTTIME REPORTMEMORY TRY_BLOCK_ERROR TRY_BLOCK_INTERRUPT ZLE_RPROMPT_INDENT"
 	// maxAppended is the longest text, in bytes, and maxElements the longest array that += is followed for.
-	maxAppended, maxElements = 4096, 256
+	maxAppended, maxElements = 1024, 256
 )
 
 // assign sets a shell variable. One that programs or the shell itself read is

@@ -151,6 +151,8 @@ func (b *builder) operate(p *syntax.ParamExp, value, operand word.Word) (word.Wo
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
 		if value.Known() && value.Text != "" {
 			return value, true
+		} else if value.Is("") && op == syntax.DefaultUnsetOrNull && !strings.ContainsAny(operand.Text, `~\`) {
+			return operand, literal
 		} else if op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull {
 			b.assign(p, b.dir, p.Param.Value, variable{set: true, value: value.Or(operand)})
 		}
