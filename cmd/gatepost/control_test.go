@@ -73,7 +73,7 @@ func TestAnsweringWithoutAnEditor(t *testing.T) {
 	c.hook("git push origin main")(true)
 	c.hook("git push origin main")(false)
 
-	c.step(0, "until the session ends", "approve", "--for", "session")
+	c.step(0, "for this session", "approve", "--for", "session")
 	c.hook("git push origin main")(true)
 	c.step(1, "--all", "grants", "revoke")
 	c.step(1, "no grant", "grants", "revoke", "nothing")
@@ -85,6 +85,28 @@ func TestAnsweringWithoutAnEditor(t *testing.T) {
 	c.step(0, "Removed", "rules", "remove", firstID(c.step(0, "allow git push", "rules", "list")))
 	c.step(0, "No rule", "rules")
 	c.hook("git push origin other")(false)
+}
+
+func TestCommandsSayWhatTheyApplyTo(t *testing.T) {
+	c := newControlled(t)
+	call := func(session, dir, command string) {
+		c.Run(fmt.Sprintf(`{"session_id": %q, "cwd": %q, "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": %q}}`,
+			session, dir, command), "hook", "codex")
+	}
+	call("first", c.Root, "ls")
+	call("second", c.Root, "git push here")
+	call("third", filepath.Dir(c.Write("~/other/a", "")), "git push elsewhere")
+	c.step(0, "git push here", "approve", "--show")
+	c.step(0, "--for session or project or everywhere", "approve", "--show")
+	c.step(0, "--session names another", "mode", "plan")
+	c.step(0, "does not exist", "add-dir", "../misspelt")
+	c.step(1, "--by takes", "log", "--by", "headles", "--exit-code")
+
+	c.step(0, "none open", "status")
+	editor := rpctest.Start(t, c.World, rpctest.Options{})
+	c.step(0, `"editor":true`, "status", "--json")
+	editor.Kill()
+	c.step(0, "none open", "status")
 }
 
 func TestModeAndDirectoryCommands(t *testing.T) {

@@ -144,5 +144,9 @@ func (in *installer) offerNextSteps(cmd *cobra.Command) {
 	if sources := importer.Detect(in.view.Dirs, root); len(sources) > 0 {
 		sayLine(cmd, "There are permission settings to bring over (%s): `gatepost import` shows them and asks.", strings.Join(sources, ", "))
 	}
+	if root != "" && !in.view.TrustKnown {
+		sayLine(cmd, "Edits and checks ask until you trust a project: in your editor, or with `gatepost trust`.")
+	}
+	sayLine(cmd, "Questions appear in the editor that has the project open, or in `gatepost inbox`.")
 	sayLine(cmd, "`gatepost doctor` checks the set-up.")
 }

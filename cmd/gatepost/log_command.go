@@ -37,6 +37,9 @@ func logCommand() *cobra.Command {
 					return fmt.Errorf("--decision takes allow, ask or deny, not %q", d)
 				}
 			}
+			if filter.By != "" && !slices.Contains(gate.Deciders(), filter.By) {
+				return fmt.Errorf("--by takes one of %s, not %q", strings.Join(gate.Deciders(), ", "), filter.By)
+			}
 			if limit < 0 {
 				return errors.New("--limit cannot be negative; 0 shows everything")
 			}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,6 +28,9 @@ or a profile from your settings. "default" follows the settings again.`,
 		RunE: withControl(func(c *control, args []string) error {
 			session, err := c.Current(name, c.cwd)
 			unused := errors.Is(err, gate.ErrNoSession)
+			if err == nil && name == "" && !save {
+				defer c.mentionOthers(session)
+			}
 			switch {
 			case len(args) == 0 && (unused || save):
 				status, err := c.Status(c.cwd)
@@ -68,6 +72,20 @@ or a profile from your settings. "default" follows the settings again.`,
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "confirm a switch to full")
 	cmd.MarkFlagsMutuallyExclusive("session", "save")
 	return cmd
+}
+
+// mentionOthers says which of the project's sessions a command left out.
+func (c *control) mentionOthers(chosen wire.Session) {
+	here, _ := c.SessionsIn(c.cwd) // Current has just read them
+	if len(here) < 2 {
+		return
+	}
+	c.cmd.PrintErrf("That is only %s, which called last. --session names another:\n", chosen.Label)
+	for _, other := range here[:min(len(here), 6)] {
+		if other.ID != chosen.ID {
+			c.cmd.PrintErrf("  %s: %s\n", other.Label, other.Detail)
+		}
+	}
 }
 
 // listCommand makes a command that lists, with or without the word "list".
@@ -185,9 +203,12 @@ deny rule or any other refusal.`,
 		Args:    cobra.NoArgs,
 		RunE: withControl(func(c *control, _ []string) error {
 			present := func() (gate.Denial, error) {
-				denial, err := c.LastDenial(name)
+				denial, err := c.LastDenial(name, c.cwd)
 				if err == nil {
 					c.printf("%s\n\n    %s\n\n", denial.Summary, strings.ReplaceAll(denial.Subject.Full, "\n", "\n    "))
+				}
+				if lasting := lastingChoices(denial); len(lasting) > 0 && !slices.Contains(lasting, choice) {
+					c.printf("To allow it for longer, use --for %s.\n", strings.Join(lasting, " or "))
 				}
 				return denial, err
 			}
@@ -214,9 +235,14 @@ deny rule or any other refusal.`,
 			})
 		}),
 	}
-	sessionFlag(cmd, &name, "any")
+	sessionFlag(cmd, &name, "any, this project's first")
 	cmd.Flags().StringVar(&choice, "for", wire.AllowOnce, "how far the approval reaches: once, session, project or everywhere")
 	cmd.Flags().BoolVar(&show, "show", false, "only show the call")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask on a terminal")
 	return cmd
+}
+
+func lastingChoices(denial gate.Denial) []string {
+	return slices.DeleteFunc([]string{wire.AllowSession, wire.AllowProject, wire.AllowEverywhere},
+		func(choice string) bool { return denial.Covers[choice] == "" })
 }

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"gatepost/rpc/socket"
 )
 
 func statusCommand() *cobra.Command {
@@ -17,14 +19,18 @@ func statusCommand() *cobra.Command {
 			s, err := c.Status(c.cwd)
 			if err != nil {
 				return err
-			} else if asJSON {
+			} else if s.Editor = socket.Held(c.dirs, c.cwd); asJSON {
 				return c.printJSON(s)
 			}
 			trust := "trusted"
 			if !s.Trusted {
 				trust = "not trusted, so only plain reads run unasked (see `gatepost trust`)"
 			}
-			c.printf("Project   %s\nTrust     %s\nMode      %s\nSandbox   %s\nReviewer  %s\n", s.Root, trust, s.Mode, s.Sandbox, s.Reviewer)
+			editor := "open, and gets the questions"
+			if !s.Editor {
+				editor = "none open here, so agents ask by themselves or are denied (see `gatepost inbox`)"
+			}
+			c.printf("Project   %s\nTrust     %s\nEditor    %s\nMode      %s\nSandbox   %s\nReviewer  %s\n", s.Root, trust, editor, s.Mode, s.Sandbox, s.Reviewer)
 			for _, note := range s.Notes {
 				c.printf("Note      %s\n", note)
 			}

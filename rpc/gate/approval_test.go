@@ -107,7 +107,11 @@ func TestSavedRulesAndNever(t *testing.T) {
 	d.choose(d.shell(push), wire.AllowProject, allow)
 	d.gets(d.shell("git push origin other"), allow, "")
 	d.asks(d.shell("git push --force origin main"))
-	d.choose(d.shell("git fetch"), wire.Never, deny)
+	fetch := d.start(d.shell("git fetch"))
+	p := d.prompt(fetch)
+	d.holds(p.Choices[len(p.Choices)-1].Confirm, "git fetch with any arguments", "every project")
+	p.answer <- wire.Answer{Choice: wire.Never, Confirmed: true}
+	d.ends(fetch, deny, "")
 	d.gets(d.shell("git fetch"), deny, "")
 	text, _ := os.ReadFile(d.Dirs.Settings())
 	d.holds(string(text), "// mine", "projectConfig", "clears")

@@ -23,7 +23,20 @@ const (
 	byWithdraw = "withdrawn"
 	byLimit    = "limit"
 	byFault    = "fault"
+	// These only end grants.
+	bySessionEnd = "session-end"
+	byTurnEnd    = "turn-end"
+	byReplaced   = "replaced"
 )
+
+// Deciders lists all that a record of the log can name as having decided.
+func Deciders() []string {
+	return []string{
+		string(policy.ByRefusal), string(policy.ByGuard), string(policy.ByRule), string(policy.ByGrant), string(policy.ByMode),
+		byUser, byReviewer, byAgent, byNobody, byHeadless, byTimeout, byWithdraw, byLimit, byFault,
+		bySessionEnd, byTurnEnd, byReplaced,
+	}
+}
 
 // maxCalls bounds the calls of one request, each of which is judged in turn.
 const maxCalls = 1000

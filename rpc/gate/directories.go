@@ -3,6 +3,8 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 
 	"gatepost/rpc/audit"
@@ -48,7 +50,7 @@ func (g *Gate) SaveDirectory(dir, path string) (wire.Outcome, error) {
 		return wire.Outcome{}, err
 	}
 	v.log(audit.Record{Event: audit.Directory, By: byUser, Subject: v.clean(real), Reason: "It is now part of every session."})
-	return wire.Outcome{Message: wire.Visible(real) + " is now part of every session."}, nil
+	return wire.Outcome{Message: wire.Visible(real) + " is now part of every session." + ifMissing(real)}, nil
 }
 
 // SetDirectory adds a directory to a session's extra ones, or removes it.
@@ -78,12 +80,20 @@ func (g *Gate) SetDirectory(name, path string, add bool) (wire.Outcome, error) {
 	}); err != nil {
 		return wire.Outcome{}, err
 	}
-	change := "is no longer part of"
+	change, note := "is no longer part of", ""
 	if add {
-		change = "is now part of"
+		change, note = "is now part of", ifMissing(real)
 	}
 	v := g.about(&e)
 	v.log(audit.Record{Event: audit.Directory, By: byUser, Subject: v.clean(real), Reason: "It " + change + " the session."})
 	g.Reloaded()
-	return wire.Outcome{Message: wire.Visible(real) + " " + change + " " + sessionLabel(&e) + "."}, nil
+	return wire.Outcome{Message: wire.Visible(real) + " " + change + " " + sessionLabel(&e) + "." + note}, nil
+}
+
+// ifMissing points out what may be a typing mistake.
+func ifMissing(dir string) string {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return " It does not exist yet."
+	}
+	return ""
 }

@@ -69,7 +69,7 @@ func (v *visit) end() {
 		ended = s.Grants
 		s.Ended, s.Grants, s.Skills, s.Answers, s.Retry = true, nil, nil, nil, nil
 	})
-	v.logRevoked(ended, "session-end")
+	v.logRevoked(ended, bySessionEnd)
 	v.gate.sessions.ForgetMessages(v.key)
 }
 
@@ -87,7 +87,7 @@ func (v *visit) beginTurn(prompt string) {
 			ended, s.Grants = s.Grants, nil
 		}
 	})
-	v.logRevoked(ended, "turn-end")
+	v.logRevoked(ended, byTurnEnd)
 	message := session.Message{Turn: v.turn(), Text: v.clean(prompt)}
 	if len(message.Text) > maxMessage {
 		if text := []rune(message.Text); len(text) > maxMessage {

@@ -33,7 +33,7 @@ func (v *visit) grant(offered []policy.Grant, turn string) error {
 	if err != nil {
 		return err
 	}
-	v.logRevoked(replaced, "replaced")
+	v.logRevoked(replaced, byReplaced)
 	for _, grant := range grants {
 		v.log(audit.Record{Event: audit.Granted, By: byUser, ID: grant.ID, Subject: grant.Covers, Owner: grant.Owner, Fingerprint: v.clean(grant.Value)})
 	}

@@ -34,7 +34,7 @@ func TestReviewer(t *testing.T) {
 
 	verdict.Store("deny")
 	d.gets(d.shell("./run.sh 3"), deny, "gatepost approve")
-	denial, err := d.LastDenial("")
+	denial, err := d.LastDenial("", "")
 	d.must(err)
 	d.done(d.Retry(denial.ID, wire.AllowOnce))
 	d.gets(d.shell("./run.sh 3"), allow, "one retry")

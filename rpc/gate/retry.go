@@ -51,7 +51,7 @@ type Denial struct {
 	Covers map[string]string
 }
 
-func (g *Gate) lastDenial(name string) (session.Denial, error) {
+func (g *Gate) lastDenial(name, dir string) (session.Denial, error) {
 	denials, err := g.sessions.Denials(g.now().Add(-retryWindow))
 	var only session.Entry
 	if err == nil && name != "" {
@@ -61,6 +61,11 @@ func (g *Gate) lastDenial(name string) (session.Denial, error) {
 		return session.Denial{}, err
 	}
 	at := slices.IndexFunc(denials, func(d session.Denial) bool { return d.Key == only.Key || name == "" && g.holds(d.Root) })
+	if name == "" && dir != "" {
+		if here, err := g.viewAt(dir); err == nil {
+			at = max(at, slices.IndexFunc(denials, func(d session.Denial) bool { return d.Root == here.Root }))
+		}
+	}
 	if at < 0 {
 		return session.Denial{}, errors.New("no call was denied for want of an answer in the last ten minutes (what a rule or the mode refuses cannot be approved)")
 	}
@@ -68,9 +73,10 @@ func (g *Gate) lastDenial(name string) (session.Denial, error) {
 }
 
 // LastDenial returns the last call that was denied for want of someone to ask,
-// or by the reviewer: in the session with a name, or with none in any.
-func (g *Gate) LastDenial(name string) (Denial, error) {
-	d, err := g.lastDenial(name)
+// or by the reviewer: in the session with a name, or with none in any. One in
+// the project that holds dir, if that is set, comes before newer ones elsewhere.
+func (g *Gate) LastDenial(name, dir string) (Denial, error) {
+	d, err := g.lastDenial(name, dir)
 	if err != nil {
 		return Denial{}, err
 	}
@@ -78,7 +84,7 @@ func (g *Gate) LastDenial(name string) (Denial, error) {
 	shown.Summary = fmt.Sprintf("%s was denied a %s call in %s at %s.\n%s",
 		agentName(d.Agent), wire.Visible(d.Tool), wire.Visible(d.Cwd), d.Time.Local().Format("15:04:05"), wire.Visible(d.Reason))
 	if len(d.Grants) > 0 {
-		shown.Covers[wire.AllowSession] = "until the session ends, " + wire.Visible(grantsText(d.Grants))
+		shown.Covers[wire.AllowSession] = "for this session: " + wire.Visible(grantsText(d.Grants))
 	}
 	if len(d.Rules) > 0 {
 		rules := wire.Visible(rulesText(d.Rules, ruleCovers))

@@ -154,7 +154,7 @@ func TestRetry(t *testing.T) {
 	d := noEditor(t, "")
 	approve := func(choice string) {
 		t.Helper()
-		denial, err := d.LastDenial("")
+		denial, err := d.LastDenial("", "")
 		d.must(err)
 		d.done(d.Retry(denial.ID, choice))
 	}
@@ -174,7 +174,7 @@ func TestRetry(t *testing.T) {
 	d.ahead.Store(int64(11 * time.Minute))
 	d.gets(run, deny, "")
 	d.ahead.Store(int64(22 * time.Minute))
-	if _, err := d.LastDenial(""); err == nil {
+	if _, err := d.LastDenial("", ""); err == nil {
 		t.Error("a denial outlived ten minutes")
 	}
 
@@ -182,7 +182,7 @@ func TestRetry(t *testing.T) {
 	approve(wire.AllowOnce)
 	d.done(d.SetMode("s1", "plan", false))
 	d.gets(d.shell(push), deny, "")
-	if _, err := d.LastDenial(""); err == nil {
+	if _, err := d.LastDenial("", ""); err == nil {
 		t.Error("a refusal can be approved")
 	}
 }
@@ -190,7 +190,7 @@ func TestRetry(t *testing.T) {
 func TestARetryIsSpentOnce(t *testing.T) {
 	d := noEditor(t, "")
 	d.gets(d.shell(push), deny, "")
-	denial, _ := d.LastDenial("s1")
+	denial, _ := d.LastDenial("s1", "")
 	d.done(d.Retry(denial.ID, wire.AllowOnce))
 	var racing []<-chan gate.Answer
 	for range 16 {

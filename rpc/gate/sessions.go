@@ -139,21 +139,41 @@ func (g *Gate) describe(e *session.Entry) wire.Session {
 	}
 }
 
-// Current returns the session with a name, or with none the one that called
-// last in the project that holds dir.
-func (g *Gate) Current(name, dir string) (wire.Session, error) {
-	entries, err := g.selected(name)
+// SessionsIn lists the live sessions of the project that holds dir, newest
+// first and without sub-agents. With none, the error is ErrNoSession.
+func (g *Gate) SessionsIn(dir string) (list []wire.Session, err error) {
+	entries, err := g.selected("")
 	if err != nil {
-		return wire.Session{}, err
+		return nil, err
 	}
 	here, err := g.viewAt(dir)
 	if err != nil {
-		return wire.Session{}, err
+		return nil, err
 	}
 	for _, e := range entries {
-		if name != "" || e.Root == here.Root && e.Parent == "" {
-			return g.describe(&e), nil
+		if e.Root == here.Root && e.Parent == "" {
+			list = append(list, g.describe(&e))
 		}
 	}
-	return wire.Session{}, fmt.Errorf("%w in %s", ErrNoSession, here.Root)
+	if len(list) == 0 {
+		return nil, fmt.Errorf("%w in %s", ErrNoSession, here.Root)
+	}
+	return list, nil
+}
+
+// Current returns the session with a name, or with none the one that called
+// last in the project that holds dir.
+func (g *Gate) Current(name, dir string) (wire.Session, error) {
+	if name != "" {
+		e, err := g.sessions.Find(name)
+		if err != nil {
+			return wire.Session{}, err
+		}
+		return g.describe(&e), nil
+	}
+	list, err := g.SessionsIn(dir)
+	if err != nil {
+		return wire.Session{}, err
+	}
+	return list[0], nil
 }

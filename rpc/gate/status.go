@@ -13,6 +13,8 @@ type Status struct {
 	Root     string `json:"root"`
 	RealRoot string `json:"-"` // exact
 	Trusted  bool   `json:"trusted"`
+	// Editor is for the caller to set: a window holds the project.
+	Editor bool `json:"editor"`
 	// Mode is the one that new sessions get.
 	Mode     string `json:"mode"`
 	Sandbox  string `json:"sandbox"`
@@ -57,7 +59,7 @@ func (g *Gate) Status(dir string) (Status, error) {
 	for _, pending := range snapshot.Pending {
 		note("What " + pending.File + " loosens does not apply until you accept it.")
 	}
-	if denial, err := g.LastDenial(""); err == nil {
+	if denial, err := g.LastDenial("", dir); err == nil {
 		note("`gatepost approve` can still allow: " + denial.Subject.Summary)
 	}
 	s.Sessions, err = g.Sessions()

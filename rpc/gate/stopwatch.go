@@ -9,6 +9,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/audit"
+	"gatepost/rpc/session"
 )
 
 const (
@@ -87,7 +88,7 @@ func failed(err error) policy.Decision {
 func (g *Gate) abandon(req *Request, err error) Answer {
 	d, logged := failed(err), make(chan struct{})
 	record := audit.Record{
-		Time: g.now(), Event: audit.Decided, Agent: req.Agent, Session: req.Session, By: byFault,
+		Time: g.now(), Event: audit.Decided, Agent: req.Agent, Session: req.Session, Key: session.Key(req.Agent, req.Session), By: byFault,
 		Decision: string(d.Decision), Risk: string(d.Risk), Rule: d.Rule, Reason: d.Reason,
 	}
 	go func() {

@@ -73,7 +73,7 @@ func (s *server) retry(_ context.Context, p *wire.Retry) (wire.Outcome, error) {
 	if p.Token != "" {
 		return s.gate.Retry(p.Token, wire.AllowOnce)
 	}
-	denial, err := s.gate.LastDenial("")
+	denial, err := s.gate.LastDenial("", "")
 	if err != nil {
 		return wire.Outcome{}, err
 	}

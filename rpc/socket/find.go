@@ -1,6 +1,7 @@
 package socket
 
 import (
+	"errors"
 	"hash/fnv"
 	"os"
 	"slices"
@@ -8,8 +9,22 @@ import (
 
 	"gatepost/rpc/gate"
 	"gatepost/workspace/gitdir"
+	"gatepost/workspace/home"
 	"gatepost/workspace/paths"
 )
+
+// Held reports whether a window that holds dir is open.
+func Held(dirs home.Dirs, dir string) bool {
+	windows := registryOf(dirs)
+	entries, _ := windows.read() // a list that cannot be read leads hooks to no window either
+	return slices.ContainsFunc(windows.candidates(entries, dir, &gate.Caller{}), func(e entry) bool {
+		c, err := dial(windows.path(e.window, socketName))
+		if err == nil {
+			c.Close()
+		}
+		return !errors.Is(err, errStale)
+	})
+}
 
 // candidates returns the windows that hold dir, best first: the one that has
 // the session, then the deepest root, then the last focused.
