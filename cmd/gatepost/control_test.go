@@ -105,6 +105,12 @@ func TestCommandsSayWhatTheyApplyTo(t *testing.T) {
 	c.step(0, "none open", "status")
 	editor := rpctest.Start(t, c.World, rpctest.Options{})
 	c.step(0, `"editor":true`, "status", "--json")
+	for _, mode := range []string{"ask", "edits"} { // the editor's status bar follows
+		c.step(0, "is now", "mode", mode)
+		for status := (wire.Status{}); status.Mode != mode; {
+			editor.Next(wire.MethodDidChangeStatus, &status)
+		}
+	}
 	editor.Kill()
 	c.step(0, "none open", "status")
 }

@@ -24,6 +24,10 @@ const clockCheck = 500 * time.Millisecond
 
 const gaveUp = "The agent stopped waiting before the user answered."
 
+// ErrEditorLost, as the cause of a request's context, says that it was not the
+// agent that gave up.
+var ErrEditorLost = errors.New("the editor closed")
+
 // waiting accounts for pending approvals. Gate.mu guards it.
 type waiting struct {
 	count map[string]int // by session
@@ -179,10 +183,13 @@ func (t *trial) put(ctx context.Context, q *question) (o outcome, next *question
 		if t.watch.allow(choreTime); ticked {
 			look = t.sessionChanged()
 		}
-		switch {
-		case ctx.Err() != nil:
+		if cause := context.Cause(ctx); errors.Is(cause, ErrEditorLost) {
+			answer = &reply{err: cause}
+		} else if cause != nil {
 			why = gaveUp
 			return q.deny(byWithdraw, gaveUp), nil
+		}
+		switch {
 		case g.now().After(q.approval.Expires):
 			why = "Nobody answered in time, so the call was denied."
 			reason := fmt.Sprintf("%s The user did not answer within %v.", q.Reason, t.view.Settings.ApprovalTimeout)

@@ -8,13 +8,11 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"gatepost/rpc/gate"
 	"gatepost/rpc/wire"
 )
 
-var (
-	errOver       = errors.New("this approval is no longer pending")
-	errEditorGone = errors.New("the editor closed")
-)
+var errOver = errors.New("this approval is no longer pending")
 
 // approvals are the questions that wait for the user.
 type approvals struct {
@@ -44,7 +42,7 @@ type question struct {
 func (a *approvals) Ask(ctx context.Context, approval *wire.Approval, updates <-chan *wire.Approval) (wire.Answer, error) {
 	q := &question{id: approval.ID, approval: approval, updated: make(chan struct{}, 1), over: make(chan struct{})}
 	if !a.add(q) {
-		return wire.Answer{}, errEditorGone
+		return wire.Answer{}, gate.ErrEditorLost
 	}
 	go a.present(q)
 	for {
@@ -98,7 +96,7 @@ func (a *approvals) close() {
 	a.closed = true
 	a.mu.Unlock()
 	for _, q := range a.questions() {
-		a.end(q, wire.Answer{}, errEditorGone)
+		a.end(q, wire.Answer{}, gate.ErrEditorLost)
 	}
 }
 

@@ -53,7 +53,7 @@ func (s *server) raise(key reviewKey, again bool, current func() bool, ask func(
 	s.reviews.raised[key] = r
 	s.background(func() {
 		defer r.withdraw(nil)
-		if err := ask(r.open); err != nil && r.open.Err() == nil && !errors.Is(err, errEditorGone) {
+		if err := ask(r.open); err != nil && r.open.Err() == nil && !errors.Is(err, gate.ErrEditorLost) {
 			s.warn(err.Error())
 		}
 	})

@@ -12,20 +12,37 @@ import (
 	"gatepost/workspace/settings"
 )
 
-// statusGap is the least time between two status notifications.
-const statusGap = 100 * time.Millisecond
+const (
+	// statusGap is the least time between two status notifications.
+	statusGap = 100 * time.Millisecond
+	// modeCheck is how often to look for a mode that `gatepost mode` has switched.
+	modeCheck = 2 * time.Second
+)
 
 func (s *server) statusChanged() { poke(s.changed) }
 
 // reportStatus keeps a client that shows the status up to date.
 func (s *server) reportStatus() {
-	for s.client != nil {
-		s.guard(func() { s.notify(wire.MethodDidChangeStatus, s.currentStatus()) })
+	if s.client == nil {
+		return
+	}
+	tick := time.NewTicker(modeCheck)
+	defer tick.Stop()
+	var shown wire.Status
+	for due := true; s.ctx.Err() == nil; {
+		s.guard(func() {
+			if due || s.gate.Mode() != shown.Mode {
+				shown = s.currentStatus()
+				s.notify(wire.MethodDidChangeStatus, shown)
+			}
+		})
 		s.pause(statusGap)
 		select {
 		case <-s.changed:
+			due = true
+		case <-tick.C:
+			due = false
 		case <-s.ctx.Done():
-			return
 		}
 	}
 }

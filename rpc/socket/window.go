@@ -52,8 +52,8 @@ func Listen(dirs home.Dirs, handler Handler) (*Window, error) {
 		w.remove()
 		return nil, fmt.Errorf("cannot open a socket in %s: %w", w.windows, err)
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	w.stop = stop
+	ctx, stop := context.WithCancelCause(context.Background())
+	w.stop = func() { stop(gate.ErrEditorLost) }
 	w.serving.Go(func() { w.accept(ctx) })
 	return w, nil
 }

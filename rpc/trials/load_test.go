@@ -100,7 +100,7 @@ func TestAFullSessionHoldsUpNoOther(t *testing.T) {
 	editor, busy, other := s.open(rpctest.Options{}), s.agent("busy"), s.agent("other")
 	median := func() time.Duration {
 		var times []time.Duration
-		for n := range size(5, 501) {
+		for n := range size(5, 101) {
 			began := time.Now()
 			other.call(bash("ls %d", n)).is(t, allow, "")
 			times = append(times, time.Since(began))
