@@ -43,11 +43,7 @@ func (e *Engine) Evaluate(call *Call, session *Session) Decision {
 	done := make(chan Decision, 1)
 	go func() {
 		stack.Reserve()
-		runner := runners.Get().(*program.Runner)
-		j := &judge{runner: runner, trace: effect.Trace{Parts: make([]effect.Part, 0, 3)}}
-		decision := e.evaluate(j, call, session, nil)
-		runners.Put(runner)
-		done <- decision
+		done <- e.Judge(call, session)
 	}()
 	timer := time.NewTimer(Timeout)
 	defer timer.Stop()
@@ -57,6 +53,13 @@ func (e *Engine) Evaluate(call *Call, session *Session) Decision {
 	case <-timer.C:
 		return TimedOut()
 	}
+}
+
+// Judge is Evaluate for a caller that keeps the time itself: a hung file system blocks it.
+func (e *Engine) Judge(call *Call, session *Session) Decision {
+	runner := runners.Get().(*program.Runner)
+	defer runners.Put(runner)
+	return e.evaluate(&judge{runner: runner, trace: effect.Trace{Parts: make([]effect.Part, 0, 2)}}, call, session, nil)
 }
 
 var runners = sync.Pool{New: func() any { return new(program.Runner) }}

@@ -75,7 +75,7 @@ func BenchmarkDecision(b *testing.B) {
 		allowed := 0
 		took := timed(func() {
 			for _, line := range lines {
-				if engine.Evaluate(shell(w, line), nil).Decision == policy.Allow {
+				if engine.Judge(shell(w, line), nil).Decision == policy.Allow {
 					allowed++
 				}
 			}

@@ -101,7 +101,7 @@ func (t *trial) judge() *judgment {
 				_, unreadable = mcp.Answers(t.gate.opts.Dirs)
 			}
 		}
-		rulings = append(rulings, ruling{t.engine.Evaluate(call, &s), call, &s, server})
+		rulings = append(rulings, ruling{t.engine.Judge(call, &s), call, &s, server})
 	}
 	j := combine(rulings)
 	if t.req.OwnPrompt && j.Mode == "full" && t.view.Settings.EngineSafetyPrompts {

@@ -10,6 +10,7 @@ import (
 	"gatepost/policy"
 	"gatepost/rpc/audit"
 	"gatepost/rpc/session"
+	"gatepost/workspace/stack"
 )
 
 const (
@@ -59,6 +60,7 @@ func timed[T any](ctx context.Context, work func(context.Context, *stopwatch) T)
 	var value T
 	done := make(chan error, 1)
 	go func() {
+		stack.Reserve()
 		defer func() {
 			if fault := recover(); fault != nil {
 				done <- fmt.Errorf("%v", fault)
