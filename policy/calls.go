@@ -29,9 +29,10 @@ func (j *judge) gatherCall() {
 	}
 	switch j.call.Tool {
 	case MCP:
-		if j.session.Server == ServerNever {
+		switch j.session.Server {
+		case ServerNever:
 			j.add(0, j.view, effect.UnknownTool, "The user never trusts the MCP server "+in.Server+".").refusal = true
-		} else if j.session.Server == ServerUntrusted {
+		case ServerUntrusted:
 			j.add(0, j.view, effect.UnknownTool, "The MCP server "+in.Server+" is not trusted as it is now configured.").guard = true
 		}
 	case WorkspaceMove:

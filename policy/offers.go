@@ -66,7 +66,8 @@ func managed(d Decision, source *Source) bool {
 }
 
 func (e *Engine) grantFor(call *Call, session *Session, d Decision, f *fact) (Grant, bool) {
-	if f.Step != ByMode && !(f.consent && f.path.Ask == nil && f.path.Maybe == nil) || f.view.Settings.GrantScope == "turn" && f.Risk.Rank() >= effect.High.Rank() {
+	liftable := f.Step == ByMode || f.consent && f.path.Ask == nil && f.path.Maybe == nil
+	if !liftable || f.view.Settings.GrantScope == "turn" && f.Risk.Rank() >= effect.High.Rank() {
 		return Grant{}, false
 	}
 	g := f.grant
