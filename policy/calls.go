@@ -20,6 +20,10 @@ func (j *judge) gatherCall() {
 		}
 		j.gatherSwitch(&s.Layers[i])
 	}
+	if len(j.book.secrets) < len(s.Secrets.Files) {
+		f := j.add(0, j.view, effect.UnclearTarget, "secrets.files has "+badGlob+", so any file may be a secret.")
+		f.guard, f.readOnly, f.Source = true, true, settingSource(j.view, "secrets.files", "")
+	}
 	if j.session.SubAgent && slices.ContainsFunc(s.Experimental.PrimaryTools, j.isTool) {
 		f := j.add(0, j.view, effect.Autonomy, "This tool is kept for the main agent.")
 		f.refusal, f.Source = true, settingSource(j.view, "experimental.primary_tools", "")

@@ -8,11 +8,8 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/places"
-	"gatepost/policy/program"
 	"gatepost/policy/rules"
 	"gatepost/workspace"
-	"gatepost/workspace/agentdir"
-	"gatepost/workspace/ignore"
 	"gatepost/workspace/paths"
 )
 
@@ -125,121 +122,9 @@ func (j *judge) mayMean(a *access) bool {
 	return a.zone == outside && inDir && parent != filepath.Dir(parent)
 }
 
-// gatherRefusal finds the changes that no mode lets run unasked.
-func (j *judge) gatherRefusal(a *access) bool {
-	wiped := a.Real
-	if a.Whole {
-		wiped = filepath.Dir(wiped)
-	}
-	wrecks := func(real string) bool { return places.System(places.Normal(real)) || paths.WithinFold(real, j.home()) }
-	switch {
-	case a.zone == inRoot && !a.Whole:
-	case a.Reach != nil && a.whole() && (wrecks(wiped) || wrecks(a.Real)):
-		j.addPath(a, effect.Forbidden, "It would wipe or re-own "+j.show(wiped)+".").refusal = true
-		return true
-	case places.Disk(places.Normal(a.Real)):
-		j.addPath(a, effect.Forbidden, "It would write to the disk "+a.Real+".").refusal = true
-		return true
-	}
-	for _, own := range j.ownFiles() {
-		below := paths.WithinFold(a.Real, own) && (a.Op == effect.Delete || a.Reach != nil && (a.Append || a.Reach.Named) || a.Other != "" && !j.isDir(a.Real))
-		if paths.WithinFold(own, a.Real) || paths.WithinFold(own, a.Path) || below && a.whole() {
-			j.addPath(a, effect.SelfProtection, "It would change "+j.show(own)+", which is Gatepost's own.").refusal = true
-			return true
-		} else if below || a.Other != "" && paths.WithinFold(a.Real, own) {
-			j.addPath(a, effect.AgentConfig, "It may change "+j.show(own)+", which is Gatepost's own.").guard = true
-			break
-		}
-	}
-	return false
-}
-
 func (j *judge) isDir(real string) bool {
 	_, isDir := j.trace.Memo.Stat(real)
 	return isDir
-}
-
-// gatherSensitive finds credentials, and files whose change leads to running code.
-func (j *judge) gatherSensitive(a *access) (flagged bool) {
-	if a.Op != effect.List && a.book.secret(&a.path) {
-		f := j.addPath(a, effect.SecretsFile, j.show(a.Path)+" holds credentials.")
-		f.guard, flagged = true, true
-	}
-	if !a.changes() && a.Op != effect.Mention {
-		return flagged
-	}
-	kind, hooks := j.protection(a)
-	switch {
-	case a.Op == effect.Mention && within(j.ownFiles(), a.Real):
-		j.addPath(a, effect.AgentConfig, "It may change "+j.show(a.Path)+", which is Gatepost's own.").guard = true
-	case hooks:
-		j.addPath(a, kind, j.show(a.Path)+" can switch agents' hooks off, or change what Gatepost allows.").guard = true
-	case kind == effect.GitInternals:
-		j.addPath(a, kind, j.show(a.Path)+" is git's own, and can make git run programs.")
-	case kind != "" && !j.isPlan(a):
-		j.addPath(a, kind, "Changing "+j.show(a.Path)+" leads to running code.")
-	default:
-		return flagged
-	}
-	return true
-}
-
-func (j *judge) protection(a *access) (kind effect.Kind, hooks bool) {
-	kind, hooks = places.Protected(a.book.name(a.Real), a.whole())
-	if a.Path != a.Real && !hooks {
-		name := a.book.name(a.Path)
-		if rel, ok := paths.Rel(a.path.Alias, a.Path); ok {
-			name = places.Normal(rel)
-		}
-		if other, hooks := places.Protected(name, a.whole()); other != "" {
-			return other, hooks
-		}
-	}
-	switch {
-	case hooks:
-	case a.zone != inRoot && j.inMovedAgentFolder(a), a.changes() && j.behindHookLink(a), a.whole() && a.Op == effect.Delete && j.holdsHooks(a.Real):
-		return effect.AgentConfig, true
-	case kind == "" && a.changes() && program.InVirtualenv(a.Real):
-		return effect.AgentConfig, false
-	}
-	return kind, hooks
-}
-
-// inMovedAgentFolder finds hook files in an agent's folder that a variable or a link has moved.
-func (j *judge) inMovedAgentFolder(a *access) bool {
-	for _, agent := range [...]string{"claude", "codex", "gemini", "copilot", "cursor", "opencode"} {
-		if rel, ok := paths.Rel(realOr(agentdir.Of(agent, j.view.Dirs.Home)), a.Real); ok {
-			_, hooks := places.Protected("."+agent+"/"+places.Normal(rel), a.whole())
-			return hooks
-		}
-	}
-	return false
-}
-
-// behindHookLink reports whether a path is a hook file of the root or the home
-// directory under another name, as in a repository of dotfiles.
-func (j *judge) behindHookLink(a *access) bool {
-	if ending := filepath.Ext(a.Real); ending != ".json" && ending != ".toml" && ending != ".jsonc" {
-		return false
-	}
-	return within(effect.Recall(j.trace.Memo, "hooks", a.view.Top, func() (reals []string) {
-		for _, dir := range [...]string{a.view.Top, j.view.Dirs.Home} {
-			for name := range strings.FieldsSeq(places.HookFiles) {
-				if name[0] == '.' {
-					reals = append(reals, realOr(filepath.Join(dir, name)))
-				}
-			}
-		}
-		return reals
-	}), a.Real)
-}
-
-// holdsHooks reports whether a directory has hook files directly in it.
-func (j *judge) holdsHooks(dir string) bool {
-	return j.isDir(dir) && slices.ContainsFunc(strings.Fields(places.HookFiles), func(name string) bool {
-		_, err := os.Lstat(filepath.Join(dir, name))
-		return err == nil && !strings.HasPrefix(name, "etc/") && name != ".vscode/settings.json"
-	})
 }
 
 func (j *judge) isPlan(a *access) bool {
@@ -330,39 +215,6 @@ func (j *judge) gatherDelete(a *access) {
 			f.grant = Grant{Kind: GrantTool, Value: Delete}
 		}
 	}
-}
-
-// touchesOnlyOutput reports whether a part changes files, and only ones that git ignores.
-func (j *judge) touchesOnlyOutput(part *effect.Part) (some bool) {
-	repo := j.trace.Repo(part.RealDir)
-	if repo == nil {
-		return false
-	}
-	ignored := ignore.New(repo.Top, ".gitignore")
-	for i := range part.Effects {
-		e := &part.Effects[i]
-		if e.Blind != 0 {
-			return false
-		} else if e.Op != effect.Write && e.Op != effect.Delete {
-			continue
-		}
-		names := []string{e.Real}
-		if e.Reach != nil && e.Reach.Named && len(e.Reach.Include)+len(e.Reach.Within) > 0 && !ignored.Ignored(e.Real, true) {
-			names = nil
-			for _, glob := range slices.Concat(e.Reach.Include, e.Reach.Within) {
-				names = append(names, filepath.Join(e.Real, glob))
-			}
-		}
-		for _, name := range names {
-			rel, inside := paths.Rel(repo.Top, name)
-			exists, isDir := j.trace.Stat(name)
-			if !inside || !ignored.Ignored(name, isDir || !exists) || repo.Tracked(filepath.ToSlash(rel)) {
-				return false
-			}
-		}
-		some = true
-	}
-	return some
 }
 
 // MadeScratch lists the real paths of the scratch files that the call creates.

@@ -8,7 +8,6 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/rules"
-	"gatepost/workspace/paths"
 )
 
 // ruling is how one step settles a fact.
@@ -88,14 +87,6 @@ func (j *judge) guard(f *fact, _ mode) ruling {
 	return ruling{}
 }
 
-// literalAllow returns the allow rule that names the very path of a fact, or nil.
-func literalAllow(f *fact) *rules.Rule {
-	if i := slices.IndexFunc(f.path.Allow, (*rules.Rule).Literal); i >= 0 && f.path.Ask == nil {
-		return f.path.Allow[i]
-	}
-	return nil
-}
-
 // floor returns a deny rule that what cannot be seen of a fact might break.
 func (j *judge) floor(f *fact) *rules.Rule {
 	if f.blind == 0 || !j.ruled(f.view) {
@@ -137,65 +128,6 @@ func (j *judge) rule(f *fact, _ mode) ruling {
 	return ruling{}
 }
 
-// allowing returns an allow rule that covers a fact, a saved one if there is any.
-func (j *judge) allowing(f *fact) (found *rules.Rule) {
-	consider := func(candidates []*rules.Rule, fits func(*rules.Rule) bool) {
-		for _, r := range candidates {
-			if saved := slices.Contains(r.Clears, string(f.Kind)); (saved || len(r.Clears) == 0 && found == nil) && (fits == nil || fits(r)) {
-				found = r
-			}
-		}
-	}
-	switch {
-	case f.consent:
-		return nil
-	case f.Kind == effect.OutsideProject && f.Path != "":
-		consider(f.outside.Allow, nil)
-		if r := literalAllow(f); r != nil && j.engine.Secret(f.view, f.Path) {
-			return r
-		}
-	case f.covered && (j.column != commands || f.Kind == effect.EditInProject):
-		consider(f.path.Allow, nil)
-	}
-	if f.part == 0 || j.trace.Part(f.part).Task == 0 {
-		// What the shell does around a command, only a rule for every command covers.
-		around := f.Kind == effect.ShellExpansion && f.blind == 0
-		consider(j.command(f).Allow, func(r *rules.Rule) bool { return f.covered || around && !r.Specific() })
-		return found
-	}
-	for at := j.trace.Part(f.part).Task; at > 0; at = j.trace.Part(at).Task {
-		if task := j.trace.Part(at); task.Task == 0 {
-			consider(j.matches[at-1].Allow, func(r *rules.Rule) bool {
-				return r.Mentions(task.TaskName) || f.covered && (f.Risk == effect.Low || !r.Specific())
-			})
-		}
-	}
-	return found
-}
-
-// permitting returns the entry of permissionAllow that clears a fact, or "".
-func (j *judge) permitting(f *fact) string {
-	prefixes := f.view.Settings.PermissionAllow
-	if len(prefixes) == 0 || f.part == 0 || j.column != commands || f.Risk.Rank() > effect.Uncertain.Rank() || f.needsTrust && !j.trusted(f.view) {
-		return ""
-	}
-	part := j.trace.Part(f.part)
-	for at, applies := f.part, f.covered && part.Task == 0; at > 0; {
-		around := j.trace.Part(at)
-		for _, prefix := range prefixes {
-			if applies && rules.HasPrefix(around, prefix) && (at == f.part || around.TaskName == "" || slices.Contains(strings.Fields(prefix), around.TaskName)) {
-				return prefix
-			}
-		}
-		if around.Task > 0 {
-			at, applies = around.Task, j.trace.Part(around.Task).Task == 0
-		} else {
-			at, applies = around.Wrapper, f.covered && f.Kind == effect.UnlistedCommand
-		}
-	}
-	return ""
-}
-
 func (j *judge) grant(f *fact, m mode) ruling {
 	granted := ruling{verdict: Allow, step: ByGrant}
 	if f.Risk == effect.Low && m >= smartMode && j.trusted(f.view) {
@@ -212,32 +144,6 @@ func (j *judge) grant(f *fact, m mode) ruling {
 		return granted
 	}
 	return ruling{}
-}
-
-func (j *judge) covers(g Grant, f *fact) bool {
-	switch {
-	case g.Kind == GrantCommand:
-		return j.column == commands && !f.consent && g.Value == j.digest()
-	case g.Kind != f.grant.Kind:
-		return false
-	case g.Kind == GrantDirectory:
-		access, dir, _ := strings.Cut(g.Value, ":")
-		return paths.Within(dir, f.Path) && (access == "write" || f.readOnly)
-	}
-	return g.Value == f.grant.Value && (j.column != commands || f.consent)
-}
-
-func (j *judge) skillAllows(f *fact) bool {
-	subject := j.subject(f.part)
-	if j.column != commands && f.Path != "" {
-		path := j.pathOf(f.view, f.Path, f.Path)
-		subject.Path = &path
-	} else if j.call.Tool == WebFetch {
-		subject.URL = rules.ParseURL(j.call.Input.URL)
-	}
-	var m rules.Match
-	rules.Granting(j.session.SkillTools, j.view.Dirs).Match(&m, subject)
-	return len(m.Allow) > 0
 }
 
 func (j *judge) byMode(f *fact, m mode) ruling {

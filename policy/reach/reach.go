@@ -89,7 +89,7 @@ func (f *Finder) Find(q *Query) (files []File, err error) {
 
 func (f *Finder) skips(q *Query, dir string) bool {
 	switch name := filepath.Base(dir); {
-	case name == ".git" && !(q.Writes && q.Named), strings.HasSuffix(filepath.ToSlash(dir), "/.git/objects"):
+	case name == ".git" && (!q.Writes || !q.Named), strings.HasSuffix(filepath.ToSlash(dir), "/.git/objects"):
 		return true
 	default:
 		return f.passesOver(q, name) || anyName(q.SkipDirs, name, false) || q.Depth > 0 && q.depth(dir) >= q.Depth || q.hides(dir, true)

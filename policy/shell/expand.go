@@ -172,7 +172,7 @@ func (b *builder) finish() {
 		last := strings.TrimRight(glob, "/")
 		whole := strings.Trim(last[strings.LastIndexByte(last, '/')+1:], "*") == ""
 		if len(matches) == 0 {
-			matches = []string{field.Text}
+			matches, b.mayAbort = []string{field.Text}, true // zsh gives up on the line
 		}
 		guessed := len(matches) > 1 && (b.runner.Trace.Dirty() || strings.HasPrefix(glob, ".") && !strings.HasPrefix(glob, "./") || strings.Contains(glob, "/.") || strings.Contains(glob, "[") || strings.Contains(glob, "**"))
 		for _, match := range matches {

@@ -151,7 +151,7 @@ type layer struct {
 	DefaultPermission string
 	ProjectConfig     map[string]*layer
 	// Rest holds the other keys.
-	Rest map[string]any `json:",embed"`
+	Rest map[string]any `json:",embed"` //nolint:staticcheck // this json package's name for inline
 }
 
 // planner decides where each thing that a reader found is saved.

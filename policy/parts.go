@@ -1,0 +1,170 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"gatepost/policy/effect"
+	"gatepost/policy/rules"
+	"gatepost/policy/word"
+	"gatepost/workspace"
+	"gatepost/workspace/gitdir"
+	"gatepost/workspace/paths"
+)
+
+func (j *judge) gatherPart(at int) {
+	part, first := j.trace.Part(at), len(j.facts)
+	view := j.view
+	if part.RealDir != "" && j.call.Tool == Shell {
+		view = j.view.Of(part.RealDir)
+		j.gatherDir(at, view)
+	}
+	var match rules.Match
+	if j.ruled(view) && j.column != writes && ruleGroup(j.call.Tool) != rules.Read && j.call.Tool != WebFetch {
+		match = j.match(view, j.subject(at))
+	}
+	j.matches = append(j.matches, match)
+
+	var reading *effect.Effect
+	relies := false
+	for i := range part.Effects {
+		switch e := &part.Effects[i]; e.Op {
+		case effect.Note:
+			if e.Kind == effect.Reads {
+				reading = e
+			} else {
+				j.gatherNote(at, view, e)
+			}
+		case effect.Git:
+			relies = true
+			j.gatherGit(at, view, e)
+		case effect.Trust:
+			relies = true
+		case effect.Fetch:
+			j.gatherFetch(at, view, e)
+		case effect.Escape:
+			j.gatherEscape(at, e.Path)
+		default:
+			j.gatherPath(at, e)
+		}
+	}
+	if part.InCheck {
+		j.keepHigh(at, first)
+	}
+	// A command always has a fact of its own, for the rules and the mode to settle.
+	restricted := match.Deny != nil || match.Ask != nil || match.Maybe != nil
+	if (restricted || reading != nil && !part.Quiet && !part.InCheck) && !slices.ContainsFunc(j.facts[first:], func(f fact) bool { return f.covered && !f.silent }) {
+		f := j.add(at, view, effect.Reads, "It only reads.")
+		f.covered, f.needsTrust = true, relies
+		if relies && !j.trusted(view) {
+			f.Reason = "`" + j.name(at) + "` does what the repository's own files tell it to."
+		}
+	}
+}
+
+// name is what a part is called in a reason.
+func (j *judge) name(at int) string {
+	part := j.trace.Part(at)
+	switch {
+	case j.call.Tool == MCP:
+		return j.call.Subject()
+	case j.call.Tool != Shell || len(part.Argv) == 0:
+		return j.call.Tool
+	}
+	return shorten(word.Show(strings.Join(commandName(part), " ")))
+}
+
+func commandName(part *effect.Part) []string {
+	if part.Plain != nil {
+		return part.Plain[:max(part.Named, 1)]
+	}
+	return part.Argv[:max(part.Named, 1)]
+}
+
+func (j *judge) gatherNote(at int, view *workspace.View, e *effect.Effect) {
+	reason := shorten(e.Why)
+	if e.Own {
+		reason = "`" + j.name(at) + "` " + cmp.Or(reason, e.Kind.Deed()) + "."
+	}
+	f := j.add(at, view, e.Kind, reason)
+	f.blind, f.preset, f.guard = e.Blind, e.Preset, e.Unread
+	switch e.Kind {
+	case effect.SecretsFile:
+		f.guard, f.readOnly = true, true
+	case effect.SelfProtection, effect.Forbidden:
+		f.refusal = true
+	case effect.ChangesRepository:
+		f.covered, f.preset = true, gitLocal
+	case effect.RunsProgram, effect.GitInternals, effect.AgentConfig, effect.OutsideProject:
+	default:
+		f.covered = e.Own
+	}
+	if j.call.Tool != Shell && e.Own {
+		f.grant = Grant{Kind: GrantTool, Value: j.name(at)}
+		f.readOnly = j.column == web
+	}
+}
+
+// gatherDir judges the directory that a command runs in.
+func (j *judge) gatherDir(at int, view *workspace.View) {
+	part := j.trace.Part(at)
+	zone := j.zone(part.RealDir)
+	if zone == inRoot || zone == inExtra || part.Quiet || len(part.Argv) == 0 {
+		return
+	}
+	if zone == outside && part.Dir == j.cwd {
+		j.gatherPath(at, &effect.Effect{Op: effect.List, Path: part.Dir, Real: part.RealDir})
+	}
+	if slices.ContainsFunc(part.Effects, func(e effect.Effect) bool { return e.Op == effect.Trust || e.Kind == effect.ProjectCheck }) {
+		j.add(at, view, effect.RunsProgram, "`"+j.name(at)+"` would run code in "+j.show(part.RealDir)+", which is not part of the project.")
+	}
+}
+
+// gatherGit judges the repository that git would use, whose configuration can run programs.
+func (j *judge) gatherGit(at int, view *workspace.View, e *effect.Effect) {
+	if e.Real == view.Top && effect.Recall(j.trace.Memo, "checkout", e.Real, func() bool { return gitdir.IsCheckout(e.Real) }) {
+		return
+	}
+	repo := j.trace.Repo(e.Real)
+	if repo == nil {
+		return
+	}
+	// A worktree of a bare repository is all that some people have.
+	genuine := repo.Kind != gitdir.Foreign || repo.Top == view.Top && repo.Dir != "" && !paths.Within(view.Top, repo.Dir)
+	if zone := j.zone(repo.Top); !genuine || zone != inRoot && zone != inExtra && zone != outside && !paths.Within(repo.Top, view.Top) ||
+		zone == outside && j.zone(e.Real) != outside && j.zone(e.Real) != inExtra && !paths.Within(repo.Top, view.Top) {
+		j.add(at, view, effect.RunsProgram, "git would use "+j.show(repo.Top)+", which is not one of the project's repositories and can make git run programs.")
+	}
+}
+
+func (j *judge) gatherFetch(at int, view *workspace.View, e *effect.Effect) {
+	address := rules.ParseURL(e.Path)
+	f := j.add(at, view, effect.Network, "It reaches "+cmp.Or(address.Host, "an address that cannot be read")+".")
+	f.op, f.covered, f.readOnly = effect.Fetch, true, j.column == web
+	f.path = j.match(view, &rules.Subject{Group: rules.WebFetch, URL: address, Strict: j.column != web, Specific: j.column != web})
+	if j.column != web {
+		f.path.Allow = nil
+	}
+	if address.Loopback() {
+		f.preset = loopbackHTTP
+	}
+	if address.Host != "" {
+		f.grant = Grant{Kind: GrantHost, Value: address.Host}
+	}
+	if key := domainRefusal(view.Settings, address.Host); key != "" {
+		f.refusal, f.Source = true, settingSource(view, key, "")
+		f.Reason = "The setting " + key + " does not let " + cmp.Or(address.Host, "this address") + " be reached."
+	}
+}
+
+// gatherEscape judges a request to loosen or leave a sandbox.
+func (j *judge) gatherEscape(at int, tool string) {
+	kind, reason := effect.OutsideProject, "The command would run outside the sandbox."
+	if tool == UseNetwork {
+		kind, reason = effect.Network, "The command would reach the network from the sandbox."
+	}
+	f := j.add(at, j.view, kind, reason)
+	f.consent, f.grant = true, Grant{Kind: GrantTool, Value: tool}
+	f.path = j.match(j.view, &rules.Subject{Group: tool, Strict: true})
+}
