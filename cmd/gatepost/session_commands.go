@@ -152,7 +152,7 @@ func addDirCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "add-dir [DIR]",
 		Short:   "Let a session treat another directory as part of its project",
-		Example: "  gatepost add-dir ../shared\n  gatepost add-dir --remove ../shared\n  gatepost add-dir --save ~/code/shared\n  gatepost add-dir",
+		Example: "  gatepost add-dir ../library\n  gatepost add-dir --remove ../library\n  gatepost add-dir --save ~/code/library\n  gatepost add-dir",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: withControl(func(c *control, args []string) error {
 			if len(args) == 0 && (remove || save) {
