@@ -14,6 +14,9 @@ import (
 // the shortest commands, fits.
 const maxSteps = 400_000
 
+// changeSteps is what judging one change to a file costs, beside a plain step.
+const changeSteps = 32
+
 // Limit is the panic that ends the analysis of a call that is past a limit.
 // Its text names the limit.
 type Limit string
@@ -106,7 +109,7 @@ func (t *Trace) touch(at int, e Effect, resolve, name string) string {
 	}
 	real, err := t.Memo.Real(resolve)
 	if err != nil {
-		t.Note(at, UnclearTarget, BlindPath, "A path cannot be resolved: "+err.Error()+".")
+		t.unresolved(at, err)
 		return ""
 	}
 	if strings.HasPrefix(e.Path, "/proc/") && !strings.HasPrefix(real, "/proc/") {
@@ -117,7 +120,7 @@ func (t *Trace) touch(at int, e Effect, resolve, name string) string {
 	// An earlier part may or may not have run, so both outcomes count.
 	if t.rerouted {
 		if after, err := paths.RealWith(resolve, t.readlink); err != nil {
-			t.Note(at, UnclearTarget, BlindPath, "A path cannot be resolved: "+err.Error()+".")
+			t.unresolved(at, err)
 		} else if after != real {
 			e.Real = paths.Join(after, name)
 			t.record(at, e)
@@ -129,13 +132,26 @@ func (t *Trace) touch(at int, e Effect, resolve, name string) string {
 	return e.Real
 }
 
+func (t *Trace) unresolved(at int, err error) {
+	t.Add(at, Effect{Kind: UnclearTarget, Blind: BlindPath, Unread: true, Why: "A path cannot be resolved: " + err.Error() + "."})
+}
+
 func (t *Trace) record(at int, e Effect) {
+	if e.Op == Write || e.Op == Delete {
+		t.Step(changeSteps)
+	}
 	switch e.Op {
 	case Write:
 		c, seen := t.changed[e.Real]
 		if !seen && t.Scratch(e.Real) {
 			_, err := os.Lstat(e.Real)
 			c.fresh = os.IsNotExist(err)
+			// The folders that it needs are new too.
+			if dir := filepath.Dir(e.Real); c.fresh && !t.Fresh(dir) {
+				if exists, _ := t.Memo.Stat(dir); !exists {
+					t.record(at, Effect{Op: Write, Path: dir, Real: dir, Append: true})
+				}
+			}
 		}
 		e.New = c.fresh
 		t.set(e.Real, c)
