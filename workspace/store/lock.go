@@ -13,10 +13,6 @@ import (
 // patience is how long one holder may keep a lock before a waiter gives up.
 const patience = 10 * time.Second
 
-// Lock takes the lock that the writers of path share, across processes, and
-// makes path's folder if need be. It is not reentrant.
-func Lock(path string) (unlock func(), err error) { return lock(path, 0o600) }
-
 // lock removes its lock file on release, so that no folder is littered.
 func lock(path string, perm fs.FileMode) (unlock func(), err error) {
 	name := sibling(path, ".lock")
