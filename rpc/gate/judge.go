@@ -275,10 +275,7 @@ func (t *trial) subject(base string) string {
 	for i := range t.calls {
 		call := &t.calls[i]
 		line := cmp.Or(call.Subject(), call.Tool)
-		path := cmp.Or(call.Input.Path, ".")
-		if rel, ok := paths.Rel(base, path); ok && base != "" && filepath.IsLocal(rel) && !strings.HasPrefix(rel, "~") {
-			path = rel
-		}
+		path := below(base, cmp.Or(call.Input.Path, "."))
 		if call.Tool == policy.Search {
 			line = strconv.Quote(call.Input.Pattern) + " in " + path
 		} else if line == call.Input.Path {
@@ -300,4 +297,12 @@ func (t *trial) tool() string {
 		return t.req.ToolName
 	}
 	return t.calls[len(t.calls)-1].Tool
+}
+
+// below names a path from base, where it plainly lies below it.
+func below(base, path string) string {
+	if rel, ok := paths.Rel(base, path); ok && filepath.IsLocal(rel) && !strings.HasPrefix(rel, "~") {
+		return rel
+	}
+	return path
 }

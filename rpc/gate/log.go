@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"gatepost/policy"
 	"gatepost/rpc/audit"
 	"gatepost/rpc/authority"
 	"gatepost/rpc/session"
@@ -91,9 +92,13 @@ func Describe(r *audit.Record) wire.LogEntry {
 	if r.Reason != "" {
 		detail += ": " + r.Reason
 	}
+	subject := cmp.Or(r.Subject, r.Mode)
+	if r.Tool != policy.Shell {
+		subject = below(r.Cwd, subject)
+	}
 	return wire.LogEntry{
 		Time: r.Time, Session: r.Key, Decision: r.Decision,
-		Label:  wire.Visible(fmt.Sprintf("%s %s", label, wire.Summary(cmp.Or(r.Subject, r.Mode)))),
+		Label:  wire.Visible(fmt.Sprintf("%s %s", label, wire.Summary(subject))),
 		Detail: wire.Visible(strings.TrimPrefix(detail, ", ")),
 	}
 }
