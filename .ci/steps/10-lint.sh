@@ -3,4 +3,8 @@ source "$(dirname "$0")/../lib.sh"
 unformatted=$(gofmt -l cmd editors/terminal policy rpc watch workspace)
 [ -z "$unformatted" ] || { echo "run gofmt -w on: $unformatted"; exit 1; }
 go vet ./...
+# A shared cache replays the findings of other checkouts, without their nolint comments.
+GOLANGCI_LINT_CACHE=$(mktemp -d)
+export GOLANGCI_LINT_CACHE
+trap 'rm -rf "$GOLANGCI_LINT_CACHE"' EXIT
 "$(conda golangci-lint=2.12.2)/golangci-lint" run
