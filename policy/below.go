@@ -67,7 +67,7 @@ func (j *judge) descend(a *access, logical, dir string, entered []string) []stri
 			j.add(a.at, a.view, effect.ShellExpansion, "The name "+j.show(file.Path)+" could be taken for a flag or another path.").blind = effect.BlindAll
 		}
 		if file.Link && a.Op != effect.Delete {
-			e.Real = realOr(file.Path)
+			e.Real = paths.RealOr(file.Path)
 			if j.isDir(e.Real) {
 				if a.Reach.Follow && !within(entered, e.Real) {
 					entered = j.follow(a, &e, append(entered, e.Real))
@@ -100,13 +100,12 @@ func (j *judge) concerns(a, found *access, link bool) bool {
 func (j *judge) gatherReached(a, found *access) {
 	first := len(j.facts)
 	// A formatter or chmod passes over credentials and settings without showing or replacing them.
-	if a.Op != effect.Write || a.Reach.Named || a.Reach.Git != effect.GitAny {
-		if j.gatherSensitive(found) {
-			j.facts[first].Reason = "It reaches " + strings.Replace(j.facts[first].Reason, " holds", ", which holds", 1)
-			if j.facts[first].Kind != effect.SecretsFile {
-				j.facts[first].Reason = "It reaches " + j.show(found.Path) + ", whose change leads to running code."
-			}
+	if (a.Op != effect.Write || a.Reach.Named || a.Reach.Git != effect.GitAny) && j.gatherSensitive(found) {
+		why := ", whose change leads to running code."
+		if j.facts[first].Kind == effect.SecretsFile {
+			why = ", which holds credentials."
 		}
+		j.facts[first].Reason = "It reaches " + j.show(found.Path) + why
 	}
 	if found.zone == outside && a.zone != outside {
 		j.gatherPlace(found)
@@ -191,7 +190,7 @@ func (j *judge) gatherCopied(a *access) {
 		j.unlisted(a, err)
 		for _, link := range links {
 			if _, err := os.Lstat(a.Other + link.Path[len(a.Real):]); link.Link && err == nil {
-				j.gatherPath(a.at, &effect.Effect{Op: effect.Write, Path: link.Path, Real: realOr(link.Path)})
+				j.gatherPath(a.at, &effect.Effect{Op: effect.Write, Path: link.Path, Real: paths.RealOr(link.Path)})
 			}
 		}
 	}

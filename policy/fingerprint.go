@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gatepost/policy/effect"
+	"gatepost/workspace/paths"
 	"gatepost/workspace/textfile"
 )
 
@@ -90,6 +91,6 @@ func hashFile(h hash.Hash, path string, content bool) {
 		}
 	}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		_, _ = fmt.Fprint(h, realOr(path), info.Size(), info.ModTime().UnixNano())
+		_, _ = fmt.Fprint(h, paths.RealOr(path), info.Size(), info.ModTime().UnixNano())
 	}
 }

@@ -132,9 +132,22 @@ func (j *judge) gatherGit(at int, view *workspace.View, e *effect.Effect) {
 	}
 	// A worktree of a bare repository is all that some people have.
 	genuine := repo.Kind != gitdir.Foreign || repo.Top == view.Top && repo.Dir != "" && !paths.Within(view.Top, repo.Dir)
-	if zone := j.zone(repo.Top); !genuine || zone != inRoot && zone != inExtra && zone != outside && !paths.Within(repo.Top, view.Top) ||
-		zone == outside && j.zone(e.Real) != outside && j.zone(e.Real) != inExtra && !paths.Within(repo.Top, view.Top) {
+	if !genuine || !paths.Within(repo.Top, view.Top) && j.isStray(repo.Top, e.Real) {
 		j.add(at, view, effect.RunsProgram, "git would use "+j.show(repo.Top)+", which is not one of the project's repositories and can make git run programs.")
+	}
+}
+
+// isStray reports whether a repository is none of the user's own, and yet git
+// would use it from dir without any other finding saying so.
+func (j *judge) isStray(top, dir string) bool {
+	switch j.zone(top) {
+	case inRoot, inExtra:
+		return false
+	case outside:
+		here := j.zone(dir)
+		return here != outside && here != inExtra
+	default:
+		return true
 	}
 }
 

@@ -91,7 +91,7 @@ func (j *judge) protection(a *access) (kind effect.Kind, hooks bool) {
 // inMovedAgentFolder finds hook files in an agent's folder that a variable or a link has moved.
 func (j *judge) inMovedAgentFolder(a *access) bool {
 	for _, agent := range [...]string{"claude", "codex", "gemini", "copilot", "cursor", "opencode"} {
-		if rel, ok := paths.Rel(realOr(agentdir.Of(agent, j.view.Dirs.Home)), a.Real); ok {
+		if rel, ok := paths.Rel(paths.RealOr(agentdir.Of(agent, j.view.Dirs.Home)), a.Real); ok {
 			_, hooks := places.Protected("."+agent+"/"+places.Normal(rel), a.whole())
 			return hooks
 		}
@@ -109,7 +109,7 @@ func (j *judge) behindHookLink(a *access) bool {
 		for _, dir := range [...]string{a.view.Top, j.view.Dirs.Home} {
 			for name := range strings.FieldsSeq(places.HookFiles) {
 				if name[0] == '.' {
-					reals = append(reals, realOr(filepath.Join(dir, name)))
+					reals = append(reals, paths.RealOr(filepath.Join(dir, name)))
 				}
 			}
 		}

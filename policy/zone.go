@@ -34,16 +34,9 @@ func within(dirs []string, real string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Within(dir, real) })
 }
 
-func realOr(path string) string {
-	if real, err := paths.Real(path); err == nil {
-		return real
-	}
-	return path
-}
-
 func (j *judge) home() string {
 	if j.places.home == "" {
-		j.places.home = realOr(j.view.Dirs.Home)
+		j.places.home = paths.RealOr(j.view.Dirs.Home)
 	}
 	return j.places.home
 }
@@ -58,7 +51,7 @@ func (j *judge) fromHome(real string) string {
 
 func (j *judge) zone(real string) zone {
 	s := j.view.Settings
-	if within(j.view.Roots, real) {
+	if within(j.view.Roots, real) { // Holder would first list the worktrees
 		return inRoot
 	} else if _, ok := j.view.Holder(real); ok {
 		return inRoot
@@ -84,7 +77,7 @@ func (j *judge) isScratch(real string) bool {
 	if j.places.scratch == nil {
 		j.places.scratch = []string{}
 		for _, dir := range slices.Compact([]string{j.view.Dirs.Temp, "/tmp"}) {
-			dir = realOr(dir)
+			dir = paths.RealOr(dir)
 			if !paths.Within(dir, j.home()) && !slices.ContainsFunc(j.view.Roots, func(root string) bool { return paths.Within(dir, root) }) {
 				j.places.scratch = append(j.places.scratch, dir)
 			}
@@ -108,7 +101,7 @@ func (j *judge) ownFiles() []string {
 	named := []string{d.Config, standard.Config, d.State, standard.State, d.Managed, d.Settings(), j.engine.ws.SettingsFile(), executable()}
 	for _, path := range slices.Compact(named) {
 		if filepath.IsAbs(path) {
-			j.places.own = slices.Compact(append(j.places.own, path, realOr(path)))
+			j.places.own = slices.Compact(append(j.places.own, path, paths.RealOr(path)))
 		}
 	}
 	return j.places.own

@@ -74,6 +74,15 @@ func listServersCommand() *cobra.Command {
 	}
 }
 
+// locateForUser is locate for a command that an agent may not run.
+func locateForUser() (*folder, error) {
+	f, err := locate()
+	if err != nil {
+		return nil, err
+	}
+	return f, authority.RefuseAgent(f.view.Dirs)
+}
+
 func trustServerCommand() *cobra.Command {
 	var scope, only string
 	cmd := &cobra.Command{
@@ -82,10 +91,8 @@ func trustServerCommand() *cobra.Command {
 		Example: "  gatepost mcp trust github\n  gatepost mcp trust --scope always --agent codex docs\n  gatepost mcp trust --scope never scraper",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := locate()
+			f, err := locateForUser()
 			if err != nil {
-				return err
-			} else if err := authority.RefuseAgent(f.view.Dirs); err != nil {
 				return err
 			}
 			server, err := mcp.Pick(f.place(only), args[0], mcp.Scope(scope) == mcp.Never)
@@ -113,10 +120,8 @@ func revokeServerCommand() *cobra.Command {
 		Example: "  gatepost mcp revoke github",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := locate()
+			f, err := locateForUser()
 			if err != nil {
-				return err
-			} else if err := authority.RefuseAgent(f.view.Dirs); err != nil {
 				return err
 			}
 			if removed, err := mcp.Forget(f.view.Dirs, args[0]); err != nil {

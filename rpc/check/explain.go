@@ -12,6 +12,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/effect"
+	"gatepost/rpc/launch"
 	"gatepost/rpc/wire"
 )
 
@@ -92,7 +93,7 @@ func (c *Checker) advise(call *policy.Call, d policy.Decision) (advice []string)
 		return slices.ContainsFunc(d.Findings, func(f policy.Finding) bool { return f.Decision != policy.Allow && test(f) })
 	}
 	if view := c.Workspace.At(call.Cwd); !d.Trusted && d.Root != "" && len(view.Roots) > 0 {
-		advice = append(advice, "This folder is not trusted, so only plain reads run. To trust it:\n  gatepost trust "+quote(d.Root))
+		advice = append(advice, "This folder is not trusted, so only plain reads run. To trust it:\n  gatepost trust "+launch.Quote(d.Root))
 	}
 	if d.Decision != policy.Allow && d.Trusted && len(c.Workspace.At(call.Cwd).Settings.Pending) > 0 {
 		advice = append(advice, "This project's settings would loosen the gate, and you have not accepted them. To see them:\n  gatepost trust accept")
@@ -124,12 +125,4 @@ func (c *Checker) advise(call *policy.Call, d policy.Decision) (advice []string)
 		advice = append(advice, "To allow it, approve it when the agent asks, once or for the session.")
 	}
 	return advice
-}
-
-// quote makes a path one word of a shell command.
-func quote(path string) string {
-	if !strings.ContainsAny(path, " \t\n'\"\\$`!&;|<>()*?[]{}#~") {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

@@ -11,6 +11,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"gatepost/workspace/paths"
 	"gatepost/workspace/settings"
 	"gatepost/workspace/textfile"
 )
@@ -126,7 +127,7 @@ func (s *server) problemsByFile() map[uri.URI][]settings.Problem {
 		}
 	}
 	for _, p := range seen.problems {
-		if name := uri.URI(fileURI(p.File)); name != "" && !isOpen[realPath(p.File)] {
+		if name := uri.URI(fileURI(p.File)); name != "" && !isOpen[paths.RealOr(p.File)] {
 			byFile[name] = append(byFile[name], p)
 		}
 	}
@@ -143,7 +144,7 @@ func (s *server) check(b *buffer) []settings.Problem {
 	if saved, _ := textfile.Read(b.path, settings.MaxSize); saved == b.text {
 		problems = union(problems, s.disk.latest().problems)
 	}
-	return slices.DeleteFunc(problems, func(p settings.Problem) bool { return p.File == "" || realPath(p.File) != b.path })
+	return slices.DeleteFunc(problems, func(p settings.Problem) bool { return p.File == "" || paths.RealOr(p.File) != b.path })
 }
 
 func (s *server) publish(file uri.URI, problems []settings.Problem) {

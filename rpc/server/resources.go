@@ -9,6 +9,7 @@ import (
 
 	"gatepost/rpc/wire"
 	"gatepost/workspace/instructions"
+	"gatepost/workspace/paths"
 	"gatepost/workspace/resources"
 )
 
@@ -18,7 +19,7 @@ func (s *server) folderOf(p *wire.Place) (string, error) {
 	switch {
 	case ok:
 	case filepath.IsAbs(p.Path):
-		path = realPath(p.Path)
+		path = paths.RealOr(p.Path)
 	case p.Path != "":
 		return "", invalidParams(`"path" must be absolute`)
 	default: // no place, or a buffer that is no file

@@ -11,6 +11,7 @@ import (
 
 	"gatepost/rpc/gate"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/paths"
 	"gatepost/workspace/preview"
 	"gatepost/workspace/settings"
 )
@@ -84,7 +85,7 @@ func (s *server) offerReviews() {
 func (s *server) selectRoots(name string) ([]string, error) {
 	roots := s.rootList()
 	if name != "" {
-		if roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return root != realPath(name) }); len(roots) == 0 {
+		if roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return root != paths.RealOr(name) }); len(roots) == 0 {
 			return nil, invalidParams(name + " is not a folder of this window")
 		}
 	} else if len(roots) == 0 {

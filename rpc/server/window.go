@@ -18,15 +18,7 @@ func realPathOf(text string) (string, bool) {
 	if err != nil || u.Scheme() != "file" || !filepath.IsAbs(u.FsPath()) {
 		return "", false
 	}
-	return realPath(u.FsPath()), true
-}
-
-// realPath leaves a path as it is where links cannot be followed.
-func realPath(path string) string {
-	if real, err := paths.Real(path); err == nil {
-		return real
-	}
-	return path
+	return paths.RealOr(u.FsPath()), true
 }
 
 func folderPaths(folders []protocol.WorkspaceFolder) (dirs []string) {

@@ -31,6 +31,14 @@ func Real(path string) (string, error) {
 	return RealWith(path, Readlink)
 }
 
+// RealOr is Real, but leaves a path as it is where its links cannot be followed.
+func RealOr(path string) string {
+	if real, err := Real(path); err == nil {
+		return real
+	}
+	return path
+}
+
 // Readlink returns the target of a link, and false for anything else.
 func Readlink(path string) (string, bool) {
 	target, err := os.Readlink(path)
