@@ -48,6 +48,6 @@ func pushesFeature(repo *gitdir.Repo, words []word.Word, current string) bool {
 			branch = current
 		}
 		branch = strings.TrimPrefix(strings.TrimPrefix(branch, "refs/"), "heads/")
-		return branch == "" || branch == repo.DefaultBranch() || wild.MatchAny("main master trunk tag tags/* v?.* v??.*", branch) || strings.Contains(branch, "*")
+		return branch == "" || repo.MayBeDefault(branch) || wild.MatchAny("main master trunk tag tags/* v?.* v??.*", branch) || strings.Contains(branch, "*")
 	})
 }

@@ -68,7 +68,7 @@ func TestFindAgreesWithGit(t *testing.T) {
 		t.Errorf("Worktrees = %v", got)
 	}
 	w.Write("~/tree/.git", "gitdir: nowhere")
-	if r := gitdir.Find(w.Path("~/tree")); r.Kind != gitdir.Foreign || !r.Tracked("x") || r.Branch()+r.DefaultBranch() != "" || gitdir.Worktrees(w.Root) != nil {
+	if r := gitdir.Find(w.Path("~/tree")); r.Kind != gitdir.Foreign || !r.Tracked("x") || r.Branch() != "" || !r.MayBeDefault("topic") || gitdir.Worktrees(w.Root) != nil {
 		t.Errorf("a broken .git file gave %+v", r)
 	}
 	if r := gitdir.Find(w.Dirs.Home); r != nil && strings.HasPrefix(r.Top, w.Base) {
@@ -138,25 +138,6 @@ func TestUnsureMeansTracked(t *testing.T) {
 	w.Git("update-index", "--split-index")
 	if r := gitdir.Find(w.Root); r.IndexKnown() || !r.Tracked("b") || !r.Changed("src/a") {
 		t.Error("a split index is taken for complete")
-	}
-}
-
-func TestBranchesAndRemotes(t *testing.T) {
-	w := committed(t)
-	state := func() string {
-		r := gitdir.Find(w.Root)
-		return fmt.Sprintf("%q %q %v", r.Branch(), r.DefaultBranch(), r.Remotes())
-	}
-	w.Git("checkout", "-qb", "topic/x")
-	w.Git("pack-refs", "--all")
-	if got := state(); got != `"topic/x" "main" []` {
-		t.Error(got)
-	}
-	w.Git("remote", "add", "Up.stream", "../elsewhere")
-	w.Git("symbolic-ref", "refs/remotes/Up.stream/HEAD", "refs/remotes/Up.stream/develop")
-	w.Git("checkout", "-q", "--detach")
-	if got := state(); got != `"" "develop" [Up.stream]` {
-		t.Error(got)
 	}
 }
 

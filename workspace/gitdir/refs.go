@@ -1,23 +1,30 @@
 package gitdir
 
 import (
-	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"gatepost/workspace/internal/disk"
-	"gatepost/workspace/textfile"
 )
 
+// symbolicRef returns the ref that name points to in the git directory dir, or
+// "" if it is missing or not symbolic.
+func (r *Repo) symbolicRef(dir, name string) (string, error) {
+	storage, _ := r.Config().Get("extensions", "", "refstorage")
+	if storage.Value != "" && storage.Value != "files" {
+		return reftableTarget(dir, name)
+	}
+	ref, _ := head(filepath.Join(dir, filepath.Dir(name)))
+	return ref, nil
+}
+
 // Branch returns the short name of the current branch, or "" when HEAD is
-// detached or the refs are not stored as files.
+// detached or cannot be read.
 func (r *Repo) Branch() string {
 	if r.Dir == "" {
 		return ""
 	}
-	ref, _ := head(r.Dir)
-	if name, ok := strings.CutPrefix(ref, "refs/heads/"); ok && name != ".invalid" {
+	ref, _ := r.symbolicRef(r.Dir, "HEAD")
+	if name, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
 		return name
 	}
 	return ""
@@ -34,26 +41,29 @@ func (r *Repo) Remotes() []string {
 	return names
 }
 
-// DefaultBranch returns the branch that a remote's HEAD names (origin's first),
-// or else the first of main, master and trunk that exists, or else "".
-func (r *Repo) DefaultBranch() string {
+// usualDefaults are the names that a default branch commonly has.
+const usualDefaults = "main master trunk develop development devel dev default mainline next canary stable production"
+
+// MayBeDefault reports whether a branch could be the default one of any remote.
+// Where a remote's HEAD was never fetched, the usual names count. It is true
+// when the refs cannot be read.
+func (r *Repo) MayBeDefault(branch string) bool {
 	if r.Common == "" {
-		return ""
+		return true
 	}
-	for _, remote := range append([]string{"origin"}, r.Remotes()...) {
-		ref, _ := head(filepath.Join(r.Common, "refs", "remotes", remote))
-		if name, ok := strings.CutPrefix(ref, "refs/remotes/"+remote+"/"); ok {
-			return name
+	remotes := r.Remotes()
+	allKnown := len(remotes) > 0
+	for _, remote := range remotes {
+		prefix := "refs/remotes/" + remote + "/"
+		ref, err := r.symbolicRef(r.Common, prefix+"HEAD")
+		if err != nil || ref == prefix+branch {
+			return true
 		}
+		allKnown = allKnown && ref != ""
 	}
-	packed, _, _ := textfile.ReadBytes(filepath.Join(r.Common, "packed-refs"), 64<<20)
-	for _, prefix := range [...]string{"refs/remotes/origin/", "refs/heads/"} {
-		for _, name := range [...]string{"main", "master", "trunk"} {
-			st, err := disk.Lstat(filepath.Join(r.Common, prefix+name))
-			if err == nil && !st.Mode.IsDir() || bytes.Contains(packed, []byte(" "+prefix+name+"\n")) {
-				return name
-			}
-		}
+	if allKnown {
+		return false
 	}
-	return ""
+	initial, _ := append(UserConfig(), r.Config()...).Get("init", "", "defaultbranch")
+	return branch == initial.Value || slices.Contains(strings.Fields(usualDefaults), branch)
 }
