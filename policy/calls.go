@@ -7,26 +7,15 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/rules"
 	"gatepost/policy/wild"
+	"gatepost/workspace"
 	"gatepost/workspace/settings"
 )
 
 // gatherCall finds what holds for the call as a whole, whatever its effects.
 func (j *judge) gatherCall() {
-	s, in := j.view.Settings, &j.call.Input
-	for i := range s.Layers {
-		if problem := s.Layers[i].Broken; problem != nil {
-			f := j.add(0, j.view, effect.UnclearTarget, "The settings cannot be read, and may deny this call: "+problem.String()+".")
-			f.guard, f.readOnly, f.Source = true, true, &Source{Rule: "broken-settings", File: problem.File, Line: problem.Line}
-		}
-		j.gatherSwitch(&s.Layers[i])
-	}
-	if len(j.book.secrets) < len(s.Secrets.Files) {
-		f := j.add(0, j.view, effect.UnclearTarget, "secrets.files has "+badGlob+", so any file may be a secret.")
-		f.guard, f.readOnly, f.Source = true, true, settingSource(j.view, "secrets.files", "")
-	}
-	if j.session.SubAgent && slices.ContainsFunc(s.Experimental.PrimaryTools, j.isTool) {
-		f := j.add(0, j.view, effect.Autonomy, "This tool is kept for the main agent.")
-		f.refusal, f.Source = true, settingSource(j.view, "experimental.primary_tools", "")
+	in := &j.call.Input
+	for _, view := range j.allViews() {
+		j.gatherSettings(view)
 	}
 	if j.session.Repeats >= 2 {
 		j.gatherLoop()
@@ -52,6 +41,26 @@ func (j *judge) gatherCall() {
 			f := j.add(1, j.view, effect.OutsideProject, "It reads the history of another session.")
 			f.consent, f.readOnly, f.needsTrust = true, true, false
 		}
+	}
+}
+
+// gatherSettings finds what a root's settings say of the call as a whole.
+func (j *judge) gatherSettings(view *workspace.View) {
+	s := view.Settings
+	for i := range s.Layers {
+		if problem := s.Layers[i].Broken; problem != nil {
+			f := j.add(0, view, effect.UnclearTarget, "The settings cannot be read, and may deny this call: "+problem.String()+".")
+			f.guard, f.readOnly, f.Source = true, true, &Source{Rule: "broken-settings", File: problem.File, Line: problem.Line}
+		}
+		j.gatherSwitch(&s.Layers[i])
+	}
+	if len(j.engine.bookOf(view).secrets) < len(s.Secrets.Files) {
+		f := j.add(0, view, effect.UnclearTarget, "secrets.files has "+badGlob+", so any file may be a secret.")
+		f.guard, f.readOnly, f.Source = true, true, settingSource(view, "secrets.files", "")
+	}
+	if j.session.SubAgent && slices.ContainsFunc(s.Experimental.PrimaryTools, j.isTool) {
+		f := j.add(0, view, effect.Autonomy, "This tool is kept for the main agent.")
+		f.refusal, f.Source = true, settingSource(view, "experimental.primary_tools", "")
 	}
 }
 

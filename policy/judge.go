@@ -26,6 +26,9 @@ type judge struct {
 	book    *book
 	column  column
 
+	// origin is where the session began. It is view if that is the same checkout.
+	origin *workspace.View
+	others []otherRoot
 	// modes are the session's mode and those that narrow it.
 	modes []activeMode
 	// extra holds the rules that narrow a sub-agent, or is nil.
@@ -40,12 +43,6 @@ type judge struct {
 
 	places      *zones
 	fingerprint string
-}
-
-type activeMode struct {
-	mode
-	profile *rules.Set // nil for a built-in mode
-	name    string
 }
 
 // fact is a finding that is yet to be settled.
@@ -70,8 +67,8 @@ type fact struct {
 	readOnly bool
 	// silent is set for harmless access, which is a finding only if a rule is about it.
 	silent bool
-	// planFile marks an agent's write to its own plan.
-	planFile bool
+	// ownNotes marks an agent's write to its own plan or memory.
+	ownNotes bool
 
 	op     effect.Op
 	blind  effect.Blind
@@ -93,37 +90,25 @@ func (j *judge) begin(e *Engine, call *Call, session *Session, memo effect.Memo)
 	}
 	j.trace = effect.Trace{Parts: parts, Deadline: j.started.Add(patience), Scratch: j.isScratch, Memo: memo}
 	j.places = effect.Recall(memo, "zones", j.view.Top, func() *zones { return new(zones) })
-	j.addMode(cmp.Or(session.Mode, j.view.Settings.DefaultPermission))
-	for _, name := range slices.Concat(session.Caps, j.view.Settings.Caps) {
-		j.addMode(name)
-	}
+	j.beginModes()
 	if session.OnlyTools != nil || len(session.NotTools) > 0 {
 		j.extra = rules.Narrowing(session.OnlyTools, session.NotTools, j.view.Dirs)
 	}
 }
 
-// addMode takes a name that is neither a mode nor a profile for ask.
-func (j *judge) addMode(name string) {
-	m, builtIn := parseMode(name)
-	active := activeMode{mode: m, name: modes[m].Name}
-	if !builtIn {
-		if active.profile = j.book.profile(name); active.profile != nil {
-			active.name = name
-		}
-	}
-	j.modes = append(j.modes, active)
-}
-
 // match finds the rules for a subject in a root.
 func (j *judge) match(view *workspace.View, subject *rules.Subject) (m rules.Match) {
-	set := j.book.rules
-	if view != j.view {
-		// The agent's own root restricts it everywhere, but allows only at home.
-		set.Match(&m, subject)
-		m.Allow, set = nil, j.engine.bookOf(view).rules
+	// The agent's own roots restrict it everywhere, but allow only at home.
+	if j.origin != j.view {
+		j.engine.bookOf(j.origin).rules.Match(&m, subject)
+		m.Allow = nil
 	}
-	set.Match(&m, subject)
-	for i, active := range j.modes {
+	j.book.rules.Match(&m, subject)
+	if view != j.view {
+		m.Allow = nil
+		j.engine.bookOf(view).rules.Match(&m, subject)
+	}
+	for i, active := range j.modesIn(view) {
 		if allowed := len(m.Allow); active.profile != nil {
 			// A profile that only narrows allows nothing that the session's own mode would not.
 			if active.profile.Match(&m, subject); i > 0 && j.modes[0].mode != fullMode {
@@ -139,7 +124,7 @@ func (j *judge) match(view *workspace.View, subject *rules.Subject) (m rules.Mat
 
 // ruled reports whether any rule could apply in a root.
 func (j *judge) ruled(view *workspace.View) bool {
-	return view != j.view || !j.book.rules.Empty() || j.extra != nil || slices.ContainsFunc(j.modes, func(m activeMode) bool { return m.profile != nil })
+	return view != j.view || j.origin != j.view || !j.book.rules.Empty() || j.extra != nil || slices.ContainsFunc(j.modes, func(m activeMode) bool { return m.profile != nil })
 }
 
 // gather finds the facts of the call.

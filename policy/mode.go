@@ -64,6 +64,7 @@ func Modes() (options []Option) {
 // The presets that Go code, and not only the catalog, gives a meaning.
 const (
 	gitLocal          = "git-local"
+	githubRead        = "github-read"
 	dependencySources = "dependency-sources"
 	loopbackHTTP      = "loopback-http"
 )
@@ -72,7 +73,7 @@ const (
 func Presets() []Option {
 	return []Option{
 		{gitLocal, "Local git that loses nothing: add, commit, switch, new branches."},
-		{"github-read", "git fetch, and gh's view, list, diff, checks and GET-only api."},
+		{githubRead, "git fetch, and gh's view, list, diff, checks and GET-only api."},
 		{"feature-branch", "Push a branch other than the default one without force, and open its pull request."},
 		{dependencySources, "Read downloaded packages in module caches."},
 		{loopbackHTTP, "HTTP requests to this machine."},

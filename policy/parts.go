@@ -17,7 +17,7 @@ func (j *judge) gatherPart(at int) {
 	part, first := j.trace.Part(at), len(j.facts)
 	view := j.view
 	if part.RealDir != "" && j.call.Tool == Shell {
-		view = j.view.Of(part.RealDir)
+		view = j.viewOf(part.RealDir)
 		j.gatherDir(at, view)
 	}
 	var match rules.Match
@@ -48,6 +48,9 @@ func (j *judge) gatherPart(at int) {
 		default:
 			j.gatherPath(at, e)
 		}
+	}
+	if j.call.Tool == Shell {
+		j.gatherOtherCheckout(at, view, first)
 	}
 	if part.InCheck {
 		j.keepHigh(at, first)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,9 +45,10 @@ func (j *judge) pathOf(view *workspace.View, logical, real string) rules.Path {
 func (j *judge) newAccess(at int, e *effect.Effect) access {
 	a := access{Effect: e, at: at, view: j.view, book: j.book, zone: j.zone(e.Real)}
 	if a.zone == inRoot {
-		if a.view = j.view.Of(e.Real); a.view != j.view {
-			a.book = j.engine.bookOf(a.view)
-		}
+		a.view = j.viewOf(e.Real)
+	}
+	if a.view != j.view {
+		a.book = j.engine.bookOf(a.view)
 	}
 	a.path = j.pathOf(a.view, e.Path, e.Real)
 	return a
@@ -59,9 +61,10 @@ func (j *judge) gatherPath(at int, e *effect.Effect) {
 		return
 	}
 	flagged := j.gatherSensitive(&a)
-	if !flagged || a.zone == outside {
+	if !flagged || a.zone == outside || j.changesOtherCheckout(&a) {
 		j.gatherPlace(&a)
 	}
+	j.gatherNestedRoots(&a)
 	if !flagged && a.zone != outside || j.modes[0].mode == fullMode || j.ruled(a.view) || len(j.session.Grants) > 0 {
 		j.gatherBelow(&a)
 	}
@@ -127,17 +130,21 @@ func (j *judge) isDir(real string) bool {
 	return isDir
 }
 
-func (j *judge) isPlan(a *access) bool {
-	return a.Op == effect.Write && (places.AgentPlan(j.fromHome(a.Real)) || a.zone == inRoot && places.AgentPlan(a.book.name(a.Real)))
+func (j *judge) changesOtherCheckout(a *access) bool {
+	return a.zone == inRoot && a.changes() && !j.mayChange(a.view, a.Real)
 }
 
 // gatherPlace judges an access by where it is.
 func (j *judge) gatherPlace(a *access) {
 	name := j.show(a.Path)
 	switch {
-	case j.isPlan(a):
-		f := j.addPath(a, effect.EditInProject, "It writes the agent's own plan.")
-		f.planFile, f.covered, f.readOnly, f.needsTrust = true, true, true, false
+	case j.writesOwnNotes(a):
+		f := j.addPath(a, effect.EditInProject, "It writes the agent's own notes.")
+		f.ownNotes, f.covered, f.readOnly, f.needsTrust = true, true, true, false
+	case j.changesOtherCheckout(a):
+		rel, _ := paths.Rel(a.view.Top, a.Real)
+		j.addOtherCheckout(a, "It changes "+cmp.Or(rel, "files"))
+		j.gatherInside(a)
 	case a.zone == outside || a.zone == inReadable && (a.changes() || a.Op == effect.Run || a.Op == effect.Load):
 		if a.Path != a.Real && j.zone(a.Path) != outside {
 			name += " leads to " + j.show(a.Real) + ", which"
@@ -146,6 +153,15 @@ func (j *judge) gatherPlace(a *access) {
 		if a.Op == effect.Delete {
 			j.addPath(a, effect.Destructive, "It deletes "+j.show(a.Path)+".").covered = true
 		}
+	default:
+		j.gatherInside(a)
+	}
+}
+
+// gatherInside judges an access by what it does, where its place is no objection.
+func (j *judge) gatherInside(a *access) {
+	name := j.show(a.Path)
+	switch {
 	case a.zone == inScratch && (a.Op == effect.Run || a.Op == effect.Load && j.isCode(a.Real)):
 		j.addPath(a, effect.RunsProgram, "It would run "+name+" from scratch space.")
 	case a.Op == effect.Delete:
@@ -175,7 +191,7 @@ func hasContent(real string) bool {
 	return err == nil && info.Mode().IsRegular() && info.Size() > 1
 }
 
-func (j *judge) addOutside(a *access, reason string) {
+func (j *judge) addOutside(a *access, reason string) *fact {
 	f := j.addPath(a, effect.OutsideProject, reason)
 	f.needsTrust = false
 	dir := a.Real
@@ -194,6 +210,7 @@ func (j *judge) addOutside(a *access, reason string) {
 			f.outside = j.match(a.view, &rules.Subject{Group: rules.External, Path: &below, Strict: true})
 		}
 	}
+	return f
 }
 
 func (j *judge) gatherDelete(a *access) {

@@ -9,7 +9,6 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/places"
 	"gatepost/policy/program"
-	"gatepost/workspace/agentdir"
 	"gatepost/workspace/paths"
 )
 
@@ -59,7 +58,7 @@ func (j *judge) gatherSensitive(a *access) (flagged bool) {
 		j.addPath(a, kind, j.show(a.Path)+" can switch agents' hooks off, or change what Gatepost allows.").guard = true
 	case kind == effect.GitInternals:
 		j.addPath(a, kind, j.show(a.Path)+" is git's own, and can make git run programs.")
-	case kind != "" && !j.isPlan(a):
+	case kind != "" && !j.writesOwnNotes(a):
 		j.addPath(a, kind, "Changing "+j.show(a.Path)+" leads to running code.")
 	default:
 		return flagged
@@ -90,13 +89,8 @@ func (j *judge) protection(a *access) (kind effect.Kind, hooks bool) {
 
 // inMovedAgentFolder finds hook files in an agent's folder that a variable or a link has moved.
 func (j *judge) inMovedAgentFolder(a *access) bool {
-	for _, agent := range [...]string{"claude", "codex", "gemini", "copilot", "cursor", "opencode"} {
-		if rel, ok := paths.Rel(paths.RealOr(agentdir.Of(agent, j.view.Dirs.Home)), a.Real); ok {
-			_, hooks := places.Protected("."+agent+"/"+places.Normal(rel), a.whole())
-			return hooks
-		}
-	}
-	return false
+	_, hooks := places.Protected(j.inAgentFolder(a.Real), a.whole())
+	return hooks
 }
 
 // behindHookLink reports whether a path is a hook file of the root or the home

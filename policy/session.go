@@ -9,6 +9,10 @@ type Session struct {
 	Caps []string
 	// Untrusted records an editor's "untrusted", which beats stored trust.
 	Untrusted bool
+	// Origin is the directory in which the session began; empty means the call's own.
+	Origin string
+	// Worktrees are the real tops of the further checkouts that are the session's own.
+	Worktrees []string
 	// Directories are extra directories for this session, absolute.
 	Directories []string
 	Grants      []Grant

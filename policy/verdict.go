@@ -102,8 +102,9 @@ func (j *judge) floor(f *fact) *rules.Rule {
 	if f.blind&effect.BlindRun != 0 {
 		tools = append(tools, rules.Bash)
 	}
-	found := cmp.Or(j.book.rules.Restricting(tools...), j.engine.bookOf(f.view).rules.Restricting(tools...))
-	for _, active := range j.modes {
+	found := cmp.Or(j.book.rules.Restricting(tools...), j.engine.bookOf(f.view).rules.Restricting(tools...),
+		j.engine.bookOf(j.origin).rules.Restricting(tools...))
+	for _, active := range j.modesIn(f.view) {
 		if active.profile != nil {
 			found = cmp.Or(found, active.profile.Restricting(tools...))
 		}
@@ -150,7 +151,7 @@ func (j *judge) byMode(f *fact, m mode) ruling {
 	allow, ask := ruling{verdict: Allow, step: ByMode}, ruling{verdict: Ask, step: ByMode}
 	s := f.view.Settings
 	switch {
-	case m == fullMode || f.silent || f.planFile:
+	case m == fullMode || f.silent || f.ownNotes:
 		return allow
 	case f.consent:
 		return ruling{verdict: Ask, step: ByGuard}
@@ -188,12 +189,16 @@ func severity(f *Finding) int {
 
 // decide settles every fact in every mode that applies, and keeps the most severe.
 func (j *judge) decide() Decision {
-	strictest := slices.MinFunc(j.modes, func(a, b activeMode) int { return int(a.mode) - int(b.mode) })
+	all := j.modes
+	for _, other := range j.others {
+		all = slices.Concat(all, other.modes)
+	}
+	strictest := slices.MinFunc(all, func(a, b activeMode) int { return int(a.mode) - int(b.mode) })
 	d := Decision{Mode: strictest.name, Root: j.view.Root, Trusted: j.trusted(j.view), Parts: j.trace.Parts, Findings: slices.Grow(j.findings, len(j.facts))}
 	for i := range j.facts {
 		f := &j.facts[i]
 		r := j.settle(f, j.modes[0].mode)
-		for _, active := range j.modes[1:] {
+		for _, active := range j.modesIn(f.view)[1:] {
 			if narrowed := j.settle(f, active.mode); narrowed.verdict.Rank() > r.verdict.Rank() {
 				r = narrowed
 			}

@@ -61,7 +61,7 @@ func (j *judge) zone(real string) zone {
 		return inExtra
 	case j.isScratch(real):
 		return inScratch
-	case within(s.ReadableDirectories, real) || places.AgentReadable(j.fromHome(real)),
+	case within(s.ReadableDirectories, real) || j.agentReadable(real),
 		slices.Contains(s.Presets, dependencySources) && j.trusted(j.view) && places.DependencySource(j.fromHome(real)):
 		return inReadable
 	}
@@ -99,7 +99,7 @@ func (j *judge) ownFiles() []string {
 	}
 	d, standard := j.view.Dirs, home.Default(j.view.Dirs.Home)
 	named := []string{d.Config, standard.Config, d.State, standard.State, d.Managed, d.Settings(), j.engine.ws.SettingsFile(), executable()}
-	for _, path := range slices.Compact(named) {
+	for _, path := range slices.Compact(append(named, j.view.SettingsElsewhere()...)) {
 		if filepath.IsAbs(path) {
 			j.places.own = slices.Compact(append(j.places.own, path, paths.RealOr(path)))
 		}

@@ -86,6 +86,18 @@ func (v *View) Of(real string) *View {
 	return v
 }
 
+// Checkout returns the top of the work tree that holds Top, or "" outside a repository.
+func (v *View) Checkout() string { return v.place.checkout }
+
+// Repository returns the top of the main checkout, or "" outside a repository.
+func (v *View) Repository() string { return v.place.repo }
+
+// Opened reports whether Top itself is one of the Workspace's roots, and not
+// only another checkout of one.
+func (v *View) Opened() bool {
+	return v.moment != nil && slices.ContainsFunc(v.moment.roots, func(root place) bool { return root.top == v.Top })
+}
+
 // Accepted reports whether project content that loosens the gate applies: the
 // root is trusted and the user has accepted exactly text under name.
 func (v *View) Accepted(name, text string) bool {

@@ -1,7 +1,10 @@
 package places
 
 import (
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
@@ -68,10 +71,40 @@ func AgentReadable(path string) bool {
 }
 
 // AgentPlan reports whether a Normal path, relative to the home directory or a
-// root, is a plan that an agent keeps for itself.
+// root, is a plan or a sub-agent's note that an agent keeps for itself.
 func AgentPlan(path string) bool {
 	return strings.HasSuffix(path, ".md") && wild.MatchAny(".claude/plans/* .cursor/plans/* .opencode/plans/* .gemini/tmp/*/plans/* "+
+		".claude/agent-memory/* .claude/agent-memory-local/* "+
 		".copilot/session-state/*/plan.md .local/share/opencode/plans/*", path) && strings.Count(path, "/.") == 0
+}
+
+// AgentMemory reports whether a Normal path, relative to the home directory, is
+// at or below the folder in which Claude Code keeps its notes on one of the projects.
+func AgentMemory(path string, projects []string) bool {
+	rest, ok := strings.CutPrefix(path, ".claude/projects/")
+	folder, below, _ := strings.Cut(rest, "/")
+	if !ok || !strings.HasPrefix(below+"/", "memory/") || strings.Contains(rest, "/.") {
+		return false
+	}
+	return slices.ContainsFunc(projects, func(project string) bool { return project != "" && namesProject(folder, project) })
+}
+
+// namesProject reports whether folder is Claude Code's name for a project: its
+// path with a dash for each UTF-16 unit that is no ASCII letter or digit. A long
+// one is cut, and ends in a hash.
+func namesProject(folder, project string) bool {
+	const longest = 200
+	var name []byte
+	for _, unit := range utf16.Encode([]rune(project)) {
+		if unit > unicode.MaxASCII || !unicode.IsLetter(rune(unit)) && !unicode.IsDigit(rune(unit)) {
+			unit = '-'
+		}
+		name = append(name, byte(unicode.ToLower(rune(unit))))
+	}
+	if len(name) > longest {
+		return strings.HasPrefix(folder, string(name[:longest])+"-")
+	}
+	return folder == string(name)
 }
 
 // DependencySource reports whether a Normal path, relative to the home
