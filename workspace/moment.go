@@ -26,6 +26,9 @@ type moment struct {
 	trustErr      error
 	managed, user *settings.File
 
+	elsewhere      [settings.MaxElsewhere]*settings.File
+	elsewherePaths []string
+
 	mu    sync.RWMutex
 	views map[string]*View
 }
@@ -42,6 +45,7 @@ func (m *moment) load() {
 	if m.user = m.opts.User; m.user == nil {
 		m.user = m.w.file(settings.User, m.opts.SettingsFile)
 	}
+	m.loadElsewhere()
 	m.views = map[string]*View{}
 }
 
@@ -153,7 +157,7 @@ func (m *moment) inCheckout(root place, path string) bool {
 
 func (m *moment) sources(v *View) settings.Sources {
 	s := settings.Sources{
-		Dirs: v.Dirs, Root: v.Root, Managed: m.managed, User: m.user, Trusted: v.Trusted,
+		Dirs: v.Dirs, Root: v.Root, Managed: m.managed, User: m.user, Elsewhere: m.elsewhere, Trusted: v.Trusted,
 		Headless: m.opts.Headless, UserInCheckout: m.inCheckout(v.place, m.opts.SettingsFile),
 	}
 	var files [3]*settings.File

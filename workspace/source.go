@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"gatepost/workspace/paths"
 	"gatepost/workspace/settings"
 	"gatepost/workspace/store"
 	"gatepost/workspace/textfile"
@@ -91,10 +93,14 @@ func (s *source) read() ([]byte, textfile.Stamp, error) {
 			}
 		}()
 	}
-	if _, linkErr := os.Lstat(s.path); linkErr == nil {
-		if data, stamp, err = textfile.ReadBytes(s.path, settings.MaxSize); missing(err) {
-			err = errors.New("it is a link that leads nowhere")
-		}
+	link := paths.DanglingLink(s.path)
+	if link == "" && !exists(s.path) {
+		return data, stamp, err
+	}
+	// The link's target may have been mid-save.
+	data, stamp, err = textfile.ReadBytes(s.path, settings.MaxSize)
+	if missing(err) {
+		err = errors.New(cmp.Or(link, "it") + " is a link that leads nowhere")
 	}
 	return data, stamp, err
 }

@@ -11,6 +11,7 @@ import (
 func (w *Workspace) Watched(dirs ...string) []string {
 	m := w.moment()
 	files := []string{m.opts.Dirs.ManagedSettings(), m.opts.SettingsFile, trust.File(m.opts.Dirs)}
+	files = append(files, m.elsewherePaths...)
 	for _, dir := range slices.Concat(m.opts.Roots, dirs) {
 		v := m.at(dir)
 		if !v.Trusted {

@@ -40,7 +40,12 @@ func examineSettings(view *workspace.View) Section {
 	for _, layer := range snapshot.Layers {
 		if layer.Broken == nil && !slices.Contains(files, layer.File) {
 			files = append(files, layer.File)
-			s.add(OK, "", "%s holds the %s settings.", layer.File, layer.Kind)
+			if slices.Contains(view.SettingsElsewhere(), layer.File) {
+				s.add(Note, "Keep one settings file, or give XDG_CONFIG_HOME the same value everywhere.",
+					"%s is your settings file in another environment. Here only what it restricts applies.", layer.File)
+			} else {
+				s.add(OK, "", "%s holds the %s settings.", layer.File, layer.Kind)
+			}
 		}
 	}
 	for _, problem := range slices.Concat(snapshot.Problems, policy.Problems(snapshot)) {

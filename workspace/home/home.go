@@ -3,17 +3,23 @@ package home
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"gatepost/workspace/paths"
 )
 
 // Dirs holds absolute, cleaned, logical paths. None of them needs to exist.
 type Dirs struct {
-	Home    string // the user's home directory
-	Config  string // holds the user's settings.json
-	State   string // holds trust, sessions, indexes and the log; private to the user
+	Home   string // the user's home directory
+	Config string // holds the user's settings.json
+	State  string // holds trust, sessions, indexes and the log; private to the user
+	// Common is the default State, which all the user's environments share. It is
+	// empty under GATEPOST_HOME, which keeps to itself.
+	Common  string
 	Managed string // holds the administrator's settings.json
 	Temp    string // $TMPDIR, or the system's default
 }
@@ -26,7 +32,7 @@ func FromEnv() (Dirs, error) {
 	}
 	d := Default(filepath.Clean(userHome))
 	if dir := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
-		d.Config = filepath.Join(dir, "gatepost")
+		d.Config = configAmong(filepath.Join(dir, "gatepost"), d.Config)
 	}
 	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
 		d.State = filepath.Join(dir, "gatepost")
@@ -37,9 +43,22 @@ func FromEnv() (Dirs, error) {
 			return Dirs{}, errors.New("GATEPOST_HOME must be an absolute path")
 		}
 		d.Config = filepath.Clean(dir)
-		d.State = d.Config
+		d.State, d.Common = d.Config, ""
 	}
 	return d, nil
+}
+
+// configAmong returns the moved directory, unless only the standard one exists.
+func configAmong(moved, standard string) string {
+	if moved == standard {
+		return moved
+	}
+	_, movedErr := os.Lstat(moved)
+	_, standardErr := os.Lstat(standard)
+	if errors.Is(movedErr, fs.ErrNotExist) && standardErr == nil && paths.DanglingLink(moved) == "" {
+		return standard
+	}
+	return moved
 }
 
 // Default returns the directories of a user who overrides none of Gatepost's.
@@ -48,10 +67,12 @@ func Default(userHome string) Dirs {
 	if runtime.GOOS == "windows" {
 		managed = filepath.Join(os.Getenv("ProgramData"), "gatepost")
 	}
+	state := filepath.Join(userHome, ".local", "state", "gatepost")
 	return Dirs{
 		Home:    userHome,
 		Config:  filepath.Join(userHome, ".config", "gatepost"),
-		State:   filepath.Join(userHome, ".local", "state", "gatepost"),
+		State:   state,
+		Common:  state,
 		Managed: managed,
 		Temp:    filepath.Clean(os.TempDir()),
 	}

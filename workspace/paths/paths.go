@@ -45,6 +45,25 @@ func Readlink(path string) (string, bool) {
 	return target, err == nil
 }
 
+// DanglingLink returns the link that leads nowhere on the way to a missing
+// path, which may be the path itself, or "" if there is none.
+func DanglingLink(path string) string {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		info, err := os.Lstat(path)
+		if err != nil {
+			continue
+		}
+		if info.Mode()&os.ModeSymlink == 0 {
+			return ""
+		}
+		if _, err := os.Stat(path); err != nil {
+			return path
+		}
+		return ""
+	}
+	return ""
+}
+
 // RealWith is Real on a file system whose links readlink describes. It is
 // asked only about paths whose directory is already real.
 func RealWith(path string, readlink func(string) (string, bool)) (string, error) {

@@ -10,11 +10,16 @@ import (
 	"gatepost/workspace/home"
 )
 
+// MaxElsewhere bounds Sources.Elsewhere, which is an array so that Sources compare with ==.
+const MaxElsewhere = 8
+
 // Sources are the files that apply to one root. A missing file is nil.
 type Sources struct {
 	Dirs          home.Dirs
 	Root          string // real
 	Managed, User *File
+	// Elsewhere are the user's files of other environments, which can only tighten.
+	Elsewhere [MaxElsewhere]*File
 	// Projects are the root's project files; Enclosing, which can only
 	// tighten, is that of the repository that the root is a folder of.
 	Projects  [2]*File
@@ -50,6 +55,10 @@ func Merge(sources Sources, accepted Acceptance) *Snapshot {
 		m.Problems = append(m.Problems, Problem{File: m.User.path, Warning: true,
 			Message: "this file is inside the checkout, so in a headless run it can only tighten"})
 	}
+	for _, f := range m.Elsewhere {
+		m.file(f, false)
+		m.saved(f, false)
+	}
 	m.file(m.Enclosing, false)
 	// A worktree's copy is often the same as the root's.
 	if own, other := m.Projects[0], m.Projects[1]; own != nil && other != nil && own.Good() && other.Good() && own.text == other.text {
@@ -58,13 +67,7 @@ func Merge(sources Sources, accepted Acceptance) *Snapshot {
 	for _, f := range m.Projects {
 		m.file(f, f != nil && m.mayLoosen(f, accepted))
 	}
-	if m.User != nil {
-		for _, saved := range m.User.projects {
-			if m.isRoot(saved.dir) {
-				m.scope(m.User, saved, !m.UserInCheckout && !m.IsLocked("projectConfig"))
-			}
-		}
-	}
+	m.saved(m.User, !m.UserInCheckout && !m.IsLocked("projectConfig"))
 	m.Proxy.CAFile = m.Dirs.Expand(m.Proxy.CAFile)
 	if m.Reviewer != nil && m.Reviewer.Model == "" {
 		m.Reviewer = nil
@@ -110,6 +113,18 @@ func (m *merger) file(f *File, loosen bool) {
 	if f != nil {
 		m.Problems = append(m.Problems, f.problems...)
 		m.scope(f, &f.top, loosen)
+	}
+}
+
+// saved applies what a user's file holds for the root under projectConfig.
+func (m *merger) saved(f *File, loosen bool) {
+	if f == nil {
+		return
+	}
+	for _, saved := range f.projects {
+		if m.isRoot(saved.dir) {
+			m.scope(f, saved, loosen)
+		}
 	}
 }
 

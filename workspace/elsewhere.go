@@ -1,0 +1,83 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gatepost/workspace/home"
+	"gatepost/workspace/settings"
+	"gatepost/workspace/store"
+)
+
+// An editor, a terminal and an agent can each have another XDG_CONFIG_HOME. So
+// that a restriction holds in all of them, each process lists its settings file
+// in a place that only the home directory determines, and the other files on
+// that list tighten its own.
+
+// settingsList holds the settings files found outside the default place, the newest last.
+type settingsList struct {
+	Files []string `json:"files"`
+}
+
+func settingsListOf(dirs home.Dirs) store.State[settingsList] {
+	return store.State[settingsList]{Path: filepath.Join(dirs.Common, "settings-files.json"), Version: 1}
+}
+
+// ShareSettings makes the restrictions in this environment's settings file
+// hold in the user's other environments too.
+func ShareSettings(dirs home.Dirs) error {
+	file := dirs.Settings()
+	if dirs.Common == "" || file == home.Default(dirs.Home).Settings() || !exists(file) {
+		return nil
+	}
+	stored := settingsListOf(dirs)
+	list, err := stored.Load()
+	if err != nil || slices.Contains(list.Files, file) {
+		return err
+	}
+	return stored.Update(func(list *settingsList) error {
+		kept := slices.DeleteFunc(list.Files, func(other string) bool { return other == file || !exists(other) })
+		const room = settings.MaxElsewhere - 2 // beside this file and the default one
+		list.Files = append(kept[max(0, len(kept)-room):], file)
+		return nil
+	})
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !missing(err)
+}
+
+// loadElsewhere reads the settings files of the user's other environments.
+func (m *moment) loadElsewhere() {
+	dirs := m.opts.Dirs
+	if dirs.Common == "" || m.opts.SettingsFile != dirs.Settings() {
+		return
+	}
+	if !m.opts.ReadOnly && !m.opts.Headless {
+		_ = ShareSettings(dirs) // this process has the file either way
+	}
+	stored := settingsListOf(dirs)
+	list, err := stored.Load()
+	if err != nil && !missing(err) {
+		m.elsewhere[0] = settings.Unreadable(settings.User, stored.Path, err)
+		return
+	}
+	for _, file := range append([]string{home.Default(dirs.Home).Settings()}, list.Files...) {
+		if file == dirs.Settings() || len(m.elsewherePaths) == len(m.elsewhere) || realPath(file) == realPath(dirs.Settings()) {
+			continue
+		}
+		m.elsewhere[len(m.elsewherePaths)] = m.w.file(settings.User, file)
+		m.elsewherePaths = append(m.elsewherePaths, file)
+	}
+}
+
+// SettingsElsewhere lists the settings files of the user's other environments,
+// which only tighten. They need not exist.
+func (v *View) SettingsElsewhere() []string {
+	if v.moment == nil {
+		return nil
+	}
+	return v.moment.elsewherePaths
+}
