@@ -82,7 +82,8 @@ func TestRootsKeepTheirOwnTrustAndDenies(t *testing.T) {
 	for _, c := range [][3]string{
 		{w.Root, "go vet ./...", "allow"}, {tree, "go vet ./...", "allow"}, {strict, "go vet ./...", "deny"}, {stranger, "go vet ./...", "ask"},
 		{w.Root, "cd ../strict && go vet ./...", "deny"}, {w.Root, "cd ../stranger && go test ./...", "ask"}, {w.Root, "git -C ../stranger status", "ask"},
-		{w.Root, "touch ../stranger/new", "ask"}, {w.Root, "touch ../strict/new ../tree/new", "allow"}, {stranger, "touch ../project/new", "ask"},
+		{w.Root, "touch ../stranger/new", "ask"}, {w.Root, "touch ../strict/new", "allow"}, {stranger, "touch ../project/new", "ask"},
+		{w.Root, "touch ../tree/new", "ask"},
 		{w.Root, "cat notes.txt", "allow"}, {w.Root, "cat ../strict/notes.txt", "deny"}, {stranger, "cat docs/guide.md", "allow"},
 		{tree, "cat docs/guide.md", "deny"}, {strict, "cat ../tree/docs/guide.md", "deny"}, {strict, "grep -r Guide ../project", "deny"},
 	} {

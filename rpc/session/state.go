@@ -26,6 +26,11 @@ type State struct {
 	// Process is the agent process that called last.
 	Process authority.Process `json:"process,omitzero"`
 
+	// Worktrees are the real tops of the checkouts that the session made or moved
+	// to. Moving is set when the checkout of its next call joins them.
+	Worktrees []string `json:"worktrees,omitempty"`
+	Moving    bool     `json:"moving,omitzero"`
+
 	Mode        string   `json:"mode,omitempty"`    // chosen by the user; empty follows the settings
 	ModeSet     int64    `json:"modeSet,omitzero"`  // when, in Unix nanoseconds
 	Planning    bool     `json:"planning,omitzero"` // the agent is in its own plan mode
