@@ -2,13 +2,13 @@ package policy
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"gatepost/policy/effect"
 	"gatepost/policy/places"
+	"gatepost/policy/program"
 	"gatepost/policy/rules"
 	"gatepost/workspace"
 	"gatepost/workspace/paths"
@@ -166,7 +166,7 @@ func (j *judge) gatherInside(a *access) {
 		j.addPath(a, effect.RunsProgram, "It would run "+name+" from scratch space.")
 	case a.Op == effect.Delete:
 		j.gatherDelete(a)
-	case a.Op == effect.Write && a.zone != inScratch && !a.Append && a.Content != nil && strings.TrimSpace(*a.Content) == "" && hasContent(a.Real):
+	case a.Op == effect.Write && a.zone != inScratch && !a.Append && a.Content != nil && strings.TrimSpace(*a.Content) == "" && program.HasContent(a.Real):
 		j.addPath(a, effect.Destructive, "It empties "+name+".").covered = true
 	case a.Op == effect.Write:
 		f := j.addPath(a, effect.EditInProject, "It writes "+name+".")
@@ -184,11 +184,6 @@ func (j *judge) gatherInside(a *access) {
 // isCode reports whether a check could load code from a path, rather than results or data.
 func (j *judge) isCode(real string) bool {
 	return !slices.Contains([]string{".out", ".log", ".txt", ".md", ".prof", ".cov"}, filepath.Ext(real))
-}
-
-func hasContent(real string) bool {
-	info, err := os.Stat(real)
-	return err == nil && info.Mode().IsRegular() && info.Size() > 1
 }
 
 func (j *judge) addOutside(a *access, reason string) *fact {

@@ -2,19 +2,16 @@ package policy
 
 import (
 	"cmp"
-	"os"
 	"strings"
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/program"
-	"gatepost/policy/redact"
 	"gatepost/policy/rules"
 	"gatepost/policy/shell"
 	"gatepost/policy/word"
 	"gatepost/workspace/patch"
 	"gatepost/workspace/paths"
-	"gatepost/workspace/textfile"
 )
 
 // column is the kind of tool, as the modes tell them apart.
@@ -122,13 +119,14 @@ func (j *judge) analyseFile(step *program.Step, path word.Word) {
 	case Edit:
 		// An edit that fails tells whether the file holds its old text.
 		step.Touch(path, effect.Effect{Op: effect.Read})
-		step.Touch(path, effect.Effect{Op: effect.Write})
+		real := step.Touch(path, effect.Effect{Op: effect.Write})
+		for _, edit := range in.Edits {
+			step.Edits(real, edit.Old, edit.New)
+		}
 	default:
 		real := step.Touch(path, effect.Effect{Op: effect.Write, Content: in.Content})
-		if in.Content != nil && strings.Contains(*in.Content, redact.Mark) {
-			if old, err := textfile.Read(real, MaxMessage); !os.IsNotExist(err) && strings.Count(old, redact.Mark) < strings.Count(*in.Content, redact.Mark) {
-				step.Note(effect.UnclearTarget, 0, "The new text has "+redact.Mark+" in it, which may replace a secret that the agent was not shown.")
-			}
+		if in.Content != nil {
+			step.Writes(real, *in.Content)
 		}
 	}
 }

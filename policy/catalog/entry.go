@@ -19,10 +19,12 @@ type Role string
 // The roles.
 const (
 	Text    Role = "text"
+	Name    Role = "name"
 	List    Role = "list"
 	Read    Role = "read"
 	Tree    Role = "tree"
 	Write   Role = "write"
+	Output  Role = "output"
 	Edit    Role = "edit"
 	Delete  Role = "delete"
 	Source  Role = "source"
@@ -42,7 +44,7 @@ const (
 )
 
 func (r Role) valid() bool {
-	return r.TakesRest() || slices.Contains([]Role{Text, List, Read, Tree, Write, Edit, Delete, Source, Data, Dir, URL, Run, Code, Filter, Shell, Task, Env}, r)
+	return r.TakesRest() || slices.Contains([]Role{Text, Name, List, Read, Tree, Write, Output, Edit, Delete, Source, Data, Dir, URL, Run, Code, Filter, Shell, Task, Env}, r)
 }
 
 // TakesRest reports whether the words after a value of this role belong to it.
@@ -68,6 +70,10 @@ type table struct {
 	When     []variant         `toml:"when"`
 	Tasks    string            `toml:"tasks"`
 	Handler  string            `toml:"handler"`
+	Help     string            `toml:"help"`
+	Version  string            `toml:"version"`
+	LateHelp *bool             `toml:"lateHelp"`
+	HelpActs *bool             `toml:"helpActs"`
 }
 
 // variant is what changes under certain flags or operands.
@@ -126,6 +132,11 @@ type Entry struct {
 	when     []variant
 	parent   *Entry
 
+	// help and version list the arguments that ask for them, besides --help and --version.
+	help, version string
+	lateHelp      bool // a help flag also counts after operands
+	helpActs      bool // asking for help does not keep it from acting or loading the project's code
+
 	// sources are the tables below which subcommands are looked for.
 	sources  []source
 	branches bool      // whether there are any
@@ -146,6 +157,10 @@ func (e *Entry) apply(t *table) error {
 	override(&e.action.Preset, t.Preset)
 	override(&e.Handler, t.Handler)
 	override(&e.Tasks, t.Tasks)
+	override(&e.help, t.Help)
+	override(&e.version, t.Version)
+	assign(&e.lateHelp, t.LateHelp)
+	assign(&e.helpActs, t.HelpActs)
 	if t.Operands != nil {
 		e.operands, e.variadic = parseRoles(*t.Operands)
 		e.declared = true

@@ -98,11 +98,11 @@ func (e *Entry) Read(u *Use, args []word.Word) {
 		switch {
 		case flags && w.Is("--"):
 			u.Dashes = len(u.Operands)
+		case flags && u.asksHelp(args, i):
+			u.Help, u.Actions = true, append(u.Actions, Action{Kind: effect.Reads})
+			return
+		case flags && i == len(args)-1 && u.addsNothing(w):
 		case flags && len(w.Text) > 1 && w.Text[0] == '-':
-			if i == len(args)-1 && i == u.After && (w.Is("--help") || w.Is("--version") && i == 0) {
-				u.Help, u.Actions = true, append(u.Actions, Action{Kind: effect.Reads})
-				return
-			}
 			i += u.flag(w, args[i+1:])
 			n := len(u.Flags)
 			ended = n > 0 && u.Flags[n-1].HasValue && u.Flags[n-1].Role.TakesRest()

@@ -72,6 +72,10 @@ type Effect struct {
 	Blind Blind
 	// Append is set for a Write that keeps what the file holds.
 	Append bool
+	// Truncates is set for a Write that empties the file on opening it, before any input is read.
+	Truncates bool
+	// Stored is set for a Read of the version that git or an archive holds, not of the file on disk.
+	Stored bool
 	// Own marks a Note of what the named program itself does, which an allow rule covers.
 	Own bool
 	// Unread marks a Note of input that could not be read at all.

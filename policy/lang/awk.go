@@ -26,6 +26,8 @@ type awkReader struct {
 	// printDepth is the nesting of the print statement being read, or -1.
 	printDepth int
 	getline    bool
+	// ended is set from the END rule on, which runs after all input is read.
+	ended bool
 	// innocent is set once the rest is known to hold nothing that reaches beyond the input.
 	innocent bool
 }
@@ -62,13 +64,17 @@ func (a *awkReader) token() {
 		operand = true
 	case strings.HasPrefix(a.text, "++") || strings.HasPrefix(a.text, "--"):
 		size, torn = 2, true
-	case strings.HasPrefix(a.text, "||"):
+	case strings.HasPrefix(a.text, "||") || strings.HasPrefix(a.text, ">=") || strings.HasPrefix(a.text, "<="):
 		size = 2
 	case c == '|' || c == '@':
 		a.Runs = true
 	case c == '>' && a.printDepth == len(a.heads):
+		before, truncates := len(a.Writes), !strings.HasPrefix(a.text, ">>") && !a.ended
 		a.text = strings.TrimLeft(a.text, ">")
 		a.target(&a.Writes)
+		if truncates {
+			a.Truncates = append(a.Truncates, a.Writes[before:]...)
+		}
 		return
 	case c == '<' && a.getline:
 		a.text = a.text[1:]
@@ -117,6 +123,8 @@ func (a *awkReader) name(name string) (operand, torn bool) {
 	switch name {
 	case "system", "extension":
 		a.Runs = true
+	case "END":
+		a.ended = true
 	case "ENVIRON":
 		a.Environment = true
 	case "ARGV", "SYMTAB":

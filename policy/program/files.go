@@ -35,6 +35,7 @@ func (s *Step) chmod() {
 
 func (s *Step) tee() {
 	write := effect.Effect{Op: effect.Write, Append: s.use.Has("-a --append")}
+	write.Truncates = !write.Append && s.name != "sponge"
 	if s.Stdin != nil && s.Stdin.Known() {
 		write.Content = &s.Stdin.Text
 	}
@@ -48,12 +49,28 @@ func (s *Step) dd() {
 		switch key, value, _ := strings.Cut(w.Text, "="); {
 		case key == "if":
 			s.Touch(w.With(value), effect.Effect{Op: effect.Read})
+		case key == "of" && effect.IsStream(value) && !IsInput(value):
 		case key == "of":
-			s.Touch(w.With(value), effect.Effect{Op: effect.Write})
+			s.Touch(w.With(value), effect.Effect{Op: effect.Write, Truncates: !slices.ContainsFunc(s.argv, keepsLength)})
 			s.Does(effect.Destructive, "overwrites its output in place")
 		case strings.Contains(key, word.Hole) || w.MayBeFlag():
 			s.unknownPath(effect.Write)
 		}
+	}
+}
+
+// keepsLength reports whether an operand of dd keeps it from emptying its output.
+func keepsLength(w word.Word) bool {
+	return strings.HasPrefix(w.Text, "conv=") && strings.Contains(w.Text, "notrunc")
+}
+
+// output gives the part the effect of a file that the program empties before it reads its input.
+func (s *Step) output(file word.Word) {
+	first := len(s.Part().Effects)
+	s.Path(file, effect.Write, nil)
+	for i := range s.Part().Effects[first:] {
+		e := &s.Part().Effects[first+i]
+		e.Truncates = e.Op == effect.Write
 	}
 }
 

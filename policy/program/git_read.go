@@ -26,11 +26,11 @@ func (s *Step) revisions(operands []word.Word, dashes int) (revs, specs []word.W
 			if !strings.HasPrefix(path, "./") && !strings.HasPrefix(path, "../") {
 				file = word.Of(s.top() + "/").Plus(file)
 			}
-			s.Touch(file, effect.Effect{Op: effect.Read})
+			s.Touch(file, storedRead)
 		case w.Doubt == word.Any:
 			s.unknownPath(effect.Read)
 		case strings.Contains(w.Text, "}:"):
-			s.Touch(word.Of(s.top()+"/").Plus(w.With(w.Text[strings.LastIndex(w.Text, "}:")+2:])), effect.Effect{Op: effect.Read})
+			s.Touch(word.Of(s.top()+"/").Plus(w.With(w.Text[strings.LastIndex(w.Text, "}:")+2:])), storedRead)
 		case dashes < 0 && w.Known() && (strings.ContainsAny(w.Text, "*?[") || filepath.IsAbs(w.Text) || strings.HasPrefix(w.Text, ".") && !strings.HasPrefix(w.Text, "..") || s.exists(w.Text)):
 			specs = append(specs, w)
 		default:
@@ -60,6 +60,10 @@ func (s *Step) gitShow(name string) {
 		return
 	}
 	revs, specs := s.revisions(u.Words(), u.Dashes)
+	if name == "cat-file" && len(revs) == len(u.Operands) && !u.Has("-t -s -e") {
+		// An object that is named by its hash may be any file.
+		s.Touch(word.Of("."), storedRead)
+	}
 	if blobsOnly := len(revs) == 0 && len(specs) == 0 && len(u.Operands) > 0 && u.Dashes < 0; !shows || blobsOnly || name == "cat-file" {
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/word"
 	"gatepost/workspace/patch"
+	"gatepost/workspace/paths"
 )
 
 // Patch gives the part the effects of applying a patch in the step's directory.
@@ -34,12 +35,37 @@ func (s *Step) Patch(text word.Word, parse func(string) ([]patch.File, error)) {
 		default:
 			s.Touch(name, effect.Effect{Op: effect.Write})
 		}
+		if real := s.realPath(name); f.Op != patch.Delete && real != "" {
+			s.patchedText(f, name, real)
+		}
 		for _, other := range f.Also {
 			s.Touch(word.Of(other), effect.Effect{Op: effect.Write})
 		}
 		if f.OldMode != "" && f.NewMode != "" && f.OldMode != f.NewMode {
 			s.Does(effect.Destructive, "changes a file's permissions")
 		}
+	}
+}
+
+// realPath resolves a name in the step's directory. It is empty if that fails.
+func (s *Step) realPath(name word.Word) string {
+	if s.Dir == "" {
+		return ""
+	}
+	return s.Trace.Real(paths.Join(s.Dir, name.Text))
+}
+
+// patchedText notes what is wrong with the text that a patch leaves in a file.
+func (s *Step) patchedText(f patch.File, name word.Word, real string) {
+	removed, added := f.Changes()
+	if f.Op != patch.Create {
+		s.Edits(real, removed, added)
+		return
+	}
+	s.Writes(real, added)
+	// git refuses to add a file that exists.
+	if s.name != "git" {
+		s.creates(name, real, added)
 	}
 }
 

@@ -32,6 +32,9 @@ type Runner struct {
 	dir, realDir string         // the directory resolved last
 	running      []string       // the tasks being followed
 	steady       int            // how many of the first parts are known to move no git ref
+
+	marks   map[int]int        // the redaction marks that a part adds, by position, where its words do not tell
+	carried map[string]carried // what earlier parts put in files, by real path
 }
 
 // Reset readies the runner for another call, keeping only its spare memory.
@@ -131,10 +134,10 @@ func (r *Runner) Run(p Place, argv []word.Word) word.Word {
 	} else {
 		s.use = new(catalog.Use)
 	}
-	if entry.Handler == "find" {
+	entry.Read(s.use, respell(entry.Handler, argv[1:]))
+	if entry.Handler == "find" && !s.use.Help {
 		s.find()
 	} else {
-		entry.Read(s.use, respell(entry.Handler, argv[1:]))
 		s.describe()
 		if !s.use.Help {
 			s.handle()
@@ -144,6 +147,7 @@ func (r *Runner) Run(p Place, argv []word.Word) word.Word {
 		!slices.ContainsFunc(s.Part().Effects, func(e effect.Effect) bool { return e.Op == effect.Read }) {
 		s.TakesInput()
 	}
+	r.Feed(Span{s.At - 1, s.At}, Span{s.At - 1, s.At}, nil)
 	r.uses = append(r.uses, s.use)
 	return s.out
 }
@@ -265,6 +269,8 @@ func (s *Step) handle() {
 		s.dd()
 	case "env":
 		s.env()
+	case "fd":
+		s.fd()
 	case "gatepost":
 		s.gatepost()
 	case "git":
@@ -289,6 +295,8 @@ func (s *Step) handle() {
 		s.tar()
 	case "tee":
 		s.tee()
+	case "unpack":
+		s.unpack()
 	case "xargs":
 		s.xargs()
 	default:
@@ -301,6 +309,8 @@ func (s *Step) handle() {
 // respell rewrites the arguments of the programs whose flags the catalog cannot describe.
 func respell(handler string, args []word.Word) []word.Word {
 	switch handler {
+	case "fd":
+		return respellFd(args)
 	case "jq":
 		return respellJq(args)
 	case "tar":

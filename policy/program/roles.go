@@ -2,6 +2,7 @@ package program
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 
 	"gatepost/policy/catalog"
@@ -58,6 +59,8 @@ var formatted = effect.Reach{Ignore: []string{".gitignore"}}
 
 func (s *Step) apply(role catalog.Role, value word.Word) {
 	switch role {
+	case catalog.Name:
+		s.Prints(value)
 	case catalog.List:
 		s.Path(value, effect.List, nil)
 	case catalog.Read:
@@ -66,6 +69,8 @@ func (s *Step) apply(role catalog.Role, value word.Word) {
 		s.Path(value, effect.Read, &effect.Reach{Follow: true})
 	case catalog.Write:
 		s.Path(value, effect.Write, nil)
+	case catalog.Output:
+		s.output(value)
 	case catalog.Edit:
 		s.eachMatch(value, func(w word.Word) {
 			s.Path(w, effect.Load, nil)
@@ -166,12 +171,12 @@ func (s *Step) script(file word.Word, args []word.Word) {
 	}
 }
 
-// language applies what a program in a small language reaches.
-func (s *Step) language(program word.Word, read func(string) lang.Script) {
+// language applies what a program in a small language reaches, and returns what it read of it.
+func (s *Step) language(program word.Word, read func(string) lang.Script) lang.Script {
 	text, known := program.Sample()
 	if !known {
 		s.Note(effect.ShellExpansion, effect.BlindAll, "The program given to `"+s.name+"` is not known until the command runs.")
-		return
+		return lang.Script{Unclear: true}
 	}
 	s.Trace.Step(len(text) / 64)
 	script := read(text)
@@ -179,7 +184,11 @@ func (s *Step) language(program word.Word, read func(string) lang.Script) {
 		s.Path(word.Of(name), effect.Read, nil)
 	}
 	for _, name := range script.Writes {
-		s.Path(word.Of(name), effect.Write, nil)
+		if slices.Contains(script.Truncates, name) {
+			s.output(word.Of(name))
+		} else {
+			s.Path(word.Of(name), effect.Write, nil)
+		}
 	}
 	if script.Runs {
 		s.Note(effect.RunsProgram, effect.BlindAll, "The program given to `"+s.name+"` can run commands.")
@@ -190,6 +199,7 @@ func (s *Step) language(program word.Word, read func(string) lang.Script) {
 	if script.Unclear || program.Doubt == word.Number && len(script.Reads)+len(script.Writes) > 0 {
 		s.Note(effect.UnclearTarget, effect.BlindAll, "The program given to `"+s.name+"` cannot be followed.")
 	}
+	return script
 }
 
 // Export notes a variable that programs will find in their environment.

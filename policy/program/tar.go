@@ -32,7 +32,7 @@ func (s *Step) tar() {
 		if host, _, ok := strings.Cut(archive.Text, ":"); ok && !strings.Contains(host, "/") {
 			s.Does(effect.Network, "opens an archive on another host")
 		} else if creates {
-			s.Path(archive, effect.Write, nil)
+			s.packsInto(archive)
 		} else {
 			s.Path(archive, effect.Read, nil)
 		}
@@ -51,7 +51,9 @@ func (s *Step) tar() {
 			}
 		}
 	}
-	if u.Has("-x --extract --get") && !u.Has("-O --to-stdout") {
+	if u.Has("-x --extract --get") && u.Has("-O --to-stdout") {
+		s.printMembers(u.Words())
+	} else if u.Has("-x --extract --get") {
 		s.Path(word.Of("."), effect.Write, nil)
 		s.Trace.Add(s.At, effect.Effect{Kind: effect.UnclearTarget, Own: true, Blind: effect.BlindWrite, Why: "writes whatever files the archive holds"})
 	}

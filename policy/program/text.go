@@ -48,13 +48,17 @@ func (s *Step) sed() {
 			s.language(files[0], lang.Sed)
 		}
 	}
-	s.language(script, lang.Sed)
+	read := s.language(script, lang.Sed)
+	s.addsMarks(read.Removed, read.Added)
 	for _, file := range files {
-		s.Path(file, effect.Read, nil)
+		real := s.Path(file, effect.Read, nil)
 		if !inPlace {
 			continue
 		}
 		s.Path(file, effect.Write, nil)
+		if !read.Unclear && !u.Has("-f --file") {
+			s.dropsLines(file, real, read, u.Has("-n --quiet --silent"))
+		}
 		for _, suffix := range suffixes {
 			if !suffix.Known() || strings.ContainsAny(suffix.Text, "*/") {
 				s.unknownPath(effect.Write)

@@ -210,7 +210,9 @@ func (b *builder) parts(parts []syntax.WordPart, inQuotes bool) {
 			b.parameter(part, inQuotes, next)
 		case *syntax.CmdSubst:
 			b.substitutions++
+			first := len(b.runner.Trace.Parts)
 			out := b.subshell(dirs{b.dir}, func(d dirs) flow { return b.list(part.Stmts, d, nil) }).out
+			b.substituted = append(b.substituted, b.since(first))
 			if part.TempFile || part.ReplyVar {
 				b.unknown(part, "The substitution runs in the shell itself, and cannot be followed.")
 			}

@@ -109,9 +109,11 @@ func (s *shell) inDir(stmt *syntax.Stmt, here dirs, stdin *word.Word) flow {
 	if len(stmt.Redirs) == 0 {
 		return s.command(stmt.Cmd, here, stdin)
 	}
+	first, substituted := len(s.runner.Trace.Parts), len(s.substituted)
 	r := s.redirect(stmt.Redirs, here[0], stdin)
-	mark := len(s.vars.log)
+	mark, redirections := len(s.vars.log), s.since(first)
 	f := s.command(stmt.Cmd, here, r.stdin)
+	s.feedRedirections(stmt.Cmd, redirections, s.substituted[substituted:])
 	// A shell expands the words of a simple command, which may assign, before its redirections.
 	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(s.vars.log) > mark && (len(call.Args) == 0 || !slices.Contains([]string{"read", "mapfile", "readarray"}, call.Args[0].Lit())) {
 		s.redirect(stmt.Redirs, here[0], stdin)
@@ -203,22 +205,29 @@ func (s *shell) pipeline(cmd *syntax.BinaryCmd, from dirs, stdin *word.Word) flo
 	s.forks++
 	defer func() { s.forks-- }()
 	links, first := flatten(cmd, make([]*syntax.BinaryCmd, 0, 4)), len(s.runner.Trace.Parts)
+	// All stages start at once, so each may open a file before an earlier one has read it.
+	stage := func(stmt *syntax.Stmt, d dirs) flow {
+		earlier := s.since(first)
+		f := s.stmt(stmt, d, stdin)
+		s.runner.Feed(s.since(earlier.To), earlier, nil)
+		return f
+	}
 	for _, link := range links {
 		out := s.subshell(from, func(d dirs) flow {
 			if link == links[0] {
-				return s.stmt(link.X, d, stdin)
+				return stage(link.X, d)
 			}
-			return s.stmt(link.X.Cmd.(*syntax.BinaryCmd).Y, d, stdin)
+			return stage(link.X.Cmd.(*syntax.BinaryCmd).Y, d)
 		}).out
 		if stdin = &out; link.Op == syntax.PipeAll {
 			out = word.Unknown(word.Any)
 		}
 	}
-	last := len(s.runner.Trace.Parts)
+	allButLast := s.since(first)
 	// The last command runs in a subshell in bash, and in this shell in zsh.
-	f := s.maybe(func() flow { return s.stmt(cmd.Y, from, stdin) })
+	f := s.maybe(func() flow { return stage(cmd.Y, from) })
 	if s.runner.Trace.Rerouted() && s.writesSince(first) {
-		s.revisit(span{first, last})
+		s.revisit(allButLast)
 	}
 	all := f.any().or(from)
 	return flow{all, all, f.out}

@@ -3,27 +3,32 @@ package shell
 import (
 	"slices"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"gatepost/policy/effect"
+	"gatepost/policy/program"
 )
 
-// span is a run of the trace's parts, by index.
-type span struct{ from, to int }
+// since returns the parts from an index on.
+func (s *shell) since(from int) program.Span {
+	return program.Span{From: from, To: len(s.runner.Trace.Parts)}
+}
 
 // aside follows code that may still be running, or not yet, when the rest of the line runs.
 func (s *shell) aside(code func()) {
 	from := len(s.runner.Trace.Parts)
 	code()
-	s.pending = append(s.pending, span{from, len(s.runner.Trace.Parts)})
+	s.pending = append(s.pending, s.since(from))
 }
 
 // revisit adds where the paths of some parts lead after the links and moves that came later.
-func (s *shell) revisit(spans ...span) {
+func (s *shell) revisit(spans ...program.Span) {
 	trace := s.runner.Trace
 	if !trace.Rerouted() {
 		return
 	}
 	for _, parts := range spans {
-		for i := parts.from; i < parts.to; i++ {
+		for i := parts.From; i < parts.To; i++ {
 			trace.Step(1)
 			for _, e := range trace.Parts[i].Effects {
 				if e.Real != "" && e.Op != effect.Git && e.Other == "" && trace.Real(e.Path) != e.Real {
@@ -41,4 +46,19 @@ func (s *shell) writesSince(from int) bool {
 	return slices.ContainsFunc(parts, func(p effect.Part) bool {
 		return slices.ContainsFunc(p.Effects, func(e effect.Effect) bool { return e.Op == effect.Write })
 	})
+}
+
+// feedRedirections connects a command with its redirections, whose parts come just before its own.
+func (s *shell) feedRedirections(cmd syntax.Command, redirections program.Span, substituted []program.Span) {
+	_, simple := cmd.(*syntax.CallExpr)
+	// A substitution ends before a later redirection opens its file. One in the
+	// words of a simple command ends before any does.
+	readFirst := func(writer, reader int) bool {
+		s.runner.Trace.Step(len(substituted) / 16)
+		return slices.ContainsFunc(substituted, func(parts program.Span) bool {
+			return parts.From <= reader && reader < parts.To && (parts.To <= writer || writer >= parts.From && writer < parts.To || simple && parts.From >= redirections.To)
+		})
+	}
+	s.runner.Feed(redirections, s.since(redirections.From), readFirst)
+	s.runner.Feed(s.since(redirections.To), redirections, readFirst)
 }

@@ -38,6 +38,7 @@ func (s *shell) redirect(redirs []*syntax.Redirect, dir string, stdin *word.Word
 				step := s.runner.Begin(s.at(redir.Word, dir), nil)
 				step.Prints(text)
 			}
+			s.runner.HereText(s.at(redir.Word, dir), text)
 		case syntax.RdrIn, syntax.DplIn, syntax.RdrInOut:
 			input = s.readFrom(&r, redir, dir)
 			s.noteInput(redir, dir, fd)
@@ -112,7 +113,8 @@ func (s *shell) writeTo(r *redirection, redir *syntax.Redirect, dir, fd string) 
 			target = word.Unknown(word.Any) // zsh's >! writes to the next word
 		}
 		r.mayFail = true
-		step := s.open(redir, dir, target, effect.Effect{Op: effect.Write, Append: redir.Op == syntax.AppOut || redir.Op == syntax.AppAll})
+		appends := redir.Op == syntax.AppOut || redir.Op == syntax.AppAll
+		step := s.open(redir, dir, target, effect.Effect{Op: effect.Write, Append: appends, Truncates: !appends})
 		if isOutput {
 			r.output = step.At
 		}

@@ -35,7 +35,9 @@ type shell struct {
 	// jumps are the directories at each break, continue or return so far.
 	jumps dirs
 	// pending are the parts of background jobs, traps and process substitutions.
-	pending []span
+	pending []program.Span
+	// substituted are the parts of each command substitution so far.
+	substituted []program.Span
 	// mayAbort is set by an expansion that may fail, which drops the rest of its line.
 	mayAbort bool
 	// substitutions counts the command substitutions so far.

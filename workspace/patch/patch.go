@@ -41,6 +41,22 @@ func (f File) Link() bool {
 	return f.Op != Delete && strings.HasPrefix(strings.TrimLeft(f.NewMode, "0"), "12")
 }
 
+// Changes returns the lines that the patch removes from the file and those that it adds.
+func (f File) Changes() (removed, added string) {
+	var minus, plus strings.Builder
+	for _, h := range f.hunks {
+		for _, l := range h.lines {
+			switch l.kind {
+			case '-':
+				minus.WriteString(l.text + "\n")
+			case '+':
+				plus.WriteString(l.text + "\n")
+			}
+		}
+	}
+	return minus.String(), plus.String()
+}
+
 type hunk struct {
 	lines  []line
 	start  int    // unified: how many lines precede it in the old file
