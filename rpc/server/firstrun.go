@@ -63,10 +63,14 @@ func (s *server) connect(_ context.Context, p *wire.Connect) (wire.Outcome, erro
 	return wire.Outcome{Message: display(strings.TrimSpace(title + " is connected. " + plan.Next))}, nil
 }
 
-// refreshHooks lets an upgrade of the editor's extension upgrade the hooks too.
+// refreshHooks lets an upgrade of the editor's extension upgrade the hooks
+// too, and puts their program back if it was deleted.
 func (s *server) refreshHooks() {
 	if err := install.Refresh(s.opts.Dirs); err != nil {
 		s.warn("The agents' hooks still run an older Gatepost: " + err.Error())
+	}
+	if err := install.Restore(s.opts.Dirs, s.rootList()...); err != nil {
+		s.warn("The program that agents' hooks run was deleted. Run `gatepost install`: " + err.Error())
 	}
 }
 

@@ -67,6 +67,9 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 		s.warn("Agents cannot reach this window: " + err.Error())
 	}
 	s.reconfigure(func() { s.window, s.roots, s.editorTrust = window, roots, params.Options.value.Trusted })
+	if window != nil {
+		window.OnRestore(s.restored)
+	}
 	s.openDisk()
 
 	s.phase = serving

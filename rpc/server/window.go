@@ -61,6 +61,18 @@ func (s *server) announce() {
 	}
 }
 
+// restored stores again what the window keeps in the state directory, after that was deleted.
+func (s *server) restored(err error) {
+	if err != nil {
+		s.warn("Agents can no longer reach this window: " + err.Error())
+		return
+	}
+	s.reconfigure(func() {})
+	s.reloaded()
+	s.refreshHooks()
+	s.warn("Files in " + s.opts.Dirs.State + " were deleted. Agents reach this window again, but trust and sessions stored there may be gone.")
+}
+
 func (s *server) didChangeFolders(params *protocol.DidChangeWorkspaceFoldersParams) error {
 	removed, added := folderPaths(params.Event.Removed), folderPaths(params.Event.Added)
 	s.reconfigure(func() {

@@ -30,17 +30,18 @@ type Handler interface {
 
 // Window is the listening end of one editor window. It is safe for concurrent use.
 type Window struct {
-	windows  registry
-	name     string
-	handler  Handler
+	windows registry
+	name    string
+	handler Handler
+	stop    context.CancelFunc
+	serving sync.WaitGroup
+
+	mu       sync.Mutex
 	alive    *flock.Flock
 	listener *net.UnixListener
-	stop     context.CancelFunc
-	serving  sync.WaitGroup
-
-	mu     sync.Mutex
-	own    []entry
-	closed bool
+	restored func(error)
+	own      []entry
+	closed   bool
 }
 
 // Listen opens a socket in the state directory and serves it. Hooks find it
@@ -48,13 +49,14 @@ type Window struct {
 func Listen(dirs home.Dirs, handler Handler) (*Window, error) {
 	w := &Window{windows: registryOf(dirs), name: strconv.FormatUint(rand.Uint64N(1<<48), 36), handler: handler}
 	w.alive = flock.New(w.path(lockName))
-	if err := w.open(); err != nil {
+	ctx, stop := context.WithCancelCause(context.Background())
+	w.stop = func() { stop(gate.ErrEditorLost) }
+	if err := w.open(ctx); err != nil {
+		w.stop()
 		w.remove()
 		return nil, fmt.Errorf("cannot open a socket in %s: %w", w.windows, err)
 	}
-	ctx, stop := context.WithCancelCause(context.Background())
-	w.stop = func() { stop(gate.ErrEditorLost) }
-	w.serving.Go(func() { w.accept(ctx) })
+	go w.stayReachable(ctx)
 	return w, nil
 }
 
@@ -67,18 +69,23 @@ func (w *Window) Variable() string { return windowVariable + "=" + w.name }
 
 func (w *Window) path(name string) string { return w.windows.path(w.name, name) }
 
-func (w *Window) open() error {
+// open makes the window's folder, and serves its socket.
+func (w *Window) open(ctx context.Context) error {
 	if err := os.MkdirAll(w.path(""), 0o700); err != nil {
 		return err
 	}
 	if err := w.alive.Lock(); err != nil {
 		return err
 	}
-	return withShortPath(w.path(socketName), func(short string) (err error) {
-		if w.listener, err = net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: short}); err == nil {
-			w.listener.SetUnlinkOnClose(false) // short will soon name something else
+	return withShortPath(w.path(socketName), func(short string) error {
+		listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: short})
+		if err != nil {
+			return err
 		}
-		return err
+		listener.SetUnlinkOnClose(false) // short will soon name something else
+		w.listener = listener
+		w.serving.Go(func() { w.accept(ctx, listener) })
+		return nil
 	})
 }
 
@@ -87,9 +94,9 @@ func (w *Window) remove() {
 	os.RemoveAll(w.path(""))
 }
 
-func (w *Window) accept(ctx context.Context) {
+func (w *Window) accept(ctx context.Context, listener *net.UnixListener) {
 	for {
-		conn, err := w.listener.AcceptUnix()
+		conn, err := listener.AcceptUnix()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		} else if err != nil {
