@@ -13,7 +13,7 @@ import (
 	"gatepost/rpc/wire"
 )
 
-const lastHere = "the last one in this project"
+const lastHere = "the last one in this checkout"
 
 func modeCommand() *cobra.Command {
 	var name string
@@ -48,7 +48,7 @@ or a profile from your settings. "default" follows the settings again.`,
 				if save {
 					return c.SaveMode(c.cwd, args[0], confirmed)
 				} else if unused {
-					return wire.Outcome{}, fmt.Errorf("%w; --save sets the mode of future sessions", err)
+					return wire.Outcome{}, fmt.Errorf("%w; --session names one elsewhere, and --save sets the mode of future sessions", err)
 				} else if err != nil {
 					return wire.Outcome{}, err
 				}
@@ -74,7 +74,7 @@ or a profile from your settings. "default" follows the settings again.`,
 	return cmd
 }
 
-// mentionOthers says which of the project's sessions a command left out.
+// mentionOthers says which of the checkout's sessions a command left out.
 func (c *control) mentionOthers(chosen wire.Session) {
 	here, _ := c.SessionsIn(c.cwd) // Current has just read them
 	if len(here) < 2 {
@@ -173,7 +173,7 @@ func addDirCommand() *cobra.Command {
 				}
 				session, err := c.Current(name, c.cwd)
 				if errors.Is(err, gate.ErrNoSession) && !remove {
-					return wire.Outcome{}, fmt.Errorf("%w; --save adds the directory for future sessions", err)
+					return wire.Outcome{}, fmt.Errorf("%w; --session names one elsewhere, and --save adds the directory for future sessions", err)
 				} else if err != nil {
 					return wire.Outcome{}, err
 				}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/rpc/socket"
+	"gatepost/rpc/wire"
 )
 
 func statusCommand() *cobra.Command {
@@ -34,13 +35,18 @@ func statusCommand() *cobra.Command {
 			for _, note := range s.Notes {
 				c.printf("Note      %s\n", note)
 			}
-			if len(s.Sessions) == 0 {
+			if len(s.Sessions)+len(s.Ended) == 0 {
 				c.printf("\nNo agent has made a call in the last day. `gatepost doctor` checks their hooks.\n")
 				return nil
 			}
 			c.printf("\nSessions\n")
 			for _, session := range s.Sessions {
 				c.printf("  %s: %s; last call %v ago\n", session.Label, session.Detail, time.Since(session.LastSeen).Round(time.Second))
+			}
+			if len(s.Ended) > 0 {
+				last := s.Ended[0]
+				c.printf("  %s ended in the last day; the latest, %s, called %v ago\n",
+					wire.Count(len(s.Ended), "session"), last.Label, time.Since(last.LastSeen).Round(time.Second))
 			}
 			return nil
 		}),

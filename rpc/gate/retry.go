@@ -64,6 +64,10 @@ func (g *Gate) lastDenial(name, dir string) (session.Denial, error) {
 	if name == "" && dir != "" {
 		if here, err := g.viewAt(dir); err == nil {
 			at = max(at, slices.IndexFunc(denials, func(d session.Denial) bool { return d.Root == here.Root }))
+			at = max(at, slices.IndexFunc(denials, func(d session.Denial) bool {
+				state, _ := g.sessions.Load(d.Key) // one that cannot be read is in no checkout
+				return checkout(&state) == here.Top
+			}))
 		}
 	}
 	if at < 0 {
@@ -74,7 +78,7 @@ func (g *Gate) lastDenial(name, dir string) (session.Denial, error) {
 
 // LastDenial returns the last call that was denied for want of someone to ask,
 // or by the reviewer: in the session with a name, or with none in any. One in
-// the project that holds dir, if that is set, comes before newer ones elsewhere.
+// the checkout that holds dir, if that is set, or else in its project, comes before newer ones elsewhere.
 func (g *Gate) LastDenial(name, dir string) (Denial, error) {
 	d, err := g.lastDenial(name, dir)
 	if err != nil {

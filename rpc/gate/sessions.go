@@ -14,7 +14,7 @@ import (
 )
 
 // ErrNoSession means that no agent is at work in a project.
-var ErrNoSession = errors.New("no agent has made a call in the last day")
+var ErrNoSession = errors.New("no agent has a session open")
 
 // A session is listed for a day after its last call; a window lists maxListed.
 const (
@@ -86,6 +86,12 @@ func (g *Gate) selected(name string) (entries []session.Entry, err error) {
 		}
 		return []session.Entry{entry}, nil
 	}
+	entries, err = g.begun()
+	return slices.DeleteFunc(entries, func(e session.Entry) bool { return e.Ended }), err
+}
+
+// begun returns the window's sessions, or else all of the last day, ended or not.
+func (g *Gate) begun() (entries []session.Entry, err error) {
 	if g.window == nil {
 		entries, err = g.sessions.List(time.Now().Add(-listedFor))
 	} else {
@@ -93,20 +99,23 @@ func (g *Gate) selected(name string) (entries []session.Entry, err error) {
 			entries = append(entries, g.sessions.Entry(key))
 		}
 	}
-	return slices.DeleteFunc(entries, func(e session.Entry) bool { return e.Ended || e.Started == 0 }), err
+	return slices.DeleteFunc(entries, func(e session.Entry) bool { return e.Started == 0 }), err
 }
+
+// checkout is the worktree, or other folder, in which a session began.
+func checkout(s *session.State) string { return cmp.Or(s.Top, s.Root) }
 
 // about returns a visit through which the user acts on a session.
 func (g *Gate) about(e *session.Entry) *visit {
 	v := &visit{Caller: Caller{Agent: e.Agent, Session: e.ID, Cwd: e.Origin}, gate: g, key: e.Key, state: e.State}
-	if s, err := g.scope(cmp.Or(e.Top, e.Root)); err == nil {
+	if s, err := g.scope(checkout(&e.State)); err == nil {
 		v.scope, v.view = s, s.ws.At(e.Origin)
 	}
 	return v
 }
 
 func sessionLabel(e *session.Entry) string {
-	return wire.Visible(fmt.Sprintf("%s in %s (%s)", agentName(e.Agent), filepath.Base(e.Root), e.Key[:8]))
+	return wire.Visible(fmt.Sprintf("%s in %s (%s)", agentName(e.Agent), filepath.Base(checkout(&e.State)), e.Key[:8]))
 }
 
 // Sessions lists the live sessions, newest first: the window's, or else all.
@@ -139,8 +148,9 @@ func (g *Gate) describe(e *session.Entry) wire.Session {
 	}
 }
 
-// SessionsIn lists the live sessions of the project that holds dir, newest
-// first and without sub-agents. With none, the error is ErrNoSession.
+// SessionsIn lists the live sessions that began in the checkout that holds dir,
+// or else those that made it or moved to it: newest first, and without
+// sub-agents. With none, the error is ErrNoSession.
 func (g *Gate) SessionsIn(dir string) (list []wire.Session, err error) {
 	entries, err := g.selected("")
 	if err != nil {
@@ -150,19 +160,27 @@ func (g *Gate) SessionsIn(dir string) (list []wire.Session, err error) {
 	if err != nil {
 		return nil, err
 	}
+	var arrived []wire.Session
 	for _, e := range entries {
-		if e.Root == here.Root && e.Parent == "" {
+		switch {
+		case e.Parent != "":
+		case checkout(&e.State) == here.Top:
 			list = append(list, g.describe(&e))
+		case slices.Contains(e.Worktrees, here.Top):
+			arrived = append(arrived, g.describe(&e))
 		}
 	}
 	if len(list) == 0 {
-		return nil, fmt.Errorf("%w in %s", ErrNoSession, here.Root)
+		list = arrived
+	}
+	if len(list) == 0 {
+		return nil, fmt.Errorf("%w in %s", ErrNoSession, here.Top)
 	}
 	return list, nil
 }
 
 // Current returns the session with a name, or with none the one that called
-// last in the project that holds dir.
+// last in the checkout that holds dir.
 func (g *Gate) Current(name, dir string) (wire.Session, error) {
 	if name != "" {
 		e, err := g.sessions.Find(name)

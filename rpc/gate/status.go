@@ -23,6 +23,8 @@ type Status struct {
 	Notes []string `json:"notes"`
 	// Sessions are those of every project.
 	Sessions []wire.Session `json:"sessions"`
+	// Ended are the sessions of the last day that are over, newest first.
+	Ended []wire.Session `json:"ended"`
 }
 
 // Status describes the project that holds dir.
@@ -36,6 +38,7 @@ func (g *Gate) Status(dir string) (Status, error) {
 	s := Status{
 		Root: wire.Visible(v.view.Root), RealRoot: v.view.Root, Trusted: v.view.Trusted,
 		Mode: wire.Visible(v.mode()), Sandbox: snapshot.Sandbox.Mode, Reviewer: "none",
+		Sessions: []wire.Session{}, Ended: []wire.Session{},
 	}
 	if s.Sandbox != "off" {
 		s.Sandbox += ", network " + snapshot.Sandbox.Network
@@ -62,6 +65,13 @@ func (g *Gate) Status(dir string) (Status, error) {
 	if denial, err := g.LastDenial("", dir); err == nil {
 		note("`gatepost approve` can still allow: " + denial.Subject.Summary)
 	}
-	s.Sessions, err = g.Sessions()
+	entries, err := g.begun()
+	for _, e := range entries {
+		if e.Ended {
+			s.Ended = append(s.Ended, g.describe(&e))
+		} else {
+			s.Sessions = append(s.Sessions, g.describe(&e))
+		}
+	}
 	return s, err
 }
