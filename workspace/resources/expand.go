@@ -20,10 +20,10 @@ type Expansion struct {
 func (s *Set) Expand(kind Kind, name, arguments string) (Expansion, error) {
 	name, arguments = strings.TrimPrefix(name, "/"), strings.TrimSpace(arguments)
 	if agent := named(s.Agents, name); agent != nil && kind == Agent {
-		return Expansion{agent, fill(agent.body, arguments, false)}, nil
+		return Expansion{agent, agent.fill(arguments)}, nil
 	}
 	if command := named(s.Commands, name); command != nil && (kind == "" || kind == Command) {
-		return Expansion{command, fill(command.body, arguments, true)}, nil
+		return Expansion{command, command.fill(arguments)}, nil
 	}
 	skill := named(s.Skills, name)
 	if skill == nil || kind != "" && kind != Skill {
@@ -31,42 +31,7 @@ func (s *Set) Expand(kind Kind, name, arguments string) (Expansion, error) {
 	} else if skill.ModelOnly {
 		return Expansion{}, fmt.Errorf("skill %q is for the model only: it has user-invocable: false", name)
 	}
-	return Expansion{skill, "Skill folder: " + filepath.Dir(skill.Path) + "\n\n" + fill(skill.body, arguments, false)}, nil
-}
-
-// fill replaces $ARGUMENTS and, if positional, $1 to $9, in one pass, so that
-// an argument is never itself expanded. With no placeholder it appends them.
-func fill(body, arguments string, positional bool) string {
-	var b strings.Builder
-	words, used := splitWords(arguments), false
-	for {
-		before, after, found := strings.Cut(body, "$")
-		b.WriteString(before)
-		if !found {
-			break
-		}
-		end := strings.IndexFunc(after, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		if end < 0 {
-			end = len(after)
-		}
-		switch word := after[:end]; {
-		case word == "ARGUMENTS":
-			b.WriteString(arguments)
-			used = true
-		case positional && len(word) == 1 && '1' <= word[0] && word[0] <= '9':
-			if i := int(word[0] - '1'); i < len(words) {
-				b.WriteString(words[i])
-			}
-			used = true
-		default:
-			b.WriteString("$" + word)
-		}
-		body = after[end:]
-	}
-	if !used && arguments != "" {
-		b.WriteString("\n\n" + arguments)
-	}
-	return b.String()
+	return Expansion{skill, "Skill folder: " + filepath.Dir(skill.Path) + "\n\n" + skill.fill(arguments)}, nil
 }
 
 // JoinArguments makes one text of a command line's arguments, in which each is

@@ -78,6 +78,7 @@ type Resource struct {
 	Ignored []string `json:"ignored,omitempty"`
 
 	body, real string
+	claude     bool // it lies in a .claude folder
 }
 
 // FromProject reports whether a repository, not the user, supplies r.

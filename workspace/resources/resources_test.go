@@ -37,7 +37,7 @@ func TestParents(t *testing.T) {
 }
 
 func FuzzFrontmatter(f *testing.F) {
-	for _, seed := range []string{"---\nname: a\ntools: [a, {b: c}]\n---\n$ARGUMENTS $1", "---\na: &a [*a]\ntools: *a\n---", "\n---\n- x\n: :\n---\n$", "---"} {
+	for _, seed := range []string{"---\nname: a\ntools: [a, {b: c}]\n---\n$ARGUMENTS $1 $ARGUMENTS[0]$ARGUMENTS[$2]", "---\na: &a [*a]\ntools: *a\n---", "\n---\n- x\n: :\n---\n$", "---"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -51,7 +51,7 @@ func FuzzFrontmatter(f *testing.F) {
 					t.Errorf("no line: %+v", p)
 				}
 			}
-			fill(res.body, text, true)
+			res.fill(text)
 		}
 	})
 }

@@ -155,6 +155,6 @@ func (w *walk) file(path, real, name string) bool {
 			return true
 		}
 	}
-	found := &Resource{Kind: w.kind, Name: name, Path: path, Layer: w.layer.name, real: real}
+	found := &Resource{Kind: w.kind, Name: name, Path: path, Layer: w.layer.name, real: real, claude: filepath.Base(w.layer.dir) == ".claude"}
 	return !w.parse(found, text) || w.yield(found)
 }
