@@ -34,6 +34,7 @@ Problems go to standard error. Copies of https entries that are too old are down
 			}
 			printFileText(cmd, set.Text)
 			f.printProblems(stderr, set.Problems)
+			f.printProblems(stderr, set.Notes)
 			switch {
 			case f.view.Settings.NoContextFiles:
 				fmt.Fprintln(stderr, "Instruction files are switched off by the noContextFiles setting.")

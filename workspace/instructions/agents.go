@@ -4,9 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-	"github.com/tailscale/hujson"
-
 	"gatepost/workspace/paths"
 	"gatepost/workspace/textfile"
 )
@@ -29,7 +26,7 @@ func (s *Scope) habitOf(agent string, chain []link) habit {
 	}
 	switch agent {
 	case "claude":
-		own := []string{"CLAUDE.md", filepath.Join(".claude", "CLAUDE.md"), "CLAUDE.local.md"}
+		own := []string{"CLAUDE.md", claudeFile, "CLAUDE.local.md"}
 		if !inChain(own...) {
 			return habit{names: append(own, "AGENTS.md"), nested: true, includes: true}
 		}
@@ -64,7 +61,7 @@ func (s *Scope) geminiNames() []string {
 			} `json:"context"`
 		}
 		text, _ := textfile.Read(filepath.Join(dir, ".gemini", "settings.json"), maxFileBytes)
-		if data, err := hujson.Standardize([]byte(text)); err != nil || json.Unmarshal(data, &file) != nil {
+		if textfile.UnmarshalJSONC(text, &file) != nil {
 			continue
 		}
 		switch value := file.Context.FileName.(type) {

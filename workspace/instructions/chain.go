@@ -66,6 +66,9 @@ func (s *Scope) names() []string {
 	return names
 }
 
+// claudeFile is the other place where Claude Code looks for a folder's CLAUDE.md.
+const claudeFile = ".claude/CLAUDE.md"
+
 // globalNames are the names that count in the user's own folder.
 func globalNames() []string { return []string{"AGENTS.override.md", "AGENTS.md"} }
 

@@ -124,7 +124,7 @@ func Deliver(scope *Scope, visit Visit, given *Given) (text string, changed bool
 // unseen returns those of dirs whose chain holds a file that is new to the session.
 func (s *Scope) unseen(dirs []string, given *Given) []string {
 	var found []string
-	names, checked := s.names(), map[string]bool{}
+	names, checked := append(s.names(), claudeFile), map[string]bool{}
 	for _, dir := range dirs {
 		for _, at := range s.chain(dir) {
 			if checked[at.dir] {
@@ -133,7 +133,7 @@ func (s *Scope) unseen(dirs []string, given *Given) []string {
 			checked[at.dir] = true
 			isNew := slices.ContainsFunc(s.present(at.dir, names), func(path string) bool {
 				_, seen := given.Stamps[path]
-				return !seen
+				return !seen && path != filepath.Join(s.Dirs.Home, claudeFile)
 			})
 			if isNew && !slices.Contains(found, dir) {
 				found = append(found, dir)

@@ -1,20 +1,26 @@
 package instructions
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
-// include is a line that names another file.
+// include names another file.
 type include struct {
 	path         string
 	line, column int // of the @, from 1
 	// bare is set for "@word", which is an include only if the file exists.
 	bare bool
+	// inline is set for one inside a sentence, which need not name a file.
+	inline bool
 }
 
-// includes finds the lines that hold only "@path" or "@include path", outside
-// code blocks and comments.
+// includes finds the lines that hold only "@path" or "@include path", and each
+// "@path" in other lines, outside code and comments.
 func includes(text string) []include {
 	var found []include
 	number, fence, comment := 0, "", false
+	inList := false // where indented text is no code
 	for line := range strings.Lines(text) {
 		number++
 		trimmed := strings.TrimSpace(line)
@@ -30,14 +36,28 @@ func includes(text string) []include {
 			if info := strings.TrimLeft(trimmed, trimmed[:1]); !strings.Contains(info, "`") {
 				fence = trimmed[:len(trimmed)-len(info)]
 			}
-		case indent < 4 && strings.HasPrefix(line[indent:], "@"):
-			if inc, ok := parseInclude(trimmed[1:]); ok {
-				inc.line, inc.column = number, indent+1
+		case trimmed == "":
+		case (indent >= 4 || line[indent] == '\t') && !inList:
+		default:
+			inList = isListItem(trimmed) || inList && !strings.HasPrefix(line, trimmed)
+			for _, inc := range lineIncludes(line, indent) {
+				inc.line = number
 				found = append(found, inc)
 			}
+			comment = strings.LastIndex(line, "<!--") > max(strings.LastIndex(line, "-->"), strings.LastIndex(line, "`"))
 		}
 	}
 	return found
+}
+
+func lineIncludes(line string, indent int) []include {
+	if rest, ok := strings.CutPrefix(line[indent:], "@"); ok && indent < 4 {
+		if inc, whole := parseInclude(strings.TrimRightFunc(rest, unicode.IsSpace)); whole {
+			inc.column = indent + 1
+			return []include{inc}
+		}
+	}
+	return inlineIncludes(line)
 }
 
 // parseInclude reads what follows the @.

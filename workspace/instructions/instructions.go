@@ -66,7 +66,7 @@ type Source struct {
 	// Path is a real path, or a URL without its credentials and query.
 	Path   string `json:"path"`
 	Origin Origin `json:"origin"`
-	// IncludedBy is the path of the file whose @ line names this one.
+	// IncludedBy is the path of the file whose @ names this one.
 	IncludedBy string `json:"includedBy,omitempty"`
 	// Project is set for text that the project controls.
 	Project bool `json:"project"`
@@ -84,7 +84,7 @@ type Source struct {
 type Set struct {
 	Text    string   `json:"text"`
 	Sources []Source `json:"sources"`
-	// Problems are faults and cuts. Notes tell of files that others override.
+	// Problems are faults and cuts. Notes tell of files that are passed over.
 	Problems []settings.Problem `json:"problems"`
 	Notes    []settings.Problem `json:"notes"`
 	// Watch lists the files, present or not, whose change can alter the Set.

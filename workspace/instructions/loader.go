@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,14 +61,33 @@ func start(path string) settings.Problem { return settings.Problem{File: path, L
 
 func (l *loader) global() { l.first(l.Dirs.Config, globalNames(), Global, "") }
 
-func (l *loader) directory(at link) { l.first(at.dir, l.names(), Directory, at.fence) }
+// directory loads a folder's file. Claude Code's second place for one counts
+// beside it, unless an AGENTS file wins.
+func (l *loader) directory(at link) {
+	winner := l.first(at.dir, l.names(), Directory, at.fence)
+	if at.dir == l.Dirs.Home {
+		return // whose .claude holds the user's settings for one agent
+	}
+	l.set.Watch = append(l.set.Watch, filepath.Join(at.dir, claudeFile))
+	for _, path := range l.present(at.dir, []string{claudeFile}) {
+		if slices.Contains(globalNames(), filepath.Base(winner)) {
+			l.overridden(path, winner)
+		} else {
+			l.file(request{path, Directory, at.fence, start(path)})
+		}
+	}
+	for _, path := range l.present(at.dir, []string{"CLAUDE.local.md", ".claude/rules"}) {
+		if real, _ := paths.Real(path); l.versions[real] == "" {
+			l.note(start(path), "not read: only Claude Code loads it, unless the instructions setting names it")
+		}
+	}
+}
 
-// first loads the first of names that dir holds and that can be read.
-func (l *loader) first(dir string, names []string, origin Origin, fence string) {
+// first loads the first of names that dir holds and that can be read, and returns its path.
+func (l *loader) first(dir string, names []string, origin Origin, fence string) (winner string) {
 	for _, name := range names {
 		l.set.Watch = append(l.set.Watch, filepath.Join(dir, name))
 	}
-	winner := ""
 	for _, path := range l.present(dir, names) {
 		if winner == "" {
 			if l.file(request{path, origin, fence, start(path)}) {
@@ -75,10 +95,15 @@ func (l *loader) first(dir string, names []string, origin Origin, fence string) 
 			}
 			continue
 		}
-		l.stamps[path] = stampOf(path)
-		if real, _ := paths.Real(path); l.versions[real] == "" {
-			l.note(start(path), "not read: "+filepath.Base(winner)+" overrides it")
-		}
+		l.overridden(path, winner)
+	}
+	return winner
+}
+
+func (l *loader) overridden(path, winner string) {
+	l.stamp(path)
+	if real, _ := paths.Real(path); l.versions[real] == "" {
+		l.note(start(path), "not read: "+filepath.Base(winner)+" overrides it")
 	}
 }
 
@@ -149,14 +174,20 @@ func (l *loader) read(r request, real string) error {
 
 	l.open = append(l.open, real)
 	defer func() { l.open = l.open[:len(l.open)-1] }()
-	for i, inc := range includes(text) {
+	followed := 0
+	for _, inc := range includes(text) {
 		at := settings.Problem{File: real, Line: inc.line, Column: inc.column}
 		path := l.Dirs.Expand(inc.path)
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(filepath.Dir(real), path)
 		}
-		switch path = filepath.Clean(path); {
-		case i == maxFiles:
+		path = filepath.Clean(path)
+		if inc.inline && !l.namesFile(inc, path, at) {
+			continue
+		}
+		followed++
+		switch {
+		case followed > maxFiles:
 			l.problem(at, "this and later includes are not loaded: the limit is %d files", maxFiles)
 			return nil
 		case inc.bare && l.stamp(path) == missing: // a mention of someone, or a decorator
@@ -168,6 +199,27 @@ func (l *loader) read(r request, real string) error {
 		}
 	}
 	return nil
+}
+
+// namesFile reports whether an inline include leads to a file. Most lead
+// nowhere, since they mention a person or a package.
+func (l *loader) namesFile(inc include, path string, at settings.Problem) bool {
+	_, unsaved := l.Buffers[path]
+	info, err := os.Stat(path)
+	switch {
+	case unsaved || err == nil && !info.IsDir():
+		return true
+	case len(l.set.Notes) >= maxFiles:
+	case err == nil:
+		l.note(at, l.short(path)+" is not loaded: it is a folder")
+	case looksLikeFile(inc.path):
+		l.stamp(path)
+		if paths.Within(l.Top, path) {
+			l.set.Watch = append(l.set.Watch, path)
+		}
+		l.note(at, l.short(path)+" is not loaded: "+reason(err).Error())
+	}
+	return false
 }
 
 // stamp records and returns the state of path.
