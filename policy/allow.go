@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,13 +36,22 @@ func (j *judge) allowing(f *fact) (found *rules.Rule) {
 			return r
 		}
 	case f.covered && (j.column != commands || f.Kind == effect.EditInProject):
-		consider(f.path.Allow, nil)
+		consider(f.path.Allow, func(r *rules.Rule) bool { return !r.Imported || f.Kind != effect.Destructive })
+	case f.Kind == effect.AgentConfig || f.Kind == effect.GitInternals:
+		consider(f.path.Allow, func(r *rules.Rule) bool {
+			return namesProtected(r, f) && (f.op == effect.Write || f.op == effect.Delete && j.column != commands && !r.Imported)
+		})
 	}
 	if f.part == 0 || j.trace.Part(f.part).Task == 0 {
 		// What the shell does around a command, only a rule for every command covers.
 		around := f.Kind == effect.ShellExpansion && f.blind == 0
-		consider(j.command(f).Allow, func(r *rules.Rule) bool { return f.covered || around && !r.Specific() })
-		return found
+		consider(j.command(f).Allow, func(r *rules.Rule) bool {
+			if f.covered {
+				return !r.Imported || f.Kind != effect.Destructive || j.alwaysHas(r, f)
+			}
+			return around && !r.Specific() || j.spelledOut(r, f)
+		})
+		return cmp.Or(found, j.allowingVariables(f))
 	}
 	for at := j.trace.Part(f.part).Task; at > 0; at = j.trace.Part(at).Task {
 		if task := j.trace.Part(at); task.Task == 0 {
@@ -51,6 +61,22 @@ func (j *judge) allowing(f *fact) (found *rules.Rule) {
 		}
 	}
 	return found
+}
+
+// allowingVariables returns an allow rule for the command that a fact's variables are set for, if it covers them.
+func (j *judge) allowingVariables(f *fact) *rules.Rule {
+	at := assignedCommand(j.trace.Parts, f)
+	if at == 0 {
+		return nil
+	}
+	// A rule for a mere wrapper says nothing of the variables that its command gets.
+	wraps := j.trace.Part(at).Quiet
+	for _, r := range j.matches[at-1].Allow {
+		if coversVariables(r, j.trace.Parts, f) && (!wraps || slices.ContainsFunc(j.trace.Part(f.part).Assigns, r.Assigns)) {
+			return r
+		}
+	}
+	return nil
 }
 
 // permitting returns the entry of permissionAllow that clears a fact, or "".

@@ -178,6 +178,7 @@ func (j *judge) subject(at int) *rules.Subject {
 		part = j.trace.Part(at)
 	}
 	subject.Part, subject.Specific = part, at > 0 && (part.Quiet || part.Task > 0 || len(part.Argv) == 0 && j.call.Input.Shell == "")
+	j.surround(subject, at)
 	subject.PartPaths = func() (list []rules.Path) {
 		for i := range part.Effects {
 			if e := &part.Effects[i]; e.Real != "" {

@@ -38,14 +38,17 @@ func (e *Engine) Offers(call *Call, session *Session, d Decision) (o Offers) {
 			o.Presets = append(o.Presets, f.preset)
 		}
 		grant, grantable := e.grantFor(call, session, d, f)
-		if grants = grants && grantable; grantable && !slices.Contains(o.Grants, grant) {
+		grants = grants && grantable
+		if grantable && !slices.Contains(o.Grants, grant) {
 			o.Grants = append(o.Grants, grant)
 		}
+		f = asCommandFact(d.Parts, f)
 		rule, named := ruleFor(call, d.Parts, f)
 		if named && (f.covered || f.consent || f.Path != "" || call.Tool == Shell) {
 			o.Never = addRule(o.Never, neverFor(call, f, rule))
 		}
-		if saves = saves && named && savable(d.Parts, f); saves {
+		saves = saves && named && savable(d.Parts, f)
+		if saves {
 			rule.Action, rule.Clears = "allow", []string{string(f.Kind)}
 			o.Rules = addRule(o.Rules, rule)
 		}
@@ -57,6 +60,22 @@ func (e *Engine) Offers(call *Call, session *Session, d Decision) (o Offers) {
 		o.Rules = nil
 	}
 	return o
+}
+
+// asCommandFact turns a fact about ordinary variables into one about their
+// command, since a rule for that covers them. It returns any other as it is.
+func asCommandFact(parts []effect.Part, f *fact) *fact {
+	at := assignedCommand(parts, f)
+	if at == 0 || parts[at-1].Quiet || len(parts[at-1].Argv) == 0 || !coversVariables(&rules.Rule{}, parts, f) {
+		return f
+	}
+	moved := *f
+	moved.part, moved.covered = at, true
+	// The rule is then named as the one for the command's own finding is.
+	if hasNote(&parts[at-1], effect.UnlistedCommand) {
+		moved.Kind = effect.UnlistedCommand
+	}
+	return &moved
 }
 
 func managed(d Decision, source *Source) bool {
@@ -151,7 +170,8 @@ func isSubcommand(w string) bool {
 
 // neverFor turns a rule into a deny. For a file it names that file, not the tool.
 func neverFor(call *Call, f *fact, rule settings.Rule) settings.Rule {
-	if rule.Action = "deny"; f.Path != "" && (call.Tool != Shell || f.Step == ByGuard || f.Kind == effect.OutsideProject || len(rule.CommandPrefix) == 0) {
+	rule.Action = "deny"
+	if f.Path != "" && (call.Tool != Shell || f.Step == ByGuard || f.Kind == effect.OutsideProject || len(rule.CommandPrefix) == 0) {
 		rule = settings.Rule{Tool: rules.Read, Action: "deny", PathGlob: strings.NewReplacer("{", `\{`, "}", `\}`).Replace(wild.Escape(strings.ReplaceAll(f.Path, paths.Sep, "/")))}
 		if f.op == effect.Write || f.op == effect.Delete {
 			rule.Tool = rules.Edit

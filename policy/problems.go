@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/rules"
 	"gatepost/policy/wild"
+	"gatepost/workspace"
 	"gatepost/workspace/settings"
 )
 
@@ -91,42 +93,92 @@ func suggest(word string, known []string) string {
 }
 
 func checkTable(table []settings.Entry, report func(line int, message string)) {
+	asRule := func(e settings.Entry) settings.Rule {
+		return settings.Rule{Tool: e.Tool, Pattern: e.Pattern, Action: e.Action}
+	}
 	for i, entry := range table {
 		if entry.Action == "?" || entry.Action == "" {
 			continue
 		}
-		message := checkRule(settings.Rule{Tool: entry.Tool, Pattern: entry.Pattern, Action: entry.Action})
-		if message == "" && slices.ContainsFunc(table[i+1:], func(later settings.Entry) bool {
-			return (later.Tool == entry.Tool || later.Tool == "*" && entry.Tool != rules.External && entry.Tool != rules.DoomLoop) &&
-				!strings.Contains(later.Pattern, "?") && wild.Match(later.Pattern, entry.Pattern)
-		}) {
+		message := checkRule(asRule(entry))
+		if message == "" && slices.ContainsFunc(table[i+1:], func(later settings.Entry) bool { return Subsumes(asRule(later), asRule(entry)) }) {
 			message = "this rule can never apply: a later one in the table matches all that it does, and the last match wins"
 		}
 		report(entry.Line, message)
 	}
 }
 
+// Subsumes reports whether the conditions of broad surely match every call that those of narrow do.
+func Subsumes(broad, narrow settings.Rule) bool {
+	if broad.Tool != narrow.Tool && (broad.Tool != "*" || narrow.Tool == rules.External || narrow.Tool == rules.DoomLoop) || aboutCommands(broad) {
+		return false
+	} else if broad.PathGlob != "" {
+		folder, below := strings.CutSuffix(broad.PathGlob, "/**")
+		return broad.Pattern == "" && (broad.PathGlob == narrow.PathGlob || below && strings.HasPrefix(narrow.PathGlob+"/", folder+"/"))
+	}
+	pattern := cmp.Or(broad.Pattern, "*")
+	return !strings.Contains(pattern, "?") &&
+		(wild.Match(pattern, cmp.Or(narrow.Pattern, "*")) || narrow.Tool == rules.Bash && narrow.Pattern != "" && pattern == narrow.Pattern+" *")
+}
+
+func aboutCommands(rule settings.Rule) bool {
+	return rule.Command != "" || len(rule.CommandPrefix) > 0 || rule.Program != "" || rule.Subcommand != ""
+}
+
 func checkRule(rule settings.Rule) string {
 	tool, actions := rules.ToolName(rule.Tool), []string{"allow", "ask", "deny"}
-	tools := []string{rules.Bash, rules.External, rules.DoomLoop, Read, List, Search, Write, Edit, Patch, Delete, WebFetch, WebSearch, MCP, Skill, Agent, History, WorkspaceMove, Schedule, LeaveSandbox, UseNetwork}
-	aboutCommands := rule.Command != "" || len(rule.CommandPrefix) > 0 || rule.Program != "" || rule.Subcommand != ""
+	allows := strings.EqualFold(rule.Action, "allow")
+	outcome := "; what it may be meant for asks"
+	if allows {
+		outcome = ""
+	}
+	isOperator := func(w string) bool { return w == "&&" || w == "||" || w == "|" || w == ";" }
 	switch {
 	case !slices.Contains(actions, strings.ToLower(rule.Action)):
 		return "the action is not allow, ask or deny, so whatever the rule matches asks" + suggest(rule.Action, actions)
-	case !slices.Contains(tools, tool) && !strings.ContainsAny(tool, "*:") && suggest(tool, tools) != "":
-		return "the rule is for a tool that Gatepost does not know" + suggest(tool, tools)
-	case aboutCommands && tool != rules.Bash && tool != "*":
-		return "this rule can never match: its conditions are about commands, and its tool is not bash"
+	case rules.Misspelt(tool) != "":
+		return "the rule is for a tool that Gatepost does not know (did you mean " + rules.Misspelt(tool) + "?)" + outcome
+	case aboutCommands(rule) && tool != rules.Bash && tool != "*":
+		return "this rule can never match: its conditions are about commands, and its tool is not bash" + outcome
+	case len(rule.CommandPrefix) > 0 && strings.TrimSpace(strings.Join(rule.CommandPrefix, "")) == "":
+		return "commandPrefix has no word" + outcome
 	case rule.PathGlob != "" && !wild.Tame(rule.PathGlob):
 		return "pathGlob is " + badGlob
-	case rule.PathGlob != "" && slices.Contains([]string{WebFetch, WebSearch, MCP, Skill, Agent}, tool):
-		return "this rule can never match: its tool has no path"
-	case tool == rules.Bash && slices.ContainsFunc(strings.Fields(rule.Pattern+" "+rule.Command), func(w string) bool { return w == "&&" || w == "||" || w == "|" || w == ";" }):
+	case rule.PathGlob != "" && rules.Pathless(tool):
+		return "this rule can never match: its tool has no path" + outcome
+	case allows && tool == rules.Bash && !strings.ContainsAny(rule.Pattern+rule.Command, `'"`) && slices.ContainsFunc(strings.Fields(rule.Pattern+" "+rule.Command), isOperator):
 		return "this rule can never match: each command of a line is matched by itself"
-	case tool == rules.Bash && strings.HasSuffix(rule.Pattern, ":*") && strings.Count(rule.Pattern, " ") < 2:
+	case allows && tool == rules.Bash && strings.HasSuffix(rule.Pattern, ":*") && strings.Count(rule.Pattern, " ") < 2:
 		return `a pattern that ends in ":*" matches only words with a colon; for any arguments, end it in " *"`
 	case slices.ContainsFunc(rule.Clears, func(kind string) bool { return effect.Kind(kind).Risk() == "" }):
 		return "clears has an entry that is no finding"
+	}
+	return ""
+}
+
+// Useless says why a rule would be a problem in the settings, or would allow
+// nothing. It is empty for a rule that has an effect.
+func (e *Engine) Useless(view *workspace.View, rule settings.Rule) string {
+	if problem := checkRule(rule); problem != "" || rule.Action != "allow" || rule.Tool != rules.Bash {
+		return problem
+	}
+	var j judge
+	j.begin(e, &Call{Tool: Shell, Cwd: view.Top}, &Session{}, nil)
+	compiled := rules.One(rule, view.Dirs)
+	parts := j.sample(compiled.Words(), j.cwd, 2)
+	if len(parts) == 0 {
+		return ""
+	}
+	first, last := &parts[0], &parts[len(parts)-1]
+	readsSecret := slices.ContainsFunc(last.Effects, func(read effect.Effect) bool { return read.Op == effect.Read && e.Secret(view, read.Real) })
+	switch {
+	case readsSecret || hasNote(last, effect.SecretsFile) || hasNote(last, effect.SelfProtection) || hasNote(last, effect.Forbidden):
+		return "a guard stops that command, whatever a rule allows"
+	case compiled.Exact():
+	case hasNote(last, effect.RunsProgram):
+		return "the command launches other programs, which only a rule for one exact command covers"
+	case (last.Quiet || last.Wrapper > 0 && last.Argv[0] == anyWord) && !hasNote(first, effect.Destructive):
+		return "it names only a wrapper, and the wrapped command is judged by itself"
 	}
 	return ""
 }

@@ -18,6 +18,8 @@ type Part struct {
 	Named int
 	// Subcommand is the first operand after known flags. It is empty after an unknown one.
 	Subcommand string
+	// Assigns are the variables that it gives to programs, each as NAME=VALUE.
+	Assigns []string
 	// Dir and RealDir are the directory it runs in; empty if unknown.
 	Dir, RealDir string
 	Effects      []Effect

@@ -204,6 +204,7 @@ func (s *Step) language(program word.Word, read func(string) lang.Script) lang.S
 
 // Export notes a variable that programs will find in their environment.
 func (s *Step) Export(name string, value word.Word) {
+	s.Part().Assigns = append(s.Part().Assigns, name+"="+value.Text)
 	s.TempMoved = s.TempMoved || name == "TMPDIR"
 	switch role := catalog.Variable(name, value.Text); role {
 	case catalog.Run:

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -8,9 +9,10 @@ import (
 	"gatepost/policy/program"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
+	"gatepost/workspace/paths"
 )
 
-// form is one spelling of a command.
+// form is one way to write a command.
 type form struct {
 	words []string
 	text  string
@@ -21,13 +23,18 @@ type form struct {
 // forms holds the spellings that allow rules match, and those that the others do.
 type forms struct{ exact, wide []form }
 
-func spell(words []string, unsure bool) form { return form{words, strings.Join(words, " "), unsure} }
+func newForm(words []string, unsure bool) form { return form{words, strings.Join(words, " "), unsure} }
 
-func formsOf(part *effect.Part) *forms {
-	f := &forms{exact: []form{spell(part.Argv, false)}}
-	if part.Plain != nil {
-		f.exact = append(f.exact, spell(part.Plain, false))
+func exactForms(part *effect.Part) []form {
+	if part.Plain == nil {
+		return []form{newForm(part.Argv, false)}
 	}
+	return []form{newForm(part.Argv, false), newForm(part.Plain, false)}
+}
+
+// formsOf spells a command that runs in the project at top.
+func formsOf(part *effect.Part, top string) *forms {
+	f := &forms{exact: exactForms(part)}
 	if len(part.Argv) == 0 {
 		return f
 	}
@@ -36,9 +43,12 @@ func formsOf(part *effect.Part) *forms {
 		for i, w := range exact.words {
 			words[i] = strings.ToLower(w)
 		}
-		f.wide = append(f.wide, spell(words, false))
+		f.wide = append(f.wide, newForm(words, false))
 		if name := program.Canonical(words[0]); name != words[0] {
-			f.wide = append(f.wide, spell(append([]string{name}, words[1:]...), false))
+			f.wide = append(f.wide, newForm(append([]string{name}, words[1:]...), false))
+		}
+		for _, name := range programPaths(part, top) {
+			f.wide = append(f.wide, newForm(append([]string{strings.ToLower(name)}, words[1:]...), false))
 		}
 	}
 	// Flags before the subcommand hide nothing, though an unknown one may have a value.
@@ -47,73 +57,128 @@ func formsOf(part *effect.Part) *forms {
 		if strings.HasPrefix(words[i], "-") || part.Subcommand != "" && part.Argv[i] != part.Subcommand {
 			continue
 		}
-		f.wide = append(f.wide, spell(append([]string{program.Canonical(words[0])}, words[i:]...), unsure))
-		if unsure = true; part.Subcommand != "" || !strings.HasPrefix(words[i-1], "-") {
+		f.wide = append(f.wide, newForm(append([]string{program.Canonical(words[0])}, words[i:]...), unsure))
+		unsure = true
+		if part.Subcommand != "" || !strings.HasPrefix(words[i-1], "-") {
 			break
 		}
 	}
 	return f
 }
 
+// programPaths gives a program that is named by a path as an absolute one, and from top.
+func programPaths(part *effect.Part, top string) []string {
+	name := part.Argv[0]
+	if !strings.Contains(name, "/") || strings.Contains(name, word.Hole) || part.RealDir == "" {
+		return nil
+	}
+	name = paths.Clean(paths.Join(part.RealDir, name))
+	if rel, inside := paths.Rel(top, name); inside {
+		return []string{filepath.ToSlash(name), "./" + filepath.ToSlash(rel)}
+	}
+	return []string{filepath.ToSlash(name)}
+}
+
 func (r *Rule) fitCommand(subject *Subject) (best fit) {
 	part := subject.Part
 	if !r.Specific() {
 		return fits
-	} else if len(part.Argv) == 0 && r.PathGlob == "" {
+	} else if len(part.Argv) == 0 && r.PathGlob == "" || r.Imported && r.wide() && subject.InAllowedTask {
 		return fitsNot
 	}
 	if r.PathGlob != "" && (!r.wide() || !slices.ContainsFunc(subject.PartPaths(), func(p Path) bool { return r.paths[len(r.paths)-1].matches(&p, true) })) {
 		return fitsNot
 	}
 	if subject.forms == nil {
-		subject.forms = formsOf(part)
+		subject.forms = formsOf(part, subject.Top)
 	}
 	if !r.wide() {
-		// A program's name must not borrow from the pattern's arguments, or climb out of its folder.
-		if name := part.Argv[0]; (strings.ContainsAny(name, " \t") || strings.Contains(name, "..")) && !strings.Contains(r.String(), name) ||
-			r.Subcommand != "" && r.Subcommand != part.Subcommand {
-			return fitsNot
-		}
-		return fitIf(slices.ContainsFunc(subject.forms.exact, func(f form) bool { return r.fitForm(f, func(s string) string { return s }) == fits }))
+		return fitIf(r.allowsCommand(subject, subject.forms.exact, part) || slices.ContainsFunc(subject.Wrappers, func(wrapper *effect.Part) bool {
+			return r.SpellsWrapped(wrapper, part) && r.allowsCommand(subject, exactForms(wrapper), wrapper)
+		}))
 	}
 	if len(part.Argv) == 0 {
-		return fitIf(r.Pattern == "" && r.Command == "" && r.Program == "" && r.Subcommand == "" && len(r.CommandPrefix) == 0)
+		return fitIf(r.Pattern == "" && !r.aboutCommands())
 	}
-	for _, f := range subject.forms.wide {
-		fit := r.fitForm(f, strings.ToLower)
-		if r.Subcommand != "" {
-			fit = min(fit, fitWords(f.words[1:], []string{strings.ToLower(r.Subcommand)}))
+	for i := range r.spellings {
+		s := &r.spellings[i]
+		if s.notTask && part.TaskName != "" || !s.fitsAssigns(subject.Assigns, strings.ToLower) {
+			continue
 		}
-		if f.unsure {
-			fit = min(fit, mayFit)
+		fit := fitsNot
+		for _, f := range subject.forms.wide {
+			each := min(s.fit(f, true), fitWords(f.words[1:], s.subcommand, true))
+			if f.unsure {
+				each = min(each, mayFit)
+			}
+			fit = max(fit, each)
 		}
-		best = max(best, fit)
+		if fit > best && s.fitsLine(subject) {
+			best = fit
+		}
 	}
 	return best
 }
 
-// fitForm checks the rule's conditions, each spelled by fold, against one form.
-func (r *Rule) fitForm(f form, fold func(string) string) fit {
-	result := fits
-	if r.Pattern != "" {
-		result = fitPattern(strings.Join(strings.Fields(fold(r.Pattern)), " "), f.text)
+// allowsCommand reports whether the rule matches one of the exact forms of a part.
+func (r *Rule) allowsCommand(subject *Subject, forms []form, part *effect.Part) bool {
+	// A program's name must not borrow from the pattern's arguments, or climb out of its folder.
+	if name := part.Argv[0]; (strings.ContainsAny(name, " \t") || strings.Contains(name, "..")) && !strings.Contains(r.String(), name) {
+		return false
 	}
-	if r.Command != "" {
-		if command := strings.Join(strings.Fields(fold(r.Command)), " "); command != f.text {
-			result = min(result, mayFit, fitPattern(command, f.text))
-			if !strings.Contains(f.text, word.Hole) {
-				return fitsNot
+	for i := range r.spellings {
+		s := &r.spellings[i]
+		if len(s.subcommand) == 1 && s.subcommand[0] != part.Subcommand || !s.fitsAssigns(subject.Assigns, strings.Clone) {
+			continue
+		}
+		for _, f := range forms {
+			if s.fit(f, false) == fits && (len(s.subcommand) < 2 || fitWords(f.words[1:], s.subcommand, false) == fits) {
+				return true
 			}
 		}
 	}
-	if r.Program != "" {
-		result = min(result, fitWords(f.words, []string{fold(r.Program)}))
+	return false
+}
+
+// fit checks the conditions other than the subcommand against one form.
+func (s *spelling) fit(f form, wide bool) fit {
+	result := fits
+	if s.pattern != "" {
+		result = fitPattern(s.pattern, f.text)
 	}
-	prefix := make([]string, len(r.CommandPrefix))
-	for i, w := range r.CommandPrefix {
-		prefix[i] = fold(w)
+	if s.command != "" && s.command != f.text {
+		if !strings.Contains(f.text, word.Hole) {
+			return fitsNot
+		}
+		result = min(result, mayFit, fitPattern(s.command, f.text))
 	}
-	return min(result, fitWords(f.words, prefix))
+	return min(result, fitWords(f.words, s.program, wide), fitWords(f.words, s.prefix, wide))
+}
+
+// fitsAssigns reports whether each variable that the spelling names is among those set, as fold spells them.
+func (s *spelling) fitsAssigns(assigns []string, fold func(string) string) bool {
+	for _, pattern := range s.assigns {
+		if !slices.ContainsFunc(assigns, func(assign string) bool { return wild.Match(pattern, fold(assign)) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// fitsLine reports whether the line has the text that the spelling wants around the subject's command.
+func (s *spelling) fitsLine(subject *Subject) bool {
+	if s.before == "" && s.after == "" {
+		return true
+	}
+	part, line := subject.Part, subject.Line
+	start := min(part.Start, len(line))
+	if s.after != "" && !wild.Match(s.after, squeeze(line[start:])) {
+		return false
+	} else if s.before == "" || wild.Match(s.before, squeeze(line[:start])) {
+		return true
+	}
+	// The commands of a line that is given to a shell all have that shell's position.
+	return part.Wrapper > 0 && wild.Match(s.before+squeeze(part.Argv[0])+"*", squeeze(line[start:max(start, min(part.End, len(line)))]))
 }
 
 // fitPattern matches a table's pattern, in which "git *" also matches "git".
@@ -127,15 +192,15 @@ func fitPattern(pattern, text string) fit {
 	return fitsNot
 }
 
-// fitWords matches the start of a command against a list of words.
-func fitWords(words, prefix []string) fit {
+// fitWords matches the start of a command against a list of words, which if wide may hold wildcards.
+func fitWords(words, prefix []string, wide bool) fit {
 	for i, want := range prefix {
 		switch {
 		case i == len(words):
 			return fitsNot
 		case strings.Contains(words[i], word.Hole) && (words[i][0] == word.Hole[0] || wild.MayMatch(want, words[i])):
 			return mayFit
-		case words[i] != want:
+		case words[i] != want && (!wide || !wild.Match(want, words[i])):
 			return fitsNot
 		}
 	}
@@ -145,5 +210,5 @@ func fitWords(words, prefix []string) fit {
 // HasPrefix reports whether a part's command starts with the words of text.
 func HasPrefix(part *effect.Part, text string) bool {
 	prefix := strings.Fields(text)
-	return len(prefix) > 0 && (fitWords(part.Argv, prefix) == fits || fitWords(part.Plain, prefix) == fits)
+	return len(prefix) > 0 && (fitWords(part.Argv, prefix, false) == fits || fitWords(part.Plain, prefix, false) == fits)
 }

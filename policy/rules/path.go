@@ -1,11 +1,10 @@
 package rules
 
 import (
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"gatepost/policy/wild"
 	"gatepost/workspace/home"
@@ -25,13 +24,27 @@ type pathPattern struct {
 	absolute bool
 	// texts are the pattern as written and, if that differs, with links resolved.
 	texts, folded []string
+	// up counts the ../ that the pattern started with.
+	up int
+	// below matches what is in a folder that the pattern names, and asGlob is a
+	// table's pattern with its braces and brackets as a glob has them. Either may be nil.
+	below, asGlob *pathPattern
 }
 
 func compilePath(text string, glob bool, dirs home.Dirs) pathPattern {
-	if text = filepath.ToSlash(dirs.Expand(text)); strings.HasSuffix(text, "/") {
+	text = filepath.ToSlash(dirs.Expand(strings.Replace(text, "${HOME}", "$HOME", 1)))
+	if strings.HasSuffix(text, "/") {
 		text += "**"
 	}
-	p := pathPattern{glob: glob, absolute: filepath.IsAbs(text) || strings.HasPrefix(text, "/"), texts: []string{text}}
+	p := pathPattern{glob: glob, absolute: filepath.IsAbs(text) || strings.HasPrefix(text, "/")}
+	if rest := strings.TrimPrefix(text, "./"); !strings.ContainsAny(rest[:max(0, strings.LastIndex(rest, ".."))], "*?[{") && rest != "" {
+		text = text[:len(text)-len(rest)] + path.Clean(rest)
+	}
+	for strings.HasPrefix(strings.TrimPrefix(text, "./"), "../") {
+		text = strings.TrimPrefix(text, "./")[len("../"):]
+		p.up++
+	}
+	p.texts = []string{text}
 	if p.absolute {
 		// Only the folders are resolved, so that an allow never follows a link to another file.
 		dir := text[:strings.LastIndexByte(text[:strings.IndexAny(text+"*", "*?[{")], '/')]
@@ -45,6 +58,26 @@ func compilePath(text string, glob bool, dirs home.Dirs) pathPattern {
 	return p
 }
 
+// widened adds, for a restriction, what its author may have meant besides.
+func (p pathPattern) widened(wide bool, dirs home.Dirs) pathPattern {
+	if !wide {
+		return p
+	}
+	text := strings.Repeat("../", p.up) + p.texts[0]
+	if !strings.ContainsAny(path.Base(text), "*?") {
+		below := compilePath(text+"/", p.glob, dirs)
+		p.below = &below
+	}
+	if !p.glob && strings.ContainsAny(text, "[{") && wild.Tame(text) {
+		if strings.HasPrefix(text, "*") {
+			text = "**/" + strings.TrimPrefix(text, "*/")
+		}
+		asGlob := compilePath(text, true, dirs)
+		p.asGlob = &asGlob
+	}
+	return p
+}
+
 func (r *Rule) fitsPath(path *Path) bool {
 	return !slices.ContainsFunc(r.paths, func(p pathPattern) bool { return !p.matches(path, r.wide()) })
 }
@@ -54,21 +87,33 @@ func (p *pathPattern) matches(path *Path, wide bool) bool {
 	if !wide {
 		return p.matchesForm(p.texts[:1], path.Real, path.Top, false)
 	}
+	// A rule against listing a folder above the project is not about the project.
+	if p.below != nil && p.below.matches(path, true) && !p.below.matchesForm(p.below.folded, path.Top, path.Top, true) ||
+		p.asGlob != nil && p.asGlob.matches(path, true) {
+		return true
+	}
 	return p.matchesForm(p.folded, path.Real, path.Top, true) ||
 		path.Logical != path.Real && (p.matchesForm(p.folded, path.Logical, path.Top, true) || p.matchesForm(p.folded, path.Logical, path.Alias, true) && paths.Within(path.Alias, path.Logical))
 }
 
 func (p *pathPattern) matchesForm(patterns []string, path, top string, fold bool) bool {
-	rel, inside := paths.Rel(top, path)
-	if inside = inside && !p.absolute; inside {
-		path = "./" + rel
+	for range p.up {
+		top = filepath.Dir(top)
 	}
-	if path = filepath.ToSlash(path); fold {
+	rel, inside := paths.Rel(top, path)
+	inside = inside && !p.absolute
+	if inside {
+		path = "./" + rel
+	} else if p.up > 0 {
+		return false
+	}
+	path = filepath.ToSlash(path)
+	if fold {
 		path = strings.ToLower(path)
 	}
 	match := wild.Match
 	if p.glob {
-		match = doublestar.MatchUnvalidated
+		match = wild.Glob
 	}
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		// To a glob, "." would be a folder that * can match.
@@ -83,7 +128,7 @@ type Globs []pathPattern
 // without a slash matches a name in any folder.
 func CompileGlobs(globs []string, anywhere bool, dirs home.Dirs) (compiled Globs) {
 	for _, glob := range globs {
-		if wild.Tame(glob) {
+		if glob := strings.TrimSpace(glob); wild.Tame(glob) {
 			if anywhere && !strings.Contains(strings.TrimSuffix(glob, "/"), "/") {
 				glob = "**/" + glob
 			}

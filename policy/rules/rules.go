@@ -45,6 +45,10 @@ type Rule struct {
 	action action
 	// paths are Pattern and PathGlob as they match paths.
 	paths []pathPattern
+	// spellings are the conditions as they match commands.
+	spellings []spelling
+	// meantTool is the tool that a restriction seems meant for, if that is not its own.
+	meantTool string
 }
 
 // String gives the rule as the user would recognise it.
@@ -58,18 +62,16 @@ func (r *Rule) Unread() bool { return r.action == unreadable }
 
 // Specific reports whether the rule has a condition that not everything meets.
 func (r *Rule) Specific() bool {
-	return strings.Trim(r.Pattern, "* ") != "" || r.Command != "" || len(r.CommandPrefix) > 0 || r.Program != "" || r.Subcommand != "" || strings.Trim(r.PathGlob, "*/") != ""
+	return strings.Trim(r.Pattern, "* ") != "" || r.aboutCommands() || strings.Trim(r.PathGlob, "*/") != ""
+}
+
+func (r *Rule) aboutCommands() bool {
+	return r.Command != "" || len(r.CommandPrefix) > 0 || r.Program != "" || r.Subcommand != ""
 }
 
 // Literal reports whether the rule names one path, without wildcards.
 func (r *Rule) Literal() bool {
 	return r.Pattern != "" && !strings.ContainsAny(r.Pattern, "*?") || r.PathGlob != "" && !wild.IsGlob(r.PathGlob) && !strings.Contains(r.PathGlob, "{")
-}
-
-// Mentions reports whether one of the words of the rule's command is name.
-func (r *Rule) Mentions(name string) bool {
-	return name != "" && (r.Subcommand == name || slices.Contains(r.CommandPrefix, name) ||
-		slices.Contains(strings.Fields(r.Pattern+" "+r.Command), name) || slices.Contains(strings.Fields(r.Pattern), name+"*"))
 }
 
 // Set is a list of tables. Each yields its last match; a rule from "rules" is a table of one.
@@ -103,8 +105,14 @@ func (s *Set) addTable(layer *settings.Layer, entries []settings.Entry, dirs hom
 
 func compile(layer *settings.Layer, from settings.Rule, dirs home.Dirs) Rule {
 	r := Rule{Rule: from, File: layer.File, Managed: layer.Kind == settings.Managed, action: parseAction(from.Action)}
+	r.Tool, r.Pattern, r.PathGlob = strings.TrimSpace(r.Tool), strings.TrimSpace(r.Pattern), strings.TrimSpace(r.PathGlob)
+	if r.wide() {
+		r.readTool()
+	}
 	r.Tool = ToolName(r.Tool)
-	if len(r.CommandPrefix) == 1 {
+	if len(r.CommandPrefix) > 0 && len(splitWords(r.CommandPrefix)) == 0 {
+		r.CommandPrefix, r.Unreadable = nil, true
+	} else if len(r.CommandPrefix) == 1 {
 		r.CommandPrefix = strings.Fields(r.CommandPrefix[0])
 	}
 	if r.PathGlob != "" && !wild.Tame(r.PathGlob) {
@@ -116,39 +124,21 @@ func compile(layer *settings.Layer, from settings.Rule, dirs home.Dirs) Rule {
 		r.action = unreadable
 	}
 	if r.Tool != Bash && r.Pattern != "" {
-		r.paths = append(r.paths, compilePath(r.Pattern, false, dirs))
+		r.paths = append(r.paths, compilePath(r.Pattern, false, dirs).widened(r.wide(), dirs))
 	}
 	if r.PathGlob != "" {
-		r.paths = append(r.paths, compilePath(r.PathGlob, true, dirs))
+		r.paths = append(r.paths, compilePath(r.PathGlob, true, dirs).widened(r.wide(), dirs))
+	}
+	if r.Tool == Bash || r.meantTool == Bash || strings.Contains(r.Tool, "*") {
+		r.spellings = r.spell(dirs)
 	}
 	return r
 }
 
-// The names that rules use for groups of tools, and for what is not a tool.
-const (
-	Bash     = "bash"
-	Read     = "read"
-	Edit     = "edit"
-	WebFetch = "webfetch"
-	External = "external_directory"
-	DoomLoop = "doom_loop"
-)
-
-// ToolName returns the name under which rules know a tool.
-func ToolName(name string) string {
-	switch name = strings.ToLower(cmp.Or(name, "*")); name {
-	case "shell":
-		return Bash
-	case "grep":
-		return "search"
-	case "glob", "ls":
-		return "list"
-	case "task":
-		return "agent"
-	case "apply_patch":
-		return "patch"
-	}
-	return name
+// One compiles a rule by itself.
+func One(rule settings.Rule, dirs home.Dirs) *Rule {
+	r := compile(&settings.Layer{}, rule, dirs)
+	return &r
 }
 
 // Subject is what rules are matched against: a command, a path, an address or a text.
@@ -161,6 +151,13 @@ type Subject struct {
 	Specific bool
 
 	Part *effect.Part
+	// Line is the shell line that Part's offsets are in, and Top the root that it runs in.
+	Line, Top string
+	// Wrappers are the commands around Part, and Assigns the NAME=VALUE words before it.
+	Wrappers []*effect.Part
+	Assigns  []string
+	// InAllowedTask is set in the body of a task that an allow rule names.
+	InAllowedTask bool
 	// PartPaths lists the paths that Part touches, for its rules that have a pathGlob.
 	PartPaths func() []Path
 	Path      *Path
@@ -228,25 +225,51 @@ func (r *Rule) covers(subject *Subject) bool {
 }
 
 func (r *Rule) fit(subject *Subject) fit {
-	switch aboutCommands := r.Command != "" || len(r.CommandPrefix) > 0 || r.Program != "" || r.Subcommand != ""; {
+	switch {
 	case subject.Group == "mcp" && strings.HasPrefix(r.Tool, "mcp:"):
-		return fitIf(r.fitsText(r.Tool[len("mcp:"):], subject.Text))
-	case !r.covers(subject) && (subject.Path == nil || r.Tool != "*" || !r.Specific()):
-		return fitsNot
+		return fitIf(r.fitsMCP(r.Tool[len("mcp:"):], subject.Text))
+	case r.covers(subject) || subject.Path != nil && r.Tool == "*" && r.Specific():
+		return r.fitConditions(subject)
+	case r.meantTool != "" && (r.meantTool == subject.Group || r.meantTool == subject.Tool):
+		return min(mayFit, r.fitConditions(subject))
+	}
+	return fitsNot
+}
+
+func (r *Rule) fitConditions(subject *Subject) fit {
+	switch {
 	case subject.Part != nil:
 		return r.fitCommand(subject)
-	case aboutCommands:
+	case r.aboutCommands():
 		return fitsNot
 	case subject.Path != nil:
 		return fitIf(r.fitsPath(subject.Path))
+	case r.PathGlob != "" && r.wide() && Pathless(r.Tool):
+		return mayFit
 	case r.PathGlob != "":
 		return fitsNot
 	case !r.Specific():
 		return fits
 	case subject.URL != nil:
 		return r.fitURL(subject.URL)
+	case subject.Group == "mcp":
+		return fitIf(r.fitsMCP(r.Pattern, subject.Text))
 	}
 	return fitIf(r.fitsText(r.Pattern, subject.Text))
+}
+
+// fitsMCP matches "server:tool". A restriction for MCP may also name just one
+// of the two, or join them as agents do.
+func (r *Rule) fitsMCP(pattern, name string) bool {
+	if r.fitsText(pattern, name) {
+		return true
+	} else if !r.wide() || !strings.HasPrefix(r.Tool, "mcp") || strings.Contains(pattern, ":") {
+		return false
+	}
+	server, tool, _ := strings.Cut(name, ":")
+	return slices.ContainsFunc([]string{server, tool, server + "__" + tool, server + "_" + tool, server + "/" + tool, server + "." + tool}, func(other string) bool {
+		return r.fitsText(strings.TrimPrefix(pattern, "mcp__"), other)
+	})
 }
 
 func fitIf(ok bool) fit {

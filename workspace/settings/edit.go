@@ -168,7 +168,7 @@ func (d document) set(path []string, value *node) (string, error) {
 		return d.insert(n, nest(rest, value)), nil
 	case n.kind == 'n':
 		return d.replace(n, &node{kind: '{', items: []*node{nest(rest, value)}}), nil
-	case slices.Contains(actions, action(n)): // a shorthand keeps its meaning
+	case slices.Contains(actions, action(n)) || action(n) == NoOpinion: // a shorthand keeps its meaning
 		object := &node{kind: '{', items: []*node{nest(rest, value)}}
 		if rest[0] != "*" || len(rest) > 1 {
 			object.items = slices.Insert(object.items, 0, nest([]string{"*"}, n))
@@ -288,5 +288,6 @@ func (rule Rule) same(other Rule) bool {
 	fields := func(r Rule) [8]string {
 		return [...]string{r.Tool, r.Action, r.Command, r.Program, r.Subcommand, r.PathGlob, r.Pattern, r.Reason}
 	}
-	return fields(rule) == fields(other) && slices.Equal(rule.CommandPrefix, other.CommandPrefix) && slices.Equal(rule.Clears, other.Clears)
+	return fields(rule) == fields(other) && rule.Imported == other.Imported &&
+		slices.Equal(rule.CommandPrefix, other.CommandPrefix) && slices.Equal(rule.Clears, other.Clears)
 }

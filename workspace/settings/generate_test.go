@@ -82,7 +82,8 @@ func generateSchema() object {
 	schema["allowComments"], schema["allowTrailingCommas"] = true, true
 	schema["definitions"] = object{
 		"action": object{"enum": actions},
-		"table":  object{"anyOf": []any{ref("action"), mapOf(object{"anyOf": []any{ref("action"), mapOf(ref("action"))}})}},
+		"row":    object{"enum": append(actions[:len(actions):len(actions)], NoOpinion)},
+		"table":  object{"anyOf": []any{ref("row"), mapOf(object{"anyOf": []any{ref("row"), mapOf(ref("row"))}})}},
 		"rule": object{"type": "object", "additionalProperties": false, "required": ruleKeys[:2], "properties": object{
 			"tool":          described("The tool's rule name, such as bash, read, edit, webfetch or mcp."),
 			"action":        ref("action"),
@@ -94,6 +95,7 @@ func generateSchema() object {
 			"pattern":       described("A pattern as in a permission table."),
 			"reason":        object{"type": "string", "description": "What the agent and you are told."},
 			"clears":        object{"type": "array", "items": word, "description": "The findings that a saved allow rule covers."},
+			"imported":      object{"type": "boolean", "description": "Set by gatepost import. Such an allow covers destruction only where it spells it out."},
 		}},
 	}
 	return schema

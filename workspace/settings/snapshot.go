@@ -171,7 +171,9 @@ type Rule struct {
 	Pattern string   `json:"pattern,omitempty"`
 	Reason  string   `json:"reason,omitempty"`
 	Clears  []string `json:"clears,omitempty"`
-	Line    int      `json:"-"`
+	// Imported marks a rule that was written for another tool, which sees less of a command.
+	Imported bool `json:"imported,omitzero"`
+	Line     int  `json:"-"`
 	// Unreadable marks a rule with an unknown key or a value of the wrong
 	// type. The other fields hold what could be read.
 	Unreadable bool `json:"-"`

@@ -8,11 +8,13 @@ import (
 const (
 	allow      = "allow"
 	unreadable = "?"
+	// NoOpinion is the action of a table's row that only lifts the earlier rows.
+	NoOpinion = "default"
 )
 
 var (
 	actions  = []string{allow, "ask", "deny"}
-	ruleKeys = []string{"tool", "action", "command", "commandPrefix", "program", "subcommand", "pathGlob", "pattern", "reason", "clears"}
+	ruleKeys = []string{"tool", "action", "command", "commandPrefix", "program", "subcommand", "pathGlob", "pattern", "reason", "clears", "imported"}
 )
 
 // action reads an action in any letter case. A misspelt one stays as written.
@@ -30,7 +32,11 @@ func action(n *node) string {
 func (r reader) table(key string, n *node) []Entry {
 	var entries []Entry
 	add := func(tool, pattern string, n *node) {
-		entries = append(entries, Entry{tool, pattern, action(n), n.line})
+		entry := Entry{tool, pattern, action(n), n.line}
+		if entry.Action == NoOpinion {
+			entry.Action = ""
+		}
+		entries = append(entries, entry)
 		if action(n) == unreadable {
 			r.report(n.from, key, "an action in "+quote(key)+` must be "allow", "ask" or "deny"; what it matches asks`, false)
 		}
@@ -115,6 +121,13 @@ func (rule *Rule) set(n *node) (want string) {
 		} else {
 			rule.CommandPrefix = texts(n.items)
 		}
+		return ""
+	}
+	if n.name == "imported" {
+		if n.kind != 't' && n.kind != 'f' {
+			return "true or false"
+		}
+		rule.Imported = n.kind == 't'
 		return ""
 	}
 	if n.kind != '"' || strings.TrimSpace(n.text) == "" && n.name != "reason" {
