@@ -51,6 +51,8 @@ type outcome struct {
 	by      string
 	reason  string
 	stop    bool
+	// repeated marks the answer to an earlier event of the same call, which the log has already.
+	repeated bool
 	// For the log: the approval, the action and the user's words that were reviewed.
 	approval, action, authority string
 }
@@ -148,7 +150,7 @@ func (t *trial) countRepeats() {
 	if t.req.CallID != "" {
 		id = digest(t.req.CallID)
 	}
-	if repeats := t.gate.sessions.Count(t.key, digest(t.digest, t.turn(), t.SubAgent), id); t.Session != "" {
+	if repeats := t.gate.sessions.Count(t.key, digest(t.digest, t.req.WholeInput, t.turn(), t.SubAgent), id); t.Session != "" {
 		t.repeats = repeats
 	}
 }
@@ -169,6 +171,7 @@ func (t *trial) settle(ctx context.Context) outcome {
 		return o
 	}
 	if !open(&j.Decision) {
+		t.forgetEarlierYes()
 		return j.stands()
 	}
 	if Headless() {
@@ -183,6 +186,7 @@ func (t *trial) settle(ctx context.Context) outcome {
 			return o
 		}
 		o := t.consult(ctx, j)
+		o.repeated = o.by == byAgent && t.handedOver()
 		t.remember(o)
 		return o
 	})
@@ -247,14 +251,16 @@ func (t *trial) leave(o outcome) Answer {
 	}
 	d := o.Decision
 	d.Decision, d.Reason = o.verdict, o.reason
-	answer := Answer{Decision: d.Redacted(t.redactor()), Stop: o.stop}
+	answer := Answer{Decision: d.Redacted(t.redactor()), ByUser: o.by == byUser, Stop: o.stop}
 	record := t.record(audit.Decided, &answer.Decision)
 	record.By, record.ID, record.Fingerprint, record.Authority = o.by, o.approval, o.action, o.authority
 	if o.action == "" {
 		record.Fingerprint = t.digest
 	}
 	t.watch.allow(choreTime) // a request that was given up has its record already
-	t.log(record)
+	if !o.repeated {
+		t.log(record)
+	}
 	answer.Warning = strings.Join(t.warnings, " ")
 	return answer
 }

@@ -108,10 +108,10 @@ func (t *trial) recall(j *judgment) (outcome, bool) {
 			known := func(target string) bool { return slices.Contains(a.Targets, target) }
 			unknown := func(target string) bool { return !known(target) }
 			same = a.Verdict == policy.Ask && slices.ContainsFunc(t.targets(), known) ||
-				a.Verdict == policy.Allow && !slices.ContainsFunc(t.targets(), unknown)
+				a.Verdict == policy.Allow && !slices.ContainsFunc(t.targets(), unknown) && t.mayAnswer(a)
 		case a.CallID == "" || !open(&j.Decision) || a.Verdict == policy.Ask:
 		case a.CallID == t.req.DerivedFrom:
-			same = a.Verdict == policy.Allow
+			same = a.Verdict == policy.Allow && t.mayAnswer(a)
 		// These run their hooks side by side, so a twin meets the first while it
 		// is pending. What comes later under the same id is a new call.
 		case t.Agent == "claude" || t.Agent == "codex" || t.Agent == "gemini":
@@ -119,10 +119,38 @@ func (t *trial) recall(j *judgment) (outcome, bool) {
 			same = a.CallID == t.req.CallID && a.Digest == t.digest && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
 		}
 		if same {
-			return outcome{judgment: j, verdict: a.Verdict, by: a.By, reason: a.Reason, stop: a.Stop}, true
+			return outcome{judgment: j, verdict: a.Verdict, by: a.By, reason: a.Reason, stop: a.Stop, repeated: a.Verdict == policy.Ask}, true
 		}
 	}
 	return outcome{}, false
+}
+
+// mayAnswer reports whether whoever gave an earlier yes can give it for this
+// request. A prompt that the user asked for is not the reviewer's to answer.
+func (t *trial) mayAnswer(a session.Answer) bool { return t.req.MustAsk == "" || a.By == byUser }
+
+// handedOver reports whether another registration of the hook has just left
+// this call to the agent's prompt.
+func (t *trial) handedOver() bool {
+	return t.req.CallID != "" && slices.ContainsFunc(t.state.Answers, func(a session.Answer) bool {
+		return a.Verdict == policy.Ask && a.CallID == t.req.CallID && a.Digest == t.digest && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
+	})
+}
+
+// forgetEarlierYes is for a new call that needs no answer. It keeps the yes to
+// an earlier call on the same target from answering the agent's prompt for this one.
+func (t *trial) forgetEarlierYes() {
+	if len(t.state.Answers) == 0 || t.req.OwnPrompt || t.req.DerivedFrom != "" {
+		return
+	}
+	targets := t.targets()
+	outdated := func(a session.Answer) bool {
+		twin := a.CallID == t.req.CallID && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
+		return a.Verdict == policy.Allow && !twin && slices.ContainsFunc(targets, func(target string) bool { return slices.Contains(a.Targets, target) })
+	}
+	if slices.ContainsFunc(t.state.Answers, outdated) {
+		_ = t.update(func(s *session.State) { s.Answers = slices.DeleteFunc(s.Answers, outdated) })
+	}
 }
 
 // targets names what the calls act on, as coarsely as an agent's own prompt does.

@@ -104,9 +104,7 @@ func (t *trial) judge() *judgment {
 		rulings = append(rulings, ruling{t.engine.Judge(call, &s), call, &s, server})
 	}
 	j := combine(rulings)
-	if t.req.OwnPrompt && j.Mode == "full" && t.view.Settings.EngineSafetyPrompts {
-		j.impose("engine-safety-prompt", "The agent's own safety check flagged this call, and engineSafetyPrompts is on.")
-	}
+	t.keepAgentsPrompt(j)
 	if unreadable != nil {
 		reason := "Stored state that may forbid this call cannot be read: " + unreadable.Error() + "."
 		if j.impose("unreadable-state", reason); j.Decision.Decision == policy.Ask {

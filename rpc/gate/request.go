@@ -49,6 +49,16 @@ type Request struct {
 	// OwnPrompt marks the agent's second event for a call, sent when it is about
 	// to prompt. Allow answers that prompt for the user; Ask leaves it to them.
 	OwnPrompt bool `json:"ownPrompt,omitzero"`
+	// Flagged marks an OwnPrompt that is not routine: the agent's safety check
+	// raised it, or a setting that Gatepost cannot see. That the call is harmless
+	// does not answer it.
+	Flagged bool `json:"flagged,omitzero"`
+	// MustAsk, if set, is why the call needs the user's yes even if the policy
+	// allows it, such as a rule in the agent's own settings.
+	MustAsk string `json:"mustAsk,omitempty"`
+	// WholeInput is the agent's own input to the tool, or a digest of it. It tells
+	// a loop from calls that differ only in what Calls leaves out, such as an offset.
+	WholeInput string `json:"wholeInput,omitempty"`
 }
 
 // Answer is the final answer to a Request. Its texts are redacted.
@@ -56,6 +66,8 @@ type Answer struct {
 	// Decision is Ask only for a caller that can ask, or for an OwnPrompt. Its
 	// Reason is written for the agent, and holds the user's note.
 	policy.Decision
+	// ByUser is set when the user answered for this very call.
+	ByUser bool `json:"byUser,omitzero"`
 	// Stop asks the agent to end its turn, after a plain Reject.
 	Stop bool `json:"stop,omitzero"`
 	// Command, when set, must run instead of the command of the one shell call.

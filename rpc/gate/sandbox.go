@@ -28,7 +28,7 @@ func (t *trial) prepareCommands() {
 	for i := range t.calls {
 		command := &t.calls[i].Input.Command
 		if len(t.state.Routed) > 0 && (t.req.OwnPrompt || t.routes()) && slices.Contains(t.state.Routed, digest(*command)) {
-			if original, ok := launch.Original(*command); ok {
+			if original, ok := launch.Original(launch.WithoutMentions(*command)); ok {
 				*command, t.routed = original, t.req.OwnPrompt
 			}
 		}
@@ -70,6 +70,8 @@ func (t *trial) route(o outcome) (string, error) {
 	}
 	line, err := launch.Rewrite(route)
 	if err == nil {
+		// Codex applies its rules only to a flat list of commands, and starts a shell for each line.
+		line = launch.WithMentions(line, r.call.Input.Command, t.Agent == "codex")
 		_ = t.update(func(s *session.State) {
 			s.Routed = append(s.Routed[max(0, len(s.Routed)-maxRouted+1):], digest(line))
 		})
