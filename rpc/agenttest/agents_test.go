@@ -24,6 +24,14 @@ type bench struct {
 
 // eachAgent runs a test with the named agents, or with all.
 func eachAgent(t *testing.T, settings string, test func(b *bench), names ...string) {
+	eachAgentAlone(t, func(b *bench) {
+		b.install(settings)
+		test(b)
+	}, names...)
+}
+
+// eachAgentAlone is eachAgent before Gatepost is installed.
+func eachAgentAlone(t *testing.T, test func(b *bench), names ...string) {
 	if names == nil {
 		names = agenttest.Names()
 	}
@@ -31,13 +39,15 @@ func eachAgent(t *testing.T, settings string, test func(b *bench), names ...stri
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := fixture.New(t)
-			b := &bench{t, agenttest.New(t, w, name), w, name}
-			w.Write(w.Dirs.Settings(), settings)
-			b.gatepost("trust", w.Root)
-			b.gatepost("install", name)
-			test(b)
+			test(&bench{t, agenttest.New(t, w, name), w, name})
 		})
 	}
+}
+
+func (b *bench) install(settings string) {
+	b.w.Write(b.w.Dirs.Settings(), settings)
+	b.gatepost("trust", b.w.Root)
+	b.gatepost("install", b.name)
 }
 
 func (b *bench) gatepost(args ...string) string {

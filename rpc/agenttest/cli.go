@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -47,6 +48,8 @@ func Main(m *testing.M) {
 // CLI is one agent, set up in a World to talk to Model.
 type CLI struct {
 	Model *Model
+	// Options are further arguments for Run.
+	Options []string
 
 	t       testing.TB
 	world   *fixture.World
@@ -184,7 +187,7 @@ func (c *CLI) Run(steps ...Step) string {
 	c.t.Helper()
 	c.Model.Script(steps...)
 	var output strings.Builder
-	cmd := c.Command(c.recipe.headless...)
+	cmd := c.Command(slices.Concat(c.recipe.headless, c.Options)...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
 	if err := cmd.Start(); err != nil {
 		c.t.Error(err)

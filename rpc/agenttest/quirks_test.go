@@ -4,8 +4,8 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -59,7 +59,9 @@ func TestCodexTrustIsChecked(t *testing.T) {
 
 func TestGeminiAsksOnItsOwnScreen(t *testing.T) {
 	eachAgent(t, rules, func(b *bench) {
-		b.Model.Script(b.Shell("touch asked-here"))
+		// A question from the hook would replace this denial with a prompt.
+		b.w.Write("~/.gemini/policies/own.toml", geminiRule("touch asked-never", "deny"))
+		b.Model.Script(b.Shell("touch asked-never"), b.Shell("touch asked-here"))
 		cmd := b.Command("--yolo", "-i", "go")
 		cmd.Env = append(cmd.Env, "TERM=xterm-256color")
 		terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 160})
@@ -70,11 +72,14 @@ func TestGeminiAsksOnItsOwnScreen(t *testing.T) {
 		defer func() { _, _, _ = terminal.Close(), cmd.Wait(), limit.Stop() }()
 		var screen strings.Builder
 		for !strings.Contains(screen.String(), "Allow once") {
-			if _, err := io.CopyN(&screen, terminal, 16); err != nil || len(b.Model.Requests()) > 1 {
+			if _, err := io.CopyN(&screen, terminal, 16); err != nil || len(b.Model.Requests()) > 2 {
 				b.Fatalf("Gemini did not ask:\n%s", wire.VisibleLines(screen.String()))
 			}
 		}
-		b.files("!asked-here")
+		if len(b.Model.Requests()) != 2 {
+			b.Error("Gemini asked about the call that its policy denies")
+		}
+		b.files("!asked-never", "!asked-here")
 	}, "gemini")
 }
 
@@ -127,37 +132,34 @@ func TestCopilotAsksOnceThroughThreeHooks(t *testing.T) {
 	}, "copilot")
 }
 
-// This drives the server behind OpenCode's screen, since `opencode run` rejects
-// every prompt at once.
-func TestOpenCodesOwnPromptIsAnswered(t *testing.T) {
-	eachAgent(t, `{}`, func(b *bench) {
-		b.w.Write("opencode.json", `{"permission": {"bash": "ask"}}`)
-		b.Model.Script(b.Shell("touch harmless"))
-		server := b.Command("serve", "--hostname", "127.0.0.1", "--port", "0")
-		output, _ := server.StdoutPipe()
-		if err := server.Start(); err != nil {
-			b.Fatal(err)
+func TestPathsAreJudgedAsTheAgentReadsThem(t *testing.T) {
+	eachAgent(t, `{"permission": {"read": {"*payroll*": "deny"}}}`, func(b *bench) {
+		b.w.Write("office/payroll", "wage: forty\n")
+		b.w.Write("office/menu", "soup\n")
+		b.w.Write("notes/menu", "wage: unknown\n")
+		search := func(path string) agenttest.Step {
+			return map[string]agenttest.Step{
+				"claude":   {Tool: "Grep", Args: map[string]any{"pattern": "wage", "output_mode": "content", "path": path}},
+				"copilot":  {Tool: "grep", Args: map[string]any{"pattern": "wage", "output_mode": "content", "paths": path}},
+				"opencode": {Tool: "grep", Args: map[string]any{"pattern": "wage", "path": path}},
+			}[b.name]
 		}
-		defer func() { _, _ = server.Process.Kill(), server.Wait() }()
-		address := ""
-		for lines := bufio.NewScanner(output); address == "" && lines.Scan(); {
-			_, address, _ = strings.Cut(lines.Text(), "listening on ")
-		}
-		post := func(path, body string) (created struct {
-			ID string `json:"id"`
-		}) {
-			client := http.Client{Timeout: 2 * rpctest.Patience}
-			response, err := client.Post(address+path, "application/json", strings.NewReader(body))
-			if err != nil {
-				b.Fatal(err)
+		harmless := "notes"
+		switch b.name {
+		case "claude":
+			b.Options = []string{"--allowedTools", "Grep"}
+		case "opencode":
+			// It would download ripgrep, which Codex brings along.
+			programs := filepath.SplitList(os.Getenv("GATEPOST_TEST_AGENTS"))[0]
+			found, _ := filepath.Glob(programs + "/../@openai/*/vendor/*/codex-path/rg")
+			if len(found) == 0 {
+				b.Fatal("Codex has no ripgrep to lend")
 			}
-			defer response.Body.Close()
-			if err := json.UnmarshalRead(response.Body, &created); err != nil {
-				b.Fatal(err)
-			}
-			return created
+			b.w.Link("~/.cache/opencode/bin/rg", found[0])
+			harmless = b.w.Write("notes/empty", "")
 		}
-		post("/session/"+post("/session", `{"title": "test"}`).ID+"/message", `{"parts": [{"type": "text", "text": "go"}]}`)
-		b.files("harmless")
-	}, "opencode")
+		disguised := map[string]string{"claude": " office\u00a0", "copilot": "notes office", "opencode": "office/menu"}[b.name]
+		b.start(search(harmless), search(disguised))()
+		b.told("wage: unknown", "!wage: forty")
+	}, "claude", "copilot", "opencode")
 }

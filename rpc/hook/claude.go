@@ -14,6 +14,12 @@ func readClaude(m *message, payload object) {
 	m.tool.Server = payload.object("mcp_server").text("name")
 	m.output = payload.raw("tool_response")
 	m.Can = gate.Abilities{Ask: true, Rewrite: true, Context: m.takesContext()}
+	m.noAllow = m.Mode == "dontAsk"
+	if m.event == ownPrompt {
+		// An allow lifts Claude's routine prompts, except in plan mode. It suggests
+		// a way to stop a prompt unless a rule or another hook asked for it.
+		m.flagged, m.mustAsk = m.Mode != "plan", !payload.has("permission_suggestions")
+	}
 	// Wake-ups and notices arrive as prompts too.
 	if m.event == userPrompt {
 		if source := payload.text("source"); source != "" && source != "user" && source != "sdk" {

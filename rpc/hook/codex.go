@@ -18,6 +18,8 @@ func readCodex(m *message, payload object) {
 	m.Can = gate.Abilities{Rewrite: true, Context: m.takesContext()}
 	// Codex prompts for a command when the command is to leave its sandbox.
 	m.leavesSandbox = m.event == ownPrompt
+	// It prompts for a patch only if its sandbox or approval policy forbids the change.
+	m.flagged = m.event == ownPrompt && m.tool.Name == "apply_patch"
 }
 
 // writeCodex sends nothing that Codex does not know, which would count as a

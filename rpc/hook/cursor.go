@@ -48,7 +48,7 @@ func cursorCalls(t tool) []policy.Call {
 	path := func() string { return cmp.Or(t.text("file_path"), t.text("path")) }
 	switch t.Name {
 	case "Shell":
-		return t.shell(systemShell(), t.text("working_directory"))
+		return t.shell(systemShell(), cmp.Or(t.text("cwd"), t.text("working_directory")))
 	case "Read":
 		return t.read(path())
 	case "Write":

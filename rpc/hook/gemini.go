@@ -2,7 +2,6 @@ package hook
 
 import (
 	"cmp"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,26 +80,6 @@ func pinnedReplace(use ToolUse) object {
 		return object{}
 	}
 	return input.with("file_path", path)
-}
-
-// geminiSpellings lists the paths that Gemini may turn one into: it drops NULs
-// and a leading @, reads file: URLs, and decodes %XX, more than once.
-func geminiSpellings(path string) []string {
-	spellings := []string{strings.ReplaceAll(path, "\x00", "")}
-	for i := 0; i < len(spellings) && i <= maxCalls; i++ {
-		path := spellings[i]
-		decoded, _ := url.PathUnescape(path) // empty if Gemini cannot decode it either
-		next := []string{decoded, strings.TrimPrefix(path, "file://")}
-		if rest, ok := strings.CutPrefix(path, "@"); ok {
-			next = append(next, strings.TrimLeft(rest, `/\`))
-		}
-		for _, spelling := range next {
-			if spelling != "" && !slices.Contains(spellings, spelling) {
-				spellings = append(spellings, spelling)
-			}
-		}
-	}
-	return spellings
 }
 
 func geminiCalls(t tool) []policy.Call {

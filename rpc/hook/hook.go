@@ -4,6 +4,7 @@
 package hook
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -147,6 +148,9 @@ func (e *exchange) answer(stdin io.Reader) (*reply, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the payload cannot be read: %w", err)
 	} else if len(data) > policy.MaxMessage {
+		if m, _ := read(e.agent, outline(io.MultiReader(bytes.NewReader(data), stdin))); m.event == afterTool {
+			e.message.Store(m) // so that its output is withheld
+		}
 		_, _ = io.Copy(io.Discard, stdin) // a broken pipe would count as a failed hook
 		return nil, fmt.Errorf("the payload is larger than the limit of %d MiB", policy.MaxMessage>>20)
 	}
@@ -177,12 +181,19 @@ func (e *exchange) judge(dirs home.Dirs, m *message) (*reply, error) {
 	} else if len(calls) == 0 {
 		return &reply{}, nil
 	}
+	m.heedOwnRules(dirs, calls)
+	if m.noAllow && m.event == ownPrompt {
+		return &reply{}, nil
+	}
 	if m.leavesSandbox && calls[0].Tool == policy.Shell {
 		calls = leaving(calls)
 	}
 	request := &gate.Request{
 		Caller: m.Caller, Calls: calls, CallID: m.callID, ToolName: m.tool.Name,
-		DerivedFrom: m.derivedFrom, OwnPrompt: m.event == ownPrompt,
+		DerivedFrom: m.derivedFrom, OwnPrompt: m.event == ownPrompt, Flagged: m.flagged, WholeInput: m.tool.digest(),
+	}
+	if m.mustAsk {
+		request.MustAsk = "A rule in the agent's own settings asks about this call."
 	}
 	if calls[0].Input.Command != "" {
 		request.Environment = launch.Digest(settings.Default(), os.Environ())
@@ -209,6 +220,11 @@ func (m *message) replyTo(answer *gate.Answer) *reply {
 		r.verdict = policy.Deny
 	} else if answer.Command != "" {
 		r.input = m.tool.arguments().with("command", answer.Command)
+	}
+	// VS Code's rules can only ask, and the user has just answered.
+	answered := m.Agent == VSCode && answer.ByUser
+	if r.verdict == policy.Allow && m.noAllow && !answered {
+		r.verdict, r.reason = "", ""
 	}
 	return r
 }

@@ -44,11 +44,15 @@ func (t tool) mcpOrOther(prefix, separator string) []policy.Call {
 
 // servers lists the MCP servers in the agent's own configuration.
 func (t tool) servers() []string {
-	place := mcp.Place{Dirs: t.dirs, Agent: t.Agent, Top: t.Cwd, Dir: t.Cwd}
-	if repo := gitdir.Find(t.Cwd); repo != nil && repo.Top != "" {
-		place.Top = repo.Top
+	return mcp.Names(mcp.Place{Dirs: t.dirs, Agent: t.Agent, Top: projectTop(t.Cwd), Dir: t.Cwd})
+}
+
+// projectTop returns the checkout that holds dir, or else dir.
+func projectTop(dir string) string {
+	if repo := gitdir.Find(dir); repo != nil && repo.Top != "" {
+		return repo.Top
 	}
-	return mcp.Names(place)
+	return dir
 }
 
 // folded makes letter case and punctuation count for nothing.

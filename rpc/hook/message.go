@@ -36,9 +36,14 @@ type message struct {
 	derivedFrom string
 	// leavesSandbox marks a command that is to run outside the sandbox of the agent.
 	leavesSandbox bool
-	prompt        string
-	output        jsontext.Value // the part of a tool's result that the agent lets a hook replace
-	outputKind    string         // the agent's word for success or failure, where it wants it back
+	// flagged and mustAsk describe an ownPrompt as far as its payload tells; see gate.Request.
+	flagged, mustAsk bool
+	// noAllow is set where an allow would override the agent's own rules or mode.
+	// The agent then hears no opinion instead, and decides as it would alone.
+	noAllow    bool
+	prompt     string
+	output     jsontext.Value // the part of a tool's result that the agent lets a hook replace
+	outputKind string         // the agent's word for success or failure, where it wants it back
 
 	// write puts a reply in the form that this agent honours.
 	write func(*message, *reply) object

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -155,6 +156,22 @@ func TestCalls(t *testing.T) {
 		{Copilot, "my-db-drop-table", `{}`, `mcp {"server":"my-db","tool":"drop-table"}`},
 		{Copilot, "session_store_sql", `{"query":"select 1"}`, `history {}`},
 		{Cursor, "Shell", `{"command":"ls","working_directory":"/q"}`, `shell {"command":"ls"} in /q`},
+		{Cursor, "Shell", `{"command":"ls","cwd":"../q"}`, `shell {"command":"ls"} in /q`},
+		{Claude, "Grep", `{"pattern":"x","path":"\ufeff.env\n"}`, "search {\"path\":\"\ufeff.env\\n\",\"pattern\":\"x\"} + search {\"path\":\".env\",\"pattern\":\"x\"}"},
+		{Claude, "Grep", `{"pattern":"x","glob":"*.go\t.env"}`, `search {"pattern":"x"}`},
+		{Claude, "Glob", `{"pattern":"*","path":" ~/.ssh"}`, `list {"path":" ~/.ssh","glob":"*"} + list {"path":"~/.ssh","glob":"*"}`},
+		{Gemini, "read_file", `{"file_path":"file://localhost/p/.env#top"}`, `read {"path":"file://localhost/p/.env#top"} + read {"path":"/p/.env"}`},
+		{Copilot, "grep", `{"pattern":"x","paths":"none /etc"}`, `search {"path":"none /etc","pattern":"x"} + search {"path":"/etc","pattern":"x"}`},
+		{OpenCode, "grep", `{"pattern":"x","path":"conf/readme"}`, `search {"path":"/p/conf","pattern":"x"}`},
+		{VSCode, "read_file", `{"filePath":"/p/%2Eenv"}`, `read {"path":"/p/%2Eenv"}`},
+		{VSCode, "read_file", `{"filePath":"FILE:/p/%2Eenv?%zz#L1"}`, `read {"path":"/p/.env"}`},
+		{VSCode, "read_file", `{"filePath":"file:etc/hosts"}`, `read {"path":"/etc/hosts"}`},
+		{VSCode, "list_dir", `{"path":"vscode-remote://ssh-remote%2Bbox/etc"}`, `list {"path":"/etc"}`},
+		{VSCode, "create_file", `{"filePath":"vscode-userdata:/u/settings.json"}`, `write {"path":"/u/settings.json"}`},
+		{VSCode, "read_file", `{"filePath":"git:/p/a?ref"}`, `read_file {"arguments":{"filePath":"git:/p/a?ref"}} + read {"path":"/p/a"}`},
+		{VSCode, "read_file", `{"filePath":"copilot-skill:/help/SKILL.md"}`, `read {"path":"copilot-skill"}`},
+		{VSCode, "file_search", `{"query":"file:///etc/*.conf"}`, `list {"path":"/etc","glob":"*.conf"}`},
+		{VSCode, "apply_patch", `{"input":"*** Add File: file:///etc/a%20b\n+file:///c"}`, `patch {"patch":"*** Add File: /etc/a b\n+file:///c"}`},
 		{Cursor, "Delete", `{"file_path":"a"}`, `delete {"path":"a"}`},
 		{Cursor, "MCP:query", `{}`, `mcp {"server":"unknown","tool":"query"}`},
 		{VSCode, "send_to_terminal", `{"command":"ls"}`, `shell {"command":"ls"}`},
@@ -176,7 +193,7 @@ func TestAgentsThatRunEachOthersHooks(t *testing.T) {
 	own := must(read(Copilot, all["copilot/preToolUse-apply_patch"]))
 	for _, registered := range []string{Claude, VSCode} {
 		m := must(read(registered, all["copilot-claude-format/PreToolUse-Edit-patch"]))
-		if m.Agent != Copilot || m.Session != own.Session || m.callID != own.callID || m.tool.Name != own.tool.Name {
+		if m.Agent != Copilot || m.Session != own.Session || m.callID != own.callID || m.tool.Name != own.tool.Name || m.tool.digest() != own.tool.digest() {
 			t.Errorf("through the hook of %s, Copilot's call is another one: %+v", registered, m)
 		}
 	}
@@ -305,4 +322,40 @@ func FuzzPayload(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOutline(t *testing.T) {
+	long := strings.Repeat(`a\"`, outlineString)
+	for input, want := range map[string]string{
+		`{"a": "` + long + `", "b": ["x\\", true, null]} trailing`: `{"a":"...","b":["x\\",true,null]}`,
+		`{"a":[1,2,3,4,5,6,7,8,[9,{"]":"]"}],10],"b":{}}`:          `{"a":[1,2,3,4,5,6,7,8],"b":{}}`,
+		`{"a":"cut off`: ``,
+	} {
+		if got := string(outline(strings.NewReader(input))); got != want {
+			t.Errorf("%.40s: got %s, want %s", input, got, want)
+		}
+	}
+}
+
+func TestOutputOverTheLimitIsWithheld(t *testing.T) {
+	filler := strings.Repeat("x", policy.MaxMessage)
+	all := captured(t)
+	all["cursor/mcp"] = []byte(`{"hook_event_name":"postToolUse","tool_name":"MCP:query","tool_output":"hello"}`)
+	all["claude/search"] = []byte(`{"hook_event_name":"PostToolUse","tool_name":"Grep","tool_response":{"mode":"content","content":"hello"}}`)
+	for name, shape := range map[string]string{
+		"claude/search":                      `"updatedToolOutput":{"mode":"content","content":"[Gatepost withheld`,
+		"codex/PostToolUse-Bash":             `"decision":"block"`,
+		"gemini/AfterTool-run_shell_command": `"decision":"deny"`,
+		"copilot/postToolUse-bash":           `"modifiedResult":{"resultType":"success"`,
+		"opencode/tool.execute.after-bash":   `"output":`,
+		"cursor/mcp":                         `"updated_mcp_tool_output":`,
+	} {
+		at := strings.LastIndex(string(all[name]), "hello")
+		payload := io.MultiReader(bytes.NewReader(all[name][:at]), strings.NewReader(filler), bytes.NewReader(all[name][at:]))
+		var stdout strings.Builder
+		code := Run(registeredFor(name), payload, &stdout, io.Discard)
+		if got := stdout.String(); code != 0 || !strings.Contains(got, shape) || !strings.Contains(got, "32 MiB") || strings.Contains(got, "hello") {
+			t.Errorf("%s: status %d, %.300s", name, code, got)
+		}
+	}
 }

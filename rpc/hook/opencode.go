@@ -1,10 +1,16 @@
 package hook
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"gatepost/policy"
+	"gatepost/policy/wild"
 	"gatepost/rpc/gate"
+	"gatepost/rpc/launch"
+	"gatepost/workspace/paths"
 )
 
 // readOpenCode reads what Gatepost's plugin sends: the input and output of one
@@ -23,7 +29,7 @@ func readOpenCode(m *message, payload object) {
 	m.eventName = payload.text("type")
 	switch {
 	case m.eventName == "permission.asked" && m.tool.Name != "":
-		m.event = ownPrompt
+		m.event, m.mustAsk = ownPrompt, !openCodeRoutine(payload)
 	case m.eventName == "session.deleted":
 		m.event = sessionEnd
 	case m.eventName != "":
@@ -46,12 +52,66 @@ func readOpenCode(m *message, payload object) {
 	m.Can = gate.Abilities{Rewrite: true, Context: m.takesContext()}
 }
 
+// openCodeRoutine reports whether a prompt is certainly none that the user's
+// rules ask for: it comes from one of OpenCode's built-in rules, or is only
+// about what Gatepost added to a command. The last rule that matches decides.
+func openCodeRoutine(payload object) bool {
+	permission, rules := payload.text("permission"), payload.objects("rules")
+	builtIn := map[[2]string]bool{{"external_directory", "*"}: true, {"read", "*.env"}: true, {"read", "*.env.*"}: true}
+	isBuiltIn := make([]bool, len(rules))
+	for i, rule := range rules {
+		key := [2]string{rule.text("permission"), rule.text("pattern")}
+		isBuiltIn[i] = builtIn[key]
+		delete(builtIn, key) // the built-in rules come first
+	}
+	routine := false
+	for _, subject := range payload.texts("patterns") {
+		_, rewritten := launch.Original(subject)
+		ours := permission == "bash" && (rewritten || subject == "true")
+		switch i := lastOpenCodeRule(rules, permission, subject); {
+		case i < 0:
+			return false
+		case rules[i].text("action") != "ask":
+		case isBuiltIn[i] || ours:
+			routine = true
+		default:
+			return false
+		}
+	}
+	return routine
+}
+
+// lastOpenCodeRule returns the index of the last rule that matches, or -1. A
+// pattern that ends in " *" also matches without arguments.
+func lastOpenCodeRule(rules []object, permission, subject string) int {
+	subject = strings.ReplaceAll(subject, `\`, "/")
+	for i, rule := range slices.Backward(rules) {
+		pattern := strings.ReplaceAll(rule.text("pattern"), `\`, "/")
+		if wild.Match(rule.text("permission"), permission) && (wild.Match(pattern, subject) || wild.Match(strings.TrimSuffix(pattern, " *"), subject)) {
+			return i
+		}
+	}
+	return -1
+}
+
 func writeOpenCode(_ *message, r *reply) (out object) {
 	if r.stop {
 		out = out.with("stop", true)
 	}
 	return out.with("decision", string(r.verdict)).with("reason", r.reason).with("args", r.input).
 		with("output", r.output).with("context", r.context).with("warning", r.warning)
+}
+
+// openCodeSearchDir returns where grep searches. Given a file, it searches the file's whole folder.
+func openCodeSearchDir(t tool) string {
+	path := t.text("path")
+	if t.absolute(path) == t.Cwd {
+		return path
+	}
+	if info, err := os.Stat(t.absolute(path)); err == nil && info.IsDir() {
+		return path
+	}
+	return filepath.Dir(paths.RealOr(t.absolute(path)))
 }
 
 func openCodeCalls(t tool) []policy.Call {
@@ -63,7 +123,7 @@ func openCodeCalls(t tool) []policy.Call {
 	case "glob", "list":
 		return t.glob(t.text("path"), t.text("pattern"))
 	case "grep":
-		return t.search(t.text("path"), query{pattern: t.text("pattern"), glob: t.text("include")})
+		return t.search(openCodeSearchDir(t), query{pattern: t.text("pattern"), glob: t.text("include")})
 	case "edit":
 		return t.edit(t.text("filePath"), replacement(t.object, "oldString", "newString", "replaceAll"))
 	case "write":

@@ -57,10 +57,20 @@ func replaceTexts(result jsontext.Value, spans []span, texts []string) jsontext.
 // withheld returns result, in its shape, with the notice in place of every text.
 func withheld(result jsontext.Value, notice string) jsontext.Value {
 	texts, spans := outputTexts(result)
-	for i := range texts {
-		texts[i] = notice
+	for i, s := range spans {
+		if !isKind(result[:s.start], texts[i]) {
+			texts[i] = notice
+		}
 	}
 	return replaceTexts(result, spans, texts)
+}
+
+// isKind reports whether text, which follows before, says what kind of result
+// this is. Claude Code ignores a replacement in which that is not a word it knows.
+func isKind(before []byte, text string) bool {
+	before = bytes.TrimRight(before, ": \t\r\n")
+	named := func(name string) bool { return bytes.HasSuffix(before, []byte(`"`+name+`"`)) }
+	return (named("type") || named("mode") || named("status")) && len(text) <= 24 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz_") == ""
 }
 
 // asText renders a result for an agent that can only replace it with text.

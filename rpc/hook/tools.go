@@ -2,6 +2,8 @@ package hook
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -83,6 +85,20 @@ func (use ToolUse) arguments() object {
 	return o
 }
 
+// digest stands for the whole input, in whatever order and form an agent sends
+// it. The command is left out: the gate has it, as it was before any rewriting.
+func (use ToolUse) digest() string {
+	input, hash := use.arguments(), sha256.New()
+	slices.SortFunc(input.members, func(a, b member) int { return strings.Compare(a.name, b.name) })
+	for _, m := range input.members {
+		if m.name != "command" {
+			hash.Write(quote(m.name))
+			hash.Write(m.value)
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
 // tool builds calls from a ToolUse. Its object is the input.
 type tool struct {
 	ToolUse
@@ -113,12 +129,11 @@ func (t tool) absolute(path string) string {
 // file returns a call for each file that the agent may take input.Path to mean.
 // Some agents remove "x/.." from a path before the system follows the link x.
 func (t tool) file(kind string, input policy.Input) []policy.Call {
-	spellings := []string{input.Path}
-	if t.Agent == Gemini {
-		spellings = geminiSpellings(input.Path)
-	}
 	var calls []policy.Call
-	for _, path := range spellings {
+	if t.Agent == VSCode && isForeignURI(input.Path) {
+		calls = t.other()
+	}
+	for _, path := range t.spellings(input.Path) {
 		input.Path = path
 		calls = append(calls, one(kind, input)...)
 		if input.Path = filepath.Clean(path); strings.Count(input.Path, "..") != strings.Count(path, "..") {
@@ -145,13 +160,18 @@ func replacement(o object, old, new, all string) policy.Replacement {
 
 // glob lists the names below dir that match. A pattern can itself leave dir.
 func (t tool) glob(dir, pattern string) []policy.Call {
+	if t.Agent == VSCode && strings.HasPrefix(pattern, "file:") {
+		pattern = vsCodePath(pattern)
+	}
 	if strings.HasPrefix(pattern, "~/") {
 		pattern = filepath.ToSlash(t.dirs.Expand(pattern))
 	}
 	if base, rest := doublestar.SplitPattern(pattern); filepath.IsAbs(base) {
 		dir, pattern = base, rest
 	} else if strings.Contains(base, "..") {
-		dir, pattern = filepath.Join(dir, base), rest
+		return each(t.spellings(dir), func(dir string) []policy.Call {
+			return t.file(policy.List, policy.Input{Path: filepath.Join(dir, base), Glob: rest})
+		})
 	}
 	return t.file(policy.List, policy.Input{Path: dir, Glob: pattern})
 }
@@ -174,7 +194,7 @@ func (t tool) search(dir string, q query) []policy.Call {
 		q.pattern = "(?i)" + q.pattern
 	}
 	// Agents split lists of globs in ways of their own; no glob is the widest reading.
-	if strings.Contains(q.glob, " ") || strings.Contains(q.glob, ",") && !strings.Contains(q.glob, "{") {
+	if strings.ContainsFunc(q.glob, isScriptSpace) || strings.Contains(q.glob, ",") && !strings.Contains(q.glob, "{") {
 		q.glob = ""
 	}
 	return t.file(policy.Search, policy.Input{Path: dir, Pattern: q.pattern, Glob: q.glob})

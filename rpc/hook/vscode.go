@@ -32,7 +32,8 @@ func vsCodeCalls(t tool) []policy.Call {
 	case "file_search":
 		return t.glob("", t.text("query"))
 	case "grep_search":
-		scope := t.glob("", t.text("includePattern"))[0].Input
+		scopes := t.glob("", t.text("includePattern"))
+		scope := scopes[len(scopes)-1].Input
 		q := query{pattern: t.text("query"), glob: scope.Glob, ignoreCase: true, literal: !t.flag("isRegexp")}
 		calls := t.search(scope.Path, q)
 		// VS Code may try the other reading of a query when one finds nothing.
@@ -59,7 +60,7 @@ func vsCodeCalls(t tool) []policy.Call {
 	case "insert_edit_into_file", "edit_notebook_file":
 		return t.edit(t.text("filePath"))
 	case "apply_patch":
-		return patch(t.text("input"))
+		return patch(vsCodePatch(t.text("input")))
 	case "fetch_webpage":
 		return each(t.texts("urls"), fetch)
 	case "skill":

@@ -46,10 +46,12 @@ export const Gatepost = async ({ directory, client }) => {
     return known
   }
 
-  const answerPrompt = async ({ id: permissionID, sessionID: id, permission, tool }) => {
+  const answerPrompt = async ({ id: permissionID, sessionID: id, permission, patterns, tool }) => {
     const call = session(id).calls.get(tool?.callID)
     if (!call || permission === "doom_loop") return
-    const { decision } = await ask(id, { type: "permission.asked", ...call }, true)
+    const { data: agents } = await client.app.agents()
+    const rules = agents?.find(({ name }) => name === session(id).agent)?.permission
+    const { decision } = await ask(id, { type: "permission.asked", ...call, permission, patterns, rules }, true)
     const response = { allow: "once", deny: "reject" }[decision]
     if (response) await client.postSessionIdPermissionsPermissionId({ path: { id, permissionID }, body: { response } })
   }

@@ -76,12 +76,9 @@ func (p Place) files() []file {
 		user("mcpServers", own, "mcp.json")
 		project("mcpServers", ".cursor/mcp.json")
 	case "vscode":
-		for _, dir := range []string{
-			agentdir.Env("XDG_CONFIG_HOME", h, ".config"), filepath.Join(h, "Library", "Application Support"), agentdir.Env("APPDATA", h, "AppData", "Roaming"),
-		} {
-			user("servers", dir, "Code/User/mcp.json", "Code - Insiders/User/mcp.json")
+		for _, dir := range agentdir.VSCodeUser(h) {
+			user("servers", dir, "mcp.json")
 		}
-		user("servers", h, ".vscode-server/data/User/mcp.json")
 		project("servers", ".vscode/mcp.json")
 		project("mcpServers", ".mcp.json")
 	}

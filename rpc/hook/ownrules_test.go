@@ -1,0 +1,112 @@
+package hook_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"gatepost/rpc/hook"
+	"gatepost/workspace/fixture"
+)
+
+// answer sends one event in Claude's envelope, and returns the word of its answer; "" is no opinion.
+func answer(w *fixture.World, agent, event, tool, input, more string) string {
+	payload := fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","cwd":%q,"tool_name":%q,"tool_input":%s%s}`, event, w.Root, tool, input, more)
+	return wordOf(w.Run(payload, "hook", agent))
+}
+
+func wordOf(result fixture.Result) string {
+	for _, word := range []string{"deny", "ask", "allow"} {
+		if strings.Contains(result.Stdout, `"`+word+`"`) {
+			return word
+		}
+	}
+	return result.Stderr
+}
+
+func trusted(t *testing.T, settings string) *fixture.World {
+	w := fixture.New(t)
+	w.Write(w.Dirs.Settings(), settings)
+	if got := w.Run("", "trust", w.Root); got.Code != 0 {
+		t.Fatalf("%+v", got)
+	}
+	return w
+}
+
+func TestWhichOwnPromptsAreAnswered(t *testing.T) {
+	const suggests, full = `,"permission_suggestions":[]`, `{"defaultPermission": "full"}`
+	const patch = `{"command":"*** Begin Patch\n*** Add File: new\n+x\n*** End Patch"}`
+	for _, c := range []struct{ name, settings, agent, tool, input, more, want string }{
+		{"a rule that Gatepost cannot see", full, hook.Claude, "Bash", `{"command":"ls"}`, "", ""},
+		{"a rule for one part of a line", full, hook.Claude, "Bash", `{"command":"ls; mkdir -p a"}`, suggests, ""},
+		{"a safety check in full", full, hook.Claude, "Bash", `{"command":"ls"}`, suggests, "allow"},
+		{"a safety check", `{}`, hook.Claude, "Bash", `{"command":"ls"}`, suggests, ""},
+		{"a safety check that a rule answers", `{"permission": {"edit": {"notes/*": "allow"}}}`, hook.Claude, "Write", `{"file_path":"notes/a"}`, suggests, "allow"},
+		{"reading in plan mode", `{}`, hook.Claude, "Bash", `{"command":"ls"}`, suggests + `,"permission_mode":"plan"`, "allow"},
+		{"a patch in a read-only sandbox", `{}`, hook.Codex, "apply_patch", patch, "", ""},
+		{"leaving the sandbox in full", full, hook.Codex, "Bash", `{"command":"ls"}`, "", "allow"},
+		{"an MCP tool that is set to prompt", full, hook.Codex, "mcp__shop__refund", `{}`, "", ""},
+	} {
+		w := trusted(t, c.settings)
+		w.Write("~/.claude/settings.json", `{"permissions": {"ask": ["Bash(mkdir:*)"]}}`)
+		w.Write("~/.codex/config.toml", "[mcp_servers.shop]\ncommand = 'shop'\ntools.refund.approval_mode = 'prompt'\n")
+		if got := answer(w, c.agent, "PermissionRequest", c.tool, c.input, c.more); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestVSCodeKeepsThePromptsThatItsSettingsAskFor(t *testing.T) {
+	w := trusted(t, `{}`)
+	w.Write("~/.config/Code/User/settings.json", `{
+		// Checked by eye
+		"chat.tools.terminal.autoApprove": {"mkdir": false, "/^git\\s+log\\b/i": {"approve": false}, "ls": true},
+	}`)
+	w.Write(".vscode/settings.json", `{"chat.tools.edits.autoApprove": {"**/*": true, "**/*.sql": false}}`)
+	for _, c := range []struct{ tool, input, want string }{
+		{"run_in_terminal", `{"command":"ls mkdirs"}`, "allow"},
+		{"run_in_terminal", `{"command":"ls && mkdir a"}`, ""},
+		{"run_in_terminal", `{"command":"git  log -1"}`, ""},
+		{"run_in_terminal", `{"command":"mkdir a; git push"}`, "ask"},
+		{"create_file", `{"filePath":"db/up.sql"}`, ""},
+		{"create_file", `{"filePath":"db/up.go"}`, "allow"},
+	} {
+		if got := answer(w, hook.VSCode, "PreToolUse", c.tool, c.input, ""); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.input, got, c.want)
+		}
+	}
+}
+
+func TestCopilotKeepsItsDeniedAddresses(t *testing.T) {
+	w := trusted(t, `{"defaultPermission": "full"}`)
+	w.Write("~/.copilot/settings.json", `{"deniedUrls": ["*.blocked.example"]}`)
+	for command, want := range map[string]string{"curl https://www.blocked.example/a": "", "curl https://open.example/a": "allow"} {
+		if got := wordOf(w.Run(shellPayload(hook.Copilot, w.Root, command, command), "hook", hook.Copilot)); got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestALoopRepeatsTheWholeInput(t *testing.T) {
+	w := trusted(t, `{}`)
+	w.Write("long.txt", "text\n")
+	for tool, input := range map[string]string{"Read": `{"file_path":"long.txt","offset":%d}`, "Agent": `{"subagent_type":"Explore","prompt":"Part %d"}`} {
+		for i, number := range []int{1, 2, 3, 3, 3} {
+			if got := answer(w, hook.Claude, "PreToolUse", tool, fmt.Sprintf(input, number), ""); (got == "ask") != (i == 4) {
+				t.Errorf("%s, call %d: got %q", tool, i+1, got)
+			}
+		}
+	}
+}
+
+func TestAnAskIsLoggedOnce(t *testing.T) {
+	w := trusted(t, `{}`)
+	for range 2 { // as through the user's and the project's registration
+		answer(w, hook.Claude, "PreToolUse", "Bash", `{"command":"git push"}`, `,"tool_use_id":"1"`)
+	}
+	answer(w, hook.Claude, "PermissionRequest", "Bash", `{"command":"git push"}`, "")
+	answer(w, hook.Claude, "PreToolUse", "Bash", `{"command":"git push"}`, `,"tool_use_id":"2"`)
+	if log := w.Run("", "log").Stdout; strings.Count(log, "ask shell") != 2 {
+		t.Errorf("two calls were logged as:\n%s", log)
+	}
+}
