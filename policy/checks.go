@@ -3,8 +3,10 @@ package policy
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gatepost/policy/effect"
+	"gatepost/policy/wild"
 	"gatepost/workspace/ignore"
 	"gatepost/workspace/paths"
 )
@@ -18,9 +20,10 @@ func (j *judge) touchesOnlyOutput(part *effect.Part) (some bool) {
 	ignored := ignore.New(repo.Top, ".gitignore")
 	for i := range part.Effects {
 		e := &part.Effects[i]
-		if e.Blind != 0 {
+		formats := e.Op == effect.Write && e.Reach != nil && len(e.Reach.Ignore) > 0
+		if e.Blind != 0 || e.Kind == effect.Destructive && !e.Own || isDatabase(e.Real) && e.Op == effect.Delete {
 			return false
-		} else if e.Op != effect.Write && e.Op != effect.Delete {
+		} else if e.Op != effect.Write && e.Op != effect.Delete || formats {
 			continue
 		}
 		names := []string{e.Real}
@@ -42,11 +45,21 @@ func (j *judge) touchesOnlyOutput(part *effect.Part) (some bool) {
 	return some
 }
 
+// isDatabase reports whether a file is named as a database that tests do not make again.
+func isDatabase(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	return wild.MatchAny("*.db *.sqlite *.sqlite3 *.duckdb", name) && !wild.MatchAny("*test* *tmp* *temp* *cache* *e2e* *cov*", name)
+}
+
 // keepHigh drops from the body of a check what is not high risk, and what only
-// deletes or changes git-ignored output.
+// deletes or changes git-ignored output. Changes to the repository stay, but for staging.
 func (j *judge) keepHigh(at, first int) {
+	part := j.trace.Part(at)
 	kept := slices.DeleteFunc(j.facts[first:], func(f fact) bool {
-		return f.Risk.Rank() < effect.High.Rank() || f.Kind == effect.Destructive && j.touchesOnlyOutput(j.trace.Part(at))
+		if f.Kind == effect.ChangesRepository {
+			return part.Subcommand == "add"
+		}
+		return f.Risk.Rank() < effect.High.Rank() || f.Kind == effect.Destructive && j.touchesOnlyOutput(part)
 	})
 	j.facts = j.facts[:first+len(kept)]
 }

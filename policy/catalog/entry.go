@@ -28,6 +28,8 @@ const (
 	Edit    Role = "edit"
 	Delete  Role = "delete"
 	Source  Role = "source"
+	Test    Role = "test"
+	Report  Role = "report"
 	Data    Role = "data"
 	Dir     Role = "dir"
 	URL     Role = "url"
@@ -44,7 +46,7 @@ const (
 )
 
 func (r Role) valid() bool {
-	return r.TakesRest() || slices.Contains([]Role{Text, Name, List, Read, Tree, Write, Output, Edit, Delete, Source, Data, Dir, URL, Run, Code, Filter, Shell, Task, Env}, r)
+	return r.TakesRest() || slices.Contains([]Role{Text, Name, List, Read, Tree, Write, Output, Edit, Delete, Source, Test, Report, Data, Dir, URL, Run, Code, Filter, Shell, Task, Env}, r)
 }
 
 // TakesRest reports whether the words after a value of this role belong to it.
@@ -69,6 +71,7 @@ type table struct {
 	Aliases  map[string]string `toml:"aliases"`
 	When     []variant         `toml:"when"`
 	Tasks    string            `toml:"tasks"`
+	Tests    *bool             `toml:"tests"`
 	Handler  string            `toml:"handler"`
 	Help     string            `toml:"help"`
 	Version  string            `toml:"version"`
@@ -114,6 +117,7 @@ type flag struct {
 type Entry struct {
 	Handler string
 	Tasks   string
+	Tests   bool // whether it runs tests
 
 	action   Action
 	operands []Role
@@ -168,6 +172,7 @@ func (e *Entry) apply(t *table) error {
 	assign(&e.implied, t.Default)
 	assign(&e.anyFlag, t.AnyFlag)
 	assign(&e.stop, t.Stop)
+	assign(&e.Tests, t.Tests)
 	assign(&e.global, t.Global)
 	if t.Style != "" {
 		e.wordy = t.Style == "word"

@@ -30,6 +30,9 @@ func (f *file) section(name string) (text string, start int, ok bool) {
 			start = strings.Index(f.text, "\n["+name[:last]+`"`+name[last:]+`"]`)
 		}
 		if start < 0 {
+			start = strings.Index(f.text, "\n[\""+name+`"]`)
+		}
+		if start < 0 {
 			return "", 0, false
 		}
 		start += strings.IndexByte(f.text[start:], ']') + 1
@@ -125,13 +128,15 @@ func (f *file) like(path string, depth int) (*Entry, error) {
 
 // sub returns the entry of a subcommand with its proper name, or nil.
 func (e *Entry) sub(name string) (*Entry, string) {
-	if proper, ok := e.aliases[name]; ok {
+	// Only an alias leads to a name with a dot, such as that of a script.
+	proper, aliased := e.aliases[name]
+	if aliased {
 		name = proper
 	}
 	if sub, ok := e.subs.Load(name); ok {
 		return sub.(*Entry), name
 	}
-	if name == "" || name == "examples" || strings.ContainsAny(name, "./]\"\n \x00") {
+	if name == "" || name == "examples" || !aliased && strings.ContainsAny(name, "./]\"\n \x00") {
 		return nil, ""
 	}
 	sub, err := e.buildSub(name, 0)

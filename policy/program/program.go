@@ -31,6 +31,7 @@ type Runner struct {
 	uses         []*catalog.Use // spare ones
 	dir, realDir string         // the directory resolved last
 	running      []string       // the tasks being followed
+	targets      []target       // the variables so far that could aim tests
 	steady       int            // how many of the first parts are known to move no git ref
 
 	marks   map[int]int        // the redaction marks that a part adds, by position, where its words do not tell
@@ -141,6 +142,7 @@ func (r *Runner) Run(p Place, argv []word.Word) word.Word {
 		s.describe()
 		if !s.use.Help {
 			s.handle()
+			s.reviewCheck()
 		}
 	}
 	if s.Fed && catalog.Listed("head dd od xxd hexdump sed grep awk cmp", s.name) &&
@@ -195,7 +197,9 @@ func isSystemDir(dir string) bool {
 // isProjectTool reports whether path is where projects keep their own copy of a tool.
 func isProjectTool(path string) bool {
 	dir, name := filepath.Split(filepath.ToSlash(path))
-	return name == "gradlew" || name == "mvnw" || strings.HasSuffix(dir, "/node_modules/.bin/") ||
+	return catalog.Listed("gradlew mvnw manage.py artisan", name) ||
+		strings.HasSuffix(dir, "/bin/") && catalog.Listed("rails rake rspec rubocop brakeman cucumber bundle phpunit", name) ||
+		strings.HasSuffix(dir, "/node_modules/.bin/") ||
 		strings.HasSuffix(dir, "/vendor/bin/") || InVirtualenv(path)
 }
 
@@ -281,6 +285,8 @@ func (s *Step) handle() {
 		s.jq()
 	case "mktemp":
 		s.mktemp()
+	case "nx":
+		s.nx()
 	case "printenv":
 		s.printenv()
 	case "rg":
@@ -315,6 +321,8 @@ func respell(handler string, args []word.Word) []word.Word {
 		return respellJq(args)
 	case "tar":
 		return respellTar(args)
+	case "concurrently":
+		return respellConcurrently(args)
 	case "msbuild":
 		return respellSlashes(args)
 	case "rustup":

@@ -80,6 +80,10 @@ func (s *Step) apply(role catalog.Role, value word.Word) {
 		s.eachMatch(value, func(w word.Word) { s.Path(w, effect.Delete, &effect.Reach{}) })
 	case catalog.Source:
 		s.source(value)
+	case catalog.Test:
+		s.testFile(value)
+	case catalog.Report:
+		s.report(value)
 	case catalog.Data:
 		s.data(value)
 	case catalog.Dir:
@@ -206,6 +210,7 @@ func (s *Step) language(program word.Word, read func(string) lang.Script) lang.S
 func (s *Step) Export(name string, value word.Word) {
 	s.Part().Assigns = append(s.Part().Assigns, name+"="+value.Text)
 	s.TempMoved = s.TempMoved || name == "TMPDIR"
+	s.noteTarget(name, value.Text)
 	switch role := catalog.Variable(name, value.Text); role {
 	case catalog.Run:
 		s.Note(effect.RunsProgram, effect.BlindAll, "Setting `"+name+"` selects or loads code.")

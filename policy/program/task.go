@@ -14,18 +14,6 @@ import (
 
 const maxTaskDepth = 16
 
-// isCheck reports whether a task's name marks it as a test, build, linter, formatter or type check.
-func isCheck(name string) (check bool) {
-	for piece := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(":-_./ ", r) }) {
-		if catalog.Listed("deploy publish release install uninstall push upload migrate seed db docker image serve start dev run", piece) {
-			return false
-		}
-		check = check || catalog.Listed("test tests spec unit e2e lint lints vet clippy fmt format check checks typecheck types tsc "+
-			"eslint prettier biome mypy build compile verify validate coverage cover cov bench", piece)
-	}
-	return check
-}
-
 // task follows a task of the entry's runner. args are the operands after its name.
 func (s *Step) task(name word.Word, operands []catalog.Arg) {
 	kind := s.use.Tasks
@@ -39,6 +27,12 @@ func (s *Step) task(name word.Word, operands []catalog.Arg) {
 	for i := range operands {
 		args[i] = operands[i].Value
 	}
+	if s.use.Handler == "task-or-command" && name.Text != "" {
+		if _, isTask := s.findTask(kind, name.Text, nil); !isTask || !name.Known() {
+			s.wrap(name, args)
+			return
+		}
+	}
 	if !name.Known() || s.Dir == "" || slices.ContainsFunc(args, func(w word.Word) bool { return !w.Known() && (kind != "package" || w.Doubt == word.Any) }) {
 		s.Note(effect.ShellExpansion, effect.BlindAll, "The task that `"+s.name+"` runs, or an argument of it, is not known until then.")
 		return
@@ -47,66 +41,26 @@ func (s *Step) task(name word.Word, operands []catalog.Arg) {
 	case "package":
 		s.packageScript(name.Text, args)
 	case "make":
-		s.makeGoals(append([]word.Word{name}, args...))
+		s.goals(append([]word.Word{name}, args...), nil)
+	case "taskfile":
+		words := s.use.Words()
+		if dashes := s.use.Dashes; dashes >= 0 {
+			s.goals(words[:dashes], words[dashes:])
+		} else {
+			s.goals(words, nil)
+		}
 	default:
 		s.recipe(kind, name.Text, args)
 	}
 }
 
-func (s *Step) packageScript(name string, args []word.Word) {
-	if name == "" {
-		return // the runner lists the scripts, or its entry says what else it does
-	}
-	found := false
-	for _, dir := range s.packages() {
-		if task, ok := s.lookUp("package", "", dir, name, nil); ok {
-			s.follow(name, task, isCheck(name), args)
-			found = true
-		}
-	}
-	isFile := func(suffix string) bool { exists, isDir := s.stat(name + suffix); return exists && !isDir }
-	switch {
-	case found:
-	case s.name == "bun" && (strings.ContainsAny(name, "./") || slices.ContainsFunc(strings.Fields(". .ts .tsx .js .jsx .mjs .cjs .mts .cts /index.ts /index.js /index.tsx"), isFile) || isFile("")):
-		s.script(word.Of(name), args)
-	case s.name != "npm" && !catalog.Listed("test build check format", name) && s.Catalog.Find(name) != nil:
-		s.Does(effect.ProjectCheck, "")
-		s.wrap(word.Of(name), args)
-	default:
-		s.missing(name, args)
-	}
-}
-
-// packages lists the directories whose scripts the command may run.
-func (s *Step) packages() []string {
-	u, here := s.use, s.Part().RealDir
-	filters := u.Values("--filter -F --workspace")
-	if s.name == "npm" {
-		filters = u.Values("-w --workspace")
-	}
-	if len(filters) == 0 && !u.Has("-r --recursive --workspaces -ws -w --workspace-root") && u.Handler != "all-packages" {
-		return []string{here}
-	}
-	members := effect.Recall(s.Trace.Memo, "members", here, func() []tasks.Member { return tasks.Members(here) })
-	var all, named []string
-	for _, member := range members {
-		all = append(all, member.Dir)
-		if slices.ContainsFunc(filters, func(w word.Word) bool { return w.Is(member.Name) }) {
-			named = append(named, member.Dir)
-		}
-	}
-	if len(filters) > 0 && len(named) == len(filters) {
-		return named
-	}
-	for _, filter := range filters {
-		s.mention(filter)
-	}
-	return append(all, here, s.top())
-}
-
-// makeGoals follows each goal of make, with the variables that the line sets.
-func (s *Step) makeGoals(words []word.Word) {
+// goals follows each task that words name, with the variables that they set.
+// args are what a Taskfile gets as CLI_ARGS.
+func (s *Step) goals(words, args []word.Word) {
 	var goals, variables []string
+	if len(args) > 0 {
+		variables = append(variables, "CLI_ARGS="+quoteAll(args))
+	}
 	for _, w := range words {
 		if name, value, ok := strings.Cut(w.Text, "="); ok {
 			variables = append(variables, w.Text)
@@ -123,10 +77,10 @@ func (s *Step) makeGoals(words []word.Word) {
 		if len(goals) > 1 {
 			each = s.oneOfSeveral(word.Of(goal))
 		}
-		if task, ok := each.findTask("make", "-f --file --makefile", goal, variables); ok {
-			each.follow(goal, task, isCheck(task.Name) || task.Name == "all", nil)
+		if task, ok := each.findTask(s.use.Tasks, goal, variables); ok {
+			each.follow(goal, task, args)
 		} else {
-			each.missing(goal, nil)
+			each.missing(goal, args)
 		}
 	}
 }
@@ -158,26 +112,47 @@ func (s *Step) recipe(kind, name string, args []word.Word) {
 	var texts []string
 	for _, w := range args {
 		texts = append(texts, w.Text)
+		if kind != "just" && kind != "mise" {
+			continue
+		}
 		// An argument may be the name of a further task, or be pasted into a command.
-		if _, isTask := s.findTask(kind, "-f --justfile", w.Text, nil); w.Is(":::") || isTask && !isCheck(w.Text) || !isPlain(strings.TrimLeft(w.Text, "-")) && kind == "just" {
+		if _, isTask := s.findTask(kind, w.Text, nil); w.Is(":::") || isTask && !isCheck(w.Text) || !isPlain(strings.TrimLeft(w.Text, "-")) && kind == "just" {
+			s.Part().InCheck = s.Part().InCheck && !namesHarm(w.Text)
 			s.Does(effect.UnlistedCommand, "is given more than one task, or text that becomes part of its commands")
 		}
 	}
 	if variable, value, ok := strings.Cut(name, "="); ok {
 		s.taskVariable(variable, value)
 		s.opaque("sets a variable of its tasks")
+	} else if task, ok := s.findTask(kind, name, texts); ok {
+		s.follow(name, task, args)
 	} else if wild.IsGlob(name) {
 		s.opaque("runs every task that fits a pattern")
-	} else if task, ok := s.findTask(kind, "-f --justfile", name, texts); ok {
-		s.follow(name, task, isCheck(task.Name), args)
 	} else {
 		s.missing(name, args)
 	}
 }
 
-func (s *Step) findTask(kind, fileFlags, name string, args []string) (tasks.Task, bool) {
+// fileFlags lists the flags that name the task file of a kind of runner.
+func fileFlags(kind string) string {
+	switch kind {
+	case "make":
+		return "-f --file --makefile"
+	case "just":
+		return "-f --justfile"
+	case "taskfile":
+		return "-t --taskfile"
+	case "deno":
+		return "-c --config"
+	case "cargo-make":
+		return "--makefile"
+	}
+	return ""
+}
+
+func (s *Step) findTask(kind, name string, args []string) (tasks.Task, bool) {
 	file := ""
-	if files := s.use.Values(fileFlags); len(files) > 1 || len(files) == 1 && (!files[0].Known() || files[0].Is("-") || strings.HasPrefix(files[0].Text, "/dev/")) {
+	if files := s.use.Values(fileFlags(kind)); len(files) > 1 || len(files) == 1 && (!files[0].Known() || files[0].Is("-") || strings.HasPrefix(files[0].Text, "/dev/")) {
 		s.opaque("takes its tasks from somewhere that cannot be followed")
 	} else if len(files) == 1 {
 		file = paths.Join(s.Dir, files[0].Text)
@@ -201,6 +176,9 @@ func (s *Step) lookUp(kind, file, dir, name string, args []string) (tasks.Task, 
 // missing judges a task whose body cannot be found.
 func (s *Step) missing(name string, args []word.Word) {
 	s.nameTask(name, args)
+	if isTestName(name) {
+		s.runsTests()
+	}
 	if !isCheck(name) {
 		s.Does(effect.UnlistedCommand, "runs a task whose commands cannot be found")
 		s.mention(word.Of(name))
@@ -216,7 +194,8 @@ func (s *Step) missing(name string, args []word.Word) {
 func (s *Step) rewritten(files []string) bool {
 	if s.Trace.Dirty() && (slices.ContainsFunc(files, func(file string) bool { return s.Trace.Written(s.Trace.Real(file)) }) ||
 		s.Trace.WroteName("tasks", func(name string) bool {
-			return wild.MatchAny("package.json *makefile *justfile *mise*.toml", strings.ToLower(name))
+			return wild.MatchAny("package.json *makefile *justfile *mise*.toml taskfile*.y*ml composer.json deno.json* pyproject.toml "+
+				"poe_tasks.* pipfile pixi.toml hatch.toml makefile.toml project.json nx.json turbo.json*", strings.ToLower(name))
 		})) {
 		s.Note(effect.UnlistedCommand, effect.BlindAll, "The command changes the file that defines the task it then runs.")
 		return true
@@ -237,42 +216,92 @@ func (s *Step) nameTask(name string, args []word.Word) {
 	}
 }
 
-func (s *Step) follow(name string, task tasks.Task, check bool, args []word.Word) {
+// follow judges a task by its bodies. A check keeps only their high findings.
+func (s *Step) follow(name string, task tasks.Task, args []word.Word) {
 	s.nameTask(name, args)
 	s.rewritten(task.Files)
+	check := s.judgeName(task.Name)
+	if task.Unreadable {
+		s.unreadable()
+	}
 	if check {
 		s.Does(effect.ProjectCheck, "")
-	} else if s.Trace.Add(s.At, effect.Effect{Op: effect.Trust}); task.Opaque {
-		s.Does(effect.UnlistedCommand, "runs a task whose commands cannot all be followed")
+	} else {
+		s.Trace.Add(s.At, effect.Effect{Op: effect.Trust})
+		if task.Opaque && !task.Unreadable {
+			s.Does(effect.UnlistedCommand, "runs a task whose commands cannot all be followed")
+		}
 	}
 	if len(task.Files) > 0 {
 		s.Path(word.Of(task.Files[0]), effect.Load, nil)
 	}
-	key := strings.Join(task.Files, "\n") + "\n" + task.Name
+	s.unlessRunning(strings.Join(task.Files, "\n")+"\n"+task.Name, func() {
+		for _, body := range task.Bodies {
+			s.body(body, check, args)
+		}
+	})
+	for _, arg := range args {
+		s.mention(arg)
+	}
+}
+
+// judgeName reports whether the named task counts as a check, by itself or as a
+// step of one. Any other is judged as if the agent had typed it.
+func (s *Step) judgeName(name string) (check bool) {
+	if isTestName(name) {
+		s.runsTests()
+		if namesDeployment(name) {
+			s.Does(effect.Destructive, "is named for running tests against a real environment")
+		}
+	}
+	check = isCheck(name) || name == "all" && s.use.Tasks == "make" || s.InCheck && isPreparation(name)
+	s.Part().InCheck = s.InCheck && check
+	return check
+}
+
+// unreadable notes a task file whose commands may be any.
+func (s *Step) unreadable() {
+	s.Part().InCheck = false
+	s.Does(effect.UnclearTarget, "takes its tasks from a file that does not parse or cannot be read whole")
+}
+
+// unlessRunning calls follow, unless the task or script that key stands for has started itself.
+func (s *Step) unlessRunning(key string, follow func()) {
 	if slices.Contains(s.running, key) {
 		return
 	} else if len(s.running) == maxTaskDepth {
 		panic(effect.Limit("it nests tasks more than 16 deep"))
 	}
 	s.running = append(s.running, key)
-	place := Place{Start: s.Start, End: s.End, Task: s.At, InCheck: check || s.InCheck}
-	for _, body := range task.Bodies {
-		text := body.Text
-		if body.Env && place.InCheck {
-			continue // the project may set up its own checks as it likes
-		}
-		if body.Main && len(args) > 0 {
-			words := []string{strings.TrimRight(text, " \t\r\n")}
-			for _, arg := range args {
-				words = append(words, word.Quote(arg))
-			}
-			text = strings.Join(words, " ")
-		}
-		place.Dir = body.Dir
-		s.Shell(place, text, nil)
-	}
+	follow()
 	s.running = s.running[:len(s.running)-1]
-	for _, arg := range args {
-		s.mention(arg)
+}
+
+// body follows one body of a task, which may belong to a task that it depends on.
+func (s *Step) body(body tasks.Body, check bool, args []word.Word) {
+	if body.Variable != "" && check {
+		// The project may set up its own checks as it likes, but not aim them anywhere.
+		s.noteTarget(body.Variable, body.Value)
+		return
 	}
+	if body.Step != "" {
+		check = check && (isCheck(body.Step) || isPreparation(body.Step) || body.Artifact && !namesHarm(body.Step))
+	}
+	text := body.Text
+	if body.Main && len(args) > 0 {
+		text = strings.TrimRight(text, " \t\r\n") + " " + quoteAll(args)
+	}
+	first := len(s.Trace.Parts) + 1
+	s.Shell(Place{Start: s.Start, End: s.End, Dir: body.Dir, Task: s.At, InCheck: check}, text, nil)
+	if check {
+		s.reviewCommands(first)
+	}
+}
+
+func quoteAll(words []word.Word) string {
+	quoted := make([]string, len(words))
+	for i, w := range words {
+		quoted[i] = word.Quote(w)
+	}
+	return strings.Join(quoted, " ")
 }

@@ -157,9 +157,11 @@ func (r *justRun) run(module *justfile, name string, args []string) {
 		}
 		r.done[key] = true
 		c := r.scope(module).bind(recipe, args)
+		restore := r.inStep(name, false)
 		c.runAll(recipe.before)
 		c.body(recipe)
 		c.runAll(recipe.after)
+		restore()
 		r.leave()
 	}
 }

@@ -83,6 +83,10 @@ func (m *makefile) run(file string, words []string) (found bool) {
 }
 
 func (m *makefile) include(name string, required bool) {
+	if strings.Contains(name, unknown) && !required {
+		m.opaque() // as a rule, the compiler's lists of headers
+		return
+	}
 	if strings.Contains(name, unknown) || !m.spend(len(m.vars["MAKEFILE_LIST"].text)) {
 		m.fail()
 		return
@@ -110,6 +114,9 @@ func (m *makefile) visit(target string) {
 		m.opaque()
 	}
 	defer m.specialize(target)()
+	if !strings.ContainsAny(target, "./") {
+		defer m.inStep(target, !m.phony(target))()
+	}
 	rules := m.rules[target]
 	if !slices.ContainsFunc(rules, func(r *makeRule) bool { return len(*r.recipe) > 0 }) && !m.phony(target) {
 		patterns := m.implicit(target, 0)
@@ -280,7 +287,7 @@ func (m *makefile) environment() {
 	for name := range m.vars {
 		// A variable that came from the environment goes back to it unasked.
 		inherited := name == "PATH" || name == "HOME" || name == "BASH_ENV" || strings.HasPrefix(name, "LD_")
-		if exported, stated := m.exported[name]; exported || !stated && (inherited || m.exportAll && !strings.HasPrefix(name, "MAKE")) {
+		if exported, stated := m.exported[name]; exported || !stated && (inherited || m.exportAll && !strings.HasPrefix(name, "MAKE") && name != "SHELL") {
 			names = append(names, name)
 		}
 	}

@@ -21,7 +21,7 @@ type Member struct{ Name, Dir string }
 func Members(realDir string) []Member {
 	s := newSearch("")
 	for dir := range upward(realDir) {
-		if patterns := workspacePatterns(s, dir); len(patterns) > 0 || s.unreadable {
+		if patterns := workspacePatterns(s, dir); len(patterns) > 0 || s.task.Unreadable {
 			return members(s, dir, patterns)
 		}
 	}
@@ -66,7 +66,7 @@ func members(s *search, root string, patterns []string) []Member {
 			found = append(found, member)
 		}
 	}
-	if s.unreadable {
+	if s.task.Unreadable {
 		return nil
 	}
 	slices.SortFunc(found, func(a, b Member) int { return strings.Compare(a.Dir, b.Dir) })

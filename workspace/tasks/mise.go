@@ -3,7 +3,6 @@ package tasks
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -53,8 +52,6 @@ func findMise(s *search, file, dir, name string) bool {
 	return true
 }
 
-func sortedKeys(t table) []string { return slices.Sorted(maps.Keys(t)) }
-
 // find returns what a name, alias or wildcard stands for. For a name that is
 // every definition in the nearest directory that has one.
 func (r *miseRun) find(name string) (found []*miseTask) {
@@ -91,6 +88,7 @@ func (r *miseRun) run(t *miseTask, main bool) {
 		return
 	}
 	defer r.leave()
+	defer r.inStep(t.name, false)()
 	r.done[t] = true
 	fields, root := t.load(r.search), t.root
 	setting := func(key string) string {

@@ -5,12 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 )
-
-// table is decoded TOML.
-type table = map[string]any
 
 // miseRoot is a directory with the configuration that mise finds in it.
 type miseRoot struct {
@@ -50,23 +45,11 @@ func miseConfigs(s *search, dir string) (files []string) {
 	return files
 }
 
-func readTOML(s *search, file string) (t table, ok bool) {
-	text, ok := s.read(file)
-	return decodeTOML(s, text), ok
-}
-
-func decodeTOML(s *search, text string) (t table) {
-	if text != "" && toml.Unmarshal([]byte(text), &t) != nil {
-		s.fail()
-	}
-	return t
-}
-
 func loadMiseRoot(s *search, dir string, files []string) *miseRoot {
 	root := &miseRoot{dir: dir}
 	includes := []string{"mise-tasks", ".mise-tasks", ".mise/tasks", ".config/mise/tasks", "mise/tasks"}
 	for _, file := range files {
-		if config, ok := readTOML(s, file); ok {
+		if config, ok := readTable(s, file); ok {
 			root.configs = append(root.configs, config)
 			root.addTables(subtable(config, "tasks"))
 			includes = append(includes, texts(subtable(config, "task_config")["includes"])...)
@@ -106,7 +89,7 @@ func (r *miseRoot) include(s *search, path, name string) {
 			r.include(s, filepath.Join(path, entry.Name()), strings.TrimPrefix(name+":"+entry.Name(), ":"))
 		}
 	case strings.HasSuffix(path, ".toml"):
-		tasks, _ := readTOML(s, path)
+		tasks, _ := readTable(s, path)
 		r.addTables(tasks)
 	case info.Mode()&fs.ModePerm&0o111 != 0:
 		name = strings.TrimSuffix(strings.TrimSuffix(name, filepath.Ext(path)), ":_default")
@@ -133,26 +116,4 @@ func (t *miseTask) load(s *search) table {
 		t.fields = table{}
 	}
 	return t.fields
-}
-
-func subtable(t table, key string) table {
-	sub, _ := t[key].(table)
-	return sub
-}
-
-// items reads a value that may be one item or a list.
-func items(value any) []any {
-	if list, ok := value.([]any); ok || value == nil {
-		return list
-	}
-	return []any{value}
-}
-
-func texts(value any) (list []string) {
-	for _, item := range items(value) {
-		if text, ok := item.(string); ok {
-			list = append(list, text)
-		}
-	}
-	return list
 }

@@ -1,10 +1,14 @@
 package tasks
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
 )
 
 // manifest holds raw values, so that of a repeated key only the last counts, as
@@ -13,18 +17,51 @@ type manifest struct {
 	Name       jsontext.Value `json:"name"`
 	Scripts    jsontext.Value `json:"scripts"`
 	Workspaces jsontext.Value `json:"workspaces"`
+	Wireit     jsontext.Value `json:"wireit"`
+	Nx         jsontext.Value `json:"nx"`
 }
 
 func decodeJSON(data []byte, into any) bool {
 	return json.Unmarshal(data, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) == nil
 }
 
+// decodeJSONFile also takes comments and trailing commas, as Bun, Deno and Nx do.
+func decodeJSONFile(text string, into any) bool {
+	if decodeJSON([]byte(text), into) {
+		return true
+	}
+	data, err := hujson.Standardize([]byte(text + "\n"))
+	return err == nil && decodeJSON(data, into)
+}
+
 func readManifest(s *search, file string) (m manifest, ok bool) {
 	text, ok := s.read(file)
-	if ok && !decodeJSON([]byte(text), &m) {
+	if ok && !decodeJSONFile(text, &m) {
 		s.fail()
 	}
 	return m, ok
+}
+
+func nearestManifest(s *search, dir string) (m manifest, file string) {
+	for dir := range upward(dir) {
+		file := filepath.Join(dir, "package.json")
+		if m, ok := readManifest(s, file); ok {
+			return m, file
+		}
+	}
+	return m, ""
+}
+
+// scripts is nil for a package without any.
+func (m manifest) scripts() (scripts map[string]jsontext.Value) {
+	decodeJSON(m.Scripts, &scripts)
+	return scripts
+}
+
+// Scripts returns the sorted names of the scripts of the package at or above realDir.
+func Scripts(realDir string) []string {
+	m, _ := nearestManifest(newSearch(""), realDir)
+	return slices.Sorted(maps.Keys(m.scripts()))
 }
 
 func findScript(s *search, file, dir, name string) bool {
@@ -32,16 +69,10 @@ func findScript(s *search, file, dir, name string) bool {
 	if file != "" {
 		m, _ = readManifest(s, file)
 	} else {
-		for dir := range upward(dir) {
-			var ok bool
-			file = filepath.Join(dir, "package.json")
-			if m, ok = readManifest(s, file); ok {
-				break
-			}
-		}
+		m, file = nearestManifest(s, dir)
 	}
-	var scripts map[string]jsontext.Value
-	if !decodeJSON(m.Scripts, &scripts) || scripts[name] == nil {
+	scripts := m.scripts()
+	if scripts[name] == nil {
 		return false
 	}
 	for _, key := range [...]string{"pre" + name, name, "post" + name} {
@@ -49,7 +80,34 @@ func findScript(s *search, file, dir, name string) bool {
 		if scripts[key] != nil && !decodeJSON(scripts[key], &text) {
 			s.opaque()
 		}
-		s.add(Body{Text: text, Dir: filepath.Dir(file), Main: key == name})
+		if text == "wireit" {
+			addWireit(s, file, key, key == name)
+		} else {
+			s.add(Body{Text: text, Dir: filepath.Dir(file), Main: key == name})
+		}
 	}
 	return true
+}
+
+// addWireit adds a script whose command and dependencies are in the manifest's wireit object.
+func addWireit(s *search, file, name string, main bool) {
+	s.once(file+"\n"+name, name, func() {
+		m, _ := readManifest(s, file)
+		var scripts table
+		decodeJSON(m.Wireit, &scripts)
+		fields, dir := subtable(scripts, name), filepath.Dir(file)
+		if fields == nil && !findScript(s, file, dir, name) {
+			s.opaque()
+		}
+		for _, item := range items(fields["dependencies"]) {
+			dependency := textOf(fieldsOf(item, "script")["script"])
+			if other, script, _ := strings.Cut(dependency, ":"); strings.HasPrefix(other, ".") {
+				addWireit(s, filepath.Join(dir, other, "package.json"), script, false)
+			} else {
+				addWireit(s, file, dependency, false)
+			}
+		}
+		s.exportTable(fields["env"], dir)
+		s.add(Body{Text: textOf(fields["command"]), Dir: dir, Main: main})
+	})
 }

@@ -26,13 +26,15 @@ const (
 
 // search gathers one Task.
 type search struct {
-	task       Task
-	unreadable bool // the task may be in what could not be read
-	seen       map[Body]bool
-	texts      map[string]string
-	globs      map[string][]string
-	work       int
-	depth      int
+	task     Task
+	step     string // the Step of the bodies being added
+	artifact bool
+	started  map[string]bool // the keys given to once
+	seen     map[Body]bool
+	texts    map[string]string
+	globs    map[string][]string
+	work     int
+	depth    int
 
 	choices map[string]bool // of this run
 	tried   map[choice]bool
@@ -51,7 +53,7 @@ type fork struct {
 }
 
 func newSearch(name string) *search {
-	return &search{task: Task{Name: name}, seen: map[Body]bool{}, texts: map[string]string{}, globs: map[string][]string{}, tried: map[choice]bool{}}
+	return &search{task: Task{Name: name}, started: map[string]bool{}, seen: map[Body]bool{}, texts: map[string]string{}, globs: map[string][]string{}, tried: map[choice]bool{}}
 }
 
 // opaque records that something is not understood, and returns its value.
@@ -60,7 +62,7 @@ func (s *search) opaque() string {
 	return unknown
 }
 
-func (s *search) fail() { s.task.Opaque, s.unreadable = true, true }
+func (s *search) fail() { s.task.Opaque, s.task.Unreadable = true, true }
 
 // spend reports whether the budget covers a step that handles size bytes.
 func (s *search) spend(size int) bool {
@@ -159,7 +161,31 @@ func (s *search) choose(question string) bool {
 	return answer
 }
 
+// inStep makes the bodies that are added belong to a task, until restore is called.
+func (s *search) inStep(name string, artifact bool) (restore func()) {
+	step, wasArtifact := s.step, s.artifact
+	s.step, s.artifact = name, artifact
+	if name == s.task.Name {
+		s.step, s.artifact = "", false
+	}
+	return func() { s.step, s.artifact = step, wasArtifact }
+}
+
+// once calls add for the bodies of the named task, unless it has for that key.
+func (s *search) once(key, name string, add func()) {
+	if s.started[key] || !s.enter(len(key)) {
+		return
+	}
+	defer s.leave()
+	defer s.inStep(name, false)()
+	s.started[key] = true
+	add()
+}
+
 func (s *search) add(b Body) {
+	if b.Variable == "" {
+		b.Step, b.Artifact = s.step, s.artifact
+	}
 	if strings.Contains(b.Dir, unknown) {
 		b.Text, b.Dir = "cd "+s.opaque()+"\n"+b.Text, filepath.Dir(b.Dir[:strings.Index(b.Dir, unknown)])
 	}
@@ -185,5 +211,5 @@ func (s *search) export(name, value, dir string) {
 	if name == "" || nameLength(name, "_") != len(name) {
 		return // no shell could see it
 	}
-	s.add(Body{Text: "export " + name + "=" + quote(value), Dir: dir, Env: true})
+	s.add(Body{Text: "export " + name + "=" + quote(value), Dir: dir, Variable: name, Value: value})
 }

@@ -76,3 +76,17 @@ func nameLength(text, extra string) int {
 	}
 	return len(text)
 }
+
+// hideBetween makes each placeholder of text, from start to end, an unknown value.
+func hideBetween(text, start, end string) string {
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, start)
+		out.WriteString(before)
+		if !found {
+			return out.String()
+		}
+		out.WriteString(unknown)
+		_, text, _ = strings.Cut(after, end)
+	}
+}

@@ -19,21 +19,30 @@ type Task struct {
 	Files  []string // all that were read to find the bodies
 	Bodies []Body   // in order, without repeats
 	Opaque bool     // part of it is not shell, could not be read, or is past a limit
+	// Unreadable is set when a file does not parse or is past a limit, so that
+	// commands of any kind may be missing from Bodies.
+	Unreadable bool
 }
 
 // Body is shell text that runs in Dir, which is absolute and may hold links.
 type Body struct {
 	Text, Dir string
 	Main      bool // the runner appends extra arguments to it
-	Env       bool // only an export, standing for a variable that the runner sets
+	// Step names the task that it belongs to, if that is not the one asked for.
+	// Artifact is set when that name may be a file that make builds.
+	Step     string
+	Artifact bool
+	// Variable is set when Text is only an export, standing for a variable that
+	// the runner sets to Value. Value holds a NUL where it is unknown.
+	Variable, Value string
 }
 
-// Find returns the task that a runner of kind "package", "make", "just" or
-// "mise" would run in realDir. An empty name is the default task. It reports
-// false when there is no such task; an unreadable file gives an Opaque one.
+// Find returns the task that a runner of a kind would run in realDir. An empty
+// name is the default task. It reports false when there is no such task, or no
+// such kind; a file that cannot be read gives an Unreadable task.
 //
-// For make and just, args are the words after name (variables, arguments, more
-// tasks) and no body is Main. The other kinds ignore args.
+// args are the words after name. For make, just and taskfile they are variables,
+// arguments or more tasks, and no body is Main. For nx they are the projects.
 func Find(kind, realDir, name string, args ...string) (Task, bool) {
 	return FindFrom(kind, "", realDir, name, args...)
 }
@@ -60,8 +69,28 @@ func FindFrom(kind, file, realDir, name string, args ...string) (Task, bool) {
 		found = findJust(s, file, realDir, words)
 	case "mise":
 		found = findMise(s, file, realDir, name)
+	case "taskfile":
+		found = findTaskfile(s, file, realDir, name, args)
+	case "composer":
+		found = findComposer(s, realDir, name)
+	case "deno":
+		found = findDeno(s, file, realDir, name)
+	case "cargo-make":
+		found = findCargoMake(s, file, realDir, name)
+	case "nx":
+		found = findNx(s, realDir, name, args)
+	case "poe":
+		found = findPoe(s, realDir, name)
+	case "pdm", "rye":
+		found = findPDM(s, kind, realDir, name, args)
+	case "hatch":
+		found = findHatch(s, realDir, name, args)
+	case "pipenv":
+		found = findPipenv(s, realDir, name)
+	case "pixi":
+		found = findPixi(s, realDir, name)
 	}
-	if !found && !s.unreadable {
+	if !found && !s.task.Unreadable {
 		return Task{}, false
 	}
 	return s.task, true

@@ -25,6 +25,9 @@ func describe(root string, task tasks.Task, found bool) string {
 		if dir, _ := filepath.Rel(root, b.Dir); dir != "." {
 			text += "[" + filepath.ToSlash(dir) + "] "
 		}
+		if b.Step != "" {
+			text += b.Step + ": "
+		}
 		text += strings.NewReplacer(root, "ROOT", tasks.Unknown, "?", "\n", `\n`).Replace(b.Text) + map[bool]string{true: " ..."}[b.Main] + "\n"
 	}
 	return text
@@ -91,7 +94,7 @@ func agree(t *testing.T, kind, name, dryRun string) {
 		task, _ := tasks.Find(kind, w.Root, "", words...)
 		var got string
 		for _, b := range task.Bodies {
-			if !b.Env {
+			if b.Variable == "" {
 				got += b.Text + "\n"
 			}
 		}

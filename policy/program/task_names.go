@@ -1,0 +1,68 @@
+package program
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"gatepost/policy/catalog"
+)
+
+// The words in names of tasks and scripts that say what they do.
+const (
+	testWords  = "test tests spec specs unit e2e cypress playwright jest vitest pytest rspec phpunit"
+	checkWords = testWords + " lint lints vet clippy fmt format check checks typecheck types tsc eslint prettier biome mypy " +
+		"build compile verify validate coverage cover cov bench phpstan psalm analyse analyze stylelint rubocop ruff"
+	// preparationWords name the steps that make or remove what a build needs.
+	preparationWords = "clean clear generate gen codegen prepare prebuild postbuild pretest posttest bundle copy assets css styles sass " +
+		"minify transpile dist lib esm cjs umd dts docs doc proto protos mocks manifests schema icons i18n version vendor tidy deps tools " +
+		"init setup pre post fix report smoke integration"
+	// harmWords name what changes a database or a service.
+	harmWords = "deploy redeploy undeploy publish unpublish ship promote rollout rollback upload push provision migrate seed reseed " +
+		"reset drop dropdb resetdb wipe purge flush flushall flushdb truncate destroy nuke erase"
+	// serviceWords rule out a check, though they need not mean harm.
+	serviceWords    = "release install uninstall db database docker image serve start dev run"
+	deploymentWords = "prod production prd live staging"
+)
+
+// words splits a name, in lower case, at punctuation and where a capital follows a small letter.
+func words(name string) []string {
+	var spaced strings.Builder
+	last := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(last) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		last = r
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// says reports whether a name holds one of the space-separated words.
+func says(name, list string) bool {
+	return slices.ContainsFunc(words(name), func(w string) bool { return catalog.Listed(list, w) })
+}
+
+func isTestName(name string) bool { return says(name, testWords) && !says(name, "build compile lint") }
+
+func namesDeployment(name string) bool { return says(name, deploymentWords) }
+
+// namesHarm reports whether a name says that a database or a service is changed.
+func namesHarm(name string) bool {
+	return says(name, harmWords) ||
+		says(name, "db database databases bucket") && says(name, "clean clear delete remove recreate rebuild refresh fresh restore empty")
+}
+
+// mayBeStep reports whether nothing in a name rules out a check or a step of one.
+func mayBeStep(name string) bool {
+	return !namesHarm(name) && !says(name, serviceWords) && !strings.ContainsAny(name, "*?") && (!isTestName(name) || !namesDeployment(name))
+}
+
+// isCheck reports whether a task's name marks it as a test, build, linter, formatter or type check.
+func isCheck(name string) bool { return says(name, checkWords) && mayBeStep(name) }
+
+// isPreparation reports whether a task's name marks it as a usual part of a check, such as clean or codegen.
+func isPreparation(name string) bool {
+	return says(name, preparationWords) && mayBeStep(name) && !says(name, "sync") && (!namesDeployment(name) || says(name, "clean copy bundle css assets minify"))
+}

@@ -1,0 +1,174 @@
+package program
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"gatepost/policy/catalog"
+	"gatepost/policy/effect"
+	"gatepost/policy/wild"
+	"gatepost/policy/word"
+	"gatepost/workspace/tasks"
+)
+
+func (s *Step) packageScript(name string, args []word.Word) {
+	if name == "" {
+		return // the runner lists the scripts, or its entry says what else it does
+	}
+	if script, rest, ok := strings.Cut(name, " "); ok && s.use.Handler == "script-patterns" {
+		name = script
+		for arg := range strings.FieldsSeq(strings.TrimPrefix(rest, "-- ")) {
+			args = append(args, word.Of(arg))
+		}
+	}
+	found := false
+	for _, dir := range s.packages() {
+		if task, ok := s.lookUp("package", "", dir, name, nil); ok {
+			s.follow(name, task, args)
+			found = true
+		} else {
+			found = s.scriptsThatFit(name, dir, args) || found
+		}
+		if s.name == "turbo" {
+			s.turboDependencies(name, dir)
+		}
+	}
+	isFile := func(suffix string) bool { exists, isDir := s.stat(name + suffix); return exists && !isDir }
+	switch {
+	case found:
+	case s.name == "bun" && (strings.ContainsAny(name, "./") || slices.ContainsFunc(strings.Fields(". .ts .tsx .js .jsx .mjs .cjs .mts .cts /index.ts /index.js /index.tsx"), isFile) || isFile("")):
+		s.script(word.Of(name), args)
+	case s.name != "npm" && !catalog.Listed("test build check format", name) && s.Catalog.Find(name) != nil:
+		s.Does(effect.ProjectCheck, "")
+		s.wrap(word.Of(name), args)
+	default:
+		s.missing(name, args)
+	}
+}
+
+// scriptsThatFit follows each script in dir that a glob or pnpm's /REGEXP/ selects,
+// and reports whether there is one.
+func (s *Step) scriptsThatFit(pattern, dir string, args []word.Word) (found bool) {
+	fits := func(name string) bool { return wild.Match(pattern, name) }
+	if len(pattern) > 2 && strings.HasPrefix(pattern, "/") && strings.HasSuffix(pattern, "/") {
+		// An expression that only JavaScript reads may select any.
+		expression, err := regexp.Compile(pattern[1 : len(pattern)-1])
+		fits = func(name string) bool { return err != nil || expression.MatchString(name) }
+	} else if !strings.Contains(pattern, "*") {
+		return false
+	} else if s.use.Handler == "script-patterns" && !strings.Contains(pattern, "**") {
+		fits = func(name string) bool {
+			return wild.Match(pattern, name) && strings.Count(name, ":") == strings.Count(pattern, ":")
+		}
+	}
+	for _, name := range tasks.Scripts(dir) {
+		if !fits(name) {
+			continue
+		}
+		if task, ok := s.lookUp("package", "", dir, name, nil); ok {
+			s.oneOfSeveral(word.Of(name)).follow(name, task, args)
+			found = true
+		}
+	}
+	return found
+}
+
+// turboDependencies follows the scripts in dir that turbo.json puts before a task, as its steps.
+func (s *Step) turboDependencies(name, dir string) {
+	dependencies, ok := tasks.TurboDependencies(dir, name)
+	if !ok {
+		s.unreadable()
+	}
+	for _, dependency := range dependencies {
+		task, _ := s.lookUp("package", "", dir, dependency, nil)
+		s.unlessRunning(dir+"\n"+dependency, func() {
+			for _, body := range task.Bodies {
+				body.Step = dependency
+				s.body(body, isCheck(name) || s.InCheck && isPreparation(name), nil)
+			}
+		})
+	}
+}
+
+// nx follows the targets that a command of Nx runs.
+func (s *Step) nx() {
+	s.flags()
+	s.operands()
+	u := s.use
+	var targets, projects []string
+	split := func(words []word.Word) (list []string) {
+		for _, w := range words {
+			list = append(list, strings.FieldsFunc(w.Text, func(r rune) bool { return r == ',' || r == ' ' })...)
+		}
+		return list
+	}
+	switch command := strings.Join(u.Names, " "); {
+	case !s.calm && !s.InCheck || command == "show" || strings.HasPrefix(command, "format:"):
+	case command == "run-many" || command == "affected":
+		targets, projects = split(append(u.Values("-t --target --targets"), u.Words()...)), split(u.Values("-p --projects"))
+	case command == "run" && len(u.Operands) > 0:
+		project, target, _ := strings.Cut(u.Operands[0].Value.Text, ":")
+		plain, _, _ := strings.Cut(target, ":") // without a configuration
+		targets, projects = slices.Compact([]string{target, plain}), []string{project}
+	case command == "" && len(u.Operands) > 0:
+		targets, projects = split(u.Words()[:1]), split(u.Words()[1:])
+	default:
+		targets, projects = []string{command}, split(u.Words())
+	}
+	for _, target := range targets {
+		if task, ok := s.lookUp("nx", "", s.Part().RealDir, target, projects); ok {
+			each := s
+			if len(targets) > 1 {
+				each = s.oneOfSeveral(word.Of(target))
+			}
+			each.follow(target, task, nil)
+		}
+	}
+}
+
+// respellConcurrently spells out the npm:SCRIPT shorthand and its kin.
+func respellConcurrently(args []word.Word) []word.Word {
+	args = slices.Clone(args)
+	for i, w := range args {
+		runner, script, _ := strings.Cut(w.Text, ":")
+		if script == "" || !catalog.Listed("npm pnpm yarn bun node deno", runner) {
+			continue
+		}
+		name, rest, _ := strings.Cut(script, " ")
+		name, _, _ = strings.Cut(name, "(!") // what a pattern leaves out
+		if runner == "deno" {
+			args[i].Text = "deno task '" + name + "' " + rest
+		} else {
+			args[i].Text = "npm run '" + name + "' " + rest
+		}
+	}
+	return args
+}
+
+// packages lists the directories whose scripts the command may run.
+func (s *Step) packages() []string {
+	u, here := s.use, s.Part().RealDir
+	filters := u.Values("--filter -F --workspace")
+	if s.name == "npm" {
+		filters = u.Values("-w --workspace")
+	}
+	if len(filters) == 0 && !u.Has("-r --recursive --workspaces -ws -w --workspace-root") && u.Handler != "all-packages" {
+		return []string{here}
+	}
+	members := effect.Recall(s.Trace.Memo, "members", here, func() []tasks.Member { return tasks.Members(here) })
+	var all, named []string
+	for _, member := range members {
+		all = append(all, member.Dir)
+		if slices.ContainsFunc(filters, func(w word.Word) bool { return w.Is(member.Name) }) {
+			named = append(named, member.Dir)
+		}
+	}
+	if len(filters) > 0 && len(named) == len(filters) {
+		return named
+	}
+	for _, filter := range filters {
+		s.mention(filter)
+	}
+	return append(all, here, s.top())
+}
