@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/rules"
 	"gatepost/policy/wild"
@@ -132,6 +133,7 @@ func checkRule(rule settings.Rule) string {
 	if allows {
 		outcome = ""
 	}
+	firstWord, _, _ := strings.Cut(rule.Pattern+rule.Command, " ")
 	isOperator := func(w string) bool { return w == "&&" || w == "||" || w == "|" || w == ";" }
 	switch {
 	case !slices.Contains(actions, strings.ToLower(rule.Action)):
@@ -146,6 +148,8 @@ func checkRule(rule settings.Rule) string {
 		return "pathGlob is " + badGlob
 	case rule.PathGlob != "" && rules.Pathless(tool):
 		return "this rule can never match: its tool has no path" + outcome
+	case tool == rules.Bash && catalog.Listed("for while until if case do then else", firstWord):
+		return "this rule can never match: it starts with a keyword of the shell, and rules match the commands inside"
 	case allows && tool == rules.Bash && !strings.ContainsAny(rule.Pattern+rule.Command, `'"`) && slices.ContainsFunc(strings.Fields(rule.Pattern+" "+rule.Command), isOperator):
 		return "this rule can never match: each command of a line is matched by itself"
 	case allows && tool == rules.Bash && strings.HasSuffix(rule.Pattern, ":*") && strings.Count(rule.Pattern, " ") < 2:

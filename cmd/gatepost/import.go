@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +18,7 @@ import (
 	"gatepost/rpc/authority"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/importer"
+	"gatepost/workspace/settings"
 )
 
 func importCommand() *cobra.Command {
@@ -30,7 +30,7 @@ func importCommand() *cobra.Command {
 		Use:   "import [SOURCE...]",
 		Short: "Import permission settings from other tools",
 		Long: `Show what other tools' permission settings come to in Gatepost, then offer to save that.
-Nothing becomes looser than it was there; what is narrowed or dropped is listed.
+No rule becomes looser than it was there, and no mode is imported; what is narrowed or dropped is listed.
 Your own files apply everywhere, and the current project's apply to it alone.
 
 Sources: claude, codex, gemini, opencode, mendcode, packetcode, mew, vixl, and
@@ -92,13 +92,12 @@ func (f *folder) vet(before, after string) error {
 }
 
 func (f *folder) planImport(sources []string, file string) (plan *importer.Plan, err error) {
+	engine := policy.New(f.ws)
 	opts := importer.Options{
 		Dirs: f.view.Dirs, Trusted: f.view.Trusted, SettingsFile: f.ws.SettingsFile(),
-		Redact: redact.New(f.view.Settings.Secrets.Words, nil).String,
-		ModeOf: func(name string) string {
-			mode, _ := policy.ParseMode(name)
-			return cmp.Or(mode, "ask")
-		},
+		Redact:   redact.New(f.view.Settings.Secrets.Words, nil).String,
+		Useless:  func(rule settings.Rule) string { return engine.Useless(f.view, rule) },
+		Subsumes: policy.Subsumes,
 	}
 	if len(f.view.Roots) > 0 {
 		opts.Root = f.view.Root

@@ -1,12 +1,16 @@
 package importer
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"gatepost/workspace/agentdir"
 	"gatepost/workspace/home"
+	"gatepost/workspace/paths"
 )
 
 func claudeFiles(dirs home.Dirs, root string) []file {
@@ -49,20 +53,7 @@ func readClaude(r *reader, text string) error {
 		}
 	}
 	r.directories("additionalDirectories", p.AdditionalDirectories)
-	switch r.entry = "defaultMode " + p.DefaultMode; strings.ToLower(p.DefaultMode) {
-	case "":
-	case "plan":
-		r.setMode("plan")
-	case "acceptedits":
-		r.setMode("edits")
-	case "auto":
-		r.narrow("Claude Code's classifier does not come along, so commands ask")
-		r.setMode("edits")
-	case "bypasspermissions":
-		r.setMode("full")
-	default:
-		r.setMode("ask")
-	}
+	r.mode("defaultMode", p.DefaultMode)
 	if r.entry = "disableBypassPermissionsMode"; p.DisableBypassPermissionsMode != nil {
 		r.drop("Claude Code keeps enforcing it; Gatepost's own cap is the maxMode setting")
 	}
@@ -70,17 +61,6 @@ func readClaude(r *reader, text string) error {
 		r.sandbox("sandbox")
 	}
 	return nil
-}
-
-// finishClaude makes dontAsk, if it is the mode in force, refuse what no rule allows.
-func finishClaude(r *reader) {
-	if n := len(r.modes); n > 0 && strings.EqualFold(r.modes[n-1].entry, "defaultMode dontAsk") {
-		r.origin, r.firm, r.priority = r.modes[n-1].origin, false, -1
-		r.narrow("what no rule allows is refused, read-only commands too")
-		for _, tool := range []string{"bash", "edit", "webfetch", "websearch", "mcp"} {
-			r.addPattern(tool, deny, "*")
-		}
-	}
 }
 
 func (r *reader) claudeRule(action, specifier string) {
@@ -180,18 +160,63 @@ func (r *reader) claudePath(tool, action, arg string) {
 	case strings.HasPrefix(arg, "!"):
 		r.drop("an exception is not imported, so what it excepts stays restricted")
 	case strings.HasPrefix(arg, "//"):
-		r.glob(tool, action, "/"+ignoreGlob(arg[1:], strict))
+		r.claudeAbsolute(tool, action, "/"+ignoreGlob(arg[1:], strict))
 	case strings.HasPrefix(arg, "~/"):
-		r.glob(tool, action, "~/"+ignoreGlob(arg[1:], strict))
-	case strings.HasPrefix(arg, "/") && r.root == "":
-		r.glob(tool, action, literalGlob(filepath.Dir(r.path))+"/"+ignoreGlob(arg, strict))
+		r.claudeAbsolute(tool, action, "~/"+ignoreGlob(arg[1:], strict))
 	case strings.HasPrefix(arg, "../") && r.root != "":
-		r.glob(tool, action, filepath.ToSlash(filepath.Join(literalGlob(r.root), ignoreGlob(arg, strict))))
+		r.claudeAbsolute(tool, action, filepath.ToSlash(filepath.Join(literalGlob(r.root), ignoreGlob(arg, strict))))
+	case strings.HasPrefix(arg, "/"):
+		r.claudeAnchored(tool, action, arg)
 	case strict && strings.Count(strings.TrimPrefix(arg, "./"), "/") == 1 && strings.HasSuffix(arg, "/**") && arg[0] != '/':
 		r.glob(tool, action, ignoreGlob(strings.TrimSuffix(strings.TrimPrefix(arg, "./"), "**"), true)) // a folder of that name at any depth
 	case strict:
 		r.glob(tool, action, ignoreGlob(strings.TrimPrefix(arg, "./"), true))
 	default:
 		r.glob(tool, action, ignoreGlob(arg, false))
+	}
+}
+
+// claudeAnchored reads /x. Many write that for an absolute path, so a
+// restriction that makes sense only as one gets both readings.
+func (r *reader) claudeAnchored(tool, action, arg string) {
+	glob, anchor := ignoreGlob(arg, action != allow), r.root
+	if anchor == "" {
+		anchor = filepath.Dir(r.path)
+		r.claudeAbsolute(tool, action, literalGlob(anchor)+"/"+glob)
+	} else {
+		r.glob(tool, action, glob)
+	}
+	first, _, _ := strings.Cut(glob, "/")
+	holdsProject := doublestar.MatchUnvalidated("/"+glob, filepath.ToSlash(r.Root))
+	if action != allow && exists("/"+first) && !exists(filepath.Join(anchor, first)) && !holdsProject {
+		r.narrow("to Claude Code one / starts at " + anchor + "; it now covers the absolute path too")
+		r.glob(tool, action, "/"+glob)
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// claudeAbsolute adds a rule for an absolute glob. In Claude Code an allow
+// also opens a path outside the project, which in Gatepost is a setting apart.
+func (r *reader) claudeAbsolute(tool, action, glob string) {
+	folder, rest := doublestar.SplitPattern(filepath.ToSlash(r.Dirs.Expand(glob)))
+	switch {
+	case action != allow || r.root != "" && paths.Within(r.root, folder):
+		r.glob(tool, action, glob)
+	case folder == "/":
+		r.drop("it would open the whole file system to every agent")
+	case tool == "edit":
+		r.glob(tool, action, glob)
+		r.glob("external_directory", action, glob)
+	case rest == "**" || rest == "**/*":
+		r.list(readableDirectories, true, folder)
+	case !strings.ContainsAny(rest, `*?[\`):
+		r.glob(tool, action, glob) // which names the file, should it be a secret one
+		r.list(readableDirectories, true, filepath.Join(folder, rest))
+	default:
+		r.drop("outside the project, Gatepost opens only a file or a whole folder for reading")
 	}
 }

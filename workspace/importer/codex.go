@@ -53,15 +53,8 @@ func readCodex(r *reader, text string) error {
 		approval = profile.ApprovalPolicy
 	}
 	policy, _ := approval.(string)
-	switch policy, r.entry = strings.ToLower(policy), "approval_policy and sandbox_mode"; {
-	case sandbox == "read-only" && policy == "never":
-		r.setMode("plan")
-	case sandbox == "read-only" || policy == "untrusted":
-		r.setMode("ask")
-	case sandbox == "danger-full-access" && policy == "never":
-		r.setMode("full")
-	}
-	if sandbox != "" && sandbox != "danger-full-access" {
+	r.mode("approval_policy", policy)
+	if sandbox != "" {
 		r.sandbox("sandbox_mode " + sandbox)
 	}
 	if sandbox == "workspace-write" {

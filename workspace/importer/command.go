@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -10,83 +9,53 @@ import (
 )
 
 // command adds a shell rule from a pattern over the raw command line, in which
-// * is a wildcard. Gatepost matches each command of a line apart, unquoted.
+// * is a wildcard. A restriction may hold any shell syntax; an allow is for one command.
 func (r *reader) command(action, pattern string) {
 	pattern = strings.TrimSpace(pattern)
-	parsed, err := syntax.NewParser().Parse(strings.NewReader(pattern), "")
-	if err != nil || len(parsed.Stmts) == 0 {
-		if action == allow {
-			r.drop("it is not a whole command")
-		} else {
-			r.addPattern("bash", action, strings.NewReplacer(`"`, "", "'", "").Replace(pattern))
-		}
-		return
-	}
-	var commands, written []string
-	simple, defines := len(parsed.Stmts) == 1, false
-	syntax.Walk(parsed, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.CallExpr:
-			words := make([]string, len(node.Args))
-			for i, arg := range node.Args {
-				var literal bool
-				words[i], literal = r.unquote(arg.Parts)
-				simple = simple && literal
-			}
-			simple = simple && len(node.Assigns) == 0
-			if text := strings.Join(words, " "); strings.Trim(text, "* ") != "" {
-				commands = append(commands, text)
-			}
-			return false
-		case *syntax.DeclClause:
-			if _, alone := parsed.Stmts[0].Cmd.(*syntax.DeclClause); alone {
-				commands = append(commands, pattern)
-			}
-			simple = false
-			return false
-		case *syntax.Redirect:
-			if target, _ := r.unquote(node.Word.Parts); node.Op == syntax.RdrOut || node.Op == syntax.AppOut {
-				written = append(written, target)
-			}
-			simple = false
-		case *syntax.FuncDecl:
-			defines = true
-		case syntax.Command:
-			simple = false
-		}
-		return true
-	})
-	written = slices.DeleteFunc(written, func(target string) bool { return target == "/dev/null" || strings.Trim(target, "*") == "" })
+	plain, ok := r.plainCommand(pattern)
 	switch {
 	case strings.Trim(pattern, "* ") == "":
 		r.addPattern("bash", action, "*")
-	case simple && !defines && len(commands) == 1:
-		r.spellings("bash", action, commands[0])
+	case ok:
+		r.addPattern("bash", action, plain)
 	case action == allow:
-		r.drop("Gatepost judges each command of a line apart, and its variables and redirections too")
-	case defines && strings.HasPrefix(pattern, ":"):
+		r.drop("it is not one plain command: Gatepost judges each command of a line apart, and its expansions and redirections too")
+	case strings.HasPrefix(strings.ReplaceAll(pattern, " ", ""), ":()"):
 		r.drop("Gatepost refuses fork bombs by itself")
-	case len(written) > 0:
-		r.narrow("it now covers any write to " + written[0])
-		r.spellings("edit", action, written[0])
-	case len(commands) > 0:
-		// Every line that matched holds this command.
-		last := commands[len(commands)-1]
-		if last != pattern {
-			r.narrow("Gatepost judges each command of a line apart, so it now covers " + last)
-		}
-		r.spellings("bash", action, last)
 	default:
 		r.addPattern("bash", action, pattern)
 	}
 }
 
-// spellings adds a pattern, and for a restriction also its form with ~ expanded.
-func (r *reader) spellings(tool, action, pattern string) {
-	r.addPattern(tool, action, pattern)
-	if action != allow && strings.Contains(pattern, " ~") {
-		r.addPattern(tool, action, strings.ReplaceAll(pattern, " ~", " "+r.Dirs.Home))
+// plainCommand returns a pattern without its quotes, if it is one command of
+// literal words, with or without variables before it.
+func (r *reader) plainCommand(pattern string) (plain string, ok bool) {
+	parsed, err := syntax.NewParser().Parse(strings.NewReader(pattern), "")
+	if err != nil || len(parsed.Stmts) != 1 {
+		return "", false
 	}
+	stmt := parsed.Stmts[0]
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok || len(stmt.Redirs) > 0 || stmt.Background || stmt.Negated || len(call.Args) == 0 || call.Args[0].Lit() == "*" && len(call.Args) == 1 {
+		return "", false
+	}
+	var words []string
+	for _, assign := range call.Assigns {
+		if assign.Value == nil || assign.Append {
+			return "", false
+		}
+		value, literal := r.unquote(assign.Value.Parts)
+		ok = ok && literal && !strings.ContainsAny(value, " \t")
+		words = append(words, assign.Name.Value+"="+value)
+	}
+	for _, arg := range call.Args {
+		text, literal := r.unquote(arg.Parts)
+		ok = ok && literal
+		words = append(words, text)
+	}
+	// A pattern's words are matched one space apart.
+	plain = strings.Join(words, " ")
+	return plain, ok && plain == strings.Join(strings.Fields(plain), " ")
 }
 
 // unquote returns a word's text, with a * for each part that is not literal.
@@ -133,7 +102,7 @@ func (r *reader) prefix(action, text string, raw bool) {
 // words adds a shell rule for commands that start with exactly these words.
 func (r *reader) words(action string, words []string) {
 	if joined := strings.Join(words, " "); !strings.ContainsAny(joined, "*?") && len(strings.Fields(joined)) == len(words) {
-		r.spellings("bash", action, joined+" *")
+		r.addPattern("bash", action, joined+" *")
 	} else {
 		r.add("bash", action, settings.Rule{CommandPrefix: words})
 	}

@@ -77,18 +77,7 @@ func readGemini(r *reader, text string) error {
 	r.entry = "tools.core"
 	r.geminiCore(append(doc.Tools.Core, doc.CoreTools...))
 	r.directories("includeDirectories", doc.Context.IncludeDirectories)
-	name := cmp.Or(doc.General.DefaultApprovalMode, doc.Tools.ApprovalMode)
-	switch r.entry = "defaultApprovalMode " + name; strings.ToLower(name) {
-	case "":
-	case "plan":
-		r.setMode("plan")
-	case "auto_edit":
-		r.setMode("edits")
-	case "yolo":
-		r.setMode("full")
-	default:
-		r.setMode("ask")
-	}
+	r.mode("defaultApprovalMode", cmp.Or(doc.General.DefaultApprovalMode, doc.Tools.ApprovalMode))
 	if doc.Tools.Sandbox != nil && doc.Tools.Sandbox != false {
 		r.sandbox("tools.sandbox")
 	}
@@ -205,16 +194,15 @@ func readGeminiPolicy(r *reader, text string) error {
 		action, from := r.action(p.Decision), len(r.rules)
 		names, namesOK := texts(p.ToolName)
 		prefixes, prefixesOK := texts(p.CommandPrefix)
-		conditional := p.ToolAnnotations != nil || p.Subagent != nil || p.Interactive != nil ||
-			len(p.Modes) > 0 && !slices.Contains(p.Modes, "default")
+		conditional := p.ToolAnnotations != nil || p.Subagent != nil || p.Interactive != nil && p.Interactive != true
+		specific := len(prefixes) > 0 || p.CommandRegex != "" || p.ArgsPattern != "" || p.MCPName != ""
 		switch {
 		case !namesOK || !prefixesOK:
 			r.fail("toolName and commandPrefix must be text or lists of text")
 			continue
-		case slices.Equal(p.Modes, []string{"plan"}):
-			r.drop("it holds only in Gemini CLI's plan mode, which keeps enforcing it")
+		case !r.geminiModes(action, p.Modes, specific):
 			continue
-		case conditional && !r.inexact(action, "its modes, annotations or sub-agent"):
+		case conditional && !r.inexact(action, "its annotations, its sub-agent or a run without a user"):
 			continue
 		}
 		if len(names) == 0 {
@@ -241,6 +229,26 @@ func readGeminiPolicy(r *reader, text string) error {
 		r.explain(from, cmp.Or(p.DenyMessage, p.OldDenyMessage))
 	}
 	return nil
+}
+
+// geminiModes reports whether a rule that holds only in some approval modes is
+// imported. One for whole tools is what such a mode means, and stays with it.
+func (r *reader) geminiModes(action string, modes []string, specific bool) (keep bool) {
+	only := func(mode string) bool {
+		return !slices.ContainsFunc(modes, func(other string) bool { return !strings.EqualFold(other, mode) })
+	}
+	switch {
+	case len(modes) == 0 || slices.Contains(modes, "default"):
+		return true
+	case action == allow && (only("yolo") || !specific), action != allow && only("plan"):
+		r.drop("it holds only in Gemini CLI's " + strings.Join(modes, " or ") + " mode, where Gemini CLI keeps applying it")
+		return false
+	case action == allow:
+		r.priority = -1 // it lifts no restriction of the other modes
+	default:
+		r.narrow("it now holds in every mode")
+	}
+	return true
 }
 
 // geminiArguments adds rules for a regular expression over the JSON of a tool's

@@ -33,7 +33,7 @@ func (f file) is(extension string) bool { return strings.EqualFold(filepath.Ext(
 
 func sources() []source {
 	return []source{
-		{"claude", claudeFiles, readClaude, finishClaude},
+		{"claude", claudeFiles, readClaude, nil},
 		{"codex", codexFiles, readCodex, nil},
 		{"gemini", geminiFiles, readGemini, finishGemini},
 		{"opencode", openCodeFiles, readOpenCode, nil},
@@ -60,7 +60,7 @@ func Detect(dirs home.Dirs, root string) []string {
 	var names []string
 	for _, s := range sources() {
 		r := s.load(&Options{Dirs: dirs, Root: root, Trusted: true})
-		if len(r.rules)+len(r.items)+len(r.modes) > 0 {
+		if len(r.rules)+len(r.items) > 0 {
 			names = append(names, s.name)
 		}
 	}

@@ -3,7 +3,6 @@ package importer
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gatepost/workspace/agentdir"
 	"gatepost/workspace/home"
@@ -70,15 +69,7 @@ func (r *reader) mendCode(s mendCodeSettings) {
 		r.list("permissionAllow", true, prefix)
 	}
 	r.tables(s.tables)
-	switch r.entry = "mode " + s.DefaultPermission; strings.ToLower(s.DefaultPermission) {
-	case "":
-	case "plan", "edits", "smart", "full":
-		r.setMode(strings.ToLower(s.DefaultPermission))
-	case "full_access":
-		r.setMode("full")
-	default:
-		r.setMode("ask")
-	}
+	r.mode("mode", s.DefaultPermission)
 	r.entry = "web"
 	r.list("web.blockDomains", false, s.Web.BlockDomains...)
 	r.list("web.allowDomains", false, s.Web.AllowDomains...)

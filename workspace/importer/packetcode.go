@@ -36,32 +36,18 @@ func readPacketCode(r *reader, text string) error {
 		return err
 	}
 	p := doc.Permissions
-	switch r.entry = "profile " + p.Profile; strings.ReplaceAll(strings.ToLower(strings.TrimSpace(p.Profile)), "-", "_") {
-	case "":
-	case "read_only", "readonly", "safe":
-		r.setMode("plan")
-		// Gatepost's plan mode runs read-only commands, and this profile runs none.
-		r.addPattern("bash", deny, "*")
-		r.addPattern("agent", deny, "*")
-	case "accept_edits", "edit", "workspace_write":
-		r.setMode("edits")
-	case "auto", "auto_accept", "automatic":
-		r.narrow("it runs every command, and Gatepost's auto is a reviewer's mode; edits is the nearest that is no looser")
-		r.setMode("edits")
-	case "bypass", "full", "trust", "trusted", "bypass_permissions":
-		r.setMode("full")
-	case "ask", "balanced":
-		r.setMode("ask")
-	default:
-		r.setMode("ask")
-		table, ok := p.Profiles[p.Profile]
-		if !ok {
-			r.fail("no such profile is defined")
-		}
+	const builtIn = "read_only readonly safe accept_edits edit workspace_write auto auto_accept automatic " +
+		"bypass full trust trusted bypass_permissions ask balanced"
+	if name := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(p.Profile)), "-", "_"); name == "" || slices.Contains(strings.Fields(builtIn), name) {
+		r.mode("profile", p.Profile)
+	} else if table, ok := p.Profiles[p.Profile]; ok {
 		r.packetCodeTable("profiles."+p.Profile, table)
+	} else {
+		r.entry = "profile " + p.Profile
+		r.fail("no such profile is defined")
 	}
-	if r.entry = "trust_mode"; doc.Behavior.TrustMode {
-		r.drop(fullIsNotImported)
+	if doc.Behavior.TrustMode {
+		r.mode("trust_mode", "true")
 	}
 	for i, rule := range p.Rules {
 		r.entry = fmt.Sprintf("rule %d", i+1)

@@ -25,8 +25,10 @@ type Options struct {
 	File string
 	// SettingsFile is the user's Gatepost settings file.
 	SettingsFile string
-	// ModeOf returns the built-in mode that a name stands for; a profile stands for "ask".
-	ModeOf func(name string) string
+	// Useless says why a rule would have no effect or be a problem; else it is empty.
+	Useless func(rule settings.Rule) string
+	// Subsumes reports whether one rule's conditions match every call that another's do.
+	Subsumes func(broad, narrow settings.Rule) bool
 	// Redact hides the secrets in a text. An allow rule that holds one is dropped.
 	Redact func(text string) string
 }
@@ -113,7 +115,6 @@ func Prepare(opts Options, names []string) (*Plan, error) {
 			continue
 		}
 		p.additions = nil
-		p.placeMode()
 		p.placeRules()
 		p.placeItems()
 		p.plan.Reports = append(p.plan.Reports, p.report(s.name))
@@ -146,10 +147,9 @@ func (p *Plan) Save(vet func(before, after string) error) error {
 
 // layer is the part of the user's file that bears on an import, with what the plan adds.
 type layer struct {
-	Permission        shorthand[shorthand[string]]
-	Rules             []settings.Rule
-	DefaultPermission string
-	ProjectConfig     map[string]*layer
+	Permission    shorthand[shorthand[string]]
+	Rules         []settings.Rule
+	ProjectConfig map[string]*layer
 	// Rest holds the other keys.
 	Rest map[string]any `json:",embed"` //nolint:staticcheck // this json package's name for inline
 }
@@ -188,33 +188,11 @@ func (p *planner) mayLoosen() bool {
 	return false
 }
 
-const fullIsNotImported = "it would let every agent run everything; choose the full mode yourself if you want that"
-
-// placeMode sets the default mode, if the source's is stricter than the one in force.
-func (p *planner) placeMode() {
-	order := []string{"plan", "ask", "edits", "smart"}
-	for i, m := range p.modes {
-		if slices.ContainsFunc(p.modes[i+1:], func(later mode) bool { return later.root == m.root }) {
-			continue
-		}
-		p.origin = m.origin
-		current := cmp.Or(p.layer(m.root).DefaultPermission, p.saved.DefaultPermission, settings.Default().DefaultPermission)
-		rank := slices.Index(order, p.ModeOf(current))
-		switch wanted := slices.Index(order, m.name); {
-		case wanted < 0:
-			p.drop(fullIsNotImported)
-		case wanted == rank:
-		case wanted > rank && rank >= 0:
-			p.narrow("Gatepost stays in its stricter " + current + " mode")
-		default:
-			p.layer(m.root).DefaultPermission = m.name
-			p.plan.edits = append(p.plan.edits, settings.Set(settings.In(m.root, "defaultPermission"), m.name))
-			p.additions = append(p.additions, Addition{m.root, "defaultPermission", m.name + ", in place of " + current})
-		}
-	}
-}
-
-const secretWords = "secrets.words"
+const (
+	secretWords           = "secrets.words"
+	additionalDirectories = "additionalDirectories"
+	readableDirectories   = "readableDirectories"
+)
 
 func (p *planner) placeItems() {
 	// Adding to a list of allowed domains that is already there would widen it.
@@ -223,14 +201,17 @@ func (p *planner) placeItems() {
 		p.origin = it.origin
 		saved := p.layer(it.root)
 		var refusal error
-		if it.key == "additionalDirectories" {
-			if _, refusal = settings.ExtraDirectory(p.Dirs, "", it.value); len(saved.list(it.key)) >= settings.MaxDirectories {
+		if it.key == additionalDirectories || it.key == readableDirectories {
+			_, refusal = settings.ExtraDirectory(p.Dirs, "", it.value)
+			if len(saved.list(it.key)) >= settings.MaxDirectories {
 				refusal = fmt.Errorf("the limit is %d directories", settings.MaxDirectories)
 			}
 		}
 		switch {
 		case slices.Contains(saved.list(it.key), it.value) || strings.TrimSpace(it.value) == "":
 		case it.loosens && !p.mayLoosen():
+		case (it.key == "autoApproveGlobs" || it.key == "secrets.files") && p.Useless(settings.Rule{Tool: "edit", Action: deny, PathGlob: it.value}) != "":
+			p.drop("its glob is malformed or has too many alternatives")
 		case refusal != nil:
 			p.drop(refusal.Error())
 		case it.key == "web.allowDomains" && restricted:

@@ -22,7 +22,7 @@ func (p *planner) placeRules() {
 		return
 	}
 	slices.SortStableFunc(p.rules, func(a, b rule) int { return cmp.Compare(a.priority, b.priority) })
-	rules := p.withoutBlankets(withoutDead(p.wholeTools(p.permitted(p.rules))))
+	rules := p.withoutBlankets(p.withoutDead(p.wholeTools(p.permitted(p.rules))))
 
 	var roots []string
 	for _, r := range rules {
@@ -30,38 +30,30 @@ func (p *planner) placeRules() {
 			roots = append(roots, r.root)
 		}
 	}
-	tabled := map[string]bool{}
+	slices.Sort(roots) // the user's own first, since they bear on every project's
 	for _, root := range roots {
 		own := slices.DeleteFunc(slices.Clone(rules), func(r rule) bool { return r.root != root })
-		rows := slices.DeleteFunc(slices.Clone(own), func(r rule) bool { return !r.fitsTable() })
-		if hasException(rows) && p.addTable(root, rows) {
-			tabled[root] = true
-			own = slices.DeleteFunc(own, rule.fitsTable)
-		}
-		p.addRules(root, own)
-	}
-	for i, r := range rules {
-		for _, earlier := range rules[:i] {
-			together := tabled[r.root] && r.root == earlier.root && r.fitsTable() && earlier.fitsTable()
-			if !together && r.excepts(earlier) && (earlier.root == "" || earlier.root == r.root) {
-				p.origin = r.origin
-				p.narrow("it is no exception to " + describe(earlier.Rule) + ", which wins where both match")
-				break
-			}
-		}
+		p.addTable(root, exceptions(own))
+		p.addRules(root, rules)
 	}
 }
 
-// permitted drops the allows that may not be imported.
+// permitted drops the allows that may not be imported, and the rules that would do nothing.
 func (p *planner) permitted(rules []rule) []rule {
 	return slices.DeleteFunc(rules, func(r rule) bool {
-		if p.origin = r.origin; r.Action != allow {
-			return false
-		} else if text := describe(r.Rule); p.Redact(text) != text {
+		p.origin = r.origin
+		text := describe(r.Rule)
+		if r.Action == allow && p.Redact(text) != text {
 			p.drop("it holds what looks like a secret")
 			return true
+		} else if r.Action == allow && !p.mayLoosen() {
+			return true
 		}
-		return !p.mayLoosen()
+		why := p.Useless(r.Rule)
+		if why != "" {
+			p.drop(why)
+		}
+		return why != ""
 	})
 }
 
@@ -84,7 +76,8 @@ func (p *planner) wholeTools(rules []rule) []rule {
 			}
 			return false
 		}
-		switch p.origin = r.origin; {
+		p.origin = r.origin
+		switch {
 		case r.part == "" || r.part == "write" && twin("change") || r.part == "change" && twin("write"):
 		case r.Action == allow && twin(""):
 			continue
@@ -92,7 +85,8 @@ func (p *planner) wholeTools(rules []rule) []rule {
 			p.drop("Gatepost has one " + r.Tool + " permission, which would cover more tools")
 			continue
 		default:
-			if r.firm = true; !twin("") {
+			r.firm = true
+			if !twin("") {
 				p.narrow("Gatepost has one " + r.Tool + " permission, so it covers more tools")
 			}
 		}
@@ -102,44 +96,55 @@ func (p *planner) wholeTools(rules []rule) []rule {
 }
 
 // withoutDead drops the rules that a later one replaces entirely.
-func withoutDead(rules []rule) []rule {
+func (p *planner) withoutDead(rules []rule) []rule {
 	var kept []rule
 	for i, r := range rules {
-		if r.firm || !slices.ContainsFunc(rules[i+1:], func(later rule) bool {
-			return !later.firm && later.root == r.root &&
-				(sameMatch(later.Rule, r.Rule) || matchesAll(later.Rule) && (later.Tool == r.Tool || later.Tool == "*"))
-		}) {
+		at := slices.IndexFunc(rules[i+1:], func(later rule) bool { return p.replaces(later, r) })
+		if at < 0 {
 			kept = append(kept, r)
+		} else if later := rules[i+1+at]; later.Action != r.Action {
+			p.origin = r.origin
+			p.drop("it never applies: " + describe(later.Rule) + " overrides it")
 		}
 	}
 	return kept
+}
+
+// replaces reports whether a later rule leaves nothing for an earlier one to decide.
+func (p *planner) replaces(later, r rule) bool {
+	switch {
+	case r.firm || later.firm || later.root != r.root:
+		return false
+	case sameMatch(later.Rule, r.Rule):
+		return true
+	case r.Action == allow && later.Action == allow:
+		return false // the narrower one may spell out what the broader one does not cover
+	}
+	return later.Tool == "*" && matchesAll(later.Rule) || p.Subsumes(later.Rule, r.Rule)
 }
 
 // withoutBlankets keeps an import from allowing every command.
 func (p *planner) withoutBlankets(rules []rule) []rule {
-	var kept []rule
-	for _, r := range rules {
-		p.origin = r.origin
+	for i, r := range rules {
 		if r.Action == allow && matchesAll(r.Rule) && slices.Contains([]string{"*", "bash", "external_directory"}, r.Tool) {
-			if !slices.ContainsFunc(kept, r.excepts) {
-				p.drop("it would allow all of that to every agent, so Gatepost's mode decides")
-				continue
-			}
-			p.narrow("it would allow all of that to every agent, so it asks")
-			r.Action = ask
+			p.origin = r.origin
+			p.drop("it would allow all of that to every agent, so Gatepost's mode decides")
+			rules[i].liftsOnly = true
 		}
-		kept = append(kept, r)
 	}
-	return kept
+	return rules
 }
 
-func hasException(rules []rule) bool {
+// exceptions returns the rules that need an ordered table: those that lift
+// another, and those that are lifted.
+func exceptions(rules []rule) (rows []rule) {
+	rules = slices.DeleteFunc(slices.Clone(rules), func(r rule) bool { return !r.fitsTable() })
 	for i, r := range rules {
-		if slices.ContainsFunc(rules[:i], r.excepts) {
-			return true
+		if slices.ContainsFunc(rules[:i], r.excepts) || slices.ContainsFunc(rules[i+1:], func(later rule) bool { return later.excepts(r) }) {
+			rows = append(rows, r)
 		}
 	}
-	return false
+	return rows
 }
 
 // excepts reports whether, in the source, r lifts an earlier rule for some calls.
@@ -170,57 +175,6 @@ func sameMatch(a, b settings.Rule) bool {
 }
 
 func matchesAll(r settings.Rule) bool { return sameMatch(r, settings.Rule{Tool: r.Tool}) }
-
-// addTable saves rows as a permission table, unless that could change what a
-// table already there decides. It reports whether the rows are now in force.
-func (p *planner) addTable(root string, rows []rule) bool {
-	var table object[object[string]]
-	for _, r := range rows {
-		i := slices.IndexFunc(table, func(m member[object[string]]) bool { return m.key == r.Tool })
-		if i < 0 {
-			i, table = len(table), append(table, member[object[string]]{key: r.Tool})
-		}
-		table[i].value = append(table[i].value, member[string]{cmp.Or(r.Pattern, "*"), r.Action})
-	}
-	saved := &p.layer(root).Permission.members
-	present, clash := 0, false
-	for _, tool := range table {
-		for _, old := range *saved {
-			if old.key == tool.key && slices.Equal(old.value.members, tool.value) {
-				present++
-			}
-			clash = clash || old.key == tool.key || tool.key == "*" || strings.ContainsAny(old.key, "*?")
-		}
-	}
-	if clash {
-		return present == len(table)
-	}
-	for _, tool := range table {
-		*saved = append(*saved, member[shorthand[string]]{tool.key, shorthand[string]{tool.value}})
-		p.plan.edits = append(p.plan.edits, settings.Set(settings.In(root, "permission", tool.key), tool.value))
-		for _, row := range tool.value {
-			p.additions = append(p.additions, Addition{root, "permission", describe(settings.Rule{Tool: tool.key, Action: row.value, Pattern: row.key})})
-		}
-	}
-	return true
-}
-
-func (p *planner) addRules(root string, rules []rule) {
-	saved := p.layer(root)
-	var added []settings.Rule
-	for _, r := range rules {
-		if r.Action == allow && r.Tool == "edit" && r.Pattern == "" { // a rule would cover deletes too
-			p.origin = r.origin
-			p.list("autoApproveGlobs", true, cmp.Or(r.PathGlob, "**"))
-		} else if !slices.ContainsFunc(saved.Rules, func(old settings.Rule) bool { return old.Action == r.Action && sameMatch(old, r.Rule) }) {
-			saved.Rules, added = append(saved.Rules, r.Rule), append(added, r.Rule)
-			p.additions = append(p.additions, Addition{root, "rules", describe(r.Rule)})
-		}
-	}
-	if len(added) > 0 {
-		p.plan.edits = append(p.plan.edits, settings.AddRules(root, added...))
-	}
-}
 
 // describe gives a rule's action, its tool and what it matches.
 func describe(r settings.Rule) string {

@@ -41,6 +41,8 @@ type rule struct {
 	priority int
 	// part is set when the source's tool is only one of those that Tool covers.
 	part string
+	// liftsOnly is set for an allow that makes an exception, but grants nothing.
+	liftsOnly bool
 }
 
 // item is a value for one of Gatepost's lists, such as "web.blockDomains".
@@ -48,12 +50,6 @@ type item struct {
 	origin
 	key, value string
 	loosens    bool
-}
-
-// mode is a Gatepost mode no looser than the source's.
-type mode struct {
-	origin
-	name string
 }
 
 // reader gathers what one source's files say.
@@ -68,7 +64,6 @@ type reader struct {
 	read  []string
 	rules []rule
 	items []item
-	modes []mode
 	notes []Note
 	// incomplete is set when something that may restrict could not be read.
 	incomplete bool
@@ -138,14 +133,14 @@ func (r *reader) action(name string) string {
 // add records a rule. A tool may name its part, as in "edit/write_file".
 func (r *reader) add(tool, action string, match settings.Rule) {
 	tool, part, _ := strings.Cut(tool, "/")
-	match.Tool, match.Action = tool, action
+	match.Tool, match.Action, match.Imported = tool, action, true
 	if match.Pattern == "*" {
 		match.Pattern = ""
 	}
 	// A rule that covers more than it did must not lift a stricter one beneath it.
 	n := len(r.notes)
 	widened := n > 0 && r.notes[n-1].Kind == Narrowed && r.notes[n-1].File == r.path && r.notes[n-1].Entry == r.entry
-	r.rules = append(r.rules, rule{match, r.origin, r.firm || widened && action == ask, r.priority, part})
+	r.rules = append(r.rules, rule{Rule: match, origin: r.origin, firm: r.firm || widened && action == ask, priority: r.priority, part: part})
 }
 
 func (r *reader) addPattern(tool, action, pattern string) {
@@ -186,7 +181,14 @@ func (r *reader) only(tool, pattern string, list func()) {
 	})
 }
 
-func (r *reader) setMode(name string) { r.modes = append(r.modes, mode{r.origin, name}) }
+// mode notes a source's mode, if it sets one. Gatepost's mode holds for every
+// agent and every session, so no import changes it.
+func (r *reader) mode(key, name string) {
+	if name != "" {
+		r.entry = key + " " + name
+		r.drop("a mode stays with its own tool; `gatepost mode NAME --save` sets one for every agent")
+	}
+}
 
 func (r *reader) list(key string, loosens bool, values ...string) {
 	for _, value := range values {
@@ -204,7 +206,7 @@ func (r *reader) directories(key string, dirs []string) {
 		} else if !filepath.IsAbs(dir) {
 			dir = filepath.Join(r.root, dir)
 		}
-		r.list("additionalDirectories", true, filepath.Clean(dir))
+		r.list(additionalDirectories, true, filepath.Clean(dir))
 	}
 }
 

@@ -30,11 +30,7 @@ func readVixl(r *reader, text string) error {
 	if r.entry = "version"; doc.Version > 1 {
 		r.fail("it is newer than the format that Gatepost knows")
 	}
-	if r.entry = "agent.permissionLevel " + doc.Level; strings.EqualFold(doc.Level, "bypass") {
-		r.setMode("full")
-	} else if doc.Level != "" {
-		r.setMode("ask")
-	}
+	r.mode("agent.permissionLevel", doc.Level)
 	for _, glob := range doc.Globs {
 		r.entry = "agent.autoApproveGlobs " + glob
 		r.narrow("it no longer covers deletes")
