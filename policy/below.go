@@ -94,7 +94,7 @@ func (j *judge) follow(a *access, link *effect.Effect, entered []string) []strin
 
 // concerns reports whether a file that is reached could give a finding, before it is read.
 func (j *judge) concerns(a, found *access, link bool) bool {
-	return link && found.zone == outside || j.ruled(found.view) || a.changes() || found.book.secret(&found.path)
+	return link && found.zone == outside || j.ruled(found.view) || a.changes() || j.secret(found)
 }
 
 func (j *judge) gatherReached(a, found *access) {

@@ -26,6 +26,7 @@ type book struct {
 	autoApprove rules.Globs
 	profiles    sync.Map // name to *rules.Set
 	finder      func() *reach.Finder
+	logins      func() *loginSet
 }
 
 func (e *Engine) bookOf(view *workspace.View) *book {
@@ -43,6 +44,7 @@ func (e *Engine) bookOf(view *workspace.View) *book {
 		autoApprove: rules.CompileGlobs(s.AutoApproveGlobs, false, view.Dirs),
 	}
 	readOnly := view.ReadOnly || len(view.Roots) == 0
+	b.logins = sync.OnceValue(func() *loginSet { return newLoginSet(b.dirs.Home, b.top) })
 	b.finder = sync.OnceValue(func() *reach.Finder { return b.newFinder(readOnly) })
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -84,8 +86,9 @@ func (b *book) newFinder(readOnly bool) *reach.Finder {
 		key = append(key, rule.Pattern+"\n"+rule.PathGlob)
 	}
 	slices.Sort(key)
+	moved := b.logins().movedInto(b.top)
 	mark := func(real string) bool {
-		if places.Secret(b.name(real)) != places.NotSecret || reach.Odd(real[min(len(b.top), len(real)):]) {
+		if places.Secret(b.name(real)) != places.NotSecret || within(moved, real) || reach.Odd(real[min(len(b.top), len(real)):]) {
 			return true
 		} else if len(key) == 0 {
 			return false
@@ -93,10 +96,8 @@ func (b *book) newFinder(readOnly bool) *reach.Finder {
 		path := rules.Path{Logical: real, Real: real, Top: b.top}
 		return b.secrets.Match(&path, true) || rules.Guards(guarding, &path)
 	}
-	return &reach.Finder{
-		Index: index.Open(b.dirs.State, b.top, places.Version+"\n"+strings.Join(key, "\n"), mark, readOnly),
-		Mark:  mark, Dependencies: len(key) > 0,
-	}
+	indexKey := places.Version + "\n" + strings.Join(slices.Concat(key, moved), "\n")
+	return &reach.Finder{Index: index.Open(b.dirs.State, b.top, indexKey, mark, readOnly), Mark: mark, Key: indexKey, Dependencies: len(key) > 0}
 }
 
 // name is a path as package places matches it: from the root, or else absolute.

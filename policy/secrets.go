@@ -1,21 +1,22 @@
 package policy
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"gatepost/policy/catalog"
+	"gatepost/policy/effect"
 	"gatepost/policy/places"
+	"gatepost/policy/redact"
 	"gatepost/policy/rules"
 	"gatepost/workspace"
-	"gatepost/workspace/index"
 	"gatepost/workspace/paths"
 )
 
-// secret reports whether either form of a path holds credentials.
-func (b *book) secret(path *rules.Path) bool {
+// secrecy is what the names of a path, and the user's settings, say about it.
+func (b *book) secrecy(path *rules.Path) places.Secrecy {
 	secrecy := places.Secret(b.name(path.Real))
 	if path.Logical != path.Real {
 		if rel, ok := paths.Rel(path.Alias, path.Logical); ok {
@@ -24,49 +25,58 @@ func (b *book) secret(path *rules.Path) bool {
 			secrecy = max(secrecy, places.Secret(b.name(path.Logical)))
 		}
 	}
-	if secrecy == places.SecretIfFile {
-		info, err := os.Stat(path.Real)
-		if err == nil && !info.IsDir() && info.Mode()&0o111 == 0 || err != nil && strings.EqualFold(filepath.Base(path.Real), "credentials") {
+	if secrecy != places.IsSecret && (len(b.secrets) > 0 && b.secrets.Match(path, true) || b.logins().holds(path.Logical, path.Real)) {
+		return places.IsSecret
+	}
+	return secrecy
+}
+
+// secret reports whether either form of a path holds credentials.
+func (b *book) secret(path *rules.Path) bool { return confirmed(b.secrecy(path), path.Real) }
+
+// secret is book.secret for an access. Git shows other versions of a file than
+// the one on disk, so there harmless content does not excuse a name.
+func (j *judge) secret(a *access) bool {
+	secrecy := a.book.secrecy(&a.path)
+	if secrecy == places.SecretUnlessHarmless && a.Op == effect.Read && a.at > 0 && a.at <= len(j.trace.Parts) {
+		part := j.trace.Part(a.at)
+		if len(part.Argv) > 0 && filepath.Base(part.Argv[0]) == "git" && part.Subcommand != "add" {
 			return true
 		}
 	}
-	return secrecy == places.IsSecret || len(b.secrets) > 0 && b.secrets.Match(path, true)
+	return confirmed(secrecy, a.Real)
+}
+
+// confirmed reports whether the file at real is as secret as its name suggests.
+func confirmed(secrecy places.Secrecy, real string) bool {
+	if secrecy == places.NotSecret || secrecy == places.IsSecret {
+		return secrecy == places.IsSecret
+	}
+	info, err := os.Stat(real)
+	switch {
+	case err != nil:
+		return secrecy == places.SecretUnlessHarmless || strings.EqualFold(filepath.Base(real), "credentials")
+	case info.IsDir():
+		return false
+	case secrecy == places.SecretIfFile:
+		return info.Mode()&0o111 == 0
+	}
+	evidence, err := redact.Examine(real)
+	switch secrecy {
+	case places.SecretIfGenerated:
+		return evidence == redact.Generated
+	case places.SecretIfCredential:
+		// A program is binary too, and may be called "login".
+		return evidence >= redact.Credential || err != nil && !errors.Is(err, fs.ErrPermission) && info.Mode()&0o111 == 0
+	default:
+		return evidence != redact.Harmless || err != nil || info.Size() == 0
+	}
 }
 
 // Secret reports whether a real path holds credentials.
 func (e *Engine) Secret(view *workspace.View, real string) bool {
 	b := e.bookOf(view.Of(real))
 	return b.secret(&rules.Path{Logical: real, Real: real, Top: b.top})
-}
-
-// SecretFiles lists the credential files of the view's root, and those in the
-// home directory that hold tokens as text.
-func (e *Engine) SecretFiles(view *workspace.View) []string {
-	return e.secretFiles(view, (*index.Index).Marked)
-}
-
-// KnownSecretFiles is SecretFiles for what an agent itself wrote, which can hold
-// only what it was shown. In a large root it takes the files below the top
-// from the last call of SecretFiles.
-func (e *Engine) KnownSecretFiles(view *workspace.View) []string {
-	return e.secretFiles(view, (*index.Index).Remembered)
-}
-
-func (e *Engine) secretFiles(view *workspace.View, list func(*index.Index, func(string) bool, time.Time) []string) (files []string) {
-	for name := range strings.FieldsSeq(places.TokenFiles) {
-		files = append(files, view.Dirs.Home+paths.Sep+name)
-	}
-	if len(view.Roots) == 0 {
-		return files
-	}
-	b := e.bookOf(view)
-	skip := func(dir string) bool { return catalog.Listed(".git node_modules site-packages", filepath.Base(dir)) }
-	for _, file := range list(b.finder().Index, skip, time.Now().Add(time.Second)) {
-		if b.secret(&rules.Path{Logical: file, Real: file, Top: b.top}) {
-			files = append(files, file)
-		}
-	}
-	return files
 }
 
 // Protected lists, for a sandbox, the paths that must stay as they are and the
@@ -77,8 +87,12 @@ func (e *Engine) Protected(view *workspace.View) (readOnly, hidden []string) {
 			readOnly = append(readOnly, filepath.Join(root, name))
 		}
 	}
-	for name := range strings.FieldsSeq(places.Stores + " " + places.Logins + " .env Library/Keychains") {
-		hidden = append(hidden, filepath.Join(view.Dirs.Home, name))
+	logins := e.bookOf(view).logins()
+	for _, login := range logins.all {
+		// Builds fail without their tool's settings, so those stay in sight.
+		if !login.Settings && (!login.Moved || !logins.tooWide(paths.RealOr(login.Path))) {
+			hidden = append(hidden, login.Path)
+		}
 	}
 	return readOnly, hidden
 }

@@ -2,13 +2,13 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"gatepost/policy"
-	"gatepost/rpc/launch"
 	"gatepost/workspace"
 	"gatepost/workspace/home"
 )
@@ -36,7 +36,11 @@ the project.`,
 			if err != nil {
 				return err
 			}
-			w := launch.Redactor(policy.New(ws), ws.At(dir)).NewWriter(os.Stdout)
+			r, err := policy.New(ws).Redactor(ws.At(dir), policy.SecretSearch{})
+			if err != nil {
+				return fmt.Errorf("the secret files cannot all be found: %w", err)
+			}
+			w := r.NewWriter(os.Stdout)
 			_, err = io.Copy(w, os.Stdin)
 			return errors.Join(err, w.Close())
 		},

@@ -11,27 +11,28 @@ import (
 )
 
 // Version changes whenever Secret does, so that stored indexes are rebuilt.
-const Version = "1"
-
-// Logins are the credential files and folders in a home directory that no
-// general name gives away.
-const Logins = ".claude/.credentials.json .claude.json .codex/auth.json .gemini/oauth_creds.json .gemini/mcp-oauth-tokens.json " +
-	".gemini/google_accounts.json .copilot/config.json .local/share/opencode/auth.json .local/share/opencode/mcp-auth.json " +
-	".config/cursor/auth.json .config/github-copilot .config/gh/hosts.yml .config/gcloud .config/rclone/rclone.conf .azure " +
-	".cargo/credentials.toml .gem/credentials .m2/settings.xml .terraform.d/credentials.tfrc.json .password-store library/keychains"
+const Version = "2"
 
 // Stores are the files and folders that hold credentials wherever they are.
 const Stores = ".ssh .aws .gnupg .kube .docker .npmrc .netrc _netrc .pypirc .git-credentials .pgpass .secret .secrets " +
-	".vault-token .my.cnf .s3cfg .htpasswd .dev.vars"
+	".vault-token .my.cnf .mylogin.cnf .s3cfg .passwd-s3fs .htpasswd .htdigest .dev.vars .dockercfg .dockerconfigjson " +
+	".authinfo .smbcredentials .erlang.cookie .oci .password-store"
 
-// Secrecy says whether a path holds credentials.
+// Secrecy says how much a path's name tells about credentials in it. A later
+// answer needs less evidence from the content than an earlier one.
 type Secrecy uint8
 
-// The answers. SecretIfFile is for a name such as "secrets", which a directory
-// of source code may also have.
+// The answers.
 const (
 	NotSecret Secrecy = iota
+	// SecretIfGenerated is for shared configuration, whose passwords are mostly samples.
+	SecretIfGenerated
+	// SecretIfCredential is for a name such as .envrc, under which some keep credentials.
+	SecretIfCredential
+	// SecretIfFile is for a name such as "secrets", which a directory of source code may also have.
 	SecretIfFile
+	// SecretUnlessHarmless is for a name such as password.json, which a form's labels may also have.
+	SecretUnlessHarmless
 	IsSecret
 )
 
@@ -43,78 +44,198 @@ func Secret(path string) Secrecy {
 	if strings.HasPrefix(path, "/") && isLogin(path) {
 		return IsSecret
 	}
-	inSecretDir := false
+	var folders folderKinds
 	for rest := path; ; {
 		name, below, isDir := strings.Cut(rest, "/")
 		if name != "" && (name[0] == '.' || name[0] == '_') && catalog.Listed(Stores, name) {
 			return IsSecret
 		} else if !isDir {
-			return secretName(name, inSecretDir)
+			return max(secretName(name, folders), secretByFolder(path, name, folders))
 		}
-		inSecretDir = inSecretDir || name == "secrets" || name == "credentials" || name == ".env"
+		folders |= folderKind(name)
 		rest = below
 	}
 }
 
-func isLogin(path string) bool {
-	for login := range strings.FieldsSeq(Logins) {
-		if at := strings.Index(path, login); at > 0 && path[at-1] == '/' && (at+len(login) == len(path) || path[at+len(login)] == '/') {
-			return true
-		}
+// folderKinds says what the folders above a file suggest about it.
+type folderKinds uint8
+
+const (
+	inSecrets  folderKinds = 1 << iota // it holds secrets
+	inPrivate                          // it may hold some
+	inWording                          // it holds translations or pipelines, which speak of secrets
+	inSettings                         // it holds configuration
+)
+
+func folderKind(name string) folderKinds {
+	switch name {
+	case "secrets", "credentials", ".env", ".credentials", ".creds":
+		return inSecrets
+	case ".envs", ".auth", ".keys", ".tokens", "creds", "secret", "wireguard", ".kamal", ".chef", ".dbt", ".snowflake", ".dbeaver":
+		return inPrivate
+	case "locale", "locales", "_locales", "i18n", "l10n", "lang", "langs", "languages", "translations", "messages", "workflows":
+		return inWording
+	case "group_vars", "host_vars", "inventory", "keys", "certs":
+		return inSettings
 	}
-	return wild.MatchAny("/etc/shadow* /etc/gshadow* /etc/ssh/*_key /proc/*/environ /proc/*/mem /run/secrets/*", path)
+	return 0
 }
 
-func secretName(name string, inSecretDir bool) Secrecy {
-	stem, ending := name, ""
-	if dot := strings.LastIndexByte(name, '.'); dot > 0 {
-		stem, ending = name[:dot], name[dot+1:]
-	}
-	switch ending {
-	case "pem", "key", "p12", "pfx", "jks", "keystore", "ppk", "kdbx", "tfstate":
-		return IsSecret
-	case "example", "sample", "template", "tmpl", "dist", "default", "defaults":
-		return NotSecret
-	case "bak", "old", "orig", "backup", "save", "swp":
-		return secretName(stem, inSecretDir)
-	case "", "env", "json", "yml", "yaml", "toml", "txt", "ini", "cfg", "conf", "csv", "xml", "properties", "pub":
-	default:
-		if !strings.HasPrefix(name, ".env.") {
-			return NotSecret
-		}
-	}
-	says, excused := nameWords(stem)
+// secretByFolder judges the files whose name says nothing without their folder.
+func secretByFolder(path, name string, folders folderKinds) Secrecy {
 	switch {
-	case name == ".env" || name == ".env~" || strings.HasPrefix(name, ".env.") || strings.HasPrefix(name, ".env-") && !excused:
-		return IsSecret
-	case strings.HasPrefix(stem, "id_") && catalog.Listed("rsa dsa ecdsa ed25519 ecdsa_sk ed25519_sk", stem[3:]), name == "kubeconfig", name == "credentials" && inSecretDir:
-		return IsSecret
-	case excused || ending == "pub":
+	case folders&inPrivate != 0 && isData(name):
+		return SecretIfCredential
+	case folders&inSettings != 0 && isData(name):
+		return SecretIfGenerated
+	case len(name) == len(path):
 		return NotSecret
-	case ending == "env" || ending == "json" && strings.HasPrefix(stem, "service-account") || ending != "" && (says || inSecretDir):
-		return IsSecret
-	case says || inSecretDir:
-		return SecretIfFile
+	}
+	dir := path[:len(path)-len(name)-1]
+	switch path[strings.LastIndexByte(dir, '/')+1:] {
+	case ".bundle/config", ".cargo/config.toml", ".vscode/sftp.json", ".idea/datasources.local.xml", ".idea/webservers.xml", ".dvc/config.local",
+		".m2/settings.xml":
+		return SecretIfCredential
+	case "config/database.yml", "config/storage.yml", "config/local.json", "config/production.json", "config/parameters.yml", "etc/env.php":
+		return SecretIfGenerated
 	}
 	return NotSecret
 }
 
+// splitName parts a file's name at its last dot. A leading dot starts no ending.
+func splitName(name string) (stem, ending string) {
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 {
+		return name[:dot], name[dot+1:]
+	}
+	return name, ""
+}
+
+// isData reports a name whose ending is that of settings or plain text, or none.
+func isData(name string) bool {
+	switch _, ending := splitName(name); ending {
+	case "", "env", "json", "jsonc", "yml", "yaml", "toml", "txt", "ini", "cfg", "cnf", "conf", "config", "csv", "xml", "plist", "properties",
+		"xcconfig", "hcl", "local", "b64", "base64":
+		return true
+	}
+	return false
+}
+
+func secretName(name string, folders folderKinds) Secrecy {
+	name = strings.TrimSuffix(name, "~")
+	stem, ending := splitName(name)
+	switch ending {
+	case "pem", "key", "p8", "pk8", "pkcs8", "p12", "pkcs12", "pfx", "jks", "jceks", "bks", "keystore", "ppk", "pvk", "kdb", "kdbx", "psafe3",
+		"1pif", "1pux", "keychain", "keychain-db", "keytab", "tfstate", "ovpn", "kubeconfig", "publishsettings", "secret", "secrets", "htpasswd":
+		return IsSecret
+	case "example", "sample", "template", "tmpl", "dist", "default", "defaults":
+		return NotSecret
+	case "bak", "old", "orig", "backup", "save", "swp":
+		return secretName(stem, folders)
+	case "tfvars", "pkrvars", "tfbackend", "token", "jwt", "jwk", "pass", "password", "pwd", "creds", "credentials", "apikey", "priv",
+		"mobileconfig", "nmconnection", "pubxml", "har", "dsn", "udl", "rdp":
+		return SecretIfCredential
+	case "asc", "gpg", "pgp", "der", "pickle":
+		if wild.MatchAny("*priv* *secret* secring token", stem) {
+			return IsSecret
+		}
+		return NotSecret
+	}
+	if known := knownName(name, stem, ending); known != NotSecret || !isData(name) {
+		return known
+	}
+	says, hints, excused := nameWords(stem)
+	switch {
+	case excused:
+		return NotSecret
+	case ending == "env" || strings.HasPrefix(name, ".env-") || strings.HasPrefix(name, ".env_") || name == "credentials" && folders&inSecrets != 0:
+		return IsSecret
+	case folders&inWording != 0 && folders&inSecrets == 0 && (says || hints):
+		return SecretIfGenerated
+	case says || folders&inSecrets != 0:
+		return secretByEnding(ending)
+	case ending == "json" && strings.HasPrefix(stem, "service-account"):
+		return SecretUnlessHarmless
+	case hints:
+		return SecretIfCredential
+	}
+	return NotSecret
+}
+
+// secretByEnding judges a data file whose name or folder says that it holds secrets.
+func secretByEnding(ending string) Secrecy {
+	switch ending {
+	case "":
+		return SecretIfFile
+	case "txt", "csv", "b64", "base64": // nothing in them names a value
+		return IsSecret
+	}
+	return SecretUnlessHarmless
+}
+
+// knownName judges the names that particular tools give to their files.
+func knownName(name, stem, ending string) Secrecy {
+	switch name {
+	case ".env", "kubeconfig", "pgpass.conf", "key3.db", "key4.db", "cookies.sqlite", "login data", "wallet.dat", "cwallet.sso", "credentials.db", "access_tokens.db":
+		return IsSecret
+	case ".vault_pass", ".vault-pass", ".vaultpass", ".vault_pass.txt", ".vault-pass.txt":
+		return SecretUnlessHarmless
+	case ".envrc", ".flaskenv", ".renviron", ".yarnrc", ".yarnrc.yml", "bunfig.toml", ".bunfig.toml", ".condarc", "pip.conf", "pip.ini", "nuget.config",
+		".terraformrc", "terraform.rc", ".sentryclirc", "sentry.properties", ".boto", ".databrickscfg", ".pg_service.conf", "pg_service.conf", "my.cnf",
+		"odbc.ini", ".odbc.ini", ".msmtprc", ".fetchmailrc", ".ftpconfig", "sftp-config.json", "sitemanager.xml", "recentservers.xml", "rclone.conf",
+		"local.properties", "local.settings.json", "mise.local.toml", ".mise.local.toml", "wp-config.php", "local_settings.py", "settings_local.py",
+		"secrets.py", "secrets.sh", "env.sh", "setenv.sh", "secrets.h", "arduino_secrets.h", ".clasprc.json", ".runtimeconfig.json",
+		"k3s.yaml", "admin.conf", "talosconfig", "clouds.yaml", "wpa_supplicant.conf", "acme.json":
+		return SecretIfCredential
+	case "gradle.properties", "settings.xml", "web.config", "launchsettings.json", "profiles.yml", "ngrok.yml", "sonar-project.properties", "redis.conf", ".coveralls.yml":
+		return SecretIfGenerated
+	}
+	switch {
+	case strings.HasPrefix(name, ".env."):
+		return IsSecret
+	case strings.HasPrefix(name, ".envrc."), strings.HasPrefix(name, ".dev.vars."), strings.HasSuffix(stem, ".tfvars"), strings.HasSuffix(stem, ".pkrvars"):
+		return SecretIfCredential
+	case (ending == "" || ending == "txt") && isSSHKey(stem):
+		return IsSecret
+	case ending == "" && wild.MatchAny("*_rsa *-rsa *_dsa *_ecdsa *_ed25519 *-ed25519", stem), ending == "conf" && strings.HasPrefix(stem, "wg"),
+		ending == "sh" && strings.HasSuffix(stem, "openrc"):
+		return SecretIfCredential
+	case ending == "json" && strings.HasPrefix(stem, "appsettings"),
+		(ending == "properties" || ending == "yml" || ending == "yaml") && (stem == "application" || strings.HasPrefix(stem, "application-")):
+		return SecretIfGenerated
+	}
+	return NotSecret
+}
+
+// isSSHKey reports ssh-keygen's names, with whatever was added to tell keys apart.
+func isSSHKey(stem string) bool {
+	kind, isID := strings.CutPrefix(stem, "id_")
+	if end := strings.IndexAny(kind, "_-."); end >= 0 {
+		kind = kind[:end]
+	}
+	return isID && catalog.Listed("rsa dsa ecdsa ed25519", kind) || wild.Match("ssh_host_*_key", stem)
+}
+
 // nameWords reports whether a word of a file's name says that it holds secrets,
-// and whether another says that it is only about them.
-func nameWords(stem string) (says, excused bool) {
-	for piece := range strings.FieldsFuncSeq(stem, func(r rune) bool { return r == '-' || r == '_' || r == '.' }) {
+// whether one hints at it, and whether another says that it is only about them.
+func nameWords(stem string) (says, hints, excused bool) {
+	for piece := range strings.FieldsFuncSeq(stem, func(r rune) bool { return r == '-' || r == '_' || r == '.' || r == ' ' }) {
 		switch piece {
 		case "secret", "secrets", "credential", "credentials", "password", "passwords":
 			says = true
+		case "creds", "cred", "pass", "passwd", "passphrase", "pw", "pwd", "auth", "oauth", "oauth2", "pat", "jwt", "jwks", "keystore", "keyfile", "keypair", "signing",
+			"private", "vault", "cookie", "cookies", "cookiejar", "login", "logins", "session", "storagestate", "adminsdk", "serviceaccount", "account", "sa",
+			"gcp", "gcloud", "kubeconfig", "env", "environment", "mnemonic", "wallet", "htpasswd", "netrc", "pgpass", "npmrc", "connections", "connectionstrings":
+			hints = true
 		case "example", "sample", "template", "schema", "scan", "scanning", "baseline", "reset", "forgot", "policy", "readme", "package", "tsconfig":
 			excused = true
+		default: // also the end of a name in camel case
+			piece = strings.TrimSuffix(piece, "s")
+			hints = hints || strings.HasSuffix(piece, "key") || strings.HasSuffix(piece, "token") || strings.HasSuffix(piece, "secret") ||
+				strings.HasSuffix(piece, "credential") || strings.HasSuffix(piece, "password")
 		}
 	}
-	return says, excused
+	return says, hints || strings.HasSuffix(stem, "storage-state") || strings.HasSuffix(stem, "storage_state"), excused
 }
-
-// TokenFiles are the files in a home directory whose values are worth redacting.
-const TokenFiles = ".aws/credentials .netrc .npmrc .pypirc .git-credentials .pgpass .env .config/gh/hosts.yml .docker/config.json"
 
 // InStore reports whether a directory is, or lies in, a folder of credentials.
 func InStore(dir string) bool {

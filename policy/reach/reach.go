@@ -29,8 +29,9 @@ const maxSearched = 4 << 20
 // Finder knows where the marked files of one root are. It is safe for concurrent use.
 type Finder struct {
 	Index *index.Index
-	// Mark is the function that Index marks files by.
+	// Mark is the function that Index marks files by, and Key what Index calls it.
 	Mark func(real string) bool
+	Key  string
 	// Dependencies is set when downloaded packages may hold marked files too.
 	Dependencies bool
 

@@ -18,9 +18,12 @@ var contextRules = [...]struct {
 	{"bearer ", (*scanner).bearer},
 	{" -u ", (*scanner).userFlag},
 	{"--user ", (*scanner).userFlag},
-	{"sshpass ", (*scanner).passwordFlag},
-	{"mysql", (*scanner).passwordFlag},
-	{" login ", (*scanner).passwordFlag},
+	{"@tcp(", (*scanner).dsnPassword},
+	{"@unix(", (*scanner).dsnPassword},
+	{"password=", (*scanner).connectionPassword},
+	{"pwd=", (*scanner).connectionPassword},
+	{"password '", (*scanner).sqlPassword},
+	{"identified by '", (*scanner).sqlPassword},
 	// Parts of the names that secretName accepts.
 	{"pass", (*scanner).assignment},
 	{"_pwd", (*scanner).assignment},
@@ -61,7 +64,7 @@ func credential(value string, how form, eager bool) bool {
 	case how == inShell && len(value) >= 8 && mixed(value) && !strings.Contains(value, "://"):
 		return true
 	}
-	return random(value)
+	return random(strings.Trim(value, passwordSigns))
 }
 
 // assignment hides the value given to the name that contains text[start:end].
@@ -88,7 +91,7 @@ func (s *scanner) assignment(start, end int) {
 	}
 	name := string(s.text[start:end])
 	variable := !anyOf(name, lower)
-	if !secretName(name) && (!variable || !strings.HasSuffix(name, "_KEY")) {
+	if !secretName(name) && (!variable || !strings.HasSuffix(name, "_KEY") || lookupKey(name)) {
 		return
 	}
 	how, bare := inCode, !assigned
@@ -130,11 +133,16 @@ func (s *scanner) value(i int, how form, header, literal bool) {
 	}
 	for {
 		end := s.valueEnd(i, quote)
+		if end == i && how == inShell && oneOf(s.at(i), "(<") {
+			end = s.bracketValueEnd(i)
+		}
 		if end == i || quote == 0 && oneOf(s.at(end), "([") {
 			return
 		}
 		value := string(s.text[i:end])
-		if credential(value, how, s.eager && (literal || mixed(value))) {
+		switch {
+		case quote == 0 && how == inCode && !(s.eager && literal) && memberPath(value):
+		case credential(value, how, s.eager && (literal || mixed(value))), s.eager && quote == '\'' && dollarLiteral(value):
 			s.hide(i, end)
 		}
 		// Further cookies: "; name=value".
@@ -164,6 +172,16 @@ func (s *scanner) valueEnd(i int, quote byte) int {
 	return i
 }
 
+// bracketValueEnd is valueEnd for a bare value that starts with a bracket. It
+// returns i for what is more likely a list, a placeholder or a file to read.
+func (s *scanner) bracketValueEnd(i int) int {
+	end := s.valueEnd(i+1, 0)
+	if value := string(s.text[i+1 : end]); s.at(end) > ' ' || !mixed(value) || strings.ContainsAny(value, "/.") {
+		return i
+	}
+	return end
+}
+
 func (s *scanner) bearer(_, end int) { s.value(end, inHeader, false, false) }
 
 // urlPassword hides the password, or a lone token, in scheme://user:password@host.
@@ -172,6 +190,9 @@ func (s *scanner) urlPassword(_, start int) {
 	colon, at := -1, -1
 	for i := start; i < start+maxValue; i++ {
 		c := s.at(i)
+		if i == colon+1 && oneOf(c, "(<") || colon >= 0 && at < 0 && oneOf(c, ")>") && s.at(i+1) == '@' {
+			continue
+		}
 		if c <= ' ' || oneOf(c, "/\"'`<>\\;|()") || at >= 0 && oneOf(c, "?#,&") {
 			break
 		}
@@ -185,8 +206,7 @@ func (s *scanner) urlPassword(_, start int) {
 		return
 	}
 	if colon >= 0 {
-		password := string(s.text[colon+1 : at])
-		if !reference(password) && (s.eager || !commonplace(password) && !allOf(password, upper|dash) && len(password) >= 4) {
+		if s.hidesLogin(string(s.text[colon+1 : at])) {
 			s.hide(colon+1, at)
 		}
 	} else {
@@ -207,23 +227,5 @@ func (s *scanner) userFlag(_, i int) {
 	}
 	if s.at(i) == ':' && s.at(i+1) != '/' && bytes.Contains(s.text[s.floor:i], []byte("curl")) {
 		s.value(i+1, inShell, false, true)
-	}
-}
-
-// passwordFlag hides the value of -p for the few programs where it is a password.
-func (s *scanner) passwordFlag(start, i int) {
-	if !s.eager {
-		return
-	}
-	for limit := i + lookBehind; i < limit && !oneOf(s.at(i), "\x00\n;|&"); i++ {
-		if !s.has(i-1, " -p") {
-			continue
-		}
-		// For mysql, a word after "-p " is the database.
-		if i += 2; s.at(i) == ' ' && !s.hasFold(start, "mysql") {
-			i++
-		}
-		s.value(i, inShell, false, true)
-		return
 	}
 }

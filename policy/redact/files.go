@@ -1,12 +1,12 @@
 package redact
 
 import (
-	"net/url"
+	"errors"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"unicode"
+	"unicode/utf8"
 
 	"gatepost/workspace/textfile"
 )
@@ -14,135 +14,199 @@ import (
 // maxSecretFile is the size above which a file is data, not a list of credentials.
 const maxSecretFile = 1 << 20
 
-// fileValues returns the values in a secret file that are worth hiding.
-func fileValues(path string) []string {
-	name := filepath.Base(path)
+// File is a file whose values are to be hidden.
+type File struct {
+	Path string
+	// Settings is set for a file that holds much else: only its evident credentials are hidden.
+	Settings bool
+}
+
+// Evidence says how clearly a file's content is secret.
+type Evidence uint8
+
+// The kinds of evidence, from the weakest.
+const (
+	// Harmless content has only wording, switches, addresses and references to secrets.
+	Harmless Evidence = iota
+	// SomeValue is any other value.
+	SomeValue
+	// Credential is a value under a secret name, or a generated one under any other.
+	Credential
+	// Generated is a known token format, or a generated value that stands alone or under a secret name.
+	Generated
+)
+
+var errBinary = errors.New("not a text file")
+
+func readText(path string) (string, error) {
+	text, err := textfile.Read(path, maxSecretFile)
+	if strings.Contains(text, "\x00") {
+		return "", errBinary
+	}
+	return text, err
+}
+
+// Examine returns the strongest evidence in a file. It fails for a file that
+// is binary, over 1 MiB or unreadable.
+func Examine(path string) (Evidence, error) {
+	text, err := readText(path)
+	if err != nil {
+		return Harmless, err
+	}
+	knownFormat := func(secret span) bool { return secret.certain }
+	if strings.Contains(text, "PRIVATE KEY-----") || slices.ContainsFunc((*Redactor)(nil).find(text, false).spans, knownFormat) {
+		return Generated, nil
+	}
+	found := parseEntries(filepath.Base(path), text)
+	hasPhrases := slices.ContainsFunc(found, func(e entry) bool { return e.wording() && strings.Contains(e.value, " ") })
+	strongest := Harmless
+	for _, e := range found {
+		// Among phrases, a capitalised word is a label too.
+		if evidence := e.evidence(); evidence != SomeValue || !hasPhrases || !capitalised(e.value) || e.name == "" {
+			strongest = max(strongest, evidence)
+		}
+	}
+	return strongest, nil
+}
+
+// values returns the values in the file that are worth hiding.
+func (f File) values() (values []string) {
+	name := filepath.Base(f.Path)
 	if strings.HasSuffix(name, ".pub") || strings.HasPrefix(name, "known_hosts") || name == "authorized_keys" {
 		return nil
 	}
-	text, err := textfile.Read(path, maxSecretFile)
-	if err != nil || strings.Contains(text, "\x00") {
+	text, err := readText(f.Path)
+	if err != nil {
 		return nil
 	}
-	var found values
-	if strings.HasPrefix(strings.TrimSpace(text), "{") && jsontext.Value(text).IsValid() {
-		_, _ = mapStrings([]byte(text), func(name, value string) string {
-			if name != "" || random(value) {
-				found.add(name, value)
-			}
-			return value
-		})
-		return found
-	}
-	public := false
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		switch {
-		case strings.HasPrefix(line, "-----"):
-			public = strings.Contains(line, "BEGIN CERTIFICATE") || strings.Contains(line, "BEGIN PUBLIC")
-		case public:
-		case strings.Contains(name, "pgpass"):
-			if fields := strings.SplitN(line, ":", 5); len(fields) == 5 {
-				found.add("password", strings.NewReplacer(`\:`, ":", `\\`, `\`).Replace(fields[4]))
-			}
-		case strings.Contains(name, "netrc"):
-			if _, rest, ok := strings.Cut(strings.Join(strings.Fields(line), " "), "password "); ok {
-				password, _, _ := strings.Cut(rest, " ")
-				found.add("password", unquote(password))
-			}
-		default:
-			found.addLine(line)
+	found := parseEntries(name, text)
+	for _, e := range found {
+		if strings.Contains(e.value, "://") {
+			values = append(values, generatedParts(e.value)...)
+		} else if e.worthHiding(f.Settings && len(found) > 1) {
+			values = append(values, e.value)
 		}
 	}
-	return found
+	return values
 }
 
-type values []string
-
-// addLine reads a line of a dotenv, INI, TOML or YAML file, or a bare value.
-func (v *values) addLine(line string) {
-	if comment := strings.TrimLeft(line, "#; "); comment != line {
-		// A credential that is commented out may still work.
-		if name, value, ok := strings.Cut(comment, "="); ok && secretName(strings.TrimSpace(name)) {
-			v.add(name, unquote(value))
-		}
-		return
-	}
-	line = strings.TrimPrefix(strings.TrimPrefix(line, "export "), "- ")
-	cut := strings.IndexByte(line, '=')
-	if colon := strings.Index(line, ": "); colon >= 0 && (cut < 0 || colon < cut) {
-		cut = colon
-	}
-	switch scheme := strings.Index(line, "://"); {
-	case cut > 0 && strings.Trim(line[cut:], "=\"'") != "" && (scheme < 0 || scheme > cut):
-		v.add(strings.Trim(line[:cut], " \t\"'"), unquote(line[cut+1:]))
-	case !strings.ContainsAny(line, " \t") && !strings.HasSuffix(line, ":") && (cut < 0 || scheme > 0 || random(strings.Trim(line, `"'`))):
-		v.add("", strings.Trim(line, `"'`))
-	}
+// generatedParts returns the parts of a URL that look generated, as in a webhook.
+func generatedParts(address string) []string {
+	parts := strings.FieldsFunc(address, func(r rune) bool { return strings.ContainsRune("/:@?&=#.", r) })
+	return slices.DeleteFunc(parts, func(part string) bool { return !random(part) })
 }
 
-// unquote returns a value without its quotes and trailing comment.
-func unquote(value string) string {
-	value = strings.TrimSpace(value)
-	if quoted, err := strconv.QuotedPrefix(value); err == nil && value[0] == '"' {
-		value, _ = strconv.Unquote(quoted)
-	} else if value != "" && oneOf(value[0], "\"'`") {
-		value, _, _ = strings.Cut(value[1:], value[:1])
-	} else {
-		value, _, _ = strings.Cut(value, " #")
-	}
-	return strings.TrimSpace(value)
-}
-
-// add keeps a value unless it is plain configuration, which source code and
-// ordinary output would also contain.
-func (v *values) add(name, value string) {
-	if strings.Contains(value, "\n") {
-		for line := range strings.Lines(value) {
-			v.add(name, strings.TrimSpace(line))
-		}
-		return
-	}
-	if strings.Contains(value, "://") {
-		v.addURL(value)
-		return
-	}
-	var keep bool
-	switch {
-	case len(value) < 6 || reference(value) || commonplace(value) || strings.HasPrefix(value, "-----"):
-	case secretName(name) || strings.HasSuffix(strings.ToLower(name), "key") || random(value):
-		keep = true
-	case describes(name), allOf(value, digit|dot|dash), strings.Contains(value, " "):
+// worthHiding is false for plain configuration, which source code and ordinary
+// output would also contain.
+func (e entry) worthHiding(amongSettings bool) bool {
+	switch value := e.value; {
+	case len(value) < 6 || e.standsIn() || commonplace(value) || e.wording() || strings.HasPrefix(value, "-----"):
+		return false
+	case e.evidence() >= Credential:
+		return true
+	case amongSettings:
+		return false
+	case credentialName(e.name) || random(value):
+		return true
+	case describes(e.name), allOf(value, digit|dot|dash), strings.Contains(value, " "):
+		return false
 	default:
-		keep = len(value) >= 16 || len(value) >= 8 && mixed(value)
-	}
-	if keep {
-		*v = append(*v, value)
+		return len(value) >= 16 || len(value) >= 8 && mixed(value)
 	}
 }
 
-// addURL keeps the password of a URL and its generated parts, as in a webhook.
-func (v *values) addURL(address string) {
-	_, rest, _ := strings.Cut(address, "://")
-	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
-		if _, password, ok := strings.Cut(rest[:at], ":"); ok {
-			v.add("password", password)
-			if decoded, err := url.PathUnescape(password); err == nil && decoded != password {
-				v.add("password", decoded)
-			}
+func (e entry) evidence() Evidence {
+	value, named := e.value, credentialName(e.name)
+	switch {
+	case e.standsIn() || setting(value) && !anyOf(value, digit) || e.wording():
+		return Harmless
+	case strings.Contains(value, "://"): // its password is an entry of its own
+		if (named || strings.Contains(strings.ToLower(e.name+value), "hook")) && len(generatedParts(value)) > 0 {
+			return Credential
+		}
+		return Harmless
+	case commonplace(value) || len(value) < 6:
+	case (named || e.name == "") && generated(value):
+		return Generated
+	case secretName(e.name), named && mixed(value) && !strings.ContainsAny(value, "/ "):
+		return Credential
+	case random(value) && anyOf(value, lower) && anyOf(value, upper) && !describes(e.name) && !identifies(e.name):
+		return Credential
+	}
+	if isWord(lastWord(e.name), "version kind name namespace type region port") {
+		return Harmless
+	}
+	return SomeValue
+}
+
+// standsIn is reference for a value in a file, whose start and end are certain.
+func (e entry) standsIn() bool {
+	value := e.value
+	switch {
+	case value == "":
+		return true
+	case oneOf(value[0], "{["):
+		return len(value) == 1 || bracketed(value) || strings.Contains(value, "{{")
+	case value[0] != '$' || len(value) == 1:
+		return reference(value)
+	}
+	switch name := value[1:]; {
+	case name[0] == '{':
+		return strings.Contains(name, "}")
+	case name[0] == '(':
+		return bracketed(name) || strings.Contains(name, " ")
+	case allOf(name, upper|digit|dash):
+		return strings.Contains(name, "_") || !anyOf(name, digit)
+	default:
+		return !e.literal && allOf(name, letter|dash|dot) && (strings.Contains(name, "_") || commonplace(name))
+	}
+}
+
+// wording reports a text for people to read, such as a form's label.
+func (e entry) wording() bool {
+	if e.name == "" || !capitalised(strings.Fields(e.value + " .")[0]) {
+		return false
+	}
+	folded := strings.ToLower(e.value)
+	if strings.Contains(strings.ToLower(e.name), folded) {
+		return true
+	}
+	// Under a secret name, a phrase is a passphrase unless it speaks of one.
+	speaksOfSecret := func(word string) bool {
+		return isWord(strings.Trim(word, ".,:?!"), "password passwords passphrase token")
+	}
+	return strings.Contains(folded, " ") && (!credentialName(e.name) || slices.ContainsFunc(strings.Fields(folded), speaksOfSecret))
+}
+
+// capitalised reports a word of letters that does not start in lower case.
+func capitalised(word string) bool {
+	word = strings.TrimRight(word, ".,:?!")
+	first, size := utf8.DecodeRuneInString(word)
+	return unicode.IsLetter(first) && !unicode.IsLower(first) &&
+		!strings.ContainsFunc(word[size:], func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' || unicode.IsUpper(r) })
+}
+
+// lastWord returns the end of a name in snake, kebab, dotted or camel case.
+func lastWord(name string) string {
+	name = name[strings.LastIndexAny(name, "_-.:/ ")+1:]
+	for i := len(name) - 1; i > 0; i-- {
+		if is(name[i], upper) && is(name[i-1], lower) {
+			return name[i:]
 		}
 	}
-	for part := range strings.FieldsFuncSeq(rest, func(r rune) bool { return strings.ContainsRune("/:@?&=#.", r) }) {
-		if random(part) {
-			*v = append(*v, part)
-		}
-	}
+	return name
 }
 
 // describes reports a name whose value says where or how, such as DB_HOST.
 func describes(name string) bool {
-	return isWord(name[strings.LastIndexAny(name, "_-.")+1:], `host hostname port region zone env environment name
+	return isWord(lastWord(name), `host hostname port region zone env environment name
 		model user username email from dir directory path file level version bucket domain url uri endpoint server
 		cluster context namespace project database db schema driver provider type format mode locale lang tz timezone
-		image tag branch prefix queue topic origin origins scope scopes options opts flags command apiVersion kind`)
+		image tag branch prefix queue topic origin origins scope scopes options opts flags command kind
+		registry linker strategy pattern`)
+}
+
+// identifies reports a name whose value may be generated, and yet is public.
+func identifies(name string) bool {
+	return isWord(lastWord(name), "id ids uuid guid arn hash sha checksum digest integrity fingerprint address") || lookupKey(name)
 }

@@ -17,11 +17,16 @@ import (
 // Mark stands in for each secret.
 const Mark = "[REDACTED]"
 
+// Notice explains Mark to an agent in whose tool output it was put.
+const Notice = "Gatepost shows " + Mark + " in place of a secret in this output. The real value is unchanged where it came from: " +
+	"do not write the mark to a file, and leave such lines out of your edits."
+
 // Redactor finds secrets. It is safe for concurrent use. A nil
 // Redactor knows the built-in formats only.
 type Redactor struct {
 	anchors []anchor
-	tiny    []string // words too short to be anchors
+	tiny    []string                // words too short to be anchors
+	public  func(value string) bool // see Except; may be nil
 	// sieve is built for the first long text: a short one is scanned in less time than that takes.
 	sieve     *sieve
 	sieveOnce sync.Once
@@ -31,39 +36,59 @@ type Redactor struct {
 
 // New returns a Redactor that also hides words, and the values found in files.
 // A file that cannot be read as text contributes nothing.
-func New(words, files []string) *Redactor {
-	var literals []string
+func New(words []string, files []File) *Redactor {
+	var lines, values []string
 	for _, word := range words {
 		for line := range strings.Lines(word) {
-			literals = append(literals, strings.TrimSpace(line))
+			lines = append(lines, strings.TrimSpace(line))
 		}
 	}
 	for _, file := range files {
-		literals = append(literals, fileValues(file)...)
+		values = append(values, file.values()...)
 	}
-	for _, literal := range literals {
-		if !allOf(literal, alnum|dash) {
-			quoted := strconv.Quote(literal)
-			literals = append(literals, quoted[1:len(quoted)-1], url.QueryEscape(literal))
-		}
-	}
-	slices.Sort(literals)
-	literals = slices.Compact(literals)
+	slices.Sort(values)
+	values = slices.Compact(values)
 
-	r := &Redactor{anchors: make([]anchor, 0, len(tokenFormats)+len(contextRules)+len(literals))}
+	r := &Redactor{anchors: make([]anchor, 0, len(tokenFormats)+len(contextRules)+len(secretCommands)+len(lines)+len(values))}
 	for i := range tokenFormats {
 		r.add(anchor{text: tokenFormats[i].prefix, format: &tokenFormats[i]})
 	}
 	for _, rule := range contextRules {
 		r.add(anchor{text: rule.text, context: rule.match})
 	}
-	for _, literal := range literals {
-		if len(literal) >= gramSize {
-			r.add(anchor{text: literal[:min(len(literal), maxMatch)]})
-		} else if literal != "" {
-			r.tiny = append(r.tiny, literal)
+	for i := range secretCommands {
+		r.add(anchor{text: secretCommands[i].text, command: &secretCommands[i]})
+	}
+	for _, word := range lines {
+		r.addLiteral(word, "")
+	}
+	for _, value := range values {
+		r.addLiteral(value, value)
+	}
+	return r
+}
+
+// addLiteral hides text, also where it is escaped for JSON or a URL. value is as in anchor.
+func (r *Redactor) addLiteral(text, value string) {
+	forms := []string{text}
+	if !allOf(text, alnum|dash) {
+		quoted := strconv.Quote(text)
+		forms = slices.Compact(append(forms, quoted[1:len(quoted)-1], url.QueryEscape(text)))
+	}
+	for _, form := range forms {
+		if len(form) >= gramSize {
+			r.add(anchor{text: form[:min(len(form), maxMatch)], value: value})
+		} else if form != "" {
+			r.tiny = append(r.tiny, form)
 		}
 	}
+}
+
+// Except makes r leave alone the values for which public is true, and returns r.
+// Known token formats and words stay hidden. public is asked each time a value
+// is about to be hidden, from any goroutine. Call Except before r is used.
+func (r *Redactor) Except(public func(value string) bool) *Redactor {
+	r.public = public
 	return r
 }
 
@@ -91,11 +116,17 @@ func (r *Redactor) clean(text string, eager bool) string {
 	if r = r.orBuiltin(); len(text) < longText && !r.anchored(text) {
 		return text
 	}
-	s := scanner{Redactor: r, text: []byte(text), eager: eager}
-	s.scan(0)
+	s := r.find(text, eager)
 	if len(s.spans) == 0 {
 		return text
 	}
 	out, _ := s.render(make([]byte, 0, len(text)), cursor{}, len(text))
 	return string(out)
+}
+
+// find scans a whole text.
+func (r *Redactor) find(text string, eager bool) *scanner {
+	s := &scanner{Redactor: r.orBuiltin(), text: []byte(text), eager: eager}
+	s.scan(0)
+	return s
 }

@@ -2,8 +2,6 @@ package redact_test
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -42,6 +40,11 @@ var hiddenEverywhere = []string{
 	"-----BEGIN RSA PRIVATE" + " KEY-----\n«" + noise + "»\n«" + noise + "»\n«Ab3=»\n-----END RSA PRIVATE KEY-----\nafter",
 	"  1\t-----BEGIN PRIVATE" + " KEY-----\n  2\t«" + noise + "»\n",
 	`"-----BEGIN PRIVATE` + ` KEY-----\n«` + noise + `»\n«Ab3=»\n-----END PRIVATE KEY-----\n"`,
+	"app:«swordfish»@tcp(db:3306)/shop", "DSN=app:«p@ss:w/rd»@unix(/run/my.sock)/shop", "mysql://app:«swordfish»@tcp(db)/shop",
+	"host=db user=app password=«swordfish» dbname=shop", "password='«sword fish»' host=db",
+	"Server=db;User Id=sa;Password=«swordfish»;", "Driver=x;Uid=sa;Pwd=«swordfish»",
+	"DB_PASSWORD='«(hunter2hunter2»'", "DB_PASSWORD=«<hunter2hunter2»\n", `"password": "«$` + noise + `»"`,
+	"postgres://app:«(hunter22»@db postgres://app:«<hunter22>»@db",
 	"the «blue heron» and «blue heronry», «Zq» «xyz»",
 }
 
@@ -54,6 +57,17 @@ var hiddenFromPeople = []string{
 	`PASSWORD='«correct horse&battery»' run`,
 	`password = "«hunter2»"`,
 	"postgres://postgres:«postgres»@localhost",
+	"PASSWORD='«$wordfish»' run",
+	"gh secret set DEPLOY --body «swordfish» --repo a/b", `gh secret set DEPLOY -b"«sword fish»"; ls`,
+	"gh secret set DEPLOY \\\n  --body='«swordfish»'", "echo -n '«swordfish»' | gh secret set DEPLOY",
+	"printf %s «swordfish» | docker login -u me --password-stdin",
+	"aws configure set aws_secret_access_key «swordfish» --profile work",
+	"npm config set //example.com/:_authToken «swordfish»",
+	"redis-cli -h cache -a «swordfish» ping", "redis-cli AUTH «swordfish»", "mongosh -u me -p «swordfish»",
+	"kubectl create secret generic db --from-literal=«url=swordfish» -n shop",
+	"fly secrets set MAILER=«swordfish» OTHER='«sword fish»'", "dotnet user-secrets set Mailer «swordfish»",
+	"az keyvault secret set --name db --value «swordfish»", "vault login «swordfish»",
+	`psql -c "ALTER ROLE app PASSWORD '«swordfish»'"`,
 	`echo "TOKEN="«a»;reboot;""`,
 }
 
@@ -66,6 +80,11 @@ var hiddenNowhere = []string{
 	"class=\"sk-fading-circle-bounce-delay\" task-0123456789abcdefghijklmn npm_config_registry",
 	"commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
 	"echo -----BEGIN PRIVATE" + " KEY-----; rm -rf build; echo -----END PRIVATE KEY-----",
+	`"password": settings.DEFAULT_ADMIN_PASSWORD,`, "apiKey: process.env.PAYMENT_API_KEY_NAME", "API_KEY=settings.S3_ACCESS_KEY,",
+	"secret: Deno.env.S3_V4_B2_SECRET!", "token = DEFAULT_SERVICE_accessToken_NAME", "SORT_KEY=address_line2",
+	`TOKEN="<your-token>" postgres://app:<password>@db`, "%s:%s@tcp(%s)/%s", "TOKEN=(a1 b2)",
+	"aws configure set region eu-west-1", "git config user.name me", "redis-cli -n 2 ping", "gh secret set DEPLOY --body \"$VALUE\"",
+	"gh secret set DEPLOY --body \"$(reboot)\"", "cat key.txt | gh secret set DEPLOY", "docker run --name mongo -p 27017:27017 mongo",
 	"Password: ", "the bearer of news", "mkdir -p build", "docker run -u 1000:1000 image", "mysql -p app",
 }
 
@@ -158,31 +177,6 @@ func TestPromptsAreNotHeldBack(t *testing.T) {
 		_, _ = wordRedactor().NewWriter(&out).Write([]byte(prompt))
 		expect(t, out.String(), prompt)
 	}
-}
-
-func TestSecretFiles(t *testing.T) {
-	dir := t.TempDir()
-	files := []string{filepath.Join(dir, "missing"), dir}
-	for name, text := range map[string]string{
-		".env": "\ufeffexport DB_PASSWORD='sword fish' # old\r\nDEBUG=true\r\nPORT=3000\r\nNODE_ENV=development\n" +
-			"AWS_REGION=us-east-1\nAPI_URL=http://localhost:3000\nPOSTGRES_PASSWORD=postgres\nEMPTY_SETTING=\n" +
-			"DATABASE_URL=postgres://app:p%40ssphrase@db/app\nOTHER=plain-value-17\n# OLD_TOKEN=retired-one\nQ_SECRET=\"a\\\"b-quoted\"\n",
-		"credentials.json": `{"type":"service_account","nested":{"token":"from-json"}}`,
-		"secrets.yaml":     "db:\n  password: from-yaml\n  host: db1.example.com\n",
-		".netrc":           "machine example.com login me password from-netrc\n",
-		".pgpass":          "db:5432:app:me:from-pgpass\n",
-		".npmrc":           "//example.com/:_authToken=from-npmrc\n",
-		"master.key":       noise + "==\n",
-	} {
-		files = append(files, filepath.Join(dir, name))
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	input, want := split(`«sword fish» «sword+fish» «p@ssphrase» «plain-value-17» «retired-one» «a"b-quoted» «a\"b-quoted» «from-json» «from-yaml»
-		«from-netrc» «from-pgpass» «from-npmrc» «` + noise + `==»
-		true 3000 development us-east-1 http://localhost:3000 postgres service_account db1.example.com EMPTY_SETTING=`)
-	expect(t, redact.New(nil, files).Output(input), want)
 }
 
 func TestJSON(t *testing.T) {

@@ -17,11 +17,14 @@ const (
 	maxMatch   = 32 << 10
 )
 
-// anchor is text at which a secret may be found. With neither format nor
+// anchor is text at which a secret may be found. With no format, command or
 // context, the text is itself the secret.
 type anchor struct {
 	text   string
 	format *tokenFormat
+	// value is the value in a secret file of which the text is a form.
+	value   string
+	command *secretCommand
 	// context inspects what surrounds text[start:end], matched in any letter case.
 	context func(s *scanner, start, end int)
 	next    int32
@@ -65,7 +68,11 @@ func alike[T string | []byte](text T, want string) bool {
 }
 
 // span is a secret, with the position of the anchor that found it.
-type span struct{ start, end, anchor int }
+type span struct {
+	start, end, anchor int
+	// certain is set for a known format, which is a secret wherever else it occurs.
+	certain bool
+}
 
 // scanner finds the secrets in one piece of text.
 type scanner struct {
@@ -134,7 +141,11 @@ func (s *scanner) hasFold(i int, want string) bool {
 	return true
 }
 
-func (s *scanner) hide(start, end int) { s.spans = append(s.spans, span{start, end, s.anchor}) }
+func (s *scanner) hide(start, end int) { s.spans = append(s.spans, span{start, end, s.anchor, false}) }
+
+func (s *scanner) hideCertain(start, end int) {
+	s.spans = append(s.spans, span{start, end, s.anchor, true})
+}
 
 // scan tries every anchor that starts at or after from.
 func (s *scanner) scan(from int) {
@@ -160,6 +171,10 @@ func (s *scanner) scan(from int) {
 			s.try(&anchor{text: word}, i)
 		}
 	}
+	if s.open {
+		// This password comes before its anchor.
+		s.hold = min(s.hold, s.afterUser(len(text), maxDSNPassword+len("@unix(")))
+	}
 	slices.SortFunc(s.spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 }
 
@@ -183,6 +198,11 @@ func (s *scanner) try(a *anchor, i int) {
 		if s.hasFold(i, a.text) {
 			a.context(s, i, end)
 		}
+	case a.command != nil:
+		s.secret = len(s.text)
+		if s.eager && s.hasFold(i, a.text) {
+			s.command(a.command, i, end)
+		}
 	case a.format != nil:
 		if s.startsToken(i, a.format.body) && s.has(i, a.text) {
 			s.token(a.format, i, end)
@@ -193,7 +213,18 @@ func (s *scanner) try(a *anchor, i int) {
 	if s.starved && s.open {
 		s.spans = s.spans[:found]
 		s.resume, s.hold = min(s.resume, i), min(s.hold, s.secret)
+	} else if s.public != nil && len(s.spans) > found {
+		kept := slices.DeleteFunc(s.spans[found:], func(secret span) bool { return s.isPublic(a, secret) })
+		s.spans = s.spans[:found+len(kept)]
 	}
+}
+
+// isPublic reports whether what an anchor found is known to everyone who has the project.
+func (s *scanner) isPublic(a *anchor, secret span) bool {
+	if a.value != "" {
+		return s.public(a.value)
+	}
+	return a.context != nil && !s.eager && !secret.certain && s.public(string(s.text[secret.start:secret.end]))
 }
 
 // cursor is how far text has been rendered.

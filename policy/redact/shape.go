@@ -80,6 +80,9 @@ func random(value string) bool {
 		n := max(1, leading(value[i:], lower))
 		if n >= 3 && strings.ContainsAny(value[i:i+n], "aeiouy") {
 			inWords += n + 1
+		} else if capitals := capitalWord(value, i); capitals > 0 {
+			n = capitals
+			inWords += n + 1
 		}
 		if i += n; i < len(value) && mixed(value[i-1:i+1]) {
 			switches++
@@ -91,12 +94,76 @@ func random(value string) bool {
 	return switches >= 4 || len(value) >= 24 && anyOf(value, lower) && anyOf(value, upper) && inWords*3 < len(value)
 }
 
+// capitalWord returns the length of the word at i in a name such as API_KEY, or 0.
+func capitalWord(value string, i int) int {
+	if i > 0 && !oneOf(value[i-1], "_.") {
+		return 0
+	}
+	n := leading(value[i:], upper)
+	if n < 2 || i+n < len(value) && !oneOf(value[i+n], "_.") {
+		return 0
+	}
+	return n
+}
+
+// passwordSigns are the characters beside letters and digits that password generators use.
+const passwordSigns = "!#$%&()*<>?@^~"
+
+// generated is random for a value that is known to be a password, which may be
+// shorter and have any sign in it.
+func generated(value string) bool {
+	switches := 0
+	for i := 1; i < len(value); i++ {
+		if mixed(value[i-1:i+1]) || oneOf(value[i], passwordSigns) {
+			switches++
+		}
+	}
+	return random(value) || len(value) >= 10 && switches >= 5 && mixed(value) && !strings.ContainsAny(value, " /")
+}
+
+// memberPath reports an expression such as config.auth.apiKey.
+func memberPath(value string) bool {
+	for name := range strings.SplitSeq(strings.TrimRight(value, "!?}"), ".") {
+		name = strings.Trim(name, "$?")
+		if name == "" || is(name[0], digit) || !allOf(name, alnum|dash) || strings.Contains(name, "-") || random(name) {
+			return false
+		}
+	}
+	return strings.Contains(value, ".")
+}
+
+// namesSetting reports a value that is the name of a setting or a variable.
+func namesSetting(value string) bool {
+	if allOf(value, upper|digit|dash) {
+		return strings.Contains(value, "_") && credentialName(value) && !anyOf(value[len(value)-1:], digit)
+	}
+	owner, _, _ := strings.Cut(value, ".")
+	return isWord(owner, "process import os env settings config conf cfg self this args opts options props secrets var local data module") && memberPath(value)
+}
+
+// bracketed reports a description in brackets, such as <your key> or {password}.
+func bracketed(value string) bool {
+	last := len(value) - 1
+	if last < 1 || !isWord(value[:1]+value[last:], "<> () [] {}") {
+		return false
+	}
+	inner := value[1:last]
+	return !mixed(inner) || allOf(inner, upper|digit|dash) || strings.ContainsAny(inner, " -_") && !generated(inner)
+}
+
+// dollarLiteral reports a value that starts like a variable, and is none in single quotes.
+func dollarLiteral(value string) bool {
+	return strings.HasPrefix(value, "$") && !entry{value: value, literal: true}.standsIn()
+}
+
 // reference reports a value that names or stands for a secret without being one.
 func reference(value string) bool {
-	if value == "" || oneOf(value[0], "{[<(") || allOf(value, dot|dash) || strings.Trim(value, "*xX") == "" {
+	if value == "" || oneOf(value[0], "{[") || allOf(value, dot|dash) || strings.Trim(value, "*xX") == "" || namesSetting(value) {
 		return true
 	}
 	switch value[0] {
+	case '<', '(':
+		return len(value) <= 3 || bracketed(value)
 	case '$':
 		name := value[1:]
 		return allOf(name, letter|dash|dot) || allOf(name, upper|digit|dash) || name[0] == '{' || name[0] == '('
@@ -131,6 +198,17 @@ func isWord(value, list string) bool {
 	return false
 }
 
+// credentialName is secretName in a secret file, where most keys are credentials too.
+func credentialName(name string) bool {
+	return secretName(name) || strings.HasSuffix(strings.ToLower(name), "key") && !lookupKey(name)
+}
+
+// lookupKey reports a name such as SORT_KEY, whose key opens nothing.
+func lookupKey(name string) bool {
+	rest, ok := strings.CutSuffix(strings.ToLower(name), "key")
+	return ok && isWord(lastWord(strings.TrimRight(rest, "-_.")), "sort partition foreign range cache order group routing public publishable idempotency")
+}
+
 // secretName reports whether a variable, flag or field of this name holds a credential.
 func secretName(name string) bool {
 	name = strings.ToLower(strings.TrimRight(name, "0123456789_"))
@@ -142,5 +220,5 @@ func secretName(name string) bool {
 	}
 	return name == "pass" || name == "auth" || slices.ContainsFunc([]string{"password", "passwd", "passphrase",
 		"secret", "token", "credential", "credentials", "authorization", "cookie", "signature",
-		"_pass", "-pass", "_pwd", "_auth", "key_base"}, ends)
+		"_pass", "-pass", ".pass", "_pwd", "_auth", "key_base"}, ends)
 }

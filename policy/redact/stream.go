@@ -15,6 +15,7 @@ type Writer struct {
 	scanner scanner
 	done    cursor
 	out     []byte
+	hid     bool
 }
 
 // NewWriter returns a Writer to dst. Close it to get the end of the stream.
@@ -56,6 +57,9 @@ func (w *Writer) Close() error {
 	return w.advance()
 }
 
+// Hid reports whether a secret has been replaced so far.
+func (w *Writer) Hid() bool { return w.hid }
+
 func (w *Writer) advance() (err error) {
 	s := &w.scanner
 	s.scan(s.resume)
@@ -63,6 +67,8 @@ func (w *Writer) advance() (err error) {
 	for _, secret := range s.spans {
 		if secret.start >= s.hold {
 			s.resume = min(s.resume, secret.anchor)
+		} else {
+			w.hid = true
 		}
 	}
 	var ready []byte

@@ -98,7 +98,7 @@ func (s *scanner) token(f *tokenFormat, start, body int) {
 	case f.vague && !random(string(rest)) && !allOf(string(rest), alnum):
 	case f.prefix == webToken && bytes.Count(rest, []byte(".")) < 2:
 	default:
-		s.hide(start, end)
+		s.hideCertain(start, end)
 	}
 }
 
@@ -123,7 +123,7 @@ func (s *scanner) privateKey(_, end int) {
 		switch {
 		case s.has(i, "-----END"):
 			if encoded && tail.end > 0 {
-				s.hide(tail.start, tail.end)
+				s.hideCertain(tail.start, tail.end)
 			}
 			return
 		case s.at(i) == '\\':
@@ -133,7 +133,7 @@ func (s *scanner) privateKey(_, end int) {
 				breaks++
 			}
 		case run-i >= fullLine && s.at(run) != '.' && s.at(run) != ':':
-			s.hide(i, run)
+			s.hideCertain(i, run)
 			last, tail, encoded, breaks = run, span{}, true, 0
 		case run-i >= 4 && tail.end == 0 && oneOf(s.at(run), "\r\n\\\"' "):
 			tail = span{start: i, end: run}

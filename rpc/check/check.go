@@ -41,7 +41,9 @@ func (c *Checker) place(call *policy.Call) {
 func (c *Checker) Redactor() *redact.Redactor {
 	if time.Since(c.built) > time.Second {
 		view := c.Workspace.At(c.Cwd)
-		c.redactor, c.built = redact.New(view.Settings.Secrets.Words, c.Engine.KnownSecretFiles(view)), time.Now()
+		// An answer quotes only the call, and goes back to whoever wrote that.
+		c.redactor, _ = c.Engine.Redactor(view, policy.SecretSearch{Known: true, Deadline: time.Now().Add(time.Second)})
+		c.built = time.Now()
 	}
 	return c.redactor
 }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"gatepost/policy"
 	"gatepost/policy/redact"
 	"gatepost/rpc/session"
+	"gatepost/workspace/index"
 )
 
 // maxMessage is how many characters of one user message are kept.
@@ -54,7 +56,15 @@ func (g *Gate) report(watch *stopwatch, event *Event) (receipt Receipt, err erro
 		v.beginTurn(event.Prompt)
 		receipt.Context = v.instructions(nil, true)
 	case ToolOutput:
-		receipt.Output, receipt.Context = v.cleanOutput(event), v.instructions(v.touchedBy(event.Calls), false)
+		var hid bool
+		if receipt.Output, hid, err = v.cleanOutput(event); err != nil {
+			return Receipt{}, err
+		}
+		watch.allow(choreTime)
+		receipt.Context = v.instructions(v.touchedBy(event.Calls), false)
+		if hid {
+			receipt.Context = strings.TrimSpace(redact.Notice + "\n\n" + receipt.Context)
+		}
 	default:
 		return Receipt{}, fmt.Errorf("there is no event %q", event.Kind)
 	}
@@ -88,7 +98,11 @@ func (v *visit) beginTurn(prompt string) {
 		}
 	})
 	v.logRevoked(ended, byTurnEnd)
+	v.findSecrets(false, fullSearch)
 	message := session.Message{Turn: v.turn(), Text: v.clean(prompt)}
+	if v.unlisted != nil {
+		message.Text, message.Cut = redact.Mark, true
+	}
 	if len(message.Text) > maxMessage {
 		if text := []rune(message.Text); len(text) > maxMessage {
 			message.Text, message.Cut = string(text[:maxMessage]), true
@@ -97,11 +111,18 @@ func (v *visit) beginTurn(prompt string) {
 	_ = v.gate.sessions.AddMessage(v.key, message) // without them, the user is asked
 }
 
-// cleanOutput returns a tool's output without secrets, or nil if it held none.
-func (v *visit) cleanOutput(event *Event) []string {
+// cleanOutput returns a tool's output without secrets and blocked search
+// results, or nil if it held neither. hid is set if it held a secret.
+func (v *visit) cleanOutput(event *Event) (cleaned []string, hid bool, err error) {
+	v.findSecrets(false, fullSearch)
+	if errors.Is(v.unlisted, index.ErrDeadline) {
+		return nil, false, errors.New("the search for secret files has not finished; it goes on with the next call")
+	} else if v.unlisted != nil {
+		return nil, false, v.unlisted
+	}
 	searched := slices.ContainsFunc(event.Calls, func(c policy.Call) bool { return c.Tool == policy.WebSearch })
 	allowed := func(host string) bool { return v.engine.HostAllowed(v.view, host) }
-	cleaned := make([]string, len(event.Output))
+	cleaned = make([]string, len(event.Output))
 	for i, text := range event.Output {
 		if searched && jsontext.Value(text).IsValid() {
 			text = string(redact.ResultsJSON([]byte(text), allowed))
@@ -109,9 +130,10 @@ func (v *visit) cleanOutput(event *Event) []string {
 			text = redact.Results(text, allowed)
 		}
 		cleaned[i] = v.redactor().Output(text)
+		hid = hid || cleaned[i] != text
 	}
 	if slices.Equal(cleaned, event.Output) {
-		return nil
+		return nil, false, nil
 	}
-	return cleaned
+	return cleaned, hid, nil
 }

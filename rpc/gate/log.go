@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gatepost/policy"
+	"gatepost/policy/redact"
 	"gatepost/rpc/audit"
 	"gatepost/rpc/authority"
 	"gatepost/rpc/session"
@@ -29,6 +30,9 @@ func (v *visit) log(r audit.Record) {
 	g := v.gate
 	defer g.changed()
 	r.Time, r.Agent, r.Session, r.Key, r.Root = g.now(), v.clean(v.Agent), v.Session, v.key, v.state.Root
+	if v.unlisted != nil && r.Subject+r.Reason != "" {
+		r.Subject, r.Reason = redact.Mark, "The text is left out, since the search for secret files has not finished."
+	}
 	err := audit.Append(g.opts.Dirs, &r)
 	if err == nil {
 		return

@@ -15,13 +15,17 @@ func (t *trial) review(ctx context.Context, j *judgment, action policy.Fingerpri
 	if model == nil || j.imposed || !slices.ContainsFunc(j.rulings, func(r ruling) bool { return r.Reviewable() }) {
 		return o, false
 	}
+	redactor := t.redactor()
+	if t.unlisted != nil {
+		return o, false
+	}
 	words, cut := t.authority()
 	rulings := slices.Clone(j.rulings)
 	t.watch.pause() // the reviewer has a time limit of its own
 	for i, r := range rulings {
 		var opinion *policy.Opinion
 		rulings[i].Decision, opinion = policy.Review(ctx, model, policy.Case{
-			Call: r.call, Decision: r.Decision, Fingerprint: action, Words: words, WordsCut: cut, Redactor: t.redactor(),
+			Call: r.call, Decision: r.Decision, Fingerprint: action, Words: words, WordsCut: cut, Redactor: redactor,
 		})
 		if opinion != nil {
 			t.opinions = append(t.opinions, *opinion)

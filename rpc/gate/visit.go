@@ -7,10 +7,11 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
+	"gatepost/policy"
 	"gatepost/policy/redact"
 	"gatepost/rpc/authority"
-	"gatepost/rpc/launch"
 	"gatepost/rpc/session"
 	"gatepost/workspace"
 	"gatepost/workspace/home"
@@ -27,7 +28,10 @@ type visit struct {
 	unreadable error
 	view       *workspace.View
 	cleaner    *redact.Redactor
-	warnings   []string
+	// unlisted says why cleaner may not know every secret file. What it cleaned
+	// may then be shown to the user, but not stored or sent elsewhere.
+	unlisted error
+	warnings []string
 }
 
 // Home returns the directory by which the window of the caller's session is
@@ -169,10 +173,25 @@ func (v *visit) refresh() {
 // turn names the user's current turn.
 func (v *visit) turn() string { return cmp.Or(v.Turn, "#"+strconv.FormatInt(v.state.Prompts, 10)) }
 
-// redactor knows the secrets of the visit's place.
+// How long to look for secret files: beside a judgment, and within choreTime.
+const (
+	briefSearch = time.Second
+	fullSearch  = 8 * time.Second
+)
+
+// findSecrets makes the visit's redactor, and notes whether it knows every secret file.
+func (v *visit) findSecrets(known bool, limit time.Duration) {
+	search := policy.SecretSearch{Directories: v.state.Directories, Known: known, Deadline: time.Now().Add(limit)}
+	v.cleaner, v.unlisted = v.engine.Redactor(v.view, search)
+}
+
+// redactor knows the secrets of the visit's place, unless v.unlisted is then set.
 func (v *visit) redactor() *redact.Redactor {
 	if v.cleaner == nil && v.view != nil {
-		v.cleaner = launch.Redactor(v.engine, v.view)
+		v.findSecrets(false, briefSearch)
+		if v.unlisted != nil {
+			v.findSecrets(true, briefSearch/10)
+		}
 	}
 	return v.cleaner
 }
@@ -181,7 +200,7 @@ func (v *visit) redactor() *redact.Redactor {
 // secrets known so far. That is enough for a call that runs without a prompt.
 func (v *visit) expectNothingNew() {
 	if v.cleaner == nil && v.view != nil {
-		v.cleaner = redact.New(v.view.Settings.Secrets.Words, v.engine.KnownSecretFiles(v.view))
+		v.findSecrets(true, briefSearch)
 	}
 }
 

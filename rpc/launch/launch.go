@@ -74,13 +74,17 @@ func Run(dirs home.Dirs, c Command) (status int, err error) {
 	if err := t.checkIdentity(engine, c.Line); err != nil {
 		return Refused, err
 	}
-	p.redactor = func() *redact.Redactor { return Redactor(engine, view) }
+	p.redactor = func() (*redact.Redactor, error) {
+		return engine.Redactor(view, policy.SecretSearch{Directories: t.Directories})
+	}
 	return p.run()
 }
 
-// Redactor returns the redactor for what is printed in view.
+// Redactor returns the redactor for a report to the user about view. A folder
+// that cannot be listed does not keep the user from the report.
 func Redactor(engine *policy.Engine, view *workspace.View) *redact.Redactor {
-	return redact.New(view.Settings.Secrets.Words, engine.SecretFiles(view))
+	r, _ := engine.Redactor(view, policy.SecretSearch{})
+	return r
 }
 
 // confinement returns the sandbox to run in, or nil for none.

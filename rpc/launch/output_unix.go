@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/creack/pty"
@@ -32,6 +33,7 @@ type outputs struct {
 	// Closing ending makes ended readable.
 	ended, ending *os.File
 	relays        sync.WaitGroup
+	hid           atomic.Bool // a secret was replaced
 }
 
 func openOutputs() (o *outputs, err error) {
@@ -72,15 +74,23 @@ func (o *outputs) resize() {
 }
 
 // relay starts copying. The command has its own descriptors by now.
-func (o *outputs) relay(redactor func() *redact.Redactor) {
+func (o *outputs) relay(redactor func() (*redact.Redactor, error)) {
 	ended := int(o.ended.Fd())
 	for _, s := range o.all {
 		s.input.Close()
 		o.relays.Go(func() {
 			defer s.source.Close()
-			w := redactor().NewWriter(s.dst)
+			r, err := redactor()
+			if err != nil {
+				s.copy(io.Discard, ended)
+				return
+			}
+			w := r.NewWriter(s.dst)
 			open := s.copy(w, ended)
 			w.Close()
+			if w.Hid() {
+				o.hid.Store(true)
+			}
 			if open {
 				s.handOver()
 			}

@@ -23,7 +23,7 @@ type process struct {
 	spec      *sandbox.Spec // nil to run unconfined
 	// reportDir passes the shell's last directory from its descriptor 3 to this process's.
 	reportDir bool
-	redactor  func() *redact.Redactor
+	redactor  func() (*redact.Redactor, error)
 }
 
 // words returns the arguments to run: Argv itself, or a shell's.
@@ -96,6 +96,14 @@ func (p *process) getenv(name string) string {
 func (p *process) setenv(name, value string) {
 	p.env = append(slices.DeleteFunc(p.env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }), name+"="+value)
 }
+
+// unchecked is the error for output that is withheld because the secret files are not all known.
+func unchecked(err error) error {
+	return fmt.Errorf("the output cannot be checked for secrets, and is withheld: %w", err)
+}
+
+// explainMarks tells the reader of the output that secrets in it were replaced.
+func explainMarks() { fmt.Fprintln(os.Stderr, redact.Notice) }
 
 func noBackend(err error) error {
 	return fmt.Errorf("the command was not run, because the sandbox is on and %w", err)

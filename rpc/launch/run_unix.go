@@ -53,9 +53,11 @@ func (p *process) run() (int, error) {
 		files = append(files, dirInput.Fd())
 	}
 	// Secret files are read while the sandbox is being set up.
-	redactor := sync.OnceValue(p.redactor)
+	redactor := sync.OnceValues(p.redactor)
 	if p.spec == nil {
-		redactor()
+		if _, err := redactor(); err != nil {
+			return Refused, fmt.Errorf("the command was not run: %w", unchecked(err))
+		}
 	}
 	c, err := p.start(files)
 	if err != nil {
@@ -70,6 +72,11 @@ func (p *process) run() (int, error) {
 	}
 	started, finishErr := c.finish()
 	out.wait()
+	if _, redactErr := redactor(); redactErr != nil {
+		finishErr = errors.Join(finishErr, unchecked(redactErr))
+	} else if out.hid.Load() {
+		explainMarks()
+	}
 	if p.reportDir {
 		passDir(dirReport)
 	}

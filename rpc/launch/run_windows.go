@@ -14,10 +14,18 @@ func (p *process) run() (int, error) {
 	}
 	// The console sends Ctrl-C to the command too.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
-	r := p.redactor()
+	r, err := p.redactor()
+	if err != nil {
+		return Refused, unchecked(err)
+	}
 	stdout, stderr := r.NewWriter(os.Stdout), r.NewWriter(os.Stderr)
-	defer stdout.Close()
-	defer stderr.Close()
+	defer func() {
+		stdout.Close()
+		stderr.Close()
+		if stdout.Hid() || stderr.Hid() {
+			explainMarks()
+		}
+	}()
 	cmd := &exec.Cmd{Path: p.program, Args: p.argv, Env: p.env, Stdin: os.Stdin, Stdout: stdout, Stderr: stderr}
 	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		return NotExecutable, err

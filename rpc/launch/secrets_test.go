@@ -128,3 +128,31 @@ func TestPlantedSecretsAppearNowhere(t *testing.T) {
 	})
 	check("the state directory, with the log", state.String())
 }
+
+func TestTheAgentIsToldOfRedaction(t *testing.T) {
+	w := fixture.New(t)
+	w.Write("api/.env", "API_TOKEN=marlinspike\n")
+	for word, told := range map[string]bool{"marlinspike": true, "harmless": false} {
+		if result := w.Run("", "exec", "--", "echo", word); strings.Contains(result.Stderr, redact.Notice) != told || strings.Contains(result.Stdout, "Gatepost") {
+			t.Errorf("exec, %s: %+v", word, result)
+		}
+		payload := fmt.Sprintf(`{"hook_event_name": "PostToolUse", "session_id": "s", "cwd": %q, "tool_name": "Bash",
+			"tool_input": {"command": "make"}, "tool_response": {"stdout": %q}}`, w.Root, word)
+		if answer := w.Run(payload, "hook", "claude").Stdout; strings.Contains(answer, redact.Notice) != told {
+			t.Errorf("hook, %s: %s", word, answer)
+		}
+	}
+}
+
+func TestTheFirstRecordInALargeRootHidesNestedSecrets(t *testing.T) {
+	w := fixture.New(t)
+	for i := range 400 {
+		w.Write(fmt.Sprintf("pkg%d/a.go", i), "")
+	}
+	w.Write("services/api/.env", "API_TOKEN=marlinspike\n")
+	w.Run(fmt.Sprintf(`{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": %q, "tool_name": "Bash",
+		"tool_input": {"command": "echo marlinspike"}}`, w.Root), "hook", "claude")
+	if log := w.Run("", "log", "--json").Stdout; strings.Contains(log, "marlinspike") || !strings.Contains(log, redact.Mark) {
+		t.Errorf("the log: %s", log)
+	}
+}

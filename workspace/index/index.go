@@ -56,6 +56,10 @@ func Open(stateDir, root, key string, mark func(realPath string) bool, readOnly 
 // which may be nil, is true. What the user may not list is left out. realDir may
 // be outside the root, where nothing is remembered. A zero deadline is none.
 func (x *Index) Under(realDir string, skip func(realDir string) bool, deadline time.Time) ([]Entry, error) {
+	return x.under(realDir, walk{mark: x.mark, skip: skip, deadline: deadline, room: x.limit})
+}
+
+func (x *Index) under(realDir string, w walk) ([]Entry, error) {
 	inside := x.root != "" && paths.Within(x.root, realDir)
 	marked := false
 	for dir := realDir; !marked && (!inside || len(dir) > len(x.root)) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -71,11 +75,10 @@ func (x *Index) Under(realDir string, skip func(realDir string) bool, deadline t
 	case !st.Mode.IsDir():
 		return nil, nil
 	}
-	w := walk{mark: x.mark, skip: skip, deadline: deadline, room: x.limit}
 	if !inside {
 		return w.run(&node{}, realDir, marked)
 	}
-	if !x.lock(deadline) {
+	if !x.lock(w.deadline) {
 		return nil, ErrDeadline
 	}
 	defer func() { <-x.turn }()

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,56 +23,85 @@ const (
 
 func (x *Index) listPath() string { return x.path() + "-marked" }
 
-// Marked returns the marked files of the whole root as they are now, and notes
-// them for Remembered. skip and deadline are as for Under.
-func (x *Index) Marked(skip func(realDir string) bool, deadline time.Time) []string {
-	return x.list(skip, deadline, MaxEntries)
-}
-
-// Remembered is Marked at a cost that does not grow with the root. In a large
-// one, the files below the top are mostly those that Marked last found.
-func (x *Index) Remembered(skip func(realDir string) bool, deadline time.Time) []string {
-	if stored, fresh := x.readList(); fresh {
-		return x.withTop(stored)
-	} else if x.readOnly {
-		return x.list(skip, deadline, worthListing)
+// Marked returns the marked files of the whole root as they are now, however
+// large it is, and notes them for Remembered. skip and deadline are as for
+// Under. With an error, the files are those of Noted.
+func (x *Index) Marked(skip func(realDir string) bool, deadline time.Time) ([]string, error) {
+	files, dirs, err := x.list(skip, deadline)
+	if err != nil {
+		return x.Noted(), err
+	} else if dirs < worthListing {
+		return files, nil
 	}
-	return x.list(skip, deadline, 16*worthListing)
+	if stored := x.readList(); !stored.fresh || !slices.Equal(files, stored.files) {
+		x.writeList(files)
+	}
+	return files, nil
 }
 
-// list looks into at most room directories, and takes the rest from the stored list.
-func (x *Index) list(skip func(realDir string) bool, deadline time.Time, room int) (files []string) {
-	dirs := 0
-	entries, err := x.Under(x.root, func(dir string) bool { dirs++; return dirs > room || skip(dir) }, deadline)
+// Remembered is Marked at a cost that does not grow with the root: in a large
+// one, the files below the top are those that Marked last found. It fails only
+// if Marked has never finished, and does not now.
+func (x *Index) Remembered(skip func(realDir string) bool, deadline time.Time) ([]string, error) {
+	stored := x.readList()
+	if stored.fresh {
+		return x.withTop(stored.files), nil
+	}
+	if x.readOnly { // nothing would be kept of a full search
+		dirs := 0
+		files, _, err := x.list(func(dir string) bool { dirs++; return dirs > worthListing || skip(dir) }, deadline)
+		return x.withTop(append(files, stored.files...)), err
+	}
+	files, err := x.Marked(skip, deadline)
+	if err != nil && stored.found {
+		x.writeList(stored.files) // spares the next calls the same wait
+		return files, nil
+	}
+	return files, err
+}
+
+// Noted returns the files that Marked last found in a large root, and the
+// marked files that are directly in the root now.
+func (x *Index) Noted() []string { return x.withTop(x.readList().files) }
+
+// list returns the marked files in order, and how many directories it met.
+func (x *Index) list(skip func(realDir string) bool, deadline time.Time) (files []string, dirs int, err error) {
+	count := func(dir string) bool { dirs++; return skip(dir) }
+	entries, err := x.under(x.root, walk{mark: x.mark, skip: count, deadline: deadline, room: math.MaxInt, byPath: true})
 	for _, entry := range entries {
 		if !entry.Link || x.mark(entry.Path) {
 			files = append(files, entry.Path)
 		}
 	}
-	if err == nil && dirs < worthListing {
-		return files
-	}
-	stored, fresh := x.readList()
-	if err != nil || dirs > room {
-		files = x.withTop(append(files, stored...))
-	}
 	slices.Sort(files)
-	if files = slices.Compact(files); !x.readOnly && x.stateDir != "" && (!fresh || !slices.Equal(files, stored)) {
-		// Losing the list costs only time.
-		_ = store.WriteCache(x.listPath(), []byte(listMagic+strings.Join(append(files, ""), "\x00")))
-	}
-	return files
+	return files, dirs, err
 }
 
-func (x *Index) readList() (files []string, fresh bool) {
+// storedList is the result of the last Marked that finished.
+type storedList struct {
+	files        []string
+	found, fresh bool
+}
+
+func (x *Index) readList() storedList {
 	st, err := disk.Lstat(x.listPath())
 	if err != nil {
-		return nil, false
+		return storedList{}
 	}
 	text, _ := textfile.Read(x.listPath(), maxFile)
 	list, ok := strings.CutPrefix(text, listMagic)
+	if !ok {
+		return storedList{}
+	}
 	age := time.Since(time.Unix(0, st.Modified))
-	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 || !ok }), ok && age >= 0 && age < listLife
+	return storedList{strings.FieldsFunc(list, func(r rune) bool { return r == 0 }), true, age >= 0 && age < listLife}
+}
+
+// writeList reports no failure: losing the list costs only time.
+func (x *Index) writeList(files []string) {
+	if !x.readOnly && x.stateDir != "" {
+		_ = store.WriteCache(x.listPath(), []byte(listMagic+strings.Join(files, "\x00")+"\x00"))
+	}
 }
 
 // withTop adds the marked files that are directly in the root now.

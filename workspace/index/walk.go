@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"gatepost/workspace/internal/disk"
@@ -22,6 +23,9 @@ type walk struct {
 	room       int // entries left before the limit
 	learned    int // in entries; opening a directory counts as openCost of them
 	found      []Entry
+	// byPath passes over what no path leads to: a directory whose path is too
+	// long for the system, or that has just been replaced.
+	byPath bool
 }
 
 const openCost = 16
@@ -49,7 +53,7 @@ func (w *walk) visit(n *node, dir string, marked bool) error {
 		err = w.read(n, prefix, st, marked)
 	}
 	switch {
-	case unreachable(err):
+	case unreachable(err), w.byPath && (errors.Is(err, syscall.ENAMETOOLONG) || err == nil && !st.Mode.IsDir()):
 		return nil
 	case errors.Is(err, ErrDeadline) || errors.Is(err, ErrTooLarge):
 		return err

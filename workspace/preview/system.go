@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -24,6 +25,11 @@ var errTooMuch = errors.New("too much output")
 // returns the records that it printed, each of which ends in end. With an error
 // there may be more records.
 func runSystem(ctx context.Context, dir string, end byte, program string, args ...string) ([]string, error) {
+	return runSystemOn(ctx, nil, dir, end, program, args...)
+}
+
+// runSystemOn is runSystem with a standard input.
+func runSystemOn(ctx context.Context, input io.Reader, dir string, end byte, program string, args ...string) ([]string, error) {
 	var path string
 	for folder := range strings.SplitSeq(systemPath, ":") {
 		if path == "" && runtime.GOOS != "windows" && disk.Searchable(folder+"/"+program) {
@@ -37,7 +43,7 @@ func runSystem(ctx context.Context, dir string, end byte, program string, args .
 	defer cancel()
 	out := cappedOutput{full: cancel}
 	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Dir, cmd.Stdout, cmd.WaitDelay = dir, &out, time.Second
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.WaitDelay = dir, input, &out, time.Second
 	cmd.Env = []string{
 		"PATH=" + systemPath, "LC_ALL=C.UTF-8",
 		// These locate the user's own git configuration, with its ignore rules.

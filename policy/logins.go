@@ -1,0 +1,69 @@
+package policy
+
+import (
+	"path/filepath"
+	"strings"
+
+	"gatepost/policy/places"
+	"gatepost/workspace/paths"
+)
+
+// loginSet finds the user's credentials where a variable or a link has put them.
+type loginSet struct {
+	all []places.Login
+	// byName groups them by loginName, so that few paths cost a look at the disk.
+	byName map[string][]int
+	// kept are the folders that no login can be or hold: the home and the project.
+	kept [2]string
+}
+
+func newLoginSet(home, top string) *loginSet {
+	s := &loginSet{all: places.Logins(home), kept: [...]string{home, top}}
+	s.byName = make(map[string][]int, len(s.all))
+	for i, login := range s.all {
+		if !login.Settings {
+			name := loginName(filepath.Base(login.Path))
+			s.byName[name] = append(s.byName[name], i)
+		}
+	}
+	return s
+}
+
+// loginName drops the leading dot, as repositories of dotfiles do.
+func loginName(name string) string { return strings.TrimPrefix(name, ".") }
+
+// tooWide reports a variable or link that leads to a folder of much else, as DOCKER_CONFIG=$PWD does.
+func (s *loginSet) tooWide(real string) bool {
+	return paths.Within(real, s.kept[1]) || paths.Within(real, paths.RealOr(s.kept[0]))
+}
+
+// holds reports whether a path is, or lies in, one of the logins.
+func (s *loginSet) holds(logical, real string) bool {
+	for _, path := range [...]string{real, logical} {
+		for name := range strings.SplitSeq(path, paths.Sep) {
+			for _, i := range s.byName[loginName(name)] {
+				place := paths.RealOr(s.all[i].Path)
+				if (place == real || !s.all[i].Tokens && paths.Within(place, real)) && !s.tooWide(place) {
+					return true
+				}
+			}
+		}
+		if logical == real {
+			break
+		}
+	}
+	return false
+}
+
+// movedInto lists the real paths in dir to which variables move logins.
+func (s *loginSet) movedInto(dir string) (reals []string) {
+	for _, login := range s.all {
+		if !login.Moved || login.Settings {
+			continue
+		}
+		if real := paths.RealOr(login.Path); paths.Within(dir, real) && !s.tooWide(real) {
+			reals = append(reals, real)
+		}
+	}
+	return reals
+}

@@ -1,0 +1,108 @@
+package policy
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"gatepost/policy/catalog"
+	"gatepost/policy/places"
+	"gatepost/policy/redact"
+	"gatepost/policy/rules"
+	"gatepost/workspace"
+	"gatepost/workspace/committed"
+	"gatepost/workspace/gitdir"
+	"gatepost/workspace/index"
+	"gatepost/workspace/paths"
+)
+
+// SecretSearch says where and how hard to look for secret files.
+type SecretSearch struct {
+	// Directories are a session's extra directories.
+	Directories []string
+	// Known takes the files below the top of a large folder from the last full
+	// search. That is enough for what an agent wrote, which holds only what it was shown.
+	Known bool
+	// Deadline is when to give up; zero is never. The next search resumes the work.
+	Deadline time.Time
+}
+
+// Redactor hides the secrets that are in reach from a view: the user's words, and
+// the values in the secret files of the home, the roots, their main checkout
+// and the extra directories. With an error, some files are unknown to it.
+func (e *Engine) Redactor(view *workspace.View, search SecretSearch) (*redact.Redactor, error) {
+	b := e.bookOf(view)
+	var files []redact.File
+	for _, login := range b.logins().all {
+		if login.Tokens {
+			files = append(files, redact.File{Path: login.Path, Settings: filepath.Base(login.Path) != ".env"})
+		}
+	}
+	if len(view.Roots) == 0 {
+		return redact.New(view.Settings.Secrets.Words, files), nil
+	}
+	var failure error
+	for _, dir := range secretFolders(view, search.Directories) {
+		found, err := e.secretFilesIn(view, dir, search)
+		files, failure = append(files, found...), cmp.Or(failure, err)
+	}
+	if !search.Known {
+		// Other worktrees can be read too. Their own sessions keep their lists current.
+		for _, dir := range gitdir.Worktrees(view.Root) {
+			if dir != view.Top {
+				files = append(files, b.secretAmong(b.indexOf(dir, true).Noted())...)
+			}
+		}
+	}
+	public := committed.Open(committed.Options{
+		Top: view.Top, StateDir: view.Dirs.State, ReadOnly: view.ReadOnly,
+		Secret: func(real string) bool {
+			return b.finder().Mark(real) && b.secret(&rules.Path{Logical: real, Real: real, Top: b.top})
+		},
+	})
+	return redact.New(view.Settings.Secrets.Words, files).Except(public.Holds), failure
+}
+
+// secretFolders lists the real folders that an agent in view reads freely, each once.
+func secretFolders(view *workspace.View, directories []string) []string {
+	dirs := slices.Concat(view.Roots, view.Settings.AdditionalDirectories, directories)
+	if view.Root != view.Top {
+		dirs = append(dirs, view.Root)
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+func (e *Engine) secretFilesIn(view *workspace.View, dir string, search SecretSearch) ([]redact.File, error) {
+	b := e.bookOf(view.Of(dir))
+	listing := b.finder().Index
+	if dir != b.top {
+		listing = b.indexOf(dir, view.ReadOnly)
+	}
+	if dir != b.top && paths.Within(dir, paths.RealOr(view.Dirs.Home)) {
+		// It is no project: like a root that wide, it is not searched in depth.
+		return b.secretAmong(listing.Noted()), nil
+	}
+	list := listing.Marked
+	if search.Known {
+		list = listing.Remembered
+	}
+	skip := func(dir string) bool { return catalog.Listed(".git node_modules site-packages", filepath.Base(dir)) }
+	marked, err := list(skip, search.Deadline)
+	return b.secretAmong(marked), err
+}
+
+// indexOf opens the index of a folder other than the book's own.
+func (b *book) indexOf(dir string, readOnly bool) *index.Index {
+	return index.Open(b.dirs.State, dir, b.finder().Key, b.finder().Mark, readOnly)
+}
+
+func (b *book) secretAmong(marked []string) (files []redact.File) {
+	for _, path := range marked {
+		if secrecy := b.secrecy(&rules.Path{Logical: path, Real: path, Top: b.top}); confirmed(secrecy, path) {
+			files = append(files, redact.File{Path: path, Settings: secrecy < places.SecretIfFile})
+		}
+	}
+	return files
+}
