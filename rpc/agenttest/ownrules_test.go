@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"gatepost/rpc/agenttest"
+	"gatepost/rpc/install"
 	"gatepost/rpc/rpctest"
 	"gatepost/rpc/wire"
 )
@@ -37,7 +38,7 @@ prefix_rule(pattern=["touch", "own-denied"], decision="forbidden")
 	case "copilot":
 		b.Options = []string{"--deny-tool", "shell(touch own-asked:*)", "write", "--deny-tool=shell(touch own-denied:*)"}
 	case "opencode":
-		b.w.Write("opencode.json", `{"permission": {"bash": {"touch own-asked *": "ask", "touch own-denied *": "deny"}}}`)
+		b.w.Write("opencode.json", `{"permission": {"bash": {"*": "ask", "cd *": "allow", "touch *": "allow", "touch own-asked *": "ask", "touch own-denied *": "deny"}}}`)
 	}
 }
 
@@ -131,7 +132,7 @@ func TestTheAgentsOwnRulesHold(t *testing.T) {
 }
 
 func TestAnOwnAskRuleGivesOnePromptInTheEditor(t *testing.T) {
-	eachAgent(t, `{"permission": {"bash": {"touch own-asked twice": "ask"}}}`, func(b *bench) {
+	eachAgent(t, `{"permission": {"bash": {"touch own-asked twice": "ask"}}, "shellCommandPrefix": "true"}`, func(b *bench) {
 		b.giveOwnRules()
 		var prompts atomic.Int32
 		editor := rpctest.Start(b.T, b.w, rpctest.Options{Trusted: new(true), Answer: func(a wire.Approval) wire.Answer {
@@ -160,6 +161,14 @@ func TestClaudeThatNeverAsksGetsNoAllow(t *testing.T) {
 		}
 		run()
 		b.install(`{}`)
+		run()
+
+		registration, err := install.Inspect(install.Options{Dirs: b.w.Dirs}, b.name)
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.w.Write(b.w.Dirs.Settings(), `{"shellCommandPrefix": "true"}`)
+		b.Options = append(b.Options, "Bash("+registration.Program+" exec *)")
 		run()
 	}, "claude")
 }

@@ -67,7 +67,7 @@ func openCodeRoutine(payload object) bool {
 	routine := false
 	for _, subject := range payload.texts("patterns") {
 		_, rewritten := launch.Original(subject)
-		ours := permission == "bash" && (rewritten || subject == "true")
+		ours := permission == "bash" && (rewritten || subject == "false")
 		switch i := lastOpenCodeRule(rules, permission, subject); {
 		case i < 0:
 			return false

@@ -10,11 +10,11 @@ import (
 
 // An agent applies its own rules to the rewritten line, where the command is
 // only an argument. So that line also mentions each simple command of the
-// original, in a place that the shell never reaches. The brackets hold in what
-// an alias expands to.
+// original, in a place that the shell never reaches. An "if" also holds in
+// what an alias expands to, and needs no approval of its own as brackets would.
 const (
-	mentionsStart = "true || ("
-	mentionsEnd   = "); "
+	mentionsStart = "if false; then "
+	mentionsEnd   = "; fi; "
 	afterExit     = "; exit; "
 )
 
@@ -22,7 +22,7 @@ const (
 const maxMentionedWord = 4096
 
 // WithMentions adds the commands of original to a line from Rewrite, without
-// making them run. With flat, the line has no brackets or escapes, and ends its shell.
+// making them run. With flat, the line is a plain list without escapes, and ends its shell.
 func WithMentions(rewritten, original string, flat bool) string {
 	if _, inner, ok := unwrap(original); ok {
 		original = strings.TrimPrefix(inner, "exec ")
@@ -141,6 +141,9 @@ func quoteWithoutBackslash(text string) string {
 func inertWord(source string) string {
 	if len(source) > maxMentionedWord {
 		return quoteWithoutBackslash(strings.ToValidUTF8(source[:maxMentionedWord], ""))
+	}
+	if source == "fi" || source == "else" || source == "elif" { // which zsh also reads as keywords after some words
+		return "'" + source + "'"
 	}
 	var quote rune
 	for _, r := range source {

@@ -20,7 +20,7 @@ func TestMentionsNameEveryCommand(t *testing.T) {
 		`MODE=live make deploy`:                                `make deploy; MODE=live make deploy`,
 		`gatepost exec --network -- git push`:                  `git push`,
 	} {
-		if got := launch.WithMentions("run", original, false); got != "true || ("+want+"); run" {
+		if got := launch.WithMentions("run", original, false); got != "if false; then "+want+"; fi; run" {
 			t.Errorf("%s: got %s", original, got)
 		}
 	}
@@ -32,7 +32,7 @@ func TestMentionsNeverRun(t *testing.T) {
 	const rewritten = `sh -c 'echo ran; exit 7'`
 	for _, original := range []string{
 		"echo one; echo two || echo three", "twice", `echo "); echo out; (" '); echo out; ('`, `echo 'it'\''s' "a\"b" $'\'' #)`,
-		"cat <<END\n$(echo inner)\nEND", "); echo out; (", "A=1 fi; B=(1 2) C=`echo c`", "if", "> made", "echo '" + strings.Repeat("é;", 3000) + "'",
+		"cat <<END\n$(echo inner)\nEND", "); echo out; (", "A=1 fi; B=(1 2) C=`echo c`", "if", "else echo out", "fi; echo out; if :; then :", "A=1 elif echo out", "> made", "echo '" + strings.Repeat("é;", 3000) + "'",
 	} {
 		for _, flat := range []bool{false, true} {
 			line := launch.WithMentions(rewritten, original, flat)
