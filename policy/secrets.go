@@ -2,7 +2,6 @@ package policy
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"gatepost/policy/rules"
 	"gatepost/workspace"
 	"gatepost/workspace/paths"
+	"gatepost/workspace/textfile"
 )
 
 // secrecy is what the names of a path, and the user's settings, say about it.
@@ -66,8 +66,12 @@ func confirmed(secrecy places.Secrecy, real string) bool {
 	case places.SecretIfGenerated:
 		return evidence == redact.Generated
 	case places.SecretIfCredential:
-		// A program is binary too, and may be called "login".
-		return evidence >= redact.Credential || err != nil && !errors.Is(err, fs.ErrPermission) && info.Mode()&0o111 == 0
+		if errors.Is(err, textfile.ErrTooLarge) {
+			// Other large files are data; a browser's recording has its cookies.
+			return strings.EqualFold(filepath.Ext(real), ".har")
+		}
+		// A binary file may be a key, unless it is a program.
+		return evidence >= redact.Credential || err != nil && info.Mode()&0o111 == 0
 	default:
 		return evidence != redact.Harmless || err != nil || info.Size() == 0
 	}

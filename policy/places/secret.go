@@ -63,7 +63,8 @@ type folderKinds uint8
 const (
 	inSecrets  folderKinds = 1 << iota // it holds secrets
 	inPrivate                          // it may hold some
-	inWording                          // it holds translations or pipelines, which speak of secrets
+	inWording                          // it holds translations, which speak of passwords
+	inSamples                          // it holds data for tests and examples
 	inSettings                         // it holds configuration
 )
 
@@ -73,8 +74,10 @@ func folderKind(name string) folderKinds {
 		return inSecrets
 	case ".envs", ".auth", ".keys", ".tokens", "creds", "secret", "wireguard", ".kamal", ".chef", ".dbt", ".snowflake", ".dbeaver":
 		return inPrivate
-	case "locale", "locales", "_locales", "i18n", "l10n", "lang", "langs", "languages", "translations", "messages", "workflows":
+	case "locale", "locales", "_locales", "i18n", "l10n", "lang", "langs", "languages", "translations", "messages":
 		return inWording
+	case "fixtures", "__fixtures__", "testdata", "mocks", "__mocks__", "examples", "samples", "workflows":
+		return inSamples
 	case "group_vars", "host_vars", "inventory", "keys", "certs":
 		return inSettings
 	}
@@ -143,22 +146,24 @@ func secretName(name string, folders folderKinds) Secrecy {
 	if known := knownName(name, stem, ending); known != NotSecret || !isData(name) {
 		return known
 	}
-	says, hints, excused := nameWords(stem)
+	words := nameWords(stem)
 	switch {
-	case excused:
+	case words&excuses != 0:
 		return NotSecret
 	case ending == "env" || strings.HasPrefix(name, ".env-") || strings.HasPrefix(name, ".env_") || name == "credentials" && folders&inSecrets != 0:
 		return IsSecret
-	case folders&inWording != 0 && folders&inSecrets == 0 && (says || hints):
+	case folders&inWording != 0 && folders&inSecrets == 0 && strings.Contains(stem, "password"):
 		return SecretIfGenerated
-	case says || folders&inSecrets != 0:
+	case words&saysSecret != 0 || folders&inSecrets != 0:
 		return secretByEnding(ending)
 	case ending == "json" && strings.HasPrefix(stem, "service-account"):
 		return SecretUnlessHarmless
-	case hints:
-		return SecretIfCredential
+	case words == 0:
+		return NotSecret
+	case folders&(inWording|inSamples) != 0, words == saysTopic && catalog.Listed("yml yaml xml conf", ending):
+		return SecretIfGenerated
 	}
-	return NotSecret
+	return SecretIfCredential
 }
 
 // secretByEnding judges a data file whose name or folder says that it holds secrets.
@@ -215,26 +220,46 @@ func isSSHKey(stem string) bool {
 	return isID && catalog.Listed("rsa dsa ecdsa ed25519", kind) || wild.Match("ssh_host_*_key", stem)
 }
 
-// nameWords reports whether a word of a file's name says that it holds secrets,
-// whether one hints at it, and whether another says that it is only about them.
-func nameWords(stem string) (says, hints, excused bool) {
-	for piece := range strings.FieldsFuncSeq(stem, func(r rune) bool { return r == '-' || r == '_' || r == '.' || r == ' ' }) {
-		switch piece {
-		case "secret", "secrets", "credential", "credentials", "password", "passwords":
-			says = true
-		case "creds", "cred", "pass", "passwd", "passphrase", "pw", "pwd", "auth", "oauth", "oauth2", "pat", "jwt", "jwks", "keystore", "keyfile", "keypair", "signing",
-			"private", "vault", "cookie", "cookies", "cookiejar", "login", "logins", "session", "storagestate", "adminsdk", "serviceaccount", "account", "sa",
-			"gcp", "gcloud", "kubeconfig", "env", "environment", "mnemonic", "wallet", "htpasswd", "netrc", "pgpass", "npmrc", "connections", "connectionstrings":
-			hints = true
-		case "example", "sample", "template", "schema", "scan", "scanning", "baseline", "reset", "forgot", "policy", "readme", "package", "tsconfig":
-			excused = true
-		default: // also the end of a name in camel case
-			piece = strings.TrimSuffix(piece, "s")
-			hints = hints || strings.HasSuffix(piece, "key") || strings.HasSuffix(piece, "token") || strings.HasSuffix(piece, "secret") ||
-				strings.HasSuffix(piece, "credential") || strings.HasSuffix(piece, "password")
+// wordKinds says what the words of a file's name suggest about it.
+type wordKinds uint8
+
+const (
+	saysSecret wordKinds = 1 << iota // it holds secrets
+	saysKey                          // it may hold a key or a login
+	saysTopic                        // its subject is near to those
+	excuses                          // it is only about secrets
+)
+
+func nameWords(stem string) (words wordKinds) {
+	for word := range strings.FieldsFuncSeq(stem, func(r rune) bool { return r == '-' || r == '_' || r == '.' || r == ' ' }) {
+		words |= wordKind(word)
+	}
+	if strings.HasSuffix(stem, "storage-state") || strings.HasSuffix(stem, "storage_state") {
+		words |= saysKey
+	}
+	return words
+}
+
+func wordKind(word string) wordKinds {
+	switch word {
+	case "secret", "secrets", "credential", "credentials", "password", "passwords":
+		return saysSecret
+	case "creds", "cred", "pass", "passphrase", "pw", "pwd", "pat", "jwks", "keystore", "keyfile", "keypair", "cookies", "cookiejar", "logins",
+		"storagestate", "adminsdk", "kubeconfig", "env", "mnemonic", "htpasswd", "netrc", "pgpass", "npmrc", "connectionstrings":
+		return saysKey
+	case "auth", "oauth", "oauth2", "jwt", "signing", "private", "vault", "cookie", "login", "passwd", "session", "serviceaccount", "account", "accounts",
+		"sa", "gcp", "gcloud", "environment", "wallet", "connections":
+		return saysTopic
+	case "example", "sample", "template", "schema", "scan", "scanning", "baseline", "reset", "forgot", "policy", "readme", "package", "tsconfig":
+		return excuses
+	}
+	// These also end a name in camel case.
+	for _, end := range [...]string{"key", "token", "secret", "credential", "password"} {
+		if strings.HasSuffix(strings.TrimSuffix(word, "s"), end) {
+			return saysKey
 		}
 	}
-	return says, hints || strings.HasSuffix(stem, "storage-state") || strings.HasSuffix(stem, "storage_state"), excused
+	return 0
 }
 
 // InStore reports whether a directory is, or lies in, a folder of credentials.

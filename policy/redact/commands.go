@@ -22,14 +22,18 @@ type secretCommand struct {
 	named bool
 	// piped is set if what echo or printf pipes into the command is secret.
 	piped bool
+	// once is set if the rest of the line may be another program's, with flags of its own.
+	once bool
 }
 
 var secretCommands = [...]secretCommand{
-	{text: "mysql", flags: "-p", attached: true},
+	{text: "mysql", flags: "-p", attached: true, once: true},
 	{text: "mariadb", flags: "-p", attached: true},
 	{text: "7z ", flags: "-p", attached: true},
-	{text: "sshpass ", flags: "-p"},
-	{text: " login ", flags: "-p", piped: true},
+	{text: "sshpass ", flags: "-p", once: true},
+	{text: " login ", flags: "-p", once: true},
+	{text: "--password-stdin", piped: true},
+	{text: "--with-token", piped: true},
 	{text: "redis-cli ", flags: "-a --pass", named: true},
 	{text: "valkey-cli ", flags: "-a --pass", named: true},
 	{text: "mongosh ", flags: "-p"},
@@ -111,8 +115,11 @@ func (s *scanner) command(c *secretCommand, start, end int) {
 	if c.piped {
 		s.pipedValue(start)
 	}
-	operands, valueNext := 0, false
+	operands, valueNext, found := 0, false, len(s.spans)
 	for _, word := range s.arguments(end - 1) {
+		if c.once && len(s.spans) > found {
+			return
+		}
 		text := strings.TrimRight(string(s.text[word.start:word.end]), `"'`)
 		name, _, assigned := strings.Cut(text, "=")
 		isFlag, isValue := strings.HasPrefix(text, "-"), valueNext

@@ -63,7 +63,7 @@ var hiddenFromPeople = []string{
 	"printf %s «swordfish» | docker login -u me --password-stdin",
 	"aws configure set aws_secret_access_key «swordfish» --profile work",
 	"npm config set //example.com/:_authToken «swordfish»",
-	"redis-cli -h cache -a «swordfish» ping", "redis-cli AUTH «swordfish»", "mongosh -u me -p «swordfish»",
+	"redis-cli -h cache -a «swordfish» ping", "sshpass -p «swordfish» ssh host mkdir -p build", "redis-cli AUTH «swordfish»", "mongosh -u me -p «swordfish»",
 	"kubectl create secret generic db --from-literal=«url=swordfish» -n shop",
 	"fly secrets set MAILER=«swordfish» OTHER='«sword fish»'", "dotnet user-secrets set Mailer «swordfish»",
 	"az keyvault secret set --name db --value «swordfish»", "vault login «swordfish»",
@@ -84,7 +84,7 @@ var hiddenNowhere = []string{
 	"secret: Deno.env.S3_V4_B2_SECRET!", "token = DEFAULT_SERVICE_accessToken_NAME", "SORT_KEY=address_line2",
 	`TOKEN="<your-token>" postgres://app:<password>@db`, "%s:%s@tcp(%s)/%s", "TOKEN=(a1 b2)",
 	"aws configure set region eu-west-1", "git config user.name me", "redis-cli -n 2 ping", "gh secret set DEPLOY --body \"$VALUE\"",
-	"gh secret set DEPLOY --body \"$(reboot)\"", "cat key.txt | gh secret set DEPLOY", "docker run --name mongo -p 27017:27017 mongo",
+	"gh secret set DEPLOY --body \"$(reboot)\"", "echo reboot | ssh host login bash", "cat key.txt | gh secret set DEPLOY", "docker run --name mongo -p 27017:27017 mongo",
 	"Password: ", "the bearer of news", "mkdir -p build", "docker run -u 1000:1000 image", "mysql -p app",
 }
 
