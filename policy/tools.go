@@ -119,10 +119,12 @@ func (j *judge) analyseFile(step *program.Step, path word.Word) {
 	case Edit:
 		// An edit that fails tells whether the file holds its old text.
 		step.Touch(path, effect.Effect{Op: effect.Read})
-		real := step.Touch(path, effect.Effect{Op: effect.Write})
+		var removed, added strings.Builder
 		for _, edit := range in.Edits {
-			step.Edits(real, edit.Old, edit.New)
+			removed.WriteString(edit.Old + "\n")
+			added.WriteString(edit.New + "\n")
 		}
+		step.Edits(path, removed.String(), added.String())
 	default:
 		real := step.Touch(path, effect.Effect{Op: effect.Write, Content: in.Content})
 		if in.Content != nil {

@@ -54,35 +54,37 @@ func (r Role) TakesRest() bool { return r == Command || r == Module || r == Bin 
 
 // table is one TOML table of an entry.
 type table struct {
-	Like     string            `toml:"like"`
-	Does     string            `toml:"does"`
-	Why      string            `toml:"why"`
-	Preset   string            `toml:"preset"`
-	Operands *string           `toml:"operands"`
-	Default  *string           `toml:"default"`
-	Switches string            `toml:"switches"`
-	Options  map[string]string `toml:"options"`
-	Optional map[string]string `toml:"optional"`
-	AnyFlag  *bool             `toml:"anyFlag"`
-	Style    string            `toml:"style"`
-	Stop     *bool             `toml:"stop"`
-	Global   *bool             `toml:"global"`
-	Commands map[string]string `toml:"commands"`
-	Aliases  map[string]string `toml:"aliases"`
-	When     []variant         `toml:"when"`
-	Tasks    string            `toml:"tasks"`
-	Tests    *bool             `toml:"tests"`
-	Handler  string            `toml:"handler"`
-	Help     string            `toml:"help"`
-	Version  string            `toml:"version"`
-	LateHelp *bool             `toml:"lateHelp"`
-	HelpActs *bool             `toml:"helpActs"`
+	Like      string            `toml:"like"`
+	Does      string            `toml:"does"`
+	Why       string            `toml:"why"`
+	Preset    string            `toml:"preset"`
+	Operands  *string           `toml:"operands"`
+	Default   *string           `toml:"default"`
+	Switches  string            `toml:"switches"`
+	Options   map[string]string `toml:"options"`
+	Optional  map[string]string `toml:"optional"`
+	AnyFlag   *bool             `toml:"anyFlag"`
+	Style     string            `toml:"style"`
+	Stop      *bool             `toml:"stop"`
+	Global    *bool             `toml:"global"`
+	Commands  map[string]string `toml:"commands"`
+	Aliases   map[string]string `toml:"aliases"`
+	When      []variant         `toml:"when"`
+	Tasks     string            `toml:"tasks"`
+	Tests     *bool             `toml:"tests"`
+	Handler   string            `toml:"handler"`
+	Help      string            `toml:"helpArgs"`
+	Version   string            `toml:"versionArgs"`
+	LateHelp  *bool             `toml:"lateHelp"`
+	HelpLoads *bool             `toml:"helpLoads"`
+	HelpActs  *bool             `toml:"helpActs"`
 }
 
 // variant is what changes under certain flags or operands.
 type variant struct {
 	Flags    string  `toml:"flags"`
 	Unless   string  `toml:"unless"`
+	Only     string  `toml:"only"`
 	Count    int     `toml:"count"`
 	Bare     bool    `toml:"bare"`
 	Match    string  `toml:"match"`
@@ -139,7 +141,8 @@ type Entry struct {
 	// help and version list the arguments that ask for them, besides --help and --version.
 	help, version string
 	lateHelp      bool // a help flag also counts after operands
-	helpActs      bool // asking for help does not keep it from acting or loading the project's code
+	helpActs      bool // asking for help does not keep it from acting
+	helpLoads     bool // it loads the project's code to answer
 
 	// sources are the tables below which subcommands are looked for.
 	sources  []source
@@ -164,6 +167,7 @@ func (e *Entry) apply(t *table) error {
 	override(&e.help, t.Help)
 	override(&e.version, t.Version)
 	assign(&e.lateHelp, t.LateHelp)
+	assign(&e.helpLoads, t.HelpLoads)
 	assign(&e.helpActs, t.HelpActs)
 	if t.Operands != nil {
 		e.operands, e.variadic = parseRoles(*t.Operands)
@@ -190,7 +194,7 @@ func (e *Entry) apply(t *table) error {
 	for role, names := range t.Options {
 		e.addFlags(names, flag{Role(role), anyValue})
 	}
-	e.inert = e.anyFlag && !slices.ContainsFunc(e.when, func(v variant) bool { return v.Flags != "" })
+	e.inert = e.anyFlag && !slices.ContainsFunc(e.when, func(v variant) bool { return v.Flags != "" || v.Only != "" })
 	for _, f := range e.flags {
 		if e.inert = e.inert && f.role == Text; !e.inert {
 			break

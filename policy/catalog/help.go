@@ -66,6 +66,14 @@ func (u *Use) takesLateHelp(before []word.Word) bool {
 		!slices.ContainsFunc(before, func(w word.Word) bool { return !w.Known() })
 }
 
+// helpAction is what answering a request for help amounts to.
+func (u *Use) helpAction() Action {
+	if u.anyLevel(func(e *Entry) bool { return e.helpLoads }) {
+		return Action{Kind: effect.ProjectCheck, Why: "loads the project's code to answer"}
+	}
+	return Action{Kind: effect.Reads}
+}
+
 // anyLevel reports whether the entry or one of its parents passes a test.
 func (e *Entry) anyLevel(test func(*Entry) bool) bool {
 	return e != nil && (test(e) || e.parent.anyLevel(test))

@@ -99,7 +99,7 @@ func (e *Entry) Read(u *Use, args []word.Word) {
 		case flags && w.Is("--"):
 			u.Dashes = len(u.Operands)
 		case flags && u.asksHelp(args, i):
-			u.Help, u.Actions = true, append(u.Actions, Action{Kind: effect.Reads})
+			u.Help, u.Actions = true, append(u.Actions, u.helpAction())
 			return
 		case flags && i == len(args)-1 && u.addsNothing(w):
 		case flags && len(w.Text) > 1 && w.Text[0] == '-':

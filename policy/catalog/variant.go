@@ -97,6 +97,8 @@ func (u *Use) bind(roles []Role, variadic int, implied string) {
 func (u *Use) holds(v *variant) (may, surely bool) {
 	if v.Flags != "" && !u.Has(v.Flags) || v.Unless != "" && u.Has(v.Unless) || len(u.Operands) < v.Count || v.Bare && len(u.Operands) > 0 {
 		return false, false
+	} else if v.Only != "" && !u.Only(v.Only) {
+		return false, false
 	} else if v.Match == "" && v.Except == "" {
 		return true, true
 	}

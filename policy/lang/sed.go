@@ -133,7 +133,7 @@ func (s *sedReader) substitute(lines int) {
 	s.Prints = s.Prints || strings.Contains(rest[:len(rest)-len(s.text)], "p")
 	if replacement != "" {
 		s.blanked = 0
-	} else if slices.Contains([]string{".*", "^.*", ".*$", "^.*$"}, pattern) {
+	} else if slices.Contains([]string{".*", "^.*", ".*$", "^.*$", ".+", "^.+$"}, pattern) {
 		s.blank(lines)
 	}
 }

@@ -107,6 +107,13 @@ func fitsIn(real string, lines int) bool {
 	return err == nil && strings.Count(strings.TrimRight(text, "\r\n"), "\n") < lines
 }
 
+// holdsOnly reports whether a file holds nothing but a text, blanks aside.
+func holdsOnly(real, text string) bool {
+	// UTF-16 and CRLF can each double the size.
+	old, err := textfile.Read(real, 4*int64(len(text))+64)
+	return err == nil && slices.Equal(strings.Fields(old), strings.Fields(text))
+}
+
 // creates notes a patch that adds a file in place of one that holds other, unsaved text.
 func (s *Step) creates(name word.Word, real, text string) {
 	if s.Trace.Removed(real) || !s.unsaved(real) {

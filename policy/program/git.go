@@ -54,6 +54,12 @@ func (s *Step) git() {
 		if u.Has("-p --patch") && len(u.Names) > 1 && u.Names[1] == "show" {
 			s.pathspecs(nil, effect.Read, effect.Reach{Git: effect.GitTracked})
 		}
+	case "status":
+		s.gitStatus()
+	case "rerere":
+		if len(u.Names) > 1 && u.Names[1] == "diff" {
+			s.pathspecs(nil, effect.Read, effect.Reach{Git: effect.GitChanged})
+		}
 	case "grep":
 		s.gitGrep()
 	case "add", "commit":
@@ -61,7 +67,9 @@ func (s *Step) git() {
 	case "checkout", "restore", "rm", "clean":
 		s.gitDiscard(name)
 	case "mv":
-		s.transfer("mv")
+		if !u.Has("-n --dry-run") {
+			s.transfer("mv")
+		}
 	case "apply", "am":
 		s.gitApply()
 	case "push", "fetch":
@@ -69,7 +77,19 @@ func (s *Step) git() {
 	default:
 		s.operands()
 	}
+	if catalog.Listed("commit merge push", name) && s.hooksOff() {
+		s.Does(effect.UnlistedCommand, "is told by a variable to skip the project's hooks")
+	}
 	s.printGit(name)
+}
+
+// hooksOff reports whether the command's environment switches off hooks of husky or pre-commit.
+func (s *Step) hooksOff() bool {
+	s.Trace.Step(s.At / 16)
+	return slices.ContainsFunc(s.Trace.Parts[:s.At], func(p effect.Part) bool {
+		reaches := p.Start == s.Start || len(p.Argv) > 0 && p.Argv[0] == "export"
+		return reaches && slices.ContainsFunc(p.Assigns, func(set string) bool { return wild.MatchAny("HUSKY=0 SKIP=?*", set) })
+	})
 }
 
 // top returns the top of the work tree, or else the step's directory.

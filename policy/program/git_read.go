@@ -60,7 +60,7 @@ func (s *Step) gitShow(name string) {
 		return
 	}
 	revs, specs := s.revisions(u.Words(), u.Dashes)
-	if name == "cat-file" && len(revs) == len(u.Operands) && !u.Has("-t -s -e") {
+	if name == "cat-file" && len(revs) == len(u.Operands) && !u.Has("-t -s -e --batch-check") {
 		// An object that is named by its hash may be any file.
 		s.Touch(word.Of("."), storedRead)
 	}
@@ -72,7 +72,7 @@ func (s *Step) gitShow(name string) {
 	switch {
 	case name == "diff" && len(revs) == 0 && !u.Has("--cached --staged"):
 		reach.Git = effect.GitChanged
-	case known && (name == "diff" || name == "show" || name == "log") && !u.Has("--all --branches --tags --remotes --reflog -g --walk-reflogs --not --full-diff --merge-base -m -c --cc --boundary --stdin") && !s.headMayMove():
+	case known && (name == "diff" || name == "show" || name == "log") && !u.Has("--all --branches --tags --remotes --reflog -g --walk-reflogs --not --full-diff --merge-base -m -c --cc --boundary --stdin --glob --merge") && !s.headMayMove():
 		reach.Git, reach.Revisions = effect.GitHistory, []string{name}
 		if u.Has("--cached --staged") {
 			reach.Revisions = append(reach.Revisions, "--cached")
@@ -97,6 +97,28 @@ func (s *Step) gitShow(name string) {
 		reach = effect.Reach{}
 	}
 	s.pathspecs(specs, effect.Read, reach)
+}
+
+// gitStatus follows git status, which with -v prints the staged changes, and with two the others too.
+func (s *Step) gitStatus() {
+	s.operands()
+	if !s.use.Has("-v --verbose") {
+		return
+	}
+	staged := effect.Reach{Git: effect.GitHistory, Revisions: []string{"diff", "--cached"}}
+	if s.headMayMove() {
+		staged = effect.Reach{Git: effect.GitTracked}
+	}
+	s.pathspecs(nil, effect.Read, staged)
+	verbose := 0
+	for _, f := range s.use.Flags {
+		if f.Flag == "-v" || f.Flag == "--verbose" {
+			verbose++
+		}
+	}
+	if verbose > 1 {
+		s.pathspecs(nil, effect.Read, effect.Reach{Git: effect.GitChanged})
+	}
 }
 
 func (s *Step) gitGrep() {

@@ -18,9 +18,14 @@ func countMarks(text string) int { return strings.Count(text, redact.Mark) }
 // Writes notes new text for a whole file that has more marks than the old.
 func (s *Step) Writes(real, text string) { s.writesMarks(s.At, real, countMarks(text), false) }
 
-// Edits notes a change to a file that adds more marks than it removes.
-func (s *Step) Edits(real, removed, added string) {
-	s.writesMarks(s.At, real, countMarks(added)-countMarks(removed), true)
+// Edits gives the part the effect of replacing some of a file's text, and notes
+// a change that adds more marks than it removes.
+func (s *Step) Edits(file word.Word, removed, added string) {
+	write := effect.Effect{Op: effect.Write}
+	if strings.TrimSpace(added) == "" && removed != "" && holdsOnly(s.realPath(file), removed) {
+		write.Content = &added
+	}
+	s.writesMarks(s.At, s.Touch(file, write), countMarks(added)-countMarks(removed), true)
 }
 
 // writesMarks notes that the part at a position leaves more marks in a file than

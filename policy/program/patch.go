@@ -25,7 +25,9 @@ func (s *Step) Patch(text word.Word, parse func(string) ([]patch.File, error)) {
 			s.Touch(old, effect.Effect{Op: effect.Delete})
 		case f.Op == patch.Rename:
 			s.move(old, name, false)
-			s.Touch(name, effect.Effect{Op: effect.Write})
+			s.patchText(f, name)
+			removed, added := f.Changes()
+			s.writesMarks(s.At, s.realPath(old), countMarks(added)-countMarks(removed), true)
 		case f.Link():
 			s.Touch(name, effect.Effect{Op: effect.Write})
 			s.Note(effect.UnclearTarget, effect.BlindPath, "The patch makes a symbolic link.")
@@ -33,10 +35,7 @@ func (s *Step) Patch(text word.Word, parse func(string) ([]patch.File, error)) {
 			s.Touch(old, effect.Effect{Op: effect.Read})
 			fallthrough
 		default:
-			s.Touch(name, effect.Effect{Op: effect.Write})
-		}
-		if real := s.realPath(name); f.Op != patch.Delete && real != "" {
-			s.patchedText(f, name, real)
+			s.patchText(f, name)
 		}
 		for _, other := range f.Also {
 			s.Touch(word.Of(other), effect.Effect{Op: effect.Write})
@@ -55,13 +54,14 @@ func (s *Step) realPath(name word.Word) string {
 	return s.Trace.Real(paths.Join(s.Dir, name.Text))
 }
 
-// patchedText notes what is wrong with the text that a patch leaves in a file.
-func (s *Step) patchedText(f patch.File, name word.Word, real string) {
+// patchText gives the part the effect of the lines that a patch changes in a file.
+func (s *Step) patchText(f patch.File, name word.Word) {
 	removed, added := f.Changes()
 	if f.Op != patch.Create {
-		s.Edits(real, removed, added)
+		s.Edits(name, removed, added)
 		return
 	}
+	real := s.Touch(name, effect.Effect{Op: effect.Write})
 	s.Writes(real, added)
 	// git refuses to add a file that exists.
 	if s.name != "git" {

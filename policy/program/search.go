@@ -135,7 +135,7 @@ func (s *Step) filesIn(path word.Word, reach effect.Reach) []word.Files {
 func (s *Step) ripgrep() {
 	s.flags()
 	u := s.use
-	if u.Has("--type-list -V --pcre2-version") {
+	if u.Has("--type-list -V --pcre2-version --generate") {
 		return
 	}
 	syntax := effect.Perl

@@ -49,6 +49,10 @@ func (s *Step) sed() {
 		}
 	}
 	read := s.language(script, lang.Sed)
+	followed, quiet := !read.Unclear && !u.Has("-f --file"), u.Has("-n --quiet --silent")
+	if followed && !inPlace && quiet && !read.Prints && len(read.Writes) == 0 && u.Only("-n --quiet --silent -E -r -e") {
+		s.out = word.Word{}
+	}
 	s.addsMarks(read.Removed, read.Added)
 	for _, file := range files {
 		real := s.Path(file, effect.Read, nil)
@@ -56,8 +60,8 @@ func (s *Step) sed() {
 			continue
 		}
 		s.Path(file, effect.Write, nil)
-		if !read.Unclear && !u.Has("-f --file") {
-			s.dropsLines(file, real, read, u.Has("-n --quiet --silent"))
+		if followed {
+			s.dropsLines(file, real, read, quiet)
 		}
 		for _, suffix := range suffixes {
 			if !suffix.Known() || strings.ContainsAny(suffix.Text, "*/") {

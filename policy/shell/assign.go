@@ -112,6 +112,8 @@ func (s *shell) declared(step *program.Step, node syntax.Node, argv []word.Word,
 		switch {
 		case w.Is("-p") && i+2 < len(argv):
 			step.Note(effect.SecretsFile, 0, "`"+verb+" -p` prints variables that may hold secrets.")
+		case w.Is("-F") && len(argv) == 2:
+			named = true // it lists the names of functions
 		case w.Is("-x"):
 			exports = true
 		case w.Is("-a") || w.Is("-g") || w.Is("--") || w.Is("-p"):

@@ -81,7 +81,9 @@ func (s *shell) builtin(step *program.Step, node syntax.Node, here dirs, argv []
 		}
 		return s.bypass(step, node, here, argv)
 	case "let", "wait", "jobs":
-		if name == "let" || slices.ContainsFunc(args, func(w word.Word) bool { return !w.Numeric() && !catalog.Listed("-l -n %1 %2", w.Text) }) {
+		if name == "let" || slices.ContainsFunc(args, func(w word.Word) bool {
+			return !w.Numeric() && !catalog.Listed("-l -n -r -s %1 %2", w.Text) && (name != "jobs" || !w.Is("-p"))
+		}) {
 			step.Note(effect.ShellExpansion, effect.BlindAll, "The arguments of `"+name+"` cannot be followed.")
 		}
 	}
@@ -135,7 +137,9 @@ func (s *shell) set(step *program.Step, args []word.Word) {
 		if strings.Contains(letters, "x") && flag[0] == '-' || named && i+1 < len(args) && args[i+1].Is("xtrace") {
 			s.runner.Tracing = true
 		}
-		if named && i+1 < len(args) {
+		if named && i+1 == len(args) {
+			named = false // it lists the options
+		} else if named {
 			i++
 			flag += " " + args[i].Text
 			named = !catalog.Listed("pipefail errexit nounset xtrace errtrace verbose noclobber", args[i].Text)
