@@ -14,11 +14,16 @@ import (
 
 // turn plays an editor for one prompt, allows once whatever asks, and returns the titles of the prompts.
 func turn(editor *side, w *fixture.World) (asked []string, last line) {
+	return answerTurn(editor, w, func() string { return "once" })
+}
+
+// answerTurn is turn with a choice of answers, and more blocks for the prompt.
+func answerTurn(editor *side, w *fixture.World, choice func() string, blocks ...object) (asked []string, last line) {
 	editor.begin()
 	editor.next("protocolVersion")
 	editor.open(w)
 	opened := editor.next("sessionId", "!yolo", "!#autopilot", `!"value":"on"`)
-	editor.call("turn", "session/prompt", object{"sessionId": opened.at("result", "sessionId"), "prompt": []object{{"type": "text", "text": "go"}}})
+	editor.call("turn", "session/prompt", object{"sessionId": opened.at("result", "sessionId"), "prompt": append(blocks, object{"type": "text", "text": "go"})})
 	for {
 		l := editor.next()
 		path, _ := l.at("params", "path").(string)
@@ -28,7 +33,7 @@ func turn(editor *side, w *fixture.World) (asked []string, last line) {
 		case "session/request_permission":
 			editor.holds(l.text, `"id":"gatepost-`)
 			asked = append(asked, l.at("params", "toolCall", "title").(string))
-			editor.choose(l, "once")
+			editor.choose(l, choice())
 		case "fs/read_text_file":
 			text, _ := os.ReadFile(path)
 			editor.reply(l, object{"content": string(text)})
@@ -84,9 +89,13 @@ func TestRealAgents(t *testing.T) {
 			cli.Model.Script(cli.Shell("touch harmless"), cli.Shell("touch asked"), cli.Read("notes.txt"), edit, cli.Shell("touch denied"))
 			agent := cli.Command(c.flag)
 			cmd := w.Command(fixture.Binary(t), append([]string{"acp", "--"}, agent.Args...)...)
-			cmd.Env = append(agent.Env, `OPENCODE_PERMISSION={"*":"ask"}`)
+			cmd.Env = agent.Env
 			editor := connect(t, cmd)
-			if asked, _ := turn(editor, w); !slices.Equal(asked, []string{"touch asked", "notes.txt"}) {
+			want := []string{"touch asked", "notes.txt"}
+			if c.agent == "gemini" {
+				want = append(want, "notes.txt") // its read cannot be redacted
+			}
+			if asked, _ := turn(editor, w); !slices.Equal(asked, want) {
 				t.Errorf("asked about %q\n%s", asked, w.Run("", "log").Stdout)
 			}
 			for name, want := range map[string]bool{"harmless": true, "asked": true, "denied": false} {
@@ -99,7 +108,7 @@ func TestRealAgents(t *testing.T) {
 			}
 			if requests := cli.Model.Requests(); len(requests) < 5 {
 				t.Errorf("the agent made only %d steps", len(requests))
-			} else if c.hooks && strings.Contains(requests[3], secret) {
+			} else if c.agent != "gemini" && strings.Contains(requests[3], secret) {
 				t.Error("the model read the secret")
 			}
 		})

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"maps"
@@ -23,6 +24,7 @@ type chat struct {
 	tools   map[string]*tool // the unfinished tool calls
 	passes  []*pass
 	hidden  map[string]hiddenLines // by path
+	shown   []string               // the files whose secrets the user lets the agent see
 	pickers map[string]*picker     // by the id of a configuration option, or sessionModes
 }
 
@@ -77,6 +79,12 @@ func (p *proxy) open(m *message) error {
 	if decode(m.Params, &params) != nil || !filepath.IsAbs(params.Cwd) {
 		return errors.New(m.Method + " needs an absolute cwd")
 	}
+	p.mu.Lock()
+	name := p.name
+	p.mu.Unlock()
+	if err := p.setup.admit(name, params.Cwd); err != nil {
+		return err
+	}
 	p.await(&p.agent, m.ID, func(response *message) {
 		result := struct{ SessionID string }{params.SessionID}
 		if response.Result != nil && decode(response.Result, &result) == nil && result.SessionID != "" {
@@ -113,10 +121,7 @@ func (p *proxy) report(event *gate.Event) {
 }
 
 // prompt begins a turn. Of its blocks, only plain text is the user's own words.
-func (p *proxy) prompt(c *chat, m *message) error {
-	if err := p.checkModes(c); err != nil {
-		return err
-	}
+func (p *proxy) prompt(c *chat, m *message) {
 	var params struct{ Prompt []struct{ Type, Text string } }
 	_ = decode(m.Params, &params) // the agent reports a bad one
 	var words []string
@@ -129,11 +134,19 @@ func (p *proxy) prompt(c *chat, m *message) error {
 	p.latest = c
 	p.mu.Unlock()
 	p.report(&gate.Event{Caller: c.caller, Kind: gate.UserPrompt, Prompt: strings.Join(words, "\n")})
-	p.await(&p.agent, m.ID, func(response *message) {
-		c.interrupt(p.ctx)
-		p.editor.write(response.line)
-	})
-	return nil
+	m.line = bytes.Clone(m.line)
+	pass := func() {
+		p.await(&p.agent, m.ID, func(response *message) {
+			c.interrupt(p.ctx)
+			p.editor.write(response.line)
+		})
+		p.agent.write(m.line)
+	}
+	if calls := c.attachments(m); len(calls) > 0 {
+		p.holdPrompt(c, m, calls, pass)
+	} else {
+		pass()
+	}
 }
 
 func (p *proxy) end(c *chat) {

@@ -238,7 +238,11 @@ func wire(t testing.TB, w *fixture.World, argv ...string) *rig {
 
 // start opens the session "s" with an agent of that name, whose answer to session/new is opened.
 func start(t testing.TB, settings, name string, opened object) *rig {
-	r := wire(t, world(t, settings), fixture.Binary(t), "acp", "--", "sh", "-c", relay)
+	argv := []string{fixture.Binary(t), "acp", "--", "sh", "-c", relay}
+	if strings.HasPrefix(name, "gemini") {
+		argv = append(argv, "gemini", "--acp") // or it is refused
+	}
+	r := wire(t, world(t, settings), argv...)
 	r.editor.begin()
 	r.agent.reply(r.agent.next("initialize"), object{"protocolVersion": 1, "agentInfo": object{"name": name, "version": "1"}})
 	r.editor.next("agentInfo")

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,7 +42,15 @@ func (p *proxy) permission(r *request) {
 	var in input
 	_ = decode(t.RawInput, &in)
 	s := &stage{request: r, tool: t.ToolCallID, diff: in.Diff}
-	answer := p.authorize(s, &gate.Request{Calls: calls, ToolName: t.Name})
+	authorize := p.authorize
+	if r.chat.caller.Agent == hook.Gemini { // no hook fires, and it reads from the disk
+		authorize = p.authorizeUnredacted
+	}
+	req := &gate.Request{Calls: calls, ToolName: t.Name}
+	if p.ownRuleAsks(r.chat, &params.ToolCall, calls) {
+		req.MustAsk = "A rule in the agent's own settings asks about this call."
+	}
+	answer := authorize(s, req)
 	result := object{"outcome": choose("reject_once"), "_meta": object{"gatepost": object{"reason": answer.Reason}}}
 	if answer.Decision.Decision == policy.Allow {
 		if result = (object{"outcome": choose("allow_once")}); choose("allow_once")["optionId"] == nil && r.ctx.Err() == nil {
@@ -52,6 +61,21 @@ func (p *proxy) permission(r *request) {
 	}
 	p.agent.send(object{"id": r.ID, "result": result})
 	p.stopIf(answer.Stop, r.chat)
+}
+
+// ownRuleAsks reports whether a request may come from a rule that the user gave
+// the agent. Such a prompt is the user's to answer, however harmless the call.
+func (p *proxy) ownRuleAsks(c *chat, asked *toolCall, calls []policy.Call) bool {
+	if c.caller.Agent == hook.OpenCode {
+		// By itself it asks only about outside folders, loops and reading .env files.
+		return slices.Contains([]string{"execute", "edit", "fetch", "search"}, asked.Kind) ||
+			asked.Kind == "read" && !slices.ContainsFunc(calls, readsDotenv)
+	}
+	return hook.OwnRuleMayCover(p.dirs, c.caller.Agent, c.caller.Cwd, policy.Ask, calls)
+}
+
+func readsDotenv(call policy.Call) bool {
+	return strings.HasSuffix(call.Input.Path, ".env") || strings.Contains(call.Input.Path, ".env.")
 }
 
 // stopIf ends the agent's turn after a plain Reject.
@@ -82,7 +106,7 @@ func (p *proxy) describe(r *request, asked *toolCall) (toolCall, []policy.Call) 
 			return t, calls
 		}
 		t.merge(asked)
-		return t, slices.Concat(unknown(&t), c.calls(&t))
+		return t, slices.Concat(unknown(&t), p.calls(c, &t))
 	}
 	earlier := t.RawInput
 	if t.merge(asked); earlier.Kind() == '{' && t.RawInput.Kind() == '{' {
@@ -90,7 +114,7 @@ func (p *proxy) describe(r *request, asked *toolCall) (toolCall, []policy.Call) 
 		_ = decode(t.RawInput, &newer)
 		t.RawInput = with(earlier, newer)
 	}
-	return t, c.calls(&t)
+	return t, p.calls(c, &t)
 }
 
 // handOver leaves a request to the editor, without the answers that would stop

@@ -42,6 +42,7 @@ type proxy struct {
 	process       authority.Process // the agent's
 	prefix        string            // of the ids that the proxy makes up
 	serial        atomic.Int64
+	setup         *setup
 
 	ctx     context.Context // ends with either peer
 	judging sync.WaitGroup
@@ -234,7 +235,11 @@ func (p *proxy) fromEditor(m *message) {
 		err = p.open(m)
 	case c == nil:
 	case m.Method == methodPrompt:
-		err = p.prompt(c, m)
+		err = p.checkModes(c)
+		if err == nil {
+			p.prompt(c, m)
+			return
+		}
 	case m.Method == methodSetMode || m.Method == methodSetOption:
 		err = p.setMode(c, m)
 	case m.Method == methodCancel:
@@ -254,6 +259,10 @@ func (p *proxy) initialized(m *message) {
 	_ = decode(m.Result, &result)
 	p.mu.Lock()
 	p.name = cmp.Or(agentName(result.AgentInfo.Name), p.name)
+	name := p.name
 	p.mu.Unlock()
+	if gap := p.setup.gap(name); gap != "" {
+		p.warn(gap)
+	}
 	p.editor.write(m.line)
 }

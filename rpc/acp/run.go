@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"gatepost/rpc/authority"
+	"gatepost/rpc/install"
 	"gatepost/rpc/socket"
 	"gatepost/workspace/home"
 )
@@ -31,7 +32,12 @@ func Run(ctx context.Context, dirs home.Dirs, argv []string, stdin io.Reader, st
 	connected, disconnect := context.WithCancel(ctx)
 	defer disconnect()
 
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	setup, err := newSetup(dirs, argv)
+	if err != nil {
+		return 0, err
+	}
+	defer setup.remove()
+	cmd := exec.CommandContext(ctx, setup.argv[0], setup.argv[1:]...)
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, grace
 	toAgent, err := cmd.StdinPipe()
 	if err != nil {
@@ -48,12 +54,19 @@ func Run(ctx context.Context, dirs home.Dirs, argv []string, stdin io.Reader, st
 	if err != nil {
 		return 0, err
 	}
+	p.setup = setup
 	cmd.Stdout, cmd.Stderr = agentOut, stderr
 	cmd.Env = append(os.Environ(), authority.ShellVariable+"="+authority.ShellValue(dirs))
+	cmd.Env = append(cmd.Env, setup.env...)
 	if window, err := socket.Listen(dirs, hooks{p}); err != nil {
 		p.warn("The agent's hooks cannot reach this editor: " + err.Error() + ".")
 	} else {
 		defer window.Close()
+		window.OnRestore(func(err error) {
+			if err = errors.Join(err, install.Restore(dirs)); err != nil {
+				p.warn("The agent's hooks can no longer reach this editor: " + err.Error() + ".")
+			}
+		})
 		cmd.Env = append(cmd.Env, window.Variable())
 	}
 	if err := cmd.Start(); err != nil {

@@ -80,6 +80,9 @@ func (p *proxy) update(m *message) {
 		var params struct{ Update toolCall }
 		if decode(m.Params, &params) == nil {
 			c.track(&params.Update, u.SessionUpdate == "tool_call")
+			if u.SessionUpdate == "tool_call" {
+				p.checkUnasked(c, &params.Update)
+			}
 		}
 	}
 }
@@ -143,7 +146,7 @@ type input struct {
 
 // calls returns what a tool call amounts to, going by its kind. One that does
 // not say enough is an unknown tool.
-func (c *chat) calls(t *toolCall) (calls []policy.Call) {
+func (p *proxy) calls(c *chat, t *toolCall) (calls []policy.Call) {
 	var in input
 	if t.RawInput.Kind() == '{' && decode(t.RawInput, &in) != nil {
 		return unknown(t)
@@ -165,6 +168,9 @@ func (c *chat) calls(t *toolCall) (calls []policy.Call) {
 	case "search": // whose options are not known, so it may show every line
 		for _, path := range c.paths(t, &in) {
 			calls = append(calls, fileCalls(policy.Search, policy.Input{Path: path, Pattern: "^"})...)
+		}
+		if len(calls) == 0 && c.caller.Agent == hook.Gemini {
+			calls = p.geminiSearches(c, t)
 		}
 	case "edit":
 		calls = c.edits(t, &in)
