@@ -145,8 +145,8 @@ func (e entry) standsIn() bool {
 	switch {
 	case value == "":
 		return true
-	case oneOf(value[0], "{["):
-		return len(value) == 1 || bracketed(value) || strings.Contains(value, "{{")
+	case oneOf(value[0], "{[<("):
+		return len(value) <= 2 || strings.Contains(value, "{{") || bracketed(value) && describesValue(value[1:len(value)-1])
 	case value[0] != '$' || len(value) == 1:
 		return reference(value)
 	}
@@ -160,6 +160,14 @@ func (e entry) standsIn() bool {
 	default:
 		return !e.literal && allOf(name, letter|dash|dot) && (strings.Contains(name, "_") || commonplace(name))
 	}
+}
+
+// describesValue reports text that says what belongs in its place, such as "your-api-key".
+func describesValue(text string) bool {
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("-_.", r) })
+	return strings.ContainsAny(text, ` "'`) || slices.ContainsFunc(words, func(word string) bool {
+		return commonplace(word) && !anyOf(word, digit) || secretName(word) || isWord(word, "here insert replace todo value redacted hidden unset")
+	})
 }
 
 // wording reports a text for people to read, such as a form's label.

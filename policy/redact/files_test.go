@@ -29,6 +29,7 @@ func TestSecretFiles(t *testing.T) {
 		{".env", "DATABASE_URL=postgres://app:p%40ssphrase@db/app\nOTHER=plain-value-17\n# OLD_TOKEN=retired-one\n", "«p@ssphrase» «plain-value-17» «retired-one»"},
 		{".env", "A_PASSWORD=$wordfish\nB_PASSWORD='$ecret99'\nC_PASSWORD=(swordfish\nD_PASSWORD=\"<sw0rdfish>\"\nE_PASSWORD={sw0rd\n",
 			"«$wordfish» «$ecret99» «(swordfish» «<sw0rdfish>» «{sw0rd»"},
+		{".env", "A_PASSWORD=(sword)fish(tail)\nB_PASSWORD=<marlin-spike2>\nC_PASSWORD=<db-password>\n", "«(sword)fish(tail)» «<marlin-spike2>» <db-password>"},
 		{".env", "A_TOKEN=$OTHER_TOKEN\nB_TOKEN=${OTHER}\nC_TOKEN=$(pass show x)\nD_TOKEN=<your token>\n", "$OTHER_TOKEN ${OTHER} $(pass show x) <your token>"},
 		{".env", "DSN=app:sword;fish@tcp(db:3306)/shop\nPG=\"host=db password=marlinspike user=app\"\n", "«sword;fish» «marlinspike»"},
 		{".env", "A_SECRET=\"first line\r\nsecond line\"\nB_SECRET='\nthird line\n'\nC_SECRET=\"fourth line\\nfifth line\"\nD_SECRET=sixth-\\\n  line\n",

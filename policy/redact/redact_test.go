@@ -122,6 +122,7 @@ func TestText(t *testing.T) {
 		expect(t, r.String(input), want)
 		expect(t, r.Output(input), input)
 	}
+	expect(t, r.Output("run(SECRET_KEY=base64_secret)"), "run(SECRET_KEY=base64_secret)")
 	expect(t, (*redact.Redactor)(nil).String("ghp_"+noise), redact.Mark)
 }
 
