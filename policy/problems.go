@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/rules"
 	"gatepost/policy/wild"
-	"gatepost/workspace"
 	"gatepost/workspace/settings"
 )
 
@@ -133,8 +131,9 @@ func checkRule(rule settings.Rule) string {
 	if allows {
 		outcome = ""
 	}
-	firstWord, _, _ := strings.Cut(rule.Pattern+rule.Command, " ")
-	isOperator := func(w string) bool { return w == "&&" || w == "||" || w == "|" || w == ";" }
+	isOperator := func(w string) bool {
+		return w == "&&" || w == "||" || w == "|" || w == ";" && !strings.HasPrefix(rule.Pattern, "find ")
+	}
 	switch {
 	case !slices.Contains(actions, strings.ToLower(rule.Action)):
 		return "the action is not allow, ask or deny, so whatever the rule matches asks" + suggest(rule.Action, actions)
@@ -148,41 +147,12 @@ func checkRule(rule settings.Rule) string {
 		return "pathGlob is " + badGlob
 	case rule.PathGlob != "" && rules.Pathless(tool):
 		return "this rule can never match: its tool has no path" + outcome
-	case tool == rules.Bash && catalog.Listed("for while until if case do then else", firstWord):
-		return "this rule can never match: it starts with a keyword of the shell, and rules match the commands inside"
-	case allows && tool == rules.Bash && !strings.ContainsAny(rule.Pattern+rule.Command, `'"`) && slices.ContainsFunc(strings.Fields(rule.Pattern+" "+rule.Command), isOperator):
+	case allows && tool == rules.Bash && strings.Contains(rule.Pattern, "*") && !strings.ContainsAny(rule.Pattern, `'"`) && slices.ContainsFunc(strings.Fields(rule.Pattern), isOperator):
 		return "this rule can never match: each command of a line is matched by itself"
 	case allows && tool == rules.Bash && strings.HasSuffix(rule.Pattern, ":*") && strings.Count(rule.Pattern, " ") < 2:
 		return `a pattern that ends in ":*" matches only words with a colon; for any arguments, end it in " *"`
 	case slices.ContainsFunc(rule.Clears, func(kind string) bool { return effect.Kind(kind).Risk() == "" }):
 		return "clears has an entry that is no finding"
-	}
-	return ""
-}
-
-// Useless says why a rule would be a problem in the settings, or would allow
-// nothing. It is empty for a rule that has an effect.
-func (e *Engine) Useless(view *workspace.View, rule settings.Rule) string {
-	if problem := checkRule(rule); problem != "" || rule.Action != "allow" || rule.Tool != rules.Bash {
-		return problem
-	}
-	var j judge
-	j.begin(e, &Call{Tool: Shell, Cwd: view.Top}, &Session{}, nil)
-	compiled := rules.One(rule, view.Dirs)
-	parts := j.sample(compiled.Words(), j.cwd, 2)
-	if len(parts) == 0 {
-		return ""
-	}
-	first, last := &parts[0], &parts[len(parts)-1]
-	readsSecret := slices.ContainsFunc(last.Effects, func(read effect.Effect) bool { return read.Op == effect.Read && e.Secret(view, read.Real) })
-	switch {
-	case readsSecret || hasNote(last, effect.SecretsFile) || hasNote(last, effect.SelfProtection) || hasNote(last, effect.Forbidden):
-		return "a guard stops that command, whatever a rule allows"
-	case compiled.Exact():
-	case hasNote(last, effect.RunsProgram):
-		return "the command launches other programs, which only a rule for one exact command covers"
-	case (last.Quiet || last.Wrapper > 0 && last.Argv[0] == anyWord) && !hasNote(first, effect.Destructive):
-		return "it names only a wrapper, and the wrapped command is judged by itself"
 	}
 	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/places"
 	"gatepost/policy/program"
@@ -26,12 +27,36 @@ func (j *judge) spelledOut(r *rules.Rule, f *fact) bool {
 	case f.Kind == effect.Network:
 		return f.part < len(j.trace.Parts) && j.trace.Part(f.part+1).Wrapper == f.part && r.SpellsWrapped(part, j.trace.Part(f.part+1))
 	case f.Kind == effect.RunsProgram:
-		// Where the command runs is not among its words.
-		return r.Exact() && hasNote(part, f.Kind)
+		// A finding without a note is about where the command runs, which is not among its words.
+		return hasNote(part, f.Kind) && (r.Exact() || f.blind == effect.BlindRun && namesInnerCommand(r, part) && j.alwaysHas(r, f))
 	case f.Kind == effect.GitInternals || f.Kind == effect.AgentConfig || f.Kind == effect.OutsideProject:
 		return j.alwaysHas(r, f)
 	}
 	return false
+}
+
+// namesInnerCommand reports whether a rule for a command such as `docker exec`
+// names, before any wildcard, both a container and the program to run in it.
+func namesInnerCommand(r *rules.Rule, part *effect.Part) bool {
+	const switches = "-- -i -t -it -ti -T -d --rm --tty --stdin --interactive --detach --no-TTY --no-deps --init"
+	words := r.Words()
+	operands, isValue := 0, false
+	for _, w := range words[min(part.Named, len(words)):] {
+		switch {
+		case strings.HasPrefix(w, "*") || strings.HasPrefix(w, "?"):
+			return false
+		case strings.HasPrefix(w, "-"):
+			isValue = !catalog.Listed(switches, w) && !strings.Contains(w, "=")
+		case isValue:
+			isValue = false
+		default:
+			operands++
+		}
+		if operands == 2 || strings.ContainsAny(w, "*?") {
+			break
+		}
+	}
+	return operands == 2
 }
 
 // namesPath reports whether a word of a rule is the path of a fact, in a way

@@ -85,7 +85,7 @@ func (f *file) build(name string, parent *Entry, depth int) (*Entry, error) {
 	if err := e.apply(&t); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
-	e.branches = e.hasSubs()
+	e.branches = e.HasSubs()
 	return e, nil
 }
 
@@ -165,8 +165,8 @@ func (e *Entry) buildSub(name string, depth int) (*Entry, error) {
 	return sub, nil
 }
 
-// hasSubs reports whether the entry has any subcommand.
-func (e *Entry) hasSubs() bool {
+// HasSubs reports whether the entry has any subcommand.
+func (e *Entry) HasSubs() bool {
 	return len(e.commands) > 0 || slices.ContainsFunc(e.sources, func(s source) bool {
 		at := strings.Index(s.file.text, "\n["+s.prefix)
 		return at >= 0 && !strings.HasPrefix(s.file.text[at:], "\n[examples]")

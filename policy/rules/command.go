@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"gatepost/policy/effect"
 	"gatepost/policy/program"
 	"gatepost/policy/wild"
@@ -93,7 +95,7 @@ func (r *Rule) fitCommand(subject *Subject) (best fit) {
 		subject.forms = formsOf(part, subject.Top)
 	}
 	if !r.wide() {
-		return fitIf(r.allowsCommand(subject, subject.forms.exact, part) || slices.ContainsFunc(subject.Wrappers, func(wrapper *effect.Part) bool {
+		return fitIf(r.isLine(subject) || r.allowsCommand(subject, subject.forms.exact, part) || slices.ContainsFunc(subject.Wrappers, func(wrapper *effect.Part) bool {
 			return r.SpellsWrapped(wrapper, part) && r.allowsCommand(subject, exactForms(wrapper), wrapper)
 		}))
 	}
@@ -118,6 +120,12 @@ func (r *Rule) fitCommand(subject *Subject) (best fit) {
 		}
 	}
 	return best
+}
+
+// isLine reports whether the rule is the very line that has the subject's command, letter for letter.
+func (r *Rule) isLine(subject *Subject) bool {
+	return r.Exact() && subject.Part.Task == 0 && r.Pattern+r.Command == strings.TrimSpace(subject.Line) &&
+		r.Program+r.Subcommand == "" && len(r.CommandPrefix) == 0
 }
 
 // allowsCommand reports whether the rule matches one of the exact forms of a part.
@@ -172,7 +180,9 @@ func (s *spelling) fitsLine(subject *Subject) bool {
 	}
 	part, line := subject.Part, subject.Line
 	start := min(part.Start, len(line))
-	if s.after != "" && !wild.Match(s.after, squeeze(line[start:])) {
+	if s.keyword != "" {
+		return wild.Match(s.after, squeeze(line)) && hasKeyword(line[:start], s.keyword)
+	} else if s.after != "" && !wild.Match(s.after, squeeze(line[start:])) {
 		return false
 	} else if s.before == "" || wild.Match(s.before, squeeze(line[:start])) {
 		return true
@@ -211,4 +221,18 @@ func fitWords(words, prefix []string, wide bool) fit {
 func HasPrefix(part *effect.Part, text string) bool {
 	prefix := strings.Fields(text)
 	return len(prefix) > 0 && (fitWords(part.Argv, prefix, false) == fits || fitWords(part.Plain, prefix, false) == fits)
+}
+
+// hasKeyword reports whether a word stands in shell text where a command may start.
+func hasKeyword(text, keyword string) bool {
+	for statement := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&|({\n", r) }) {
+		for w := range strings.FieldsSeq(statement) {
+			if w == keyword {
+				return true
+			} else if !syntax.IsKeyword(w) {
+				break
+			}
+		}
+	}
+	return false
 }

@@ -22,6 +22,9 @@ type spelling struct {
 	// before and after are patterns for the squeezed text of the line on each
 	// side of the command.
 	before, after string
+	// keyword is a word of the shell, such as "while", that must come before
+	// the command. With one, after is a pattern for the whole line.
+	keyword string
 	// notTask keeps it from matching a command that runs a task, in whose name a colon is ordinary.
 	notTask bool
 }
@@ -47,6 +50,10 @@ func (r *Rule) spell(dirs home.Dirs) []spelling {
 	}
 	if !r.wide() {
 		meant = meant.mapped(func(text string) string { return expandHome(text, dirs.Home) })
+		// The shell's own time changes nothing about its command.
+		if timed, ok := strings.CutPrefix(meant.pattern, "time "); ok && !strings.ContainsAny(timed[:1], "*?-") {
+			meant.pattern = timed
+		}
 		return append(list, meant.unquoted())
 	}
 	meant.prefix = splitWords(written.prefix)
@@ -77,7 +84,8 @@ func cutAnyArguments(pattern string) (head string, found bool) {
 func (r *Rule) isPlain() bool {
 	const special = `'"\~$=:/.|&;<>` + "`"
 	hasSpecial := func(word string) bool { return word == "" || strings.ContainsAny(word, special+" \t*") }
-	return !strings.ContainsAny(r.Pattern, special) && !strings.ContainsAny(r.Command, special+"*?") &&
+	first, _, _ := strings.Cut(r.Pattern+r.Command, " ")
+	return !syntax.IsKeyword(first) && !strings.ContainsAny(r.Pattern, special) && !strings.ContainsAny(r.Command, special+"*?") &&
 		!slices.ContainsFunc(slices.Concat(oneWord(r.Program), oneWord(r.Subcommand), r.CommandPrefix), hasSpecial)
 }
 
@@ -199,10 +207,12 @@ var lineSyntax = sync.OnceValue(func() (found struct{ operator, redirection, exp
 	return found
 })
 
-// asLine reads a pattern with operators, redirections or expansions as its last
+// asLine reads a pattern with keywords, operators, redirections or expansions as its last
 // command, and the text that must stand around that.
 func (s spelling) asLine() (spelling, bool) {
-	if !strings.ContainsAny(s.pattern, "|&;<>$`") {
+	if first, _, _ := strings.Cut(s.pattern, " "); syntax.IsKeyword(first) {
+		return spelling{keyword: first, after: "*" + squeeze(s.pattern) + "*"}, true
+	} else if !strings.ContainsAny(s.pattern, "|&;<>$`") {
 		return s, false
 	}
 	whole, find := s.pattern, lineSyntax()

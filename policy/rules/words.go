@@ -64,7 +64,7 @@ func (r *Rule) SpellsWrapped(wrapper, wrapped *effect.Part) bool {
 		forms = append(forms, newForm(wrapper.Argv[at:], false))
 	}
 	for i := own; i < len(words); i++ {
-		if strings.ContainsAny(words[i][:1], "*?-") || strings.Contains(wrapped.Argv[0], "..") && words[i] != wrapped.Argv[0] {
+		if strings.IndexAny(words[i], "*?-") == 0 || strings.Contains(wrapped.Argv[0], "..") && words[i] != wrapped.Argv[0] {
 			continue
 		}
 		// find and xargs put names in place of {}, and find's command ends at ; or +.

@@ -9,7 +9,8 @@ import (
 )
 
 // command adds a shell rule from a pattern over the raw command line, in which
-// * is a wildcard. A restriction may hold any shell syntax; an allow is for one command.
+// * is a wildcard. A restriction may hold any shell syntax; an allow is for
+// one command, or for one exact line.
 func (r *reader) command(action, pattern string) {
 	pattern = strings.TrimSpace(pattern)
 	plain, ok := r.plainCommand(pattern)
@@ -18,13 +19,19 @@ func (r *reader) command(action, pattern string) {
 		r.addPattern("bash", action, "*")
 	case ok:
 		r.addPattern("bash", action, plain)
-	case action == allow:
-		r.drop("it is not one plain command: Gatepost judges each command of a line apart, and its expansions and redirections too")
+	case action == allow && !isFixedLine(pattern):
+		r.drop("Gatepost judges each command of a line apart, so an allow must be one plain command, or a whole line without wildcards and expansions")
 	case strings.HasPrefix(strings.ReplaceAll(pattern, " ", ""), ":()"):
 		r.drop("Gatepost refuses fork bombs by itself")
 	default:
 		r.addPattern("bash", action, pattern)
 	}
+}
+
+// isFixedLine reports whether text is a whole shell line that means the same every time.
+func isFixedLine(text string) bool {
+	_, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	return err == nil && !strings.ContainsAny(text, "*?$`\n")
 }
 
 // plainCommand returns a pattern without its quotes, if it is one command of
@@ -35,11 +42,14 @@ func (r *reader) plainCommand(pattern string) (plain string, ok bool) {
 		return "", false
 	}
 	stmt := parsed.Stmts[0]
+	var words []string
+	if timed, ok := stmt.Cmd.(*syntax.TimeClause); ok && timed.Stmt != nil {
+		stmt, words = timed.Stmt, []string{"time"}
+	}
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
 	if !ok || len(stmt.Redirs) > 0 || stmt.Background || stmt.Negated || len(call.Args) == 0 || call.Args[0].Lit() == "*" && len(call.Args) == 1 {
 		return "", false
 	}
-	var words []string
 	for _, assign := range call.Assigns {
 		if assign.Value == nil || assign.Append {
 			return "", false
