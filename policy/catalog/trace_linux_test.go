@@ -19,7 +19,7 @@ var tracedCall = regexp.MustCompile(`(?m)^\d+ +(\w+)\((?:\w+<([^>]*)>, )?(?:"([^
 // helpers are the programs that one is known to do its work through.
 func helpers(program string) string {
 	return map[string]string{
-		"ag": "sh git", "apt-cache": "dpkg", "diff3": "diff", "dpkg": "dpkg-query", "xargs": "echo", "sdiff": "diff",
+		"ag": "sh git", "apt-cache": "dpkg", "apt-mark": "dpkg", "diff3": "diff", "dpkg": "dpkg-query", "xargs": "echo", "sdiff": "diff",
 	}[program]
 }
 

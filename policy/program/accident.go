@@ -10,6 +10,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/lang"
 	"gatepost/policy/word"
+	"gatepost/workspace/gitdir"
 	"gatepost/workspace/paths"
 	"gatepost/workspace/textfile"
 )
@@ -35,12 +36,26 @@ func (r *Runner) unsaved(real string) bool {
 	if !HasContent(real) {
 		return false
 	}
-	repo := r.Trace.Repo(filepath.Dir(real))
+	repo, name := r.inRepo(real)
 	if repo == nil {
 		return !r.Trace.Scratch(real)
 	}
+	return repo.Changed(name)
+}
+
+func (r *Runner) tracked(real string) bool {
+	repo, name := r.inRepo(real)
+	return repo != nil && repo.Tracked(name)
+}
+
+// inRepo returns the repository that holds a file, or nil, and git's name for the file.
+func (r *Runner) inRepo(real string) (*gitdir.Repo, string) {
+	repo := r.Trace.Repo(filepath.Dir(real))
+	if repo == nil {
+		return nil, ""
+	}
 	rel, _ := paths.Rel(repo.Top, real)
-	return repo.Changed(filepath.ToSlash(rel))
+	return repo, filepath.ToSlash(rel)
 }
 
 // anyBefore reports whether a part before an index has an effect that passes a test.
@@ -68,7 +83,11 @@ func (r *Runner) truncatesInput(at int, write *effect.Effect, first int) {
 
 // restores notes a write that puts a stored version of a file in place of uncommitted work.
 func (r *Runner) restores(at int, write *effect.Effect, versions []string) {
-	if !slices.ContainsFunc(versions, func(path string) bool { return paths.Within(path, write.Real) }) {
+	// A version from another folder is of the file before a move, or is named by mistake.
+	isVersion := func(path string) bool {
+		return paths.Within(path, write.Real) || filepath.Base(path) == filepath.Base(write.Real) && r.tracked(write.Real)
+	}
+	if !slices.ContainsFunc(versions, isVersion) {
 		return
 	}
 	if write.Reach != nil {

@@ -3,6 +3,7 @@ package program
 import (
 	"slices"
 
+	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 )
 
@@ -26,11 +27,14 @@ type source struct {
 // the writers write, and that they run at the same time. readFirst, which may be
 // nil, reports by their indexes that a reader has ended before a writer starts.
 func (r *Runner) Feed(writers, readers Span, readFirst func(writer, reader int) bool) {
+	if readers.From == readers.To {
+		return
+	}
 	var sources []source
 	var input carried
 	gathered := false
 	r.Trace.Step((writers.To - writers.From) / 16)
-	for i := writers.From; i < writers.To && readers.From < readers.To; i++ {
+	for i := writers.From; i < writers.To; i++ {
 		for _, write := range r.Trace.Parts[i].Effects {
 			if write.Op != effect.Write {
 				continue
@@ -62,6 +66,10 @@ func (r *Runner) inputOf(readers Span) (sources []source, input carried) {
 	for i := readers.From; i < readers.To; i++ {
 		part := &r.Trace.Parts[i]
 		input.marks += r.marksIn(i + 1)
+		if part.Unknown && catalog.Listed("echo printf", part.Argv[0]) {
+			// A variable may hold what an earlier part has read.
+			input.versions = append(input.versions, r.versionsBefore(i)...)
+		}
 		for n := range part.Effects {
 			switch e := &part.Effects[n]; {
 			case e.Stored:
@@ -75,6 +83,19 @@ func (r *Runner) inputOf(readers Span) (sources []source, input carried) {
 		}
 	}
 	return sources, input
+}
+
+// versionsBefore lists the real paths whose stored versions the parts before an index read.
+func (r *Runner) versionsBefore(index int) (versions []string) {
+	r.Trace.Step(index / 64)
+	for i := range index {
+		for _, e := range r.Trace.Parts[i].Effects {
+			if e.Stored {
+				versions = append(versions, e.Real)
+			}
+		}
+	}
+	return versions
 }
 
 // runsHere reports whether a part's arguments name files of this machine, and not of a host or container.

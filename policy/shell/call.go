@@ -16,8 +16,9 @@ const maxCalls = 16
 
 // call follows a simple command in the one directory of here.
 func (s *shell) call(call *syntax.CallExpr, here dirs, stdin *word.Word) flow {
-	dir, substitutions := here[0], s.substitutions
+	dir, substitutions, first := here[0], s.substitutions, len(s.runner.Trace.Parts)
 	argv := s.fields(call.Args, dir)
+	words := s.since(first)
 	if s.substitutions > substitutions && stdin != nil && stdin.Known() {
 		stdin = shared(stdin) // a substitution may have read a piece of it
 	}
@@ -30,25 +31,28 @@ func (s *shell) call(call *syntax.CallExpr, here dirs, stdin *word.Word) flow {
 		}
 		return flow{ok: here}
 	}
-	if len(call.Assigns) == 0 {
-		place := s.at(call, dir)
-		place.Stdin = stdin
-		return s.run(call, place, here, argv, true)
+	if len(call.Assigns) > 0 {
+		s.assignFor(call, argv[0], dir)
 	}
-	// The assignments hold for this command, and in some shells for longer.
+	place := s.at(call, dir)
+	place.Stdin = stdin
+	f := s.run(call, place, here, argv, true)
+	s.feedWords(words)
+	return f
+}
+
+// assignFor follows the assignments before a command. They hold for it, and in some shells for longer.
+func (s *shell) assignFor(call *syntax.CallExpr, name word.Word, dir string) {
 	mark := len(s.vars.log)
 	step := s.runner.Begin(s.at(call, dir), nil)
 	for _, a := range call.Assigns {
 		v := s.assigned(a, dir)
-		if a.Name.Value != "IFS" || !argv[0].Is("read") {
+		if a.Name.Value != "IFS" || !name.Is("read") {
 			step.Export(a.Name.Value, v.value)
 			s.vars.put(a.Name.Value, v)
 		}
 	}
 	s.weaken(mark)
-	place := s.at(call, dir)
-	place.Stdin = stdin
-	return s.run(call, place, here, argv, true)
 }
 
 // run follows a function, a builtin or a program.

@@ -62,3 +62,8 @@ func (s *shell) feedRedirections(cmd syntax.Command, redirections program.Span, 
 	s.runner.Feed(redirections, s.since(redirections.From), readFirst)
 	s.runner.Feed(s.since(redirections.To), redirections, readFirst)
 }
+
+// feedWords connects a command with the substitutions in its words, whose parts come just before its own.
+func (s *shell) feedWords(words program.Span) {
+	s.runner.Feed(s.since(words.To), words, func(_, _ int) bool { return true })
+}
