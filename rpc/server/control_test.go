@@ -119,3 +119,14 @@ func TestTheFirstRun(t *testing.T) {
 		t.Error("the presets are not those that were set")
 	}
 }
+
+func TestReadsAtDifferentOffsetsAreNoLoop(t *testing.T) {
+	e := trusted(t)
+	e.Write("long.txt", "text\n")
+	for offset := range 4 {
+		params := object{"tool": "read", "agent": "claude", "session": "s1", "input": object{"path": "long.txt", "offset": offset}}
+		if got := get[policy.Decision](e, wire.MethodAuthorize, params); got.Decision != policy.Allow {
+			t.Fatalf("offset %d: %s", offset, got.Reason)
+		}
+	}
+}
