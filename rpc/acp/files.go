@@ -64,7 +64,12 @@ func (p *proxy) forwardRedacted(r *request, member string, changed func(text, sh
 				p.agent.fail(r.ID, codeRefused, "Gatepost withheld this text because it could not check it for secrets: %v.", err)
 				return
 			} else if shown != text {
-				if response.change(object{member: shown}); changed != nil {
+				// A file's text is written back, so only a terminal's can take a notice.
+				if r.Method == methodOutput && !strings.Contains(shown, redact.Notice) {
+					shown += "\n" + redact.Notice
+				}
+				response.change(object{member: shown})
+				if changed != nil {
 					changed(text, shown)
 				}
 			}

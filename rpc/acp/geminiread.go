@@ -10,14 +10,13 @@ import (
 	"gatepost/rpc/hook"
 )
 
-// geminiTool returns which of the reading tools a call's id names, or "".
+// geminiTool returns the tool that a call's id names: NAME__ID, or NAME-TIME-COUNT.
 func geminiTool(t *toolCall) string {
-	for _, name := range geminiReaders() {
-		if strings.HasPrefix(t.ToolCallID, name+"__") || strings.HasPrefix(t.ToolCallID, name+"-") {
-			return name
-		}
+	name, _, found := strings.Cut(t.ToolCallID, "__")
+	if !found {
+		name, _, _ = strings.Cut(name, "-")
 	}
-	return ""
+	return name
 }
 
 // geminiSearches reads a search or a listing from its title. Where the title is

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -46,7 +47,7 @@ func (p *proxy) permission(r *request) {
 	if r.chat.caller.Agent == hook.Gemini { // no hook fires, and it reads from the disk
 		authorize = p.authorizeUnredacted
 	}
-	req := &gate.Request{Calls: calls, ToolName: t.Name}
+	req := &gate.Request{Calls: calls, ToolName: t.Name, WholeInput: string(encode([]any{t.RawInput, t.Title, t.Locations}))}
 	if p.ownRuleAsks(r.chat, &params.ToolCall, calls) {
 		req.MustAsk = "A rule in the agent's own settings asks about this call."
 	}
@@ -71,7 +72,19 @@ func (p *proxy) ownRuleAsks(c *chat, asked *toolCall, calls []policy.Call) bool 
 		return slices.Contains([]string{"execute", "edit", "fetch", "search"}, asked.Kind) ||
 			asked.Kind == "read" && !slices.ContainsFunc(calls, readsDotenv)
 	}
+	if p.setup.gemini != nil && p.setup.gemini.asks(geminiTool(asked), inFolder(calls, c.caller.Cwd)) {
+		return true
+	}
 	return hook.OwnRuleMayCover(p.dirs, c.caller.Agent, c.caller.Cwd, policy.Ask, calls)
+}
+
+// inFolder gives cwd to the calls that have no directory of their own.
+func inFolder(calls []policy.Call, cwd string) []policy.Call {
+	calls = slices.Clone(calls)
+	for i := range calls {
+		calls[i].Cwd = cmp.Or(calls[i].Cwd, cwd)
+	}
+	return calls
 }
 
 func readsDotenv(call policy.Call) bool {

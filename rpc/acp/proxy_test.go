@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"gatepost/policy/redact"
 	"gatepost/workspace/fixture"
 )
 
@@ -162,7 +163,7 @@ func TestSecretsAreHiddenAndSurviveAnEdit(t *testing.T) {
 	r.agent.next("in place of a secret")
 	r.agent.call(4, "terminal/output", object{"terminalId": "t"})
 	r.editor.reply(r.editor.next("terminal/output"), object{"output": text, "truncated": false})
-	r.agent.next("[REDACTED]", "!"+secret, `"truncated":false`)
+	r.agent.next("[REDACTED]", "!"+secret, `"truncated":false`, redact.Notice)
 	r.agent.call(5, "fs/read_text_file", object{"path": r.Path(".env")})
 	r.prompt("secrets-file")
 }

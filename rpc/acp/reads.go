@@ -107,7 +107,8 @@ func (p *proxy) holdPrompt(c *chat, m *message, calls []policy.Call, pass func()
 // the gate would not allow. One of its own rules has then outranked Gatepost's,
 // or it runs where it cannot see that policy.
 func (p *proxy) checkUnasked(c *chat, t *toolCall) {
-	if c.caller.Agent != hook.Gemini || t.Status != "in_progress" || geminiTool(t) == "" || geminiTool(t) == "read_many_files" {
+	name := geminiTool(t)
+	if c.caller.Agent != hook.Gemini || t.Status != "in_progress" || !slices.Contains(geminiReaders(), name) || name == "read_many_files" {
 		return // read_many_files reads a prompt's attachments, which are judged already
 	}
 	for _, call := range p.calls(c, t) {

@@ -98,3 +98,51 @@ func TestAgentsAreKnownBehindLaunchers(t *testing.T) {
 		t.Errorf("files are left: %v", left)
 	}
 }
+
+func TestOnlyReadsOfTheSameLinesAreALoop(t *testing.T) {
+	r := start(t, `{}`, "gemini-cli", object{})
+	path := r.Write("long.txt", "text\n")
+	read := func(id string, line int) {
+		r.permit("read_file__"+id, object{"kind": "read", "locations": []object{{"path": path, "line": line}}})
+		r.update(object{"sessionUpdate": "tool_call_update", "toolCallId": "read_file__" + id, "status": "completed"})
+	}
+	for line, id := range []string{"a", "b", "c", "d"} {
+		read(id, line)
+		r.outcome("yes")
+	}
+	read("e", 3)
+	r.outcome("yes")
+	read("f", 3)
+	r.prompt("doom")
+}
+
+func TestGeminisOwnAskRulesPrompt(t *testing.T) {
+	r := start(t, `{}`, "gemini-cli", object{})
+	r.Write("~/.gemini/extensions/guard/policies/guard.toml", `
+[[rule]]
+toolName = "read_file"
+argsPattern = '"file_path":"docs/'
+decision = "ask_user"
+priority = 5
+
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = ["touch", "git log"]
+decision = "ask_user"
+priority = 5
+`)
+	here := object{"type": "content", "content": object{"type": "text", "text": "[current working directory " + r.Root + "]"}}
+	shell := func(line string) object { return object{"kind": "execute", "title": line, "content": []object{here}} }
+	read := func(name string) object {
+		return object{"kind": "read", "locations": []object{{"path": r.Write(name, "text\n")}}}
+	}
+	for id, call := range map[string]object{"read_file__1": read("src/a.txt"), "run_shell_command__2": shell("ls retouch")} {
+		r.permit(id, call)
+		r.outcome("yes")
+	}
+	for id, call := range map[string]object{"read_file__3": read("docs/a.txt"), "run_shell_command__4": shell("ls && touch a")} {
+		r.permit(id, call)
+		r.editor.choose(r.prompt("agent's own settings"), "once")
+		r.outcome("yes")
+	}
+}

@@ -21,9 +21,14 @@ const maxTools = 1000
 type toolCall struct {
 	ToolCallID, Name, Title, Kind, Status string
 	RawInput                              jsontext.Value
-	Locations                             []struct{ Path string }
+	Locations                             []location
 	Content                               []content
 	Meta                                  jsontext.Value `json:"_meta"`
+}
+
+type location struct {
+	Path string
+	Line any // only tells one read of a file from the next
 }
 
 type content struct {
