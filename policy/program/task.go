@@ -190,13 +190,30 @@ func (s *Step) missing(name string, args []word.Word) {
 	}
 }
 
+// fileNames lists globs for the lower-case names of the task files of a kind of runner.
+func fileNames(kind string) string {
+	switch kind {
+	case "package", "make", "just", "mise":
+		return "package.json turbo.json* *makefile *justfile *mise*.toml"
+	case "taskfile":
+		return "taskfile*.y*ml pyproject.toml"
+	case "composer":
+		return "composer.json"
+	case "deno":
+		return "deno.json* package.json"
+	case "cargo-make":
+		return "makefile.toml"
+	case "nx":
+		return "nx.json project.json package.json"
+	}
+	return "pyproject.toml poe_tasks.* pipfile pixi.toml hatch.toml"
+}
+
 // rewritten notes a task file that this very call writes, and so cannot be read yet.
 func (s *Step) rewritten(files []string) bool {
+	names := fileNames(s.use.Tasks)
 	if s.Trace.Dirty() && (slices.ContainsFunc(files, func(file string) bool { return s.Trace.Written(s.Trace.Real(file)) }) ||
-		s.Trace.WroteName("tasks", func(name string) bool {
-			return wild.MatchAny("package.json *makefile *justfile *mise*.toml taskfile*.y*ml composer.json deno.json* pyproject.toml "+
-				"poe_tasks.* pipfile pixi.toml hatch.toml makefile.toml project.json nx.json turbo.json*", strings.ToLower(name))
-		})) {
+		s.Trace.WroteName(names, func(name string) bool { return wild.MatchAny(names, strings.ToLower(name)) })) {
 		s.Note(effect.UnlistedCommand, effect.BlindAll, "The command changes the file that defines the task it then runs.")
 		return true
 	}

@@ -6,20 +6,25 @@ import (
 	"unicode"
 
 	"gatepost/policy/catalog"
+	"gatepost/policy/wild"
 )
 
 // The words in names of tasks and scripts that say what they do.
 const (
-	testWords  = "test tests spec specs unit e2e cypress playwright jest vitest pytest rspec phpunit"
+	testWords  = "test tests spec specs unit e2e cypress playwright jest vitest pytest rspec phpunit mocha jasmine karma"
 	checkWords = testWords + " lint lints vet clippy fmt format check checks typecheck types tsc eslint prettier biome mypy " +
-		"build compile verify validate coverage cover cov bench phpstan psalm analyse analyze stylelint rubocop ruff"
+		"build compile verify validate coverage cover cov bench phpstan psalm analyse stylelint rubocop ruff"
 	// preparationWords name the steps that make or remove what a build needs.
 	preparationWords = "clean clear generate gen codegen prepare prebuild postbuild pretest posttest bundle copy assets css styles sass " +
 		"minify transpile dist lib esm cjs umd dts docs doc proto protos mocks manifests schema icons i18n version vendor tidy deps tools " +
-		"init setup pre post fix report smoke integration"
+		"init setup pre post fix report smoke integration webpack rollup babel esbuild tsup vite typings declarations " +
+		"client frontend backend browser js ts wasm binary binaries analyze style"
 	// harmWords name what changes a database or a service.
 	harmWords = "deploy redeploy undeploy publish unpublish ship promote rollout rollback upload push provision migrate seed reseed " +
 		"reset drop dropdb resetdb wipe purge flush flushall flushdb truncate destroy nuke erase"
+	// changeWords mean harm beside one of dataWords.
+	changeWords = "clean cleanup clear delete remove recreate rebuild refresh fresh restore empty sync upgrade downgrade revert"
+	dataWords   = "db database databases ecto migration tables users accounts records bucket s3"
 	// serviceWords rule out a check, though they need not mean harm.
 	serviceWords    = "release install uninstall db database docker image serve start dev run"
 	deploymentWords = "prod production prd live staging"
@@ -50,8 +55,7 @@ func namesDeployment(name string) bool { return says(name, deploymentWords) }
 
 // namesHarm reports whether a name says that a database or a service is changed.
 func namesHarm(name string) bool {
-	return says(name, harmWords) ||
-		says(name, "db database databases bucket") && says(name, "clean clear delete remove recreate rebuild refresh fresh restore empty")
+	return says(name, harmWords) && !says(name, "drag") || says(name, dataWords) && says(name, changeWords)
 }
 
 // mayBeStep reports whether nothing in a name rules out a check or a step of one.
@@ -64,5 +68,7 @@ func isCheck(name string) bool { return says(name, checkWords) && mayBeStep(name
 
 // isPreparation reports whether a task's name marks it as a usual part of a check, such as clean or codegen.
 func isPreparation(name string) bool {
-	return says(name, preparationWords) && mayBeStep(name) && !says(name, "sync") && (!namesDeployment(name) || says(name, "clean copy bundle css assets minify"))
+	namesTool := slices.ContainsFunc(words(name), func(w string) bool { return wild.MatchAny("*lint *fmt *check", w) })
+	return (namesTool || says(name, preparationWords)) && mayBeStep(name) && !says(name, "sync") &&
+		(!namesDeployment(name) || says(name, "clean copy bundle css assets minify"))
 }

@@ -104,7 +104,7 @@ func (s *Step) nx() {
 		return list
 	}
 	switch command := strings.Join(u.Names, " "); {
-	case !s.calm && !s.InCheck || command == "show" || strings.HasPrefix(command, "format:"):
+	case !s.calm && !s.InCheck || catalog.Listed("show report list", command) || strings.HasPrefix(command, "format:"):
 	case command == "run-many" || command == "affected":
 		targets, projects = split(append(u.Values("-t --target --targets"), u.Words()...)), split(u.Values("-p --projects"))
 	case command == "run" && len(u.Operands) > 0:

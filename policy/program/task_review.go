@@ -2,6 +2,7 @@ package program
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ func (s *Step) reviewCommands(first int) {
 		if slices.ContainsFunc(part.Effects, func(e effect.Effect) bool { return e.Unread }) {
 			part.InCheck = false
 		} else if isUnlisted(part) {
-			part.InCheck = !announcesHarm(part)
+			part.InCheck = !s.announcesHarm(part)
 			s.followUnlisted(at)
 		}
 	}
@@ -43,55 +44,8 @@ func ranFile(part *effect.Part) *effect.Effect {
 	return nil
 }
 
-// announcesHarm reports whether the words of an unlisted command say that it
-// changes a database or a service.
-func announcesHarm(part *effect.Part) bool {
-	listedCheck := slices.ContainsFunc(part.Effects, func(e effect.Effect) bool { return e.Kind == effect.ProjectCheck })
-	if listedCheck && ranFile(part) == nil || part.Quiet {
-		return false // a check with a strange flag, or a wrapper whose command is a part of its own
-	}
-	for i, arg := range part.Argv {
-		flag, value, attached := strings.Cut(arg, "=")
-		if !attached && i+1 < len(part.Argv) {
-			value = part.Argv[i+1]
-		}
-		switch {
-		case catalog.Listed("--dry-run --dryrun --check --help", arg):
-			return false
-		case catalog.Listed("--publish --deploy --push --upload --drop --wipe --purge --migrate --seed-db --reset-db", flag):
-			if !catalog.Listed("never false no 0", value) {
-				return !slices.Contains(part.Argv, "--dry-run")
-			}
-		case strings.HasPrefix(arg, "-"):
-		case strings.ContainsAny(arg, " (;"): // inline code or a query
-			if says(arg, "drop dropdb truncate flushall flushdb destroy deploy publish") || strings.Contains(strings.Join(words(arg), " "), "delete from") ||
-				says(arg, "delete") && says(arg, "all many") {
-				return true
-			}
-		case commandNamesHarm(arg, i == 0 || !strings.HasPrefix(part.Argv[i-1], "-")):
-			return !slices.Contains(part.Argv, "--dry-run")
-		}
-	}
-	return false
-}
-
-// commandNamesHarm judges a program, script or subcommand by its name. One that
-// is not standalone follows a flag, where "release" is a kind of build.
-func commandNamesHarm(arg string, standalone bool) bool {
-	name := filepath.Base(arg)
-	if extension := filepath.Ext(name); catalog.Listed(".css .scss .html .md .json .yml .yaml .toml .txt .svg .png", extension) || strings.Contains(name, "*") {
-		return false
-	} else if catalog.Listed("index main run", strings.TrimSuffix(name, extension)) {
-		name = filepath.Base(filepath.Dir(arg))
-	}
-	if pieces := words(name); len(pieces) > 1 && catalog.Listed("check lint verify validate", pieces[0]) && !says(name, "and then") {
-		return false
-	}
-	return namesHarm(name) || standalone && says(name, "release") && !says(name, checkWords+" "+preparationWords+" notes")
-}
-
 // followUnlisted follows the shell script that an unlisted command runs, or the
-// listed command that it is given after "--".
+// listed commands that it stands for.
 func (s *Step) followUnlisted(at int) {
 	part := *s.Trace.Part(at)
 	place := Place{Start: s.Start, End: s.End, Dir: part.Dir, Task: s.At, Wrapper: at, InCheck: true}
@@ -99,12 +53,12 @@ func (s *Step) followUnlisted(at int) {
 	for i, text := range part.Argv {
 		argv[i] = word.Unknown(word.Any).With(text)
 	}
-	first := len(s.Trace.Parts) + 1
 	if script := ranFile(&part); script != nil {
 		start := max(0, slices.IndexFunc(part.Argv, func(arg string) bool { return filepath.Base(arg) == filepath.Base(script.Path) }))
 		shellRunsIt := start == 0 || catalog.Listed("sh bash dash zsh ksh source .", Canonical(part.Argv[0]))
 		if text, ok := tasks.ShellScript(script.Real, shellRunsIt); ok {
 			s.unlessRunning(script.Real, func() {
+				first := len(s.Trace.Parts) + 1
 				argv[start] = word.Of(script.Path)
 				s.Shell(place, text, argv[start:])
 				s.excuseUpkeep(first)
@@ -113,13 +67,41 @@ func (s *Step) followUnlisted(at int) {
 			return
 		}
 	}
-	if dashes := slices.Index(part.Argv, "--"); dashes > 0 && dashes+1 < len(argv) && !part.Quiet && part.TaskName == "" && s.Catalog.Find(part.Argv[dashes+1]) != nil {
-		s.unlessRunning(strings.Join(part.Argv, " "), func() {
-			s.Run(place, argv[dashes+1:])
+	if part.Quiet || part.TaskName != "" {
+		return
+	}
+	for _, command := range s.innerCommands(argv) {
+		s.unlessRunning(quoteAll(command), func() {
+			first := len(s.Trace.Parts) + 1
+			s.Run(place, command)
 			s.reviewCommands(first)
 		})
 	}
 }
+
+// innerCommands returns the listed commands that an unlisted one stands for: what
+// it is given after "--", a package's program that it runs by its file, and the
+// deletes that its inline code spells out.
+func (s *Step) innerCommands(argv []word.Word) (commands [][]word.Word) {
+	for i := 1; i < len(argv); i++ {
+		text := argv[i].Text
+		if _, inPackage, ok := strings.Cut(text, "node_modules/"); ok && !strings.HasPrefix(argv[i-1].Text, "-") && catalog.Listed("node ts-node tsx bun", argv[0].Text) {
+			if name, _, _ := strings.Cut(strings.TrimPrefix(inPackage, ".bin/"), "/"); s.Catalog.Find(name) != nil {
+				return [][]word.Word{append([]word.Word{word.Of(name)}, argv[i+1:]...)}
+			}
+		} else if text == "--" && i+1 < len(argv) && s.Catalog.Find(argv[i+1].Text) != nil {
+			return [][]word.Word{argv[i+1:]}
+		} else if strings.Contains(text, "(") {
+			for _, match := range regexp.MustCompile(inlineDelete).FindAllStringSubmatch(text, -1) {
+				commands = append(commands, []word.Word{word.Of("rm"), word.Of("-r"), word.Of("--"), word.Of(match[1])})
+			}
+		}
+	}
+	return commands
+}
+
+// inlineDelete matches a call that deletes the path in its first group.
+const inlineDelete = `\b(?:rmSync|rmdirSync|unlinkSync|removeSync|emptyDirSync|rmtree|rm_rf|rm)\(\s*['"]([^'"\x00]+)['"]`
 
 // excuseUpkeep drops, from a script's parts from first on, the findings for what
 // checks' scripts do as a matter of course: setting variables such as PATH, ending

@@ -11,6 +11,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
+	"gatepost/workspace/paths"
 )
 
 // target is a variable that says which environment or server a program uses.
@@ -58,18 +59,30 @@ func (s *Step) inScope(scope int) bool {
 // is given whose bodies cannot be read.
 func (s *Step) reviewCheck() {
 	u := s.use
-	if u.Handler == "task-names" {
-		for _, name := range append(u.Words(), u.Values("-e -s --session --sessions")...) {
-			if !strings.Contains(name.Text, "=") && (namesHarm(name.Text) || isTestName(name.Text) && namesDeployment(name.Text) && s.name != "gradle" && s.name != "gradlew") {
-				s.Part().InCheck = false
-				s.Does(effect.UnlistedCommand, "runs a task that is not named as a check")
+	named := u.Handler == "task-names" && s.reviewTaskNames()
+	if named || u.Tests || u.Has("--test") && catalog.Listed("node nodejs tsx", s.name) || slices.ContainsFunc(u.Names, isTestName) {
+		s.runsTests()
+		for _, f := range u.Flags {
+			if f.Role == catalog.Source && isCodeFile(f.Value.Text) && commandNamesHarm(f.Value.Text, true) {
+				s.Does(effect.UnlistedCommand, "loads `"+f.Value.Text+"`, which is named for changing data")
 			}
 		}
 	}
-	named := u.Handler == "task-names" && (len(u.Operands) == 0 || slices.ContainsFunc(u.Words(), func(w word.Word) bool { return isTestName(w.Text) || w.Is("verify") }))
-	if named || u.Tests || u.Has("--test") && catalog.Listed("node nodejs tsx", s.name) || slices.ContainsFunc(u.Names, isTestName) {
-		s.runsTests()
+}
+
+// reviewTaskNames notes the tasks that are named for harm, and reports whether any may run tests.
+func (s *Step) reviewTaskNames() (tests bool) {
+	names := append(s.use.Words(), s.use.Values("-e -s --session --sessions")...)
+	for _, w := range names {
+		// To Gradle, a word such as Release or Staging names a variant of the build.
+		aimed := (isTestName(w.Text) && namesDeployment(w.Text) || says(w.Text, "release")) && !strings.HasPrefix(s.name, "gradle")
+		if !strings.ContainsAny(w.Text, "= /") && (namesHarm(w.Text) || aimed) {
+			s.Part().InCheck = false
+			s.Does(effect.UnlistedCommand, "runs a task that is not named as a check")
+		}
+		tests = tests || isTestName(w.Text) || catalog.Listed("verify check build", w.Text) || strings.HasPrefix(w.Text, "py")
 	}
+	return tests || len(names) == 0
 }
 
 // runsTests notes the first variable or flag that aims the step's tests at real data.
@@ -137,15 +150,17 @@ func isRemote(address string, bare bool) bool {
 func (s *Step) testFile(value word.Word) {
 	s.source(value)
 	path, _, _ := strings.Cut(value.Text, ":")
-	if value.Files != nil || !value.Known() || !catalog.Listed(".py .js .mjs .cjs .jsx .ts .mts .cts .tsx .rb .php .exs .lua .pl .sh .dart .R", filepath.Ext(path)) {
+	if value.Files != nil || !value.Known() || !isCodeFile(path) {
 		return
 	}
-	if filepath.IsAbs(path) {
-		path, _ = filepath.Rel(s.top(), path)
-	} else {
-		path, _ = filepath.Rel(s.top(), filepath.Join(s.Part().RealDir, path))
+	path, _ = filepath.Rel(s.top(), paths.Join(s.Part().RealDir, path))
+	isTest := says(path, testWords+" testing conftest unittest unittests integration features t cy bench benches benchmark benchmarks") ||
+		strings.HasPrefix(filepath.Base(path), "test")
+	if s.name == "doctest" || s.use.Has("--doctest-modules") {
+		// Any module may hold doctests, but importing a script runs it.
+		isTest = isTest || !says(path, "script scripts bin tools") && !commandNamesHarm(path, true)
 	}
-	if !says(path, testWords+" testing conftest unittest unittests integration features t cy bench benches benchmark benchmarks") && !strings.HasPrefix(filepath.Base(path), "test") {
+	if !isTest {
 		s.Does(effect.UnlistedCommand, "runs `"+value.Text+"`, which is not named as a test")
 	}
 }

@@ -54,8 +54,12 @@ func (r *nxRun) loadProjects() {
 	}
 	slices.Sort(dirs)
 	for _, dir := range slices.Compact(dirs) {
-		m, _ := readManifest(r.search, filepath.Join(dir, "package.json"))
-		config, _ := readTable(r.search, filepath.Join(dir, "project.json"))
+		own := newSearch("") // a large workspace has more files than one task may read
+		m, _ := readManifest(own, filepath.Join(dir, "package.json"))
+		config, _ := readTable(own, filepath.Join(dir, "project.json"))
+		if own.task.Unreadable {
+			r.fail()
+		}
 		var name string
 		var inPackage table
 		decodeJSON(m.Name, &name)

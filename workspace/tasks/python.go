@@ -14,14 +14,17 @@ func (s *search) addCall(function, dir string) {
 // placeArgs puts the shell text args where a command has {args} or {args:DEFAULT}.
 // Without such a placeholder it appends them, if appends is set.
 func placeArgs(text, args string, appends bool) string {
-	before, after, found := strings.Cut(text, "{args")
-	if !found && appends {
+	pieces := strings.Split(text, "{args")
+	if len(pieces) == 1 && appends {
 		return text + " " + args
-	} else if !found {
-		return text
+	} else if len(pieces)*len(args) > maxFile {
+		return unknown
 	}
-	fallback, after, _ := strings.Cut(after, "}")
-	return before + cmp.Or(args, strings.TrimPrefix(fallback, ":")) + placeArgs(after, args, false)
+	for i := 1; i < len(pieces); i++ {
+		fallback, after, _ := strings.Cut(pieces[i], "}")
+		pieces[i] = cmp.Or(args, strings.TrimPrefix(fallback, ":")) + after
+	}
+	return strings.Join(pieces, "")
 }
 
 // findPDM reads the scripts of the tool "pdm" or "rye", which have one format.
