@@ -133,13 +133,13 @@ func holdsOnly(real, text string) bool {
 	return err == nil && slices.Equal(strings.Fields(old), strings.Fields(text))
 }
 
-// creates notes a patch that adds a file in place of one that holds other, unsaved text.
+// creates notes a patch that adds a file in place of one that holds other text.
 func (s *Step) creates(name word.Word, real, text string) {
-	if s.Trace.Removed(real) || !s.unsaved(real) {
+	if s.Trace.Removed(real) || !HasContent(real) || s.Trace.Scratch(real) {
 		return
 	}
 	if old, err := textfile.Read(real, maxCompared); err != nil || textfile.UnixLines(old) != textfile.UnixLines(text) {
-		s.accident(s.At, "The patch adds "+name.Text+" as a new file, but it exists, and git does not have what it holds. Read it and update it, or choose another name.")
+		s.accident(s.At, "The patch adds "+name.Text+" as a new file, but it exists, with other text. Read it and update it, or choose another name.")
 	}
 }
 
