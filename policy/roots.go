@@ -7,6 +7,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/rules"
 	"gatepost/workspace"
+	"gatepost/workspace/gitdir"
 	"gatepost/workspace/paths"
 )
 
@@ -160,7 +161,7 @@ func (j *judge) gatherOtherCheckout(at int, view *workspace.View, first int) {
 	}
 }
 
-// MadeWorktrees lists the real paths of the worktrees that the call adds.
+// MadeWorktrees lists the real paths of the worktrees that the call adds and that do not exist yet.
 func (d *Decision) MadeWorktrees() (made []string) {
 	for i := range d.Parts {
 		part := &d.Parts[i]
@@ -168,7 +169,7 @@ func (d *Decision) MadeWorktrees() (made []string) {
 			continue
 		}
 		for _, e := range part.Effects {
-			if e.Op == effect.Write {
+			if e.Op == effect.Write && gitdir.AddedAt(e.Real).IsZero() {
 				made = append(made, e.Real)
 			}
 		}

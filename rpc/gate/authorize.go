@@ -109,6 +109,7 @@ func (g *Gate) authorize(ctx context.Context, watch *stopwatch, req *Request) An
 	if err != nil {
 		return t.leave(o.deny(byFault, "Gatepost cannot run this command through `gatepost exec`: "+err.Error()+"."))
 	}
+	t.noteWorktrees(o)
 	t.noteEffects(o)
 	guidance := t.instructions(t.touched(o.judgment), false)
 	answer := t.leave(o)

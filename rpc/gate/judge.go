@@ -201,6 +201,7 @@ func (t *trial) fingerprint(j *judgment) policy.Fingerprint {
 func (t *trial) policySession() (policy.Session, error) {
 	s := policy.Session{
 		Mode:        t.state.Mode,
+		Origin:      t.state.Origin,
 		Directories: t.state.Directories,
 		Environment: t.Environment,
 		SubAgent:    t.SubAgent != "" || t.SubAgentType != "" || t.state.Parent != "",
@@ -225,6 +226,7 @@ func (t *trial) policySession() (policy.Session, error) {
 		s.OnlyTools, s.NotTools = t.library.AgentTools(t.view, t.SubAgentType)
 	}
 	ancestors, err := t.ancestors()
+	s.Worktrees = t.ownWorktrees(ancestors)
 	for _, parent := range ancestors {
 		if parent.Planning {
 			s.Caps = append(s.Caps, "plan")

@@ -134,7 +134,8 @@ func (v *visit) absorb(s *session.State, mode windowMode) (changed bool) {
 		s.Mode, s.ModeSet, changed = mode.name, mode.set, true
 	}
 	if s.Ended {
-		s.Ended, changed = false, true
+		// The user may resume it in another checkout.
+		s.Ended, s.Moving, changed = false, true, true
 	}
 	return changed
 }

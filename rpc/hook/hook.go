@@ -21,6 +21,7 @@ import (
 	"gatepost/rpc/gate"
 	"gatepost/rpc/launch"
 	"gatepost/rpc/socket"
+	"gatepost/workspace"
 	"gatepost/workspace/home"
 	"gatepost/workspace/settings"
 	"gatepost/workspace/stack"
@@ -167,6 +168,9 @@ func (e *exchange) answer(stdin io.Reader) (*reply, error) {
 	dirs, err := home.FromEnv()
 	if err != nil {
 		return nil, err
+	}
+	if !gate.Headless() {
+		_ = workspace.ShareSettings(dirs) // a window may have another environment
 	}
 	if m.event == beforeTool || m.event == ownPrompt {
 		return e.judge(dirs, m)

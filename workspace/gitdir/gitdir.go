@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"gatepost/workspace/internal/disk"
 	"gatepost/workspace/textfile"
@@ -229,4 +230,17 @@ func Worktrees(mainTop string) []string {
 		}
 	}
 	return tops
+}
+
+// AddedAt returns when the linked worktree at top was added, or the zero time if there is none.
+func AddedAt(top string) time.Time {
+	r := throughDotGit(top)
+	if r == nil || r.Kind != Worktree {
+		return time.Time{}
+	}
+	info, err := os.Stat(filepath.Join(r.Dir, "commondir")) // git writes it only once
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
