@@ -43,7 +43,7 @@ func (j *judge) gatherRefusal(a *access) bool {
 
 // gatherSensitive finds credentials, and files whose change leads to running code.
 func (j *judge) gatherSensitive(a *access) (flagged bool) {
-	if a.Op != effect.List && a.book.secret(&a.path) {
+	if a.Op != effect.List && j.secret(a) {
 		f := j.addPath(a, effect.SecretsFile, j.show(a.Path)+" holds credentials.")
 		f.guard, flagged = true, true
 	}

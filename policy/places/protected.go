@@ -18,7 +18,7 @@ const agentFolders = ".claude .codex .gemini .copilot .cursor .opencode .agents 
 const runsCode = ".vscode .idea .zed .devcontainer .devcontainer.json .mcp.json .envrc .nvim.lua .nvimrc .exrc .lazy.lua .dir-locals.el " +
 	".husky .githooks .git-hooks .lefthook lefthook.yml lefthook.yaml lefthook-local.yml .lefthook.yml .pre-commit-config.yaml " +
 	".gitlab-ci.yml .circleci .buildkite .travis.yml .drone.yml .woodpecker jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml " +
-	".aider.conf.yml pyvenv.cfg .bashrc .bash_profile .profile .zshrc .zshenv .zprofile"
+	".aider.conf.yml .npmrc pyvenv.cfg .bashrc .bash_profile .profile .zshrc .zshenv .zprofile"
 
 // runsCodeBelow lists those that are named with their folder.
 const runsCodeBelow = ".github/workflows .github/actions .forgejo/workflows .gitea/workflows node_modules/.bin vendor/bin"

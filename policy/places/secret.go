@@ -47,7 +47,9 @@ func Secret(path string) Secrecy {
 	var folders folderKinds
 	for rest := path; ; {
 		name, below, isDir := strings.Cut(rest, "/")
-		if name != "" && (name[0] == '.' || name[0] == '_') && catalog.Listed(Stores, name) {
+		if rest == ".npmrc" && path[0] != '/' { // a project's own mostly holds settings
+			return SecretUnlessHarmless
+		} else if name != "" && (name[0] == '.' || name[0] == '_') && catalog.Listed(Stores, name) {
 			return IsSecret
 		} else if !isDir {
 			return max(secretName(name, folders), secretByFolder(path, name, folders))

@@ -133,7 +133,7 @@ func (e entry) evidence() Evidence {
 	case random(value) && anyOf(value, lower) && anyOf(value, upper) && !describes(e.name) && !identifies(e.name):
 		return Credential
 	}
-	if isWord(lastWord(e.name), "version kind name namespace type region port") {
+	if isWord(lastWord(e.name), "version kind name namespace type region port linker strategy pattern prefix loglevel") {
 		return Harmless
 	}
 	return SomeValue
