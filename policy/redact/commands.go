@@ -40,7 +40,7 @@ var secretCommands = [...]secretCommand{
 	{text: "mongodump ", flags: "-p"},
 	{text: "mongorestore ", flags: "-p"},
 	{text: "cqlsh ", flags: "-p"},
-	{text: "mosquitto_", flags: "-P"},
+	{text: "mosquitto_", flags: "-P"}, //nolint:misspell // the broker's name
 	{text: "sqlcmd ", flags: "-P"},
 	{text: "zip ", flags: "-P"},
 	{text: "ldapsearch ", flags: "-w"},

@@ -141,7 +141,7 @@ func (s *scanner) value(i int, how form, header, literal bool) {
 		}
 		value := string(s.text[i:end])
 		switch {
-		case quote == 0 && how == inCode && !(s.eager && literal) && memberPath(value):
+		case quote == 0 && how == inCode && (!s.eager || !literal) && memberPath(value):
 		case quote == 0 && !s.eager && oneOf(s.at(end), ",)") && credentialName(value) && !random(value): // an argument of a call
 		case credential(value, how, s.eager && (literal || mixed(value))), s.eager && quote == '\'' && dollarLiteral(value):
 			s.hide(i, end)

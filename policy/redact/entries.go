@@ -3,6 +3,7 @@ package redact
 import (
 	"cmp"
 	"encoding/xml"
+	"errors"
 	"io"
 	"net/url"
 	"strconv"
@@ -170,7 +171,7 @@ func (e *entries) readXML(text string) bool {
 	for {
 		token, err := decoder.Token()
 		if err != nil {
-			return err == io.EOF
+			return errors.Is(err, io.EOF)
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
