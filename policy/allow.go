@@ -7,7 +7,7 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/rules"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // literalAllow returns the allow rule that names the very path of a fact, or nil.
@@ -35,11 +35,11 @@ func (j *judge) allowing(f *fact) (found *rules.Rule) {
 		if r := literalAllow(f); r != nil && j.engine.Secret(f.view, f.Path) {
 			return r
 		}
-	case f.covered && (j.column != commands || f.Kind == effect.EditInProject):
+	case f.covered && (j.class != commandTool || f.Kind == effect.EditInProject):
 		consider(f.path.Allow, func(r *rules.Rule) bool { return !r.Imported || f.Kind != effect.Destructive })
 	case f.Kind == effect.AgentConfig || f.Kind == effect.GitInternals:
 		consider(f.path.Allow, func(r *rules.Rule) bool {
-			return namesProtected(r, f) && (f.op == effect.Write || f.op == effect.Delete && j.column != commands && !r.Imported)
+			return namesProtected(r, f) && (f.op == effect.Write || f.op == effect.Delete && j.class != commandTool && !r.Imported)
 		})
 	}
 	if f.part == 0 || j.trace.Part(f.part).Task == 0 {
@@ -82,7 +82,7 @@ func (j *judge) allowingVariables(f *fact) *rules.Rule {
 // permitting returns the entry of permissionAllow that clears a fact, or "".
 func (j *judge) permitting(f *fact) string {
 	prefixes := f.view.Settings.PermissionAllow
-	if len(prefixes) == 0 || f.part == 0 || j.column != commands || f.Risk.Rank() > effect.Uncertain.Rank() || f.needsTrust && !j.trusted(f.view) {
+	if len(prefixes) == 0 || f.part == 0 || j.class != commandTool || f.Risk.Rank() > effect.Uncertain.Rank() || f.needsTrust && !j.trusted(f.view) {
 		return ""
 	}
 	part := j.trace.Part(f.part)
@@ -105,19 +105,19 @@ func (j *judge) permitting(f *fact) string {
 func (j *judge) covers(g Grant, f *fact) bool {
 	switch {
 	case g.Kind == GrantCommand:
-		return j.column == commands && !f.consent && g.Value == j.digest()
+		return j.class == commandTool && !f.consent && g.Value == j.digest()
 	case g.Kind != f.grant.Kind:
 		return false
 	case g.Kind == GrantDirectory:
 		access, dir, _ := strings.Cut(g.Value, ":")
-		return paths.Within(dir, f.Path) && (access == "write" || f.readOnly)
+		return file.Within(dir, f.Path) && (access == "write" || f.readOnly)
 	}
-	return g.Value == f.grant.Value && (j.column != commands || f.consent)
+	return g.Value == f.grant.Value && (j.class != commandTool || f.consent)
 }
 
 func (j *judge) skillAllows(f *fact) bool {
 	subject := j.subject(f.part)
-	if j.column != commands && f.Path != "" {
+	if j.class != commandTool && f.Path != "" {
 		path := j.pathOf(f.view, f.Path, f.Path)
 		subject.Path = &path
 	} else if j.call.Tool == WebFetch {

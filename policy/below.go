@@ -9,11 +9,10 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/places"
-	"gatepost/policy/reach"
 	"gatepost/policy/rules"
-	"gatepost/workspace/gitdir"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 	"gatepost/workspace/index"
-	"gatepost/workspace/paths"
 )
 
 // maxReached bounds the findings that one recursive effect gives of each kind.
@@ -30,13 +29,13 @@ func (j *judge) gatherBelow(a *access) {
 	}
 }
 
-func (j *judge) query(a *access, dir string) *reach.Query {
-	q := &reach.Query{Reach: a.Reach, Dir: dir, Deadline: j.trace.Deadline, AskGit: j.trusted(a.view), Writes: a.changes(), Memo: j.trace.Memo}
+func (j *judge) query(a *access, dir string) *reachQuery {
+	q := &reachQuery{Reach: a.Reach, Dir: dir, Deadline: j.trace.Deadline, AskGit: j.trusted(a.view), Writes: a.changes(), Memo: j.trace.Memo}
 	repoDir := j.trace.Part(a.at).RealDir
 	if a.Reach.Git == effect.GitAny {
 		repoDir = dir
 	}
-	q.Repo = func() *gitdir.Repo { return j.trace.Repo(repoDir) }
+	q.Repo = func() *git.Repo { return j.trace.Repo(repoDir) }
 	if j.trace.Dirty() && j.trace.WroteName("ignore", func(name string) bool { return strings.HasSuffix(name, "ignore") }) {
 		// The ignore files are not yet as the command will find them.
 		changed := *a.Reach
@@ -51,23 +50,23 @@ func (j *judge) query(a *access, dir string) *reach.Query {
 // descend looks below one directory. entered lists those that links have led to.
 func (j *judge) descend(a *access, logical, dir string, entered []string) []string {
 	j.trace.Step(16)
-	q, finder := j.query(a, dir), a.book.finder()
+	q, finder := j.query(a, dir), a.ruleSet.finder()
 	if a.changes() && a.Reach.Named {
 		finder = j.protectedFinder(a, dir, dir)
 	}
 	files, err := finder.Find(q)
 	j.unlisted(a, err)
 	first := len(j.facts)
-	for _, file := range files {
-		if j.trace.Step(1); len(j.facts)-first >= 64 && j.crowded(first) {
+	for _, entry := range files {
+		if j.trace.Step(1); len(j.facts)-first >= 64 && j.refusedAlready(first) {
 			break
 		}
-		e := effect.Effect{Op: a.Op, Path: logical + file.Path[len(dir):], Real: file.Path}
-		if a.Reach.Split && reach.Odd(file.Path[len(dir):]) {
-			j.add(a.at, a.view, effect.ShellExpansion, "The name "+j.show(file.Path)+" could be taken for a flag or another path.").blind = effect.BlindAll
+		e := effect.Effect{Op: a.Op, Path: logical + entry.Path[len(dir):], Real: entry.Path}
+		if a.Reach.Split && isOddName(entry.Path[len(dir):]) {
+			j.add(a.at, a.view, effect.ShellExpansion, "The name "+j.show(entry.Path)+" could be taken for a flag or another path.").blind = effect.BlindAll
 		}
-		if file.Link && a.Op != effect.Delete {
-			e.Real = paths.RealOr(file.Path)
+		if entry.Link && a.Op != effect.Delete {
+			e.Real = file.RealOr(entry.Path)
 			if j.isDir(e.Real) {
 				if a.Reach.Follow && !within(entered, e.Real) {
 					entered = j.follow(a, &e, append(entered, e.Real))
@@ -75,11 +74,11 @@ func (j *judge) descend(a *access, logical, dir string, entered []string) []stri
 				continue
 			}
 		}
-		if found := j.newAccess(a.at, &e); j.concerns(a, &found, file.Link) && q.Matches(e.Real) {
+		if found := j.newAccess(a.at, &e); j.concerns(a, &found, entry.Link) && q.Matches(e.Real) {
 			j.gatherReached(a, &found)
 		}
 	}
-	j.thin(first)
+	j.dropSimilar(first)
 	return entered
 }
 
@@ -117,14 +116,14 @@ func (j *judge) gatherReached(a, found *access) {
 	}
 }
 
-// crowded reports whether the facts since first already refuse the call, or thins them out.
-func (j *judge) crowded(first int) bool {
-	j.thin(first)
+// refusedAlready reports whether the facts since first already refuse the call, or thins them out.
+func (j *judge) refusedAlready(first int) bool {
+	j.dropSimilar(first)
 	return slices.ContainsFunc(j.facts[first:], func(f fact) bool { return f.path.Deny != nil })
 }
 
-// thin keeps a few of the facts since first that the same rules settle.
-func (j *judge) thin(first int) {
+// dropSimilar keeps a few of the facts since first that the same rules settle.
+func (j *judge) dropSimilar(first int) {
 	type class struct {
 		kind             effect.Kind
 		deny, maybe, ask *rules.Rule
@@ -153,14 +152,14 @@ func (j *judge) unlisted(a *access, err error) {
 
 // protectedFinder finds the files below from that would be secret, denied or
 // protected if they were below to.
-func (j *judge) protectedFinder(a *access, from, to string) *reach.Finder {
-	marked := a.book.finder().Mark
+func (j *judge) protectedFinder(a *access, from, to string) *reachFinder {
+	marked := a.ruleSet.finder().Mark
 	mark := func(real string) bool {
 		real = to + real[len(from):]
-		kind, _ := places.Protected(a.book.name(real), false)
+		kind, _ := places.Protected(a.ruleSet.name(real), false)
 		return kind != "" || marked(real)
 	}
-	return &reach.Finder{Index: index.Open("", from, "", mark, true), Mark: mark, Dependencies: true}
+	return &reachFinder{Index: index.Open("", from, "", mark, true), Mark: mark, Dependencies: true}
 }
 
 // gatherCopied judges the files that copying or moving a directory puts in place.
@@ -173,24 +172,24 @@ func (j *judge) gatherCopied(a *access) {
 	files, err := j.protectedFinder(a, a.Other, a.Real).Find(j.query(&copied, a.Other))
 	j.unlisted(a, err)
 	first := len(j.facts)
-	for _, file := range files {
-		rel, _ := paths.Rel(a.Other, file.Path)
+	for _, entry := range files {
+		rel, _ := file.Rel(a.Other, entry.Path)
 		e := effect.Effect{Op: effect.Write, Path: filepath.Join(a.Path, rel), Real: filepath.Join(a.Real, rel)}
 		if found := j.newAccess(a.at, &e); !j.gatherRefusal(&found) {
 			j.gatherReached(&copied, &found)
 		}
-		if j.trace.Step(1); len(j.facts)-first >= 64 && j.crowded(first) {
+		if j.trace.Step(1); len(j.facts)-first >= 64 && j.refusedAlready(first) {
 			break
 		}
 	}
-	j.thin(first)
+	j.dropSimilar(first)
 	// Copying into a directory that has links writes through them.
 	if j.isDir(a.Real) {
-		links, err := a.book.finder().Find(j.query(&access{Effect: &effect.Effect{Op: effect.Read, Reach: &effect.Reach{Named: true, Links: true}}, at: a.at, view: a.view}, a.Real))
+		links, err := a.ruleSet.finder().Find(j.query(&access{Effect: &effect.Effect{Op: effect.Read, Reach: &effect.Reach{Named: true, Links: true}}, at: a.at, view: a.view}, a.Real))
 		j.unlisted(a, err)
 		for _, link := range links {
 			if _, err := os.Lstat(a.Other + link.Path[len(a.Real):]); link.Link && err == nil {
-				j.gatherPath(a.at, &effect.Effect{Op: effect.Write, Path: link.Path, Real: paths.RealOr(link.Path)})
+				j.gatherPath(a.at, &effect.Effect{Op: effect.Write, Path: link.Path, Real: file.RealOr(link.Path)})
 			}
 		}
 	}

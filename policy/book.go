@@ -6,38 +6,36 @@ import (
 	"sync"
 
 	"gatepost/policy/places"
-	"gatepost/policy/reach"
 	"gatepost/policy/rules"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 	"gatepost/workspace/index"
-	"gatepost/workspace/paths"
 	"gatepost/workspace/settings"
 )
 
-// book is the compiled settings of one root or worktree.
-type book struct {
+// ruleSet is the compiled settings of one root or worktree.
+type ruleSet struct {
 	settings *settings.Snapshot
-	dirs     home.Dirs
+	dirs     file.Dirs
 	top      string
 
 	rules       *rules.Set
 	secrets     rules.Globs
 	autoApprove rules.Globs
 	profiles    sync.Map // name to *rules.Set
-	finder      func() *reach.Finder
+	finder      func() *reachFinder
 	logins      func() *loginSet
 }
 
-func (e *Engine) bookOf(view *workspace.View) *book {
+func (e *Engine) ruleSetOf(view *workspace.View) *ruleSet {
 	e.mu.Lock()
-	b := e.books[view.Top]
+	b := e.ruleSets[view.Top]
 	e.mu.Unlock()
 	if b != nil && b.settings == view.Settings {
 		return b
 	}
 	s := view.Settings
-	b = &book{
+	b = &ruleSet{
 		settings: s, dirs: view.Dirs, top: view.Top,
 		rules:       rules.Compile(s.Layers, view.Dirs),
 		secrets:     rules.CompileGlobs(s.Secrets.Files, true, view.Dirs),
@@ -45,18 +43,18 @@ func (e *Engine) bookOf(view *workspace.View) *book {
 	}
 	readOnly := view.ReadOnly || len(view.Roots) == 0
 	b.logins = sync.OnceValue(func() *loginSet { return newLoginSet(b.dirs.Home, b.top) })
-	b.finder = sync.OnceValue(func() *reach.Finder { return b.newFinder(readOnly) })
+	b.finder = sync.OnceValue(func() *reachFinder { return b.newFinder(readOnly) })
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if len(e.books) >= 256 {
-		clear(e.books)
+	if len(e.ruleSets) >= 256 {
+		clear(e.ruleSets)
 	}
-	e.books[view.Top] = b
+	e.ruleSets[view.Top] = b
 	return b
 }
 
 // profile returns the rule tables of a custom profile, or nil.
-func (b *book) profile(name string) *rules.Set {
+func (b *ruleSet) profile(name string) *rules.Set {
 	if set, ok := b.profiles.Load(name); ok {
 		return set.(*rules.Set)
 	}
@@ -74,7 +72,7 @@ func (b *book) profile(name string) *rules.Set {
 	return set
 }
 
-func (b *book) newFinder(readOnly bool) *reach.Finder {
+func (b *ruleSet) newFinder(readOnly bool) *reachFinder {
 	guarding := b.rules.Guarding()
 	for _, layer := range b.settings.Layers {
 		for name := range layer.Profiles {
@@ -88,7 +86,7 @@ func (b *book) newFinder(readOnly bool) *reach.Finder {
 	slices.Sort(key)
 	moved := b.logins().movedInto(b.top)
 	mark := func(real string) bool {
-		if places.Secret(b.name(real)) != places.NotSecret || within(moved, real) || reach.Odd(real[min(len(b.top), len(real)):]) {
+		if places.Secret(b.name(real)) != places.NotSecret || within(moved, real) || isOddName(real[min(len(b.top), len(real)):]) {
 			return true
 		} else if len(key) == 0 {
 			return false
@@ -97,12 +95,12 @@ func (b *book) newFinder(readOnly bool) *reach.Finder {
 		return b.secrets.Match(&path, true) || rules.Guards(guarding, &path)
 	}
 	indexKey := places.Version + "\n" + strings.Join(slices.Concat(key, moved), "\n")
-	return &reach.Finder{Index: index.Open(b.dirs.State, b.top, indexKey, mark, readOnly), Mark: mark, Key: indexKey, Dependencies: len(key) > 0}
+	return &reachFinder{Index: index.Open(b.dirs.State, b.top, indexKey, mark, readOnly), Mark: mark, Key: indexKey, Dependencies: len(key) > 0}
 }
 
 // name is a path as package places matches it: from the root, or else absolute.
-func (b *book) name(path string) string {
-	if rel, ok := paths.Rel(b.top, path); ok && b.top != b.dirs.Home && !paths.Within(b.top, b.dirs.Home) && !places.InStore(b.top) {
+func (b *ruleSet) name(path string) string {
+	if rel, ok := file.Rel(b.top, path); ok && b.top != b.dirs.Home && !file.Within(b.top, b.dirs.Home) && !places.InStore(b.top) {
 		path = rel
 	}
 	return places.Normal(path)

@@ -54,7 +54,7 @@ func (j *judge) gatherSettings(view *workspace.View) {
 		}
 		j.gatherSwitch(&s.Layers[i])
 	}
-	if len(j.engine.bookOf(view).secrets) < len(s.Secrets.Files) {
+	if len(j.engine.ruleSetOf(view).secrets) < len(s.Secrets.Files) {
 		f := j.add(0, view, effect.UnclearTarget, "secrets.files has "+badGlob+", so any file may be a secret.")
 		f.guard, f.readOnly, f.Source = true, true, settingSource(view, "secrets.files", "")
 	}

@@ -7,8 +7,8 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
-	"gatepost/workspace/ignore"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
 // touchesOnlyOutput reports whether a part changes files, and only ones that git ignores.
@@ -17,7 +17,7 @@ func (j *judge) touchesOnlyOutput(part *effect.Part) (some bool) {
 	if repo == nil {
 		return false
 	}
-	ignored := ignore.New(repo.Top, ".gitignore")
+	ignored := git.NewIgnores(repo.Top, ".gitignore")
 	for i := range part.Effects {
 		e := &part.Effects[i]
 		formats := e.Op == effect.Write && e.Reach != nil && len(e.Reach.Ignore) > 0
@@ -34,7 +34,7 @@ func (j *judge) touchesOnlyOutput(part *effect.Part) (some bool) {
 			}
 		}
 		for _, name := range names {
-			rel, inside := paths.Rel(repo.Top, name)
+			rel, inside := file.Rel(repo.Top, name)
 			exists, isDir := j.trace.Stat(name)
 			if !inside || !ignored.Ignored(name, isDir || !exists) || repo.Tracked(filepath.ToSlash(rel)) {
 				return false

@@ -12,7 +12,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/program"
 	"gatepost/workspace"
-	"gatepost/workspace/stack"
+	"gatepost/workspace/file"
 )
 
 const (
@@ -28,21 +28,21 @@ const (
 type Engine struct {
 	ws *workspace.Workspace
 
-	mu      sync.Mutex
-	books   map[string]*book // by the top of a root or worktree
-	catalog *catalog.Catalog
-	checked time.Time
+	mu       sync.Mutex
+	ruleSets map[string]*ruleSet // by the top of a root or worktree
+	catalog  *catalog.Catalog
+	checked  time.Time
 }
 
 // New returns an Engine for ws.
-func New(ws *workspace.Workspace) *Engine { return &Engine{ws: ws, books: map[string]*book{}} }
+func New(ws *workspace.Workspace) *Engine { return &Engine{ws: ws, ruleSets: map[string]*ruleSet{}} }
 
 // Evaluate judges a call and changes nothing. It never panics, and answers
 // within two seconds. A nil session is a fresh one.
 func (e *Engine) Evaluate(call *Call, session *Session) Decision {
 	done := make(chan Decision, 1)
 	go func() {
-		stack.Reserve()
+		file.ReserveStack()
 		done <- e.Judge(call, session)
 	}()
 	timer := time.NewTimer(Timeout)

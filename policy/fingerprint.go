@@ -10,8 +10,7 @@ import (
 	"strings"
 
 	"gatepost/policy/effect"
-	"gatepost/workspace/paths"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // maxHashed is the largest file that is identified by its content, rather than by its size and time.
@@ -62,7 +61,7 @@ func fingerprint(call *Call, session *Session, parts []effect.Part) Fingerprint 
 		for _, e := range part.Effects {
 			hashTexts(h, e.Real)
 			complete = complete && (e.Blind == 0 || e.Own && !part.Unknown)
-			if e.Op == effect.Run || e.Op == effect.Load && e.Reach == nil && part.TaskName != "" || columnOf(call.Tool) == writes && e.Real != "" {
+			if e.Op == effect.Run || e.Op == effect.Load && e.Reach == nil && part.TaskName != "" || classOf(call.Tool) == writeTool && e.Real != "" {
 				identify(e.Real, true)
 			} else if e.Op == effect.Read && e.Reach == nil {
 				read = append(read, e.Real)
@@ -85,12 +84,12 @@ func hashTexts(h hash.Hash, texts ...string) {
 
 func hashFile(h hash.Hash, path string, content bool) {
 	if content {
-		if data, _, err := textfile.ReadBytes(path, maxHashed); err == nil {
+		if data, _, err := file.ReadBytes(path, maxHashed); err == nil {
 			hashTexts(h, string(data))
 			return
 		}
 	}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		_, _ = fmt.Fprint(h, paths.RealOr(path), info.Size(), info.ModTime().UnixNano())
+		_, _ = fmt.Fprint(h, file.RealOr(path), info.Size(), info.ModTime().UnixNano())
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"gatepost/policy/rules"
 	"gatepost/policy/word"
 	"gatepost/workspace"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // judge turns the effects of one call into facts, and settles them.
@@ -23,8 +23,8 @@ type judge struct {
 	started time.Time
 	cwd     string
 	view    *workspace.View
-	book    *book
-	column  column
+	ruleSet *ruleSet
+	class   toolClass
 
 	// origin is where the session began. It is view if that is the same checkout.
 	origin *workspace.View
@@ -80,11 +80,11 @@ type fact struct {
 func (j *judge) begin(e *Engine, call *Call, session *Session, memo effect.Memo) {
 	parts := j.trace.Parts[:0]
 	*j = judge{
-		engine: e, call: call, session: session, started: time.Now(), column: columnOf(call.Tool),
+		engine: e, call: call, session: session, started: time.Now(), class: classOf(call.Tool),
 		runner: j.runner, modes: j.modes[:0], facts: j.facts[:0], matches: j.matches[:0], findings: j.findings[:0],
 	}
 	j.view = e.ws.At(call.Cwd)
-	j.book, j.cwd = e.bookOf(j.view), paths.Clean(cmp.Or(call.Cwd, j.view.Top))
+	j.ruleSet, j.cwd = e.ruleSetOf(j.view), file.Clean(cmp.Or(call.Cwd, j.view.Top))
 	if !filepath.IsAbs(j.cwd) {
 		j.cwd = filepath.Join(j.view.Top, j.cwd)
 	}
@@ -100,13 +100,13 @@ func (j *judge) begin(e *Engine, call *Call, session *Session, memo effect.Memo)
 func (j *judge) match(view *workspace.View, subject *rules.Subject) (m rules.Match) {
 	// The agent's own roots restrict it everywhere, but allow only at home.
 	if j.origin != j.view {
-		j.engine.bookOf(j.origin).rules.Match(&m, subject)
+		j.engine.ruleSetOf(j.origin).rules.Match(&m, subject)
 		m.Allow = nil
 	}
-	j.book.rules.Match(&m, subject)
+	j.ruleSet.rules.Match(&m, subject)
 	if view != j.view {
 		m.Allow = nil
-		j.engine.bookOf(view).rules.Match(&m, subject)
+		j.engine.ruleSetOf(view).rules.Match(&m, subject)
 	}
 	for i, active := range j.modesIn(view) {
 		if allowed := len(m.Allow); active.profile != nil {
@@ -124,7 +124,7 @@ func (j *judge) match(view *workspace.View, subject *rules.Subject) (m rules.Mat
 
 // ruled reports whether any rule could apply in a root.
 func (j *judge) ruled(view *workspace.View) bool {
-	return view != j.view || j.origin != j.view || !j.book.rules.Empty() || j.extra != nil || slices.ContainsFunc(j.modes, func(m activeMode) bool { return m.profile != nil })
+	return view != j.view || j.origin != j.view || !j.ruleSet.rules.Empty() || j.extra != nil || slices.ContainsFunc(j.modes, func(m activeMode) bool { return m.profile != nil })
 }
 
 // gather finds the facts of the call.
@@ -196,5 +196,5 @@ func settingSource(view *workspace.View, key, item string) *Source {
 }
 
 func (j *judge) trusted(view *workspace.View) bool {
-	return view.Trusted && j.view.Trusted && !j.session.Untrusted
+	return view.Trusted && j.view.Trusted
 }

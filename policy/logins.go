@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gatepost/policy/places"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // loginSet finds the user's credentials where a variable or a link has put them.
@@ -34,16 +34,16 @@ func loginName(name string) string { return strings.TrimPrefix(name, ".") }
 
 // tooWide reports a variable or link that leads to a folder of much else, as DOCKER_CONFIG=$PWD does.
 func (s *loginSet) tooWide(real string) bool {
-	return paths.Within(real, s.kept[1]) || paths.Within(real, paths.RealOr(s.kept[0]))
+	return file.Within(real, s.kept[1]) || file.Within(real, file.RealOr(s.kept[0]))
 }
 
 // holds reports whether a path is, or lies in, one of the logins.
 func (s *loginSet) holds(logical, real string) bool {
 	for _, path := range [...]string{real, logical} {
-		for name := range strings.SplitSeq(path, paths.Sep) {
+		for name := range strings.SplitSeq(path, file.Sep) {
 			for _, i := range s.byName[loginName(name)] {
-				place := paths.RealOr(s.all[i].Path)
-				if (place == real || !s.all[i].Tokens && paths.Within(place, real)) && !s.tooWide(place) {
+				place := file.RealOr(s.all[i].Path)
+				if (place == real || !s.all[i].Tokens && file.Within(place, real)) && !s.tooWide(place) {
 					return true
 				}
 			}
@@ -61,7 +61,7 @@ func (s *loginSet) movedInto(dir string) (reals []string) {
 		if !login.Moved || login.Settings {
 			continue
 		}
-		if real := paths.RealOr(login.Path); paths.Within(dir, real) && !s.tooWide(real) {
+		if real := file.RealOr(login.Path); file.Within(dir, real) && !s.tooWide(real) {
 			reals = append(reals, real)
 		}
 	}

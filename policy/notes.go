@@ -5,8 +5,8 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/places"
-	"gatepost/workspace/agentdir"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
 
 // movableAgents keep their files in a folder that a variable or a link can move.
@@ -15,9 +15,9 @@ var movableAgents = [...]string{"claude", "codex", "gemini", "copilot", "cursor"
 // inAgentFolder names a real path as if the agent's folder that holds it were
 // in its usual place, from the home directory. It returns "" for any other path.
 func (j *judge) inAgentFolder(real string) string {
-	for _, agent := range movableAgents {
-		if rel, ok := paths.Rel(paths.RealOr(agentdir.Of(agent, j.view.Dirs.Home)), real); ok {
-			return "." + agent + "/" + places.Normal(rel)
+	for _, name := range movableAgents {
+		if rel, ok := file.Rel(file.RealOr(agent.Folder(name, j.view.Dirs.Home)), real); ok {
+			return "." + name + "/" + places.Normal(rel)
 		}
 	}
 	return ""
@@ -35,7 +35,7 @@ func (j *judge) writesOwnNotes(a *access) bool {
 		return false
 	}
 	if a.zone == inRoot {
-		return places.AgentPlan(a.book.name(a.Real))
+		return places.AgentPlan(a.ruleSet.name(a.Real))
 	}
 	moved := j.inAgentFolder(a.Real)
 	if places.AgentPlan(j.fromHome(a.Real)) || places.AgentPlan(moved) {

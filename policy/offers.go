@@ -10,7 +10,7 @@ import (
 	"gatepost/policy/rules"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
 
@@ -92,10 +92,10 @@ func (e *Engine) grantFor(call *Call, session *Session, d Decision, f *fact) (Gr
 	g := f.grant
 	switch access, dir, _ := strings.Cut(g.Value, ":"); {
 	case call.Tool == Shell && !f.consent:
-		return Grant{GrantCommand, e.Fingerprint(call, session, d).Digest, "this exact command, here, while its scripts stay as they are"}, true
+		return Grant{Kind: GrantCommand, Value: e.Fingerprint(call, session, d).Digest, Covers: "this exact command, here, while its scripts stay as they are"}, true
 	case g.Kind == GrantDirectory:
 		g.Covers = map[string]string{"read": "reading in ", "write": "reading and writing in "}[access] + dir
-		return g, !paths.Within(dir, f.view.Dirs.Home) && !places.System(places.Normal(dir))
+		return g, !file.Within(dir, f.view.Dirs.Home) && !places.System(places.Normal(dir))
 	case g.Kind == GrantHost:
 		g.Covers = "fetching from " + g.Value
 	case access == rules.DoomLoop:
@@ -172,7 +172,7 @@ func isSubcommand(w string) bool {
 func neverFor(call *Call, f *fact, rule settings.Rule) settings.Rule {
 	rule.Action = "deny"
 	if f.Path != "" && (call.Tool != Shell || f.Step == ByGuard || f.Kind == effect.OutsideProject || len(rule.CommandPrefix) == 0) {
-		rule = settings.Rule{Tool: rules.Read, Action: "deny", PathGlob: strings.NewReplacer("{", `\{`, "}", `\}`).Replace(wild.Escape(strings.ReplaceAll(f.Path, paths.Sep, "/")))}
+		rule = settings.Rule{Tool: rules.Read, Action: "deny", PathGlob: strings.NewReplacer("{", `\{`, "}", `\}`).Replace(wild.Escape(strings.ReplaceAll(f.Path, file.Sep, "/")))}
 		if f.op == effect.Write || f.op == effect.Delete {
 			rule.Tool = rules.Edit
 		}

@@ -9,8 +9,8 @@ import (
 	"gatepost/policy/rules"
 	"gatepost/policy/word"
 	"gatepost/workspace"
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
 func (j *judge) gatherPart(at int) {
@@ -21,7 +21,7 @@ func (j *judge) gatherPart(at int) {
 		j.gatherDir(at, view)
 	}
 	var match rules.Match
-	if j.ruled(view) && j.column != writes && ruleGroup(j.call.Tool) != rules.Read && j.call.Tool != WebFetch {
+	if j.ruled(view) && j.class != writeTool && ruleGroup(j.call.Tool) != rules.Read && j.call.Tool != WebFetch {
 		match = j.match(view, j.subject(at))
 	}
 	j.matches = append(j.matches, match)
@@ -105,7 +105,7 @@ func (j *judge) gatherNote(at int, view *workspace.View, e *effect.Effect) {
 	}
 	if j.call.Tool != Shell && e.Own {
 		f.grant = Grant{Kind: GrantTool, Value: j.name(at)}
-		f.readOnly = j.column == web
+		f.readOnly = j.class == webTool
 	}
 }
 
@@ -126,7 +126,7 @@ func (j *judge) gatherDir(at int, view *workspace.View) {
 
 // gatherGit judges the repository that git would use, whose configuration can run programs.
 func (j *judge) gatherGit(at int, view *workspace.View, e *effect.Effect) {
-	if e.Real == view.Top && effect.Recall(j.trace.Memo, "checkout", e.Real, func() bool { return gitdir.IsCheckout(e.Real) }) {
+	if e.Real == view.Top && effect.Recall(j.trace.Memo, "checkout", e.Real, func() bool { return git.IsCheckout(e.Real) }) {
 		return
 	}
 	repo := j.trace.Repo(e.Real)
@@ -134,8 +134,8 @@ func (j *judge) gatherGit(at int, view *workspace.View, e *effect.Effect) {
 		return
 	}
 	// A worktree of a bare repository is all that some people have.
-	genuine := repo.Kind != gitdir.Foreign || repo.Top == view.Top && repo.Dir != "" && !paths.Within(view.Top, repo.Dir)
-	if !genuine || !paths.Within(repo.Top, view.Top) && j.isStray(repo.Top, e.Real) {
+	genuine := repo.Kind != git.Foreign || repo.Top == view.Top && repo.Dir != "" && !file.Within(view.Top, repo.Dir)
+	if !genuine || !file.Within(repo.Top, view.Top) && j.isStray(repo.Top, e.Real) {
 		j.add(at, view, effect.RunsProgram, "git would use "+j.show(repo.Top)+", which is not one of the project's repositories and can make git run programs.")
 	}
 }
@@ -157,9 +157,9 @@ func (j *judge) isStray(top, dir string) bool {
 func (j *judge) gatherFetch(at int, view *workspace.View, e *effect.Effect) {
 	address := rules.ParseURL(e.Path)
 	f := j.add(at, view, effect.Network, "It reaches "+cmp.Or(address.Host, "an address that cannot be read")+".")
-	f.op, f.covered, f.readOnly = effect.Fetch, true, j.column == web
-	f.path = j.match(view, &rules.Subject{Group: rules.WebFetch, URL: address, Strict: j.column != web, Specific: j.column != web})
-	if j.column != web {
+	f.op, f.covered, f.readOnly = effect.Fetch, true, j.class == webTool
+	f.path = j.match(view, &rules.Subject{Group: rules.WebFetch, URL: address, Strict: j.class != webTool, Specific: j.class != webTool})
+	if j.class != webTool {
 		f.path.Allow = nil
 	}
 	if address.Loopback() {

@@ -11,17 +11,17 @@ import (
 	"gatepost/policy/program"
 	"gatepost/policy/rules"
 	"gatepost/workspace"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // access is one effect on one path, on its way to a fact.
 type access struct {
 	*effect.Effect
-	at   int
-	view *workspace.View
-	book *book
-	path rules.Path
-	zone zone
+	at      int
+	view    *workspace.View
+	ruleSet *ruleSet
+	path    rules.Path
+	zone    zone
 }
 
 func (a *access) changes() bool { return a.Op == effect.Write || a.Op == effect.Delete }
@@ -35,20 +35,20 @@ func (a *access) whole() bool {
 func (j *judge) pathOf(view *workspace.View, logical, real string) rules.Path {
 	path := rules.Path{Logical: logical, Real: real, Top: view.Top}
 	if logical != real && len(j.trace.Parts) > 0 {
-		if rel, ok := paths.Rel(view.Top, j.trace.Part(1).RealDir); ok && strings.HasSuffix(j.cwd, rel) {
-			path.Alias = paths.Clean(j.cwd[:len(j.cwd)-len(rel)])
+		if rel, ok := file.Rel(view.Top, j.trace.Part(1).RealDir); ok && strings.HasSuffix(j.cwd, rel) {
+			path.Alias = file.Clean(j.cwd[:len(j.cwd)-len(rel)])
 		}
 	}
 	return path
 }
 
 func (j *judge) newAccess(at int, e *effect.Effect) access {
-	a := access{Effect: e, at: at, view: j.view, book: j.book, zone: j.zone(e.Real)}
+	a := access{Effect: e, at: at, view: j.view, ruleSet: j.ruleSet, zone: j.zone(e.Real)}
 	if a.zone == inRoot {
 		a.view = j.viewOf(e.Real)
 	}
 	if a.view != j.view {
-		a.book = j.engine.bookOf(a.view)
+		a.ruleSet = j.engine.ruleSetOf(a.view)
 	}
 	a.path = j.pathOf(a.view, e.Path, e.Real)
 	return a
@@ -86,7 +86,7 @@ func (j *judge) addPath(a *access, kind effect.Kind, reason string) *fact {
 func (j *judge) matchPath(a *access) rules.Match {
 	subject := rules.Subject{Group: rules.Read, Path: &a.path, Strict: j.call.Tool == Shell}
 	switch {
-	case j.call.Tool != Shell && a.changes() == (j.column == writes):
+	case j.call.Tool != Shell && a.changes() == (j.class == writeTool):
 		subject.Group, subject.Tool = ruleGroup(j.call.Tool), j.call.Tool
 	case a.Op == effect.Write:
 		subject.Group, subject.Tool = rules.Edit, Write
@@ -109,15 +109,15 @@ func (j *judge) matchPath(a *access) rules.Match {
 // mayMean reports whether an argument of an unknown kind is likely to be meant as this path.
 func (j *judge) mayMean(a *access) bool {
 	if a.zone == inRoot && !j.ruled(a.view) {
-		kind, _ := places.Protected(a.book.name(a.Real), false)
-		if kind == "" && !a.book.secret(&a.path) {
+		kind, _ := places.Protected(a.ruleSet.name(a.Real), false)
+		if kind == "" && !a.ruleSet.secret(&a.path) {
 			return false
 		}
 	}
 	if exists, _ := j.trace.Stat(a.Path); exists {
 		return true
 	}
-	if _, hooks := places.Protected(a.book.name(a.Real), false); hooks || within(j.ownFiles(), a.Real) {
+	if _, hooks := places.Protected(a.ruleSet.name(a.Real), false); hooks || within(j.ownFiles(), a.Real) {
 		return true
 	}
 	parent := filepath.Dir(a.Path)
@@ -142,7 +142,7 @@ func (j *judge) gatherPlace(a *access) {
 		f := j.addPath(a, effect.EditInProject, "It writes the agent's own notes.")
 		f.ownNotes, f.covered, f.readOnly, f.needsTrust = true, true, true, false
 	case j.changesOtherCheckout(a):
-		rel, _ := paths.Rel(a.view.Top, a.Real)
+		rel, _ := file.Rel(a.view.Top, a.Real)
 		j.addOtherCheckout(a, "It changes "+cmp.Or(rel, "files"))
 		j.gatherInside(a)
 	case a.zone == outside || a.zone == inReadable && (a.changes() || a.Op == effect.Run || a.Op == effect.Load):
@@ -171,7 +171,7 @@ func (j *judge) gatherInside(a *access) {
 	case a.Op == effect.Write:
 		f := j.addPath(a, effect.EditInProject, "It writes "+name+".")
 		f.covered, f.grant = true, Grant{Kind: GrantTool, Value: rules.Edit}
-	case j.column == reads:
+	case j.class == readTool:
 		j.addPath(a, effect.Reads, "It only reads.").covered = true
 	case j.ruled(a.view):
 		j.addPath(a, effect.Reads, "It reads "+name+".").silent = true
@@ -201,7 +201,7 @@ func (j *judge) addOutside(a *access, reason string) *fact {
 		f.outside = j.match(a.view, &rules.Subject{Group: rules.External, Path: &a.path, Strict: true})
 		if dir == a.Real && f.outside.Deny == nil && f.outside.Ask == nil && f.outside.Allow == nil {
 			// A pattern for what is in a directory covers the directory.
-			below := rules.Path{Logical: a.Path + paths.Sep, Real: a.Real + paths.Sep, Top: a.path.Top}
+			below := rules.Path{Logical: a.Path + file.Sep, Real: a.Real + file.Sep, Top: a.path.Top}
 			f.outside = j.match(a.view, &rules.Subject{Group: rules.External, Path: &below, Strict: true})
 		}
 	}
@@ -223,7 +223,7 @@ func (j *judge) gatherDelete(a *access) {
 			name = "files in " + name
 		}
 		f := j.addPath(a, effect.Destructive, "It deletes "+name+".")
-		if f.covered = true; j.column == writes {
+		if f.covered = true; j.class == writeTool {
 			f.grant = Grant{Kind: GrantTool, Value: Delete}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/places"
 	"gatepost/policy/program"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // gatherRefusal finds the changes that no mode lets run unasked.
@@ -18,7 +18,7 @@ func (j *judge) gatherRefusal(a *access) bool {
 	if a.Whole {
 		wiped = filepath.Dir(wiped)
 	}
-	wrecks := func(real string) bool { return places.System(places.Normal(real)) || paths.WithinFold(real, j.home()) }
+	wrecks := func(real string) bool { return places.System(places.Normal(real)) || file.WithinFold(real, j.home()) }
 	switch {
 	case a.zone == inRoot && !a.Whole:
 	case a.Reach != nil && a.whole() && (wrecks(wiped) || wrecks(a.Real)):
@@ -29,11 +29,11 @@ func (j *judge) gatherRefusal(a *access) bool {
 		return true
 	}
 	for _, own := range j.ownFiles() {
-		below := paths.WithinFold(a.Real, own) && (a.Op == effect.Delete || a.Reach != nil && (a.Append || a.Reach.Named) || a.Other != "" && !j.isDir(a.Real))
-		if paths.WithinFold(own, a.Real) || paths.WithinFold(own, a.Path) || below && a.whole() {
+		below := file.WithinFold(a.Real, own) && (a.Op == effect.Delete || a.Reach != nil && (a.Append || a.Reach.Named) || a.Other != "" && !j.isDir(a.Real))
+		if file.WithinFold(own, a.Real) || file.WithinFold(own, a.Path) || below && a.whole() {
 			j.addPath(a, effect.SelfProtection, "It would change "+j.show(own)+", which is Gatepost's own.").refusal = true
 			return true
-		} else if below || a.Other != "" && paths.WithinFold(a.Real, own) {
+		} else if below || a.Other != "" && file.WithinFold(a.Real, own) {
 			j.addPath(a, effect.AgentConfig, "It may change "+j.show(own)+", which is Gatepost's own.").guard = true
 			break
 		}
@@ -67,10 +67,10 @@ func (j *judge) gatherSensitive(a *access) (flagged bool) {
 }
 
 func (j *judge) protection(a *access) (kind effect.Kind, hooks bool) {
-	kind, hooks = places.Protected(a.book.name(a.Real), a.whole())
+	kind, hooks = places.Protected(a.ruleSet.name(a.Real), a.whole())
 	if a.Path != a.Real && !hooks {
-		name := a.book.name(a.Path)
-		if rel, ok := paths.Rel(a.path.Alias, a.Path); ok {
+		name := a.ruleSet.name(a.Path)
+		if rel, ok := file.Rel(a.path.Alias, a.Path); ok {
 			name = places.Normal(rel)
 		}
 		if other, hooks := places.Protected(name, a.whole()); other != "" {
@@ -103,7 +103,7 @@ func (j *judge) behindHookLink(a *access) bool {
 		for _, dir := range [...]string{a.view.Top, j.view.Dirs.Home} {
 			for name := range strings.FieldsSeq(places.HookFiles) {
 				if name[0] == '.' {
-					reals = append(reals, paths.RealOr(filepath.Join(dir, name)))
+					reals = append(reals, file.RealOr(filepath.Join(dir, name)))
 				}
 			}
 		}

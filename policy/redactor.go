@@ -11,10 +11,9 @@ import (
 	"gatepost/policy/redact"
 	"gatepost/policy/rules"
 	"gatepost/workspace"
-	"gatepost/workspace/committed"
-	"gatepost/workspace/gitdir"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 	"gatepost/workspace/index"
-	"gatepost/workspace/paths"
 )
 
 // SecretSearch says where and how hard to look for secret files.
@@ -32,7 +31,7 @@ type SecretSearch struct {
 // the values in the secret files of the home, the roots, their main checkout
 // and the extra directories. With an error, some files are unknown to it.
 func (e *Engine) Redactor(view *workspace.View, search SecretSearch) (*redact.Redactor, error) {
-	b := e.bookOf(view)
+	b := e.ruleSetOf(view)
 	var files []redact.File
 	for _, login := range b.logins().all {
 		if login.Tokens {
@@ -49,13 +48,13 @@ func (e *Engine) Redactor(view *workspace.View, search SecretSearch) (*redact.Re
 	}
 	if !search.Known {
 		// Other worktrees can be read too. Their own sessions keep their lists current.
-		for _, dir := range gitdir.Worktrees(view.Root) {
+		for _, dir := range git.Worktrees(view.Root) {
 			if dir != view.Top {
 				files = append(files, b.secretAmong(b.indexOf(dir, true).Noted())...)
 			}
 		}
 	}
-	public := committed.Open(committed.Options{
+	public := index.OpenCommitted(index.CommittedOptions{
 		Top: view.Top, StateDir: view.Dirs.State, ReadOnly: view.ReadOnly,
 		Secret: func(real string) bool {
 			return b.finder().Mark(real) && b.secret(&rules.Path{Logical: real, Real: real, Top: b.top})
@@ -75,12 +74,12 @@ func secretFolders(view *workspace.View, directories []string) []string {
 }
 
 func (e *Engine) secretFilesIn(view *workspace.View, dir string, search SecretSearch) ([]redact.File, error) {
-	b := e.bookOf(view.Of(dir))
+	b := e.ruleSetOf(view.Of(dir))
 	listing := b.finder().Index
 	if dir != b.top {
 		listing = b.indexOf(dir, view.ReadOnly)
 	}
-	if dir != b.top && paths.Within(dir, paths.RealOr(view.Dirs.Home)) {
+	if dir != b.top && file.Within(dir, file.RealOr(view.Dirs.Home)) {
 		// It is no project: like a root that wide, it is not searched in depth.
 		return b.secretAmong(listing.Noted()), nil
 	}
@@ -94,15 +93,22 @@ func (e *Engine) secretFilesIn(view *workspace.View, dir string, search SecretSe
 }
 
 // indexOf opens the index of a folder other than the book's own.
-func (b *book) indexOf(dir string, readOnly bool) *index.Index {
+func (b *ruleSet) indexOf(dir string, readOnly bool) *index.Index {
 	return index.Open(b.dirs.State, dir, b.finder().Key, b.finder().Mark, readOnly)
 }
 
-func (b *book) secretAmong(marked []string) (files []redact.File) {
+func (b *ruleSet) secretAmong(marked []string) (files []redact.File) {
 	for _, path := range marked {
 		if secrecy := b.secrecy(&rules.Path{Logical: path, Real: path, Top: b.top}); confirmed(secrecy, path) {
 			files = append(files, redact.File{Path: path, Settings: secrecy < places.SecretIfFile})
 		}
 	}
 	return files
+}
+
+// ReportRedactor is Redactor for a report to the user, whom a folder that
+// cannot be listed does not keep from it.
+func (e *Engine) ReportRedactor(view *workspace.View) *redact.Redactor {
+	r, _ := e.Redactor(view, SecretSearch{})
+	return r
 }

@@ -7,8 +7,8 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/rules"
 	"gatepost/workspace"
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
 // Three roots can have a say in one finding: the one in which the session
@@ -42,7 +42,7 @@ func (j *judge) withMode(list []activeMode, view *workspace.View, name string) [
 	m, builtIn := parseMode(name)
 	active := activeMode{mode: m, name: modes[m].Name}
 	if !builtIn {
-		active.profile = j.engine.bookOf(view).profile(name)
+		active.profile = j.engine.ruleSetOf(view).profile(name)
 	}
 	if active.profile != nil {
 		active.name = name
@@ -112,7 +112,7 @@ func (j *judge) gatherNestedRoots(a *access) {
 		return
 	}
 	for _, root := range j.view.Roots {
-		if root != a.Real && paths.Within(a.Real, root) && j.view.Of(root).Opened() {
+		if root != a.Real && file.Within(a.Real, root) && j.view.Of(root).Opened() {
 			nested := *a.Effect
 			nested.Path, nested.Real = root, root
 			below := j.newAccess(a.at, &nested)
@@ -169,7 +169,7 @@ func (d *Decision) MadeWorktrees() (made []string) {
 			continue
 		}
 		for _, e := range part.Effects {
-			if e.Op == effect.Write && gitdir.AddedAt(e.Real).IsZero() {
+			if e.Op == effect.Write && git.AddedAt(e.Real).IsZero() {
 				made = append(made, e.Real)
 			}
 		}

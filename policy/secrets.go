@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gatepost/policy/effect"
@@ -11,15 +12,14 @@ import (
 	"gatepost/policy/redact"
 	"gatepost/policy/rules"
 	"gatepost/workspace"
-	"gatepost/workspace/paths"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // secrecy is what the names of a path, and the user's settings, say about it.
-func (b *book) secrecy(path *rules.Path) places.Secrecy {
+func (b *ruleSet) secrecy(path *rules.Path) places.Secrecy {
 	secrecy := places.Secret(b.name(path.Real))
 	if path.Logical != path.Real {
-		if rel, ok := paths.Rel(path.Alias, path.Logical); ok {
+		if rel, ok := file.Rel(path.Alias, path.Logical); ok {
 			secrecy = max(secrecy, places.Secret(places.Normal(rel)))
 		} else {
 			secrecy = max(secrecy, places.Secret(b.name(path.Logical)))
@@ -32,12 +32,12 @@ func (b *book) secrecy(path *rules.Path) places.Secrecy {
 }
 
 // secret reports whether either form of a path holds credentials.
-func (b *book) secret(path *rules.Path) bool { return confirmed(b.secrecy(path), path.Real) }
+func (b *ruleSet) secret(path *rules.Path) bool { return confirmed(b.secrecy(path), path.Real) }
 
 // secret is book.secret for an access. Git shows other versions of a file than
 // the one on disk, so there harmless content does not excuse a name.
 func (j *judge) secret(a *access) bool {
-	secrecy := a.book.secrecy(&a.path)
+	secrecy := a.ruleSet.secrecy(&a.path)
 	if secrecy == places.SecretUnlessHarmless && a.Op == effect.Read && a.at > 0 && a.at <= len(j.trace.Parts) {
 		part := j.trace.Part(a.at)
 		if len(part.Argv) > 0 && filepath.Base(part.Argv[0]) == "git" && part.Subcommand != "add" {
@@ -66,7 +66,7 @@ func confirmed(secrecy places.Secrecy, real string) bool {
 	case places.SecretIfGenerated:
 		return evidence == redact.Generated
 	case places.SecretIfCredential:
-		if errors.Is(err, textfile.ErrTooLarge) {
+		if errors.Is(err, file.ErrTooLarge) {
 			// Other large files are data; a browser's recording has its cookies.
 			return strings.EqualFold(filepath.Ext(real), ".har")
 		}
@@ -79,7 +79,7 @@ func confirmed(secrecy places.Secrecy, real string) bool {
 
 // Secret reports whether a real path holds credentials.
 func (e *Engine) Secret(view *workspace.View, real string) bool {
-	b := e.bookOf(view.Of(real))
+	b := e.ruleSetOf(view.Of(real))
 	return b.secret(&rules.Path{Logical: real, Real: real, Top: b.top})
 }
 
@@ -91,12 +91,20 @@ func (e *Engine) Protected(view *workspace.View) (readOnly, hidden []string) {
 			readOnly = append(readOnly, filepath.Join(root, name))
 		}
 	}
-	logins := e.bookOf(view).logins()
+	logins := e.ruleSetOf(view).logins()
 	for _, login := range logins.all {
 		// Builds fail without their tool's settings, so those stay in sight.
-		if !login.Settings && (!login.Moved || !logins.tooWide(paths.RealOr(login.Path))) {
+		if !login.Settings && (!login.Moved || !logins.tooWide(file.RealOr(login.Path))) {
 			hidden = append(hidden, login.Path)
 		}
 	}
 	return readOnly, hidden
+}
+
+// Hidden reports the files that an agent could not read unasked for what they
+// are: secret ones, and those of the project that a rule denies.
+func (e *Engine) Hidden(view *workspace.View, path string) bool {
+	decision := e.Evaluate(&Call{Tool: Read, Input: Input{Path: path}, Cwd: view.Top}, nil)
+	secret := slices.ContainsFunc(decision.Findings, func(f Finding) bool { return f.Kind == effect.SecretsFile })
+	return secret || file.Within(view.Top, path) && decision.Decision == Deny
 }

@@ -1,5 +1,7 @@
 package policy
 
+import "gatepost/workspace/state"
+
 // Session is what is known of the agent that makes a call. The zero value is
 // a fresh session in the configured mode.
 type Session struct {
@@ -7,8 +9,6 @@ type Session struct {
 	Mode string
 	// Caps are modes that only narrow: the agent's own plan mode, a parent's mode.
 	Caps []string
-	// Untrusted records an editor's "untrusted", which beats stored trust.
-	Untrusted bool
 	// Origin is the directory in which the session began; empty means the call's own.
 	Origin string
 	// Worktrees are the real tops of the further checkouts that are the session's own.
@@ -52,7 +52,7 @@ const (
 )
 
 // GrantKind says what a Grant's Value names.
-type GrantKind string
+type GrantKind = state.PermitKind
 
 // The kinds of grant.
 const (
@@ -62,13 +62,8 @@ const (
 	GrantHost      GrantKind = "host"      // a web host
 )
 
-// Grant is one "allow for this session".
-type Grant struct {
-	Kind  GrantKind `json:"kind"`
-	Value string    `json:"value"`
-	// Covers says in the user's terms exactly what the grant covers.
-	Covers string `json:"covers"`
-}
+// Grant is what one "allow for this session" covers.
+type Grant = state.Permit
 
 // Fingerprint identifies an action: its text, directory and environment, and
 // the identity of the scripts and programs it runs or the files it changes.

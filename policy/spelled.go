@@ -11,7 +11,7 @@ import (
 	"gatepost/policy/program"
 	"gatepost/policy/rules"
 	"gatepost/policy/word"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // spelledOut reports whether an allow rule for a fact's command spells out the
@@ -66,10 +66,10 @@ func namesPath(w string, part *effect.Part, f *fact) bool {
 		w = value
 	}
 	if filepath.IsAbs(w) {
-		return paths.Clean(w) == f.Path && (f.Kind != effect.RunsProgram || f.op == effect.Run)
+		return file.Clean(w) == f.Path && (f.Kind != effect.RunsProgram || f.op == effect.Run)
 	}
 	kind, _ := places.Protected(places.Normal(w), false)
-	return kind == f.Kind && paths.Clean(paths.Join(part.RealDir, w)) == f.Path
+	return kind == f.Kind && file.Clean(file.Join(part.RealDir, w)) == f.Path
 }
 
 // namesProtected reports whether a rule for paths spells out a protected name of a fact's kind.

@@ -10,33 +10,33 @@ import (
 	"gatepost/policy/rules"
 	"gatepost/policy/shell"
 	"gatepost/policy/word"
+	"gatepost/workspace/file"
 	"gatepost/workspace/patch"
-	"gatepost/workspace/paths"
 )
 
-// column is the kind of tool, as the modes tell them apart.
-type column uint8
+// toolClass is the kind of tool, as the modes tell them apart.
+type toolClass uint8
 
 const (
-	reads column = iota
-	writes
-	commands
-	web
-	others
+	readTool toolClass = iota
+	writeTool
+	commandTool
+	webTool
+	otherTool
 )
 
-func columnOf(tool string) column {
+func classOf(tool string) toolClass {
 	switch tool {
 	case Read, List, Search, Skill, Agent, History:
-		return reads
+		return readTool
 	case Write, Edit, Patch, Delete:
-		return writes
+		return writeTool
 	case Shell:
-		return commands
+		return commandTool
 	case WebFetch, WebSearch:
-		return web
+		return webTool
 	}
-	return others
+	return otherTool
 }
 
 // ruleGroup is the name that rules use for a tool and its kin.
@@ -74,7 +74,7 @@ func (j *judge) analyse() {
 		j.analyseFile(&step, word.Of(expanded))
 		// Some agents take a leading ~ for a name like any other.
 		if first, _, _ := strings.Cut(path, "/"); expanded != path {
-			if exists, _ := j.trace.Stat(paths.Join(j.cwd, first)); exists {
+			if exists, _ := j.trace.Stat(file.Join(j.cwd, first)); exists {
 				j.analyseFile(&step, word.Of(path))
 			}
 		}

@@ -10,8 +10,8 @@ import (
 	"gatepost/policy/rules"
 )
 
-// ruling is how one step settles a fact.
-type ruling struct {
+// settlement is how one step settles a fact.
+type settlement struct {
 	verdict Verdict
 	step    Step
 	source  *Source
@@ -21,8 +21,8 @@ type ruling struct {
 }
 
 // settle answers for one fact in one mode; the first step that applies wins.
-func (j *judge) settle(f *fact, m mode) ruling {
-	for _, step := range [...]func(*judge, *fact, mode) ruling{(*judge).refusal, (*judge).guard, (*judge).rule, (*judge).grant} {
+func (j *judge) settle(f *fact, m mode) settlement {
+	for _, step := range [...]func(*judge, *fact, mode) settlement{(*judge).refusal, (*judge).guard, (*judge).rule, (*judge).grant} {
 		if r := step(j, f, m); r.verdict != "" {
 			return r
 		}
@@ -56,39 +56,39 @@ func cite(r *rules.Rule, does string) string {
 
 const insteadAsk = "Do not try it another way; if it is needed, ask the user."
 
-func (j *judge) refusal(f *fact, m mode) ruling {
+func (j *judge) refusal(f *fact, m mode) settlement {
 	if r := cmp.Or(f.path.Deny, f.outside.Deny, j.command(f).Deny); r != nil {
-		return ruling{verdict: Deny, step: ByRefusal, source: sourceOf(r), because: cite(r, "denies it") + " " + insteadAsk}
+		return settlement{verdict: Deny, step: ByRefusal, source: sourceOf(r), because: cite(r, "denies it") + " " + insteadAsk}
 	}
 	switch {
 	case f.refusal && f.Kind == effect.Forbidden && m == fullMode:
-		return ruling{verdict: Ask, step: ByGuard}
+		return settlement{verdict: Ask, step: ByGuard}
 	case f.refusal && f.Source != nil && f.Source.Rule == rules.DoomLoop:
-		return ruling{verdict: Deny, step: ByRefusal, because: "Try something else."}
+		return settlement{verdict: Deny, step: ByRefusal, because: "Try something else."}
 	case f.refusal:
-		return ruling{verdict: Deny, step: ByRefusal, because: insteadAsk}
-	case m == planMode && !f.silent && (!f.readOnly || f.needsTrust && j.column == commands && f.Kind == effect.Reads && !j.trusted(f.view)):
-		return ruling{verdict: Deny, step: ByRefusal, because: "Plan mode lets only reading run: put this step in the plan instead."}
+		return settlement{verdict: Deny, step: ByRefusal, because: insteadAsk}
+	case m == planMode && !f.silent && (!f.readOnly || f.needsTrust && j.class == commandTool && f.Kind == effect.Reads && !j.trusted(f.view)):
+		return settlement{verdict: Deny, step: ByRefusal, because: "Plan mode lets only reading run: put this step in the plan instead."}
 	}
-	return ruling{}
+	return settlement{}
 }
 
-func (j *judge) guard(f *fact, _ mode) ruling {
-	if r := cmp.Or(f.path.Maybe, f.outside.Maybe, j.command(f).Maybe, j.floor(f)); r != nil && r.Unread() {
-		return ruling{verdict: Ask, step: ByGuard, source: sourceOf(r), because: cite(r, "cannot be read, and may deny it")}
+func (j *judge) guard(f *fact, _ mode) settlement {
+	if r := cmp.Or(f.path.Maybe, f.outside.Maybe, j.command(f).Maybe, j.denyNotRuledOut(f)); r != nil && r.Unread() {
+		return settlement{verdict: Ask, step: ByGuard, source: sourceOf(r), because: cite(r, "cannot be read, and may deny it")}
 	} else if r != nil {
-		return ruling{verdict: Ask, step: ByGuard, source: sourceOf(r), because: cite(r, "cannot be ruled out")}
+		return settlement{verdict: Ask, step: ByGuard, source: sourceOf(r), because: cite(r, "cannot be ruled out")}
 	}
 	if r := literalAllow(f); r != nil && f.Kind == effect.SecretsFile {
-		return ruling{verdict: Allow, step: ByRule, source: sourceOf(r)}
+		return settlement{verdict: Allow, step: ByRule, source: sourceOf(r)}
 	} else if f.guard {
-		return ruling{verdict: Ask, step: ByGuard}
+		return settlement{verdict: Ask, step: ByGuard}
 	}
-	return ruling{}
+	return settlement{}
 }
 
-// floor returns a deny rule that what cannot be seen of a fact might break.
-func (j *judge) floor(f *fact) *rules.Rule {
+// denyNotRuledOut returns a deny rule that what cannot be seen of a fact might break.
+func (j *judge) denyNotRuledOut(f *fact) *rules.Rule {
 	if f.blind == 0 || !j.ruled(f.view) {
 		return nil
 	}
@@ -102,8 +102,8 @@ func (j *judge) floor(f *fact) *rules.Rule {
 	if f.blind&effect.BlindRun != 0 {
 		tools = append(tools, rules.Bash)
 	}
-	found := cmp.Or(j.book.rules.Restricting(tools...), j.engine.bookOf(f.view).rules.Restricting(tools...),
-		j.engine.bookOf(j.origin).rules.Restricting(tools...))
+	found := cmp.Or(j.ruleSet.rules.Restricting(tools...), j.engine.ruleSetOf(f.view).rules.Restricting(tools...),
+		j.engine.ruleSetOf(j.origin).rules.Restricting(tools...))
 	for _, active := range j.modesIn(f.view) {
 		if active.profile != nil {
 			found = cmp.Or(found, active.profile.Restricting(tools...))
@@ -112,7 +112,7 @@ func (j *judge) floor(f *fact) *rules.Rule {
 	return found
 }
 
-func (j *judge) rule(f *fact, _ mode) ruling {
+func (j *judge) rule(f *fact, _ mode) settlement {
 	allow := j.allowing(f)
 	ask := cmp.Or(f.path.Ask, f.outside.Ask)
 	if command := j.command(f).Ask; command != nil && f.covered && (ask == nil || command.Managed) {
@@ -120,19 +120,19 @@ func (j *judge) rule(f *fact, _ mode) ruling {
 	}
 	// A saved rule is the user's answer to that very ask.
 	if ask != nil && (ask.Managed || allow == nil || len(allow.Clears) == 0) {
-		return ruling{verdict: Ask, step: ByRule, source: sourceOf(ask), because: cite(ask, "asks")}
+		return settlement{verdict: Ask, step: ByRule, source: sourceOf(ask), because: cite(ask, "asks")}
 	} else if allow != nil {
-		return ruling{verdict: Allow, step: ByRule, source: sourceOf(allow)}
+		return settlement{verdict: Allow, step: ByRule, source: sourceOf(allow)}
 	} else if prefix := j.permitting(f); prefix != "" {
-		return ruling{verdict: Allow, step: ByRule, source: settingSource(f.view, "permissionAllow", prefix)}
+		return settlement{verdict: Allow, step: ByRule, source: settingSource(f.view, "permissionAllow", prefix)}
 	}
-	return ruling{}
+	return settlement{}
 }
 
-func (j *judge) grant(f *fact, m mode) ruling {
-	granted := ruling{verdict: Allow, step: ByGrant}
+func (j *judge) grant(f *fact, m mode) settlement {
+	granted := settlement{verdict: Allow, step: ByGrant}
 	if f.Risk == effect.Low && m >= smartMode && j.trusted(f.view) {
-		return ruling{}
+		return settlement{}
 	}
 	if f.Risk.Rank() < effect.High.Rank() || f.view.Settings.GrantScope != "turn" {
 		for _, g := range j.session.Grants {
@@ -144,17 +144,17 @@ func (j *judge) grant(f *fact, m mode) ruling {
 	if len(j.session.SkillTools) > 0 && f.covered && f.part > 0 && j.trusted(f.view) && j.skillAllows(f) {
 		return granted
 	}
-	return ruling{}
+	return settlement{}
 }
 
-func (j *judge) byMode(f *fact, m mode) ruling {
-	allow, ask := ruling{verdict: Allow, step: ByMode}, ruling{verdict: Ask, step: ByMode}
+func (j *judge) byMode(f *fact, m mode) settlement {
+	allow, ask := settlement{verdict: Allow, step: ByMode}, settlement{verdict: Ask, step: ByMode}
 	s := f.view.Settings
 	switch {
 	case m == fullMode || f.silent || f.ownNotes:
 		return allow
 	case f.consent:
-		return ruling{verdict: Ask, step: ByGuard}
+		return settlement{verdict: Ask, step: ByGuard}
 	case f.needsTrust && !j.trusted(f.view):
 		if ask.untrusted = true; f.Risk == effect.Low {
 			ask.because = "This folder is not trusted."
@@ -163,14 +163,14 @@ func (j *judge) byMode(f *fact, m mode) ruling {
 	case f.preset != "" && slices.Contains(s.Presets, f.preset):
 		allow.source = settingSource(f.view, "presets", f.preset)
 		return allow
-	case f.Risk == effect.Uncertain && m >= smartMode && s.SmartSandboxTrust && j.session.Confined && j.column == commands && f.Kind != effect.ChangesRepository:
+	case f.Risk == effect.Uncertain && m >= smartMode && s.SmartSandboxTrust && j.session.Confined && j.class == commandTool && f.Kind != effect.ChangesRepository:
 		allow.source = settingSource(f.view, "smartSandboxTrust", "")
 		return allow
 	case f.Risk != effect.Low:
 		return ask
-	case m >= smartMode || m == planMode || j.column == reads || j.column == writes && m == editsMode:
+	case m >= smartMode || m == planMode || j.class == readTool || j.class == writeTool && m == editsMode:
 		return allow
-	case j.column == writes && f.op == effect.Write && j.engine.bookOf(f.view).autoApprove.Match(&rules.Path{Logical: f.Path, Real: f.Path, Top: f.view.Top}, false):
+	case j.class == writeTool && f.op == effect.Write && j.engine.ruleSetOf(f.view).autoApprove.Match(&rules.Path{Logical: f.Path, Real: f.Path, Top: f.view.Top}, false):
 		allow.source = settingSource(f.view, "autoApproveGlobs", "")
 		return allow
 	}
@@ -233,7 +233,7 @@ func (f *fact) repeats(other Finding) bool {
 	return other.Start == f.Start && other.Kind == f.Kind && other.Decision == f.Decision && other.Reason == f.Reason
 }
 
-func (f *fact) settled(r ruling) {
+func (f *fact) settled(r settlement) {
 	f.Decision, f.Step, f.Untrusted, f.Source = r.verdict, r.step, r.untrusted, cmp.Or(r.source, f.Source)
 	switch {
 	case r.source != nil && r.source.Rule == "smartSandboxTrust":

@@ -7,8 +7,7 @@ import (
 	"sync"
 
 	"gatepost/policy/places"
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // zone says how far inside a path is.
@@ -31,19 +30,19 @@ type zones struct {
 }
 
 func within(dirs []string, real string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Within(dir, real) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return file.Within(dir, real) })
 }
 
 func (j *judge) home() string {
 	if j.places.home == "" {
-		j.places.home = paths.RealOr(j.view.Dirs.Home)
+		j.places.home = file.RealOr(j.view.Dirs.Home)
 	}
 	return j.places.home
 }
 
 // fromHome names a path as package places matches it: from the home directory, or else absolute.
 func (j *judge) fromHome(real string) string {
-	if rel, ok := paths.Rel(j.home(), real); ok {
+	if rel, ok := file.Rel(j.home(), real); ok {
 		return places.Normal(rel)
 	}
 	return places.Normal(real)
@@ -77,13 +76,13 @@ func (j *judge) isScratch(real string) bool {
 	if j.places.scratch == nil {
 		j.places.scratch = []string{}
 		for _, dir := range slices.Compact([]string{j.view.Dirs.Temp, "/tmp"}) {
-			dir = paths.RealOr(dir)
-			if !paths.Within(dir, j.home()) && !slices.ContainsFunc(j.view.Roots, func(root string) bool { return paths.Within(dir, root) }) {
+			dir = file.RealOr(dir)
+			if !file.Within(dir, j.home()) && !slices.ContainsFunc(j.view.Roots, func(root string) bool { return file.Within(dir, root) }) {
 				j.places.scratch = append(j.places.scratch, dir)
 			}
 		}
 	}
-	return slices.ContainsFunc(j.places.scratch, func(dir string) bool { return paths.Within(dir, real) && paths.Owned(dir, real) })
+	return slices.ContainsFunc(j.places.scratch, func(dir string) bool { return file.Within(dir, real) && file.Owned(dir, real) })
 }
 
 var executable = sync.OnceValue(func() string {
@@ -97,11 +96,11 @@ func (j *judge) ownFiles() []string {
 	if j.places.own != nil {
 		return j.places.own
 	}
-	d, standard := j.view.Dirs, home.Default(j.view.Dirs.Home)
+	d, standard := j.view.Dirs, file.DefaultDirs(j.view.Dirs.Home)
 	named := []string{d.Config, standard.Config, d.State, standard.State, d.Managed, d.Settings(), j.engine.ws.SettingsFile(), executable()}
 	for _, path := range slices.Compact(append(named, j.view.SettingsElsewhere()...)) {
 		if filepath.IsAbs(path) {
-			j.places.own = slices.Compact(append(j.places.own, path, paths.RealOr(path)))
+			j.places.own = slices.Compact(append(j.places.own, path, file.RealOr(path)))
 		}
 	}
 	return j.places.own
@@ -109,10 +108,10 @@ func (j *judge) ownFiles() []string {
 
 // show names a path for a person: from the root or the home directory where it can.
 func (j *judge) show(path string) string {
-	if rel, ok := paths.Rel(j.view.Top, path); ok && rel != "" {
+	if rel, ok := file.Rel(j.view.Top, path); ok && rel != "" {
 		return rel
-	} else if rel, ok := paths.Rel(j.view.Dirs.Home, path); ok && rel != "" {
-		return "~" + paths.Sep + rel
+	} else if rel, ok := file.Rel(j.view.Dirs.Home, path); ok && rel != "" {
+		return "~" + file.Sep + rel
 	}
 	return path
 }

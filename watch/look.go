@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/paths"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // Limits for one tree.
@@ -27,14 +26,14 @@ type state map[string]version
 
 type version struct {
 	real  string
-	stamp textfile.Stamp // zero for a folder
+	stamp file.Stamp // zero for a folder
 }
 
 // differences adds to into the paths that differ from before. written holds real
 // paths, since two quick writes can leave the same stamp.
 func (now state) differences(before state, written, into map[string]bool) (found bool) {
 	for path, v := range now {
-		if before[path] != v || written[v.real] && v.stamp != (textfile.Stamp{}) {
+		if before[path] != v || written[v.real] && v.stamp != (file.Stamp{}) {
 			into[path], found = true, true
 		}
 	}
@@ -71,7 +70,7 @@ func (l *look) add(root string, targets Targets) {
 		l.states[t], l.room = state{}, maxEntries
 		real := l.resolve(path)
 		// A watch does not see a folder further up being moved away.
-		for dir := filepath.Dir(real); paths.Within(root, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(real); file.Within(root, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			l.watch(dir)
 		}
 		if !l.visit(t, path, real, nil) {
@@ -83,10 +82,10 @@ func (l *look) add(root string, targets Targets) {
 // resolve returns the real form of path, or "" for a loop. It watches each link
 // on the way, and the nearest folder that exists.
 func (l *look) resolve(path string) string {
-	real, err := paths.RealWith(path, func(step string) (string, bool) {
+	real, err := file.RealWith(path, func(step string) (string, bool) {
 		to, known := l.links[step]
 		if !known {
-			to, _ = paths.Readlink(step)
+			to, _ = file.Readlink(step)
 			l.links[step], l.names[step] = to, true
 		}
 		if to != "" {
@@ -126,7 +125,7 @@ func (l *look) visit(t target, path, real string, above []string) (whole bool) {
 	case err != nil:
 		return true
 	case !info.IsDir():
-		l.states[t][path] = version{real, textfile.StampOf(real)}
+		l.states[t][path] = version{real, file.StampOf(real)}
 		return true
 	}
 	if l.states[t][path] = (version{real: real}); !t.tree || slices.Contains(above, real) {

@@ -4,16 +4,16 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/textfile"
 )
 
 // Check returns the settings that would be in force if the file at path held
 // text, trusted and accepted. Problems holds those of that file alone. ok is
 // false when path is not a settings file.
 func (w *Workspace) Check(path, text string) (snapshot *settings.Snapshot, ok bool) {
-	m := w.moment()
-	text = textfile.Decode([]byte(text))
+	m := w.disk()
+	text = file.Decode([]byte(text))
 	sources := settings.Sources{Dirs: m.opts.Dirs, Managed: m.managed, Trusted: true}
 	switch root, real := filepath.Dir(filepath.Dir(path)), realPath(path); {
 	case real == realPath(m.opts.Dirs.ManagedSettings()):

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/store"
+	"gatepost/workspace/state"
 )
 
 // An editor, a terminal and an agent can each have another XDG_CONFIG_HOME. So
@@ -20,26 +20,26 @@ type settingsList struct {
 	Files []string `json:"files"`
 }
 
-func settingsListOf(dirs home.Dirs) store.State[settingsList] {
-	return store.State[settingsList]{Path: filepath.Join(dirs.Common, "settings-files.json"), Version: 1}
+func settingsListOf(dirs file.Dirs) state.Versioned[settingsList] {
+	return state.Versioned[settingsList]{Path: filepath.Join(dirs.Common, "settings-files.json"), Version: 1}
 }
 
 // ShareSettings makes the restrictions in this environment's settings file
 // hold in the user's other environments too.
-func ShareSettings(dirs home.Dirs) error {
-	file := dirs.Settings()
-	if dirs.Common == "" || file == home.Default(dirs.Home).Settings() || !exists(file) {
+func ShareSettings(dirs file.Dirs) error {
+	path := dirs.Settings()
+	if dirs.Common == "" || path == file.DefaultDirs(dirs.Home).Settings() || !exists(path) {
 		return nil
 	}
 	stored := settingsListOf(dirs)
 	list, err := stored.Load()
-	if err != nil || slices.Contains(list.Files, file) {
+	if err != nil || slices.Contains(list.Files, path) {
 		return err
 	}
 	return stored.Update(func(list *settingsList) error {
-		kept := slices.DeleteFunc(list.Files, func(other string) bool { return other == file || !exists(other) })
+		kept := slices.DeleteFunc(list.Files, func(other string) bool { return other == path || !exists(other) })
 		const room = settings.MaxElsewhere - 2 // beside this file and the default one
-		list.Files = append(kept[max(0, len(kept)-room):], file)
+		list.Files = append(kept[max(0, len(kept)-room):], path)
 		return nil
 	})
 }
@@ -50,7 +50,7 @@ func exists(path string) bool {
 }
 
 // loadElsewhere reads the settings files of the user's other environments.
-func (m *moment) loadElsewhere() {
+func (m *diskState) loadElsewhere() {
 	dirs := m.opts.Dirs
 	if dirs.Common == "" || m.opts.SettingsFile != dirs.Settings() {
 		return
@@ -64,7 +64,7 @@ func (m *moment) loadElsewhere() {
 		m.elsewhere[0] = settings.Unreadable(settings.User, stored.Path, err)
 		return
 	}
-	for _, file := range append([]string{home.Default(dirs.Home).Settings()}, list.Files...) {
+	for _, file := range append([]string{file.DefaultDirs(dirs.Home).Settings()}, list.Files...) {
 		if file == dirs.Settings() || len(m.elsewherePaths) == len(m.elsewhere) || realPath(file) == realPath(dirs.Settings()) {
 			continue
 		}
@@ -76,8 +76,8 @@ func (m *moment) loadElsewhere() {
 // SettingsElsewhere lists the settings files of the user's other environments,
 // which only tighten. They need not exist.
 func (v *View) SettingsElsewhere() []string {
-	if v.moment == nil {
+	if v.disk == nil {
 		return nil
 	}
-	return v.moment.elsewherePaths
+	return v.disk.elsewherePaths
 }

@@ -7,13 +7,13 @@ import (
 	"sync"
 	"time"
 
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/trust"
+	"gatepost/workspace/state"
 )
 
-// moment is one look at the disk, shared by the calls of the next maxAge.
-type moment struct {
+// diskState is one look at the disk, shared by the calls of the next maxAge.
+type diskState struct {
 	w      *Workspace
 	began  time.Time
 	opts   Options
@@ -22,7 +22,7 @@ type moment struct {
 	once          sync.Once
 	home          string // real
 	roots         []place
-	trust         trust.Roots
+	trust         state.TrustRecords
 	trustErr      error
 	managed, user *settings.File
 
@@ -33,12 +33,12 @@ type moment struct {
 	views map[string]*View
 }
 
-func (m *moment) load() {
+func (m *diskState) load() {
 	m.home = realPath(m.opts.Dirs.Home)
 	for _, root := range m.opts.Roots {
 		m.roots = append(m.roots, m.locate(root))
 	}
-	m.trust, m.trustErr = trust.Load(m.opts.Dirs)
+	m.trust, m.trustErr = state.LoadTrust(m.opts.Dirs)
 	if m.managed = m.opts.Managed; m.managed == nil {
 		m.managed = m.w.file(settings.Managed, m.opts.Dirs.ManagedSettings())
 	}
@@ -49,7 +49,7 @@ func (m *moment) load() {
 	m.views = map[string]*View{}
 }
 
-func (m *moment) at(dir string) *View {
+func (m *diskState) at(dir string) *View {
 	m.mu.RLock()
 	v := m.views[dir]
 	m.mu.RUnlock()
@@ -63,12 +63,12 @@ func (m *moment) at(dir string) *View {
 }
 
 // locate ignores a repository at or above the home directory, such as one for dotfiles.
-func (m *moment) locate(dir string) place {
+func (m *diskState) locate(dir string) place {
 	if i := slices.Index(m.opts.Roots, dir); i >= 0 && i < len(m.roots) {
 		return m.roots[i]
 	}
 	p := locate(realPath(dir))
-	if p.repo != "" && (paths.Within(p.repo, m.home) || paths.Within(p.checkout, m.home)) {
+	if p.repo != "" && (file.Within(p.repo, m.home) || file.Within(p.checkout, m.home)) {
 		return place{top: p.top, root: p.top}
 	}
 	return p
@@ -76,18 +76,18 @@ func (m *moment) locate(dir string) place {
 
 // tooWide reports whether dir holds the home directory, and so all of the
 // user's files. Only the user's own trust of that very path makes it a root.
-func (m *moment) tooWide(dir string) bool {
+func (m *diskState) tooWide(dir string) bool {
 	user := m.trust[dir].User
-	return paths.Within(dir, m.home) && (user == nil || !*user || filepath.Dir(dir) == dir)
+	return file.Within(dir, m.home) && (user == nil || !*user || filepath.Dir(dir) == dir)
 }
 
 // rootOf returns the root that here belongs to, and whether it holds here.
-func (m *moment) rootOf(here place) (root place, holds bool) {
+func (m *diskState) rootOf(here place) (root place, holds bool) {
 	for _, r := range m.roots {
-		if here.repo != "" && r.repo == here.repo && paths.Within(r.root, here.root) {
+		if here.repo != "" && r.repo == here.repo && file.Within(r.root, here.root) {
 			r = here.up(r.root)
 		}
-		if paths.Within(r.top, here.top) && len(r.top) > len(root.top) {
+		if file.Within(r.top, here.top) && len(r.top) > len(root.top) {
 			root, holds = r, true
 		}
 	}
@@ -97,19 +97,19 @@ func (m *moment) rootOf(here place) (root place, holds bool) {
 	if holds && !m.tooWide(root.root) {
 		return root, true
 	}
-	if stored, ok := m.trust.Nearest(here.root, here.repo); ok && !paths.Within(stored, m.home) {
+	if stored, ok := m.trust.Nearest(here.root, here.repo); ok && !file.Within(stored, m.home) {
 		return here.up(stored), true
 	}
 	return here.up(cmp.Or(here.repo, here.root)), true
 }
 
-func (m *moment) view(dir string) *View {
+func (m *diskState) view(dir string) *View {
 	if dir == "" && len(m.roots) > 0 {
 		dir = m.opts.Roots[0]
 	}
 	here := m.locate(dir)
 	root, holds := m.rootOf(here)
-	v := &View{Dirs: m.opts.Dirs, Root: root.root, Top: root.top, ReadOnly: m.opts.ReadOnly, moment: m, place: root, others: new(worktrees)}
+	v := &View{Dirs: m.opts.Dirs, Root: root.root, Top: root.top, ReadOnly: m.opts.ReadOnly, disk: m, place: root, others: new(worktrees)}
 	for _, r := range append(slices.Clip(m.roots), root) {
 		if m.tooWide(r.root) {
 			continue
@@ -135,27 +135,27 @@ func (m *moment) view(dir string) *View {
 
 // trusted judges spot, a canonical path in root. A folder of a repository
 // shares the repository's trust.
-func (m *moment) trusted(root place, spot string) (trusted, known bool) {
+func (m *diskState) trusted(root place, spot string) (trusted, known bool) {
 	standing := m.trust.Standing(spot, cmp.Or(root.repo, root.root))
 	switch word := m.opts.Trusted; {
 	case m.tooWide(root.root):
 		return false, true
 	case word != nil:
-		return *word && (!m.editor || standing != trust.EditorUntrusted), true
+		return *word && (!m.editor || standing != state.EditorUntrusted), true
 	case m.inCheckout(root, m.opts.Dirs.State):
 		return false, true
 	}
-	return standing == trust.Trusted, standing != trust.Unknown
+	return standing == state.Trusted, standing != state.TrustUnknown
 }
 
 // inCheckout reports whether a headless run must distrust a file of Gatepost's own.
-func (m *moment) inCheckout(root place, path string) bool {
+func (m *diskState) inCheckout(root place, path string) bool {
 	checkout := cmp.Or(root.checkout, root.top)
-	return m.opts.Headless && !paths.Within(checkout, m.home) &&
-		(paths.Within(checkout, realPath(path)) || paths.Within(checkout, realPath(filepath.Dir(path))))
+	return m.opts.Headless && !file.Within(checkout, m.home) &&
+		(file.Within(checkout, realPath(path)) || file.Within(checkout, realPath(filepath.Dir(path))))
 }
 
-func (m *moment) sources(v *View) settings.Sources {
+func (m *diskState) sources(v *View) settings.Sources {
 	s := settings.Sources{
 		Dirs: v.Dirs, Root: v.Root, Managed: m.managed, User: m.user, Elsewhere: m.elsewhere, Trusted: v.Trusted,
 		Headless: m.opts.Headless, UserInCheckout: m.inCheckout(v.place, m.opts.SettingsFile),
@@ -172,7 +172,7 @@ func (m *moment) sources(v *View) settings.Sources {
 
 // projectFiles names the settings of the root, of its worktree and of the
 // repository that it is a folder of. Those that do not apply are empty.
-func (m *moment) projectFiles(root place) (files [3]string) {
+func (m *diskState) projectFiles(root place) (files [3]string) {
 	dirs := [...]string{root.root, root.top, root.checkout}
 	for i, dir := range dirs {
 		if dir != "" && !slices.Contains(dirs[:i], dir) && ProjectFile(dir) != m.opts.SettingsFile {

@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
 // place says where a directory is among repositories. All paths are real.
@@ -27,7 +27,7 @@ func realPath(path string) string {
 	if !filepath.IsAbs(path) {
 		path, _ = filepath.Abs(path)
 	}
-	if real, err := paths.Real(path); err == nil {
+	if real, err := file.Real(path); err == nil {
 		return real
 	}
 	return filepath.Clean(path)
@@ -43,12 +43,12 @@ func locate(real string) place {
 
 // enclosing looks past submodules, and past git directories that a project's
 // own files could have planted, to the repository that they belong to.
-func enclosing(real string) *gitdir.Repo {
-	repo := gitdir.Find(real)
-	for repo != nil && repo.Kind == gitdir.Submodule {
+func enclosing(real string) *git.Repo {
+	repo := git.Find(real)
+	for repo != nil && repo.Kind == git.Submodule {
 		repo = repo.Super
 	}
-	if repo != nil && repo.Kind == gitdir.Foreign && filepath.Dir(repo.Top) != repo.Top {
+	if repo != nil && repo.Kind == git.Foreign && filepath.Dir(repo.Top) != repo.Top {
 		if outer := enclosing(filepath.Dir(repo.Top)); outer != nil {
 			return outer
 		}

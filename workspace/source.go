@@ -11,10 +11,8 @@ import (
 	"syscall"
 	"time"
 
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/store"
-	"gatepost/workspace/textfile"
 )
 
 // saveGap is how long a file may be away while an editor or git replaces it.
@@ -28,7 +26,7 @@ type source struct {
 	readOnly bool
 
 	mu      sync.Mutex
-	stamp   textfile.Stamp
+	stamp   file.Stamp
 	settled bool           // an equal stamp means equal text
 	text    string         // that file was parsed from
 	file    *settings.File // nil while there is no file
@@ -42,11 +40,11 @@ type source struct {
 func (s *source) current() *settings.File {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.settled && textfile.StampOf(s.path) == s.stamp {
+	if s.settled && file.StampOf(s.path) == s.stamp {
 		return s.file
 	}
 	data, stamp, err := s.read()
-	text := textfile.Decode(data)
+	text := file.Decode(data)
 	s.stamp, s.settled, s.gone = stamp, err == nil && stamp.Settled(), missing(err)
 	switch {
 	case s.gone:
@@ -54,7 +52,7 @@ func (s *source) current() *settings.File {
 	case err != nil:
 		// No text starts with NUL and parses, so the cause can stand in for it.
 		if cause := "\x00" + err.Error(); s.file == nil || cause != s.text {
-			s.text, s.file = cause, s.fallBack(settings.Unreadable(s.kind, s.path, err), errors.Is(err, textfile.ErrTooLarge))
+			s.text, s.file = cause, s.fallBack(settings.Unreadable(s.kind, s.path, err), errors.Is(err, file.ErrTooLarge))
 		}
 	case s.file == nil || text != s.text:
 		s.text, s.file = text, settings.Parse(s.kind, s.path, text)
@@ -74,31 +72,31 @@ func missing(err error) bool {
 
 // read waits out the moment in which a save by rename leaves no file, so that
 // its rules do not lapse. It gives a missing error only for a real removal.
-func (s *source) read() ([]byte, textfile.Stamp, error) {
-	data, stamp, err := textfile.ReadBytes(s.path, settings.MaxSize)
+func (s *source) read() ([]byte, file.Stamp, error) {
+	data, stamp, err := file.ReadBytes(s.path, settings.MaxSize)
 	if !missing(err) {
 		return data, stamp, err
 	}
-	if known := s.file != nil || !s.gone && textfile.StampOf(s.copyPath) != (textfile.Stamp{}); known {
+	if known := s.file != nil || !s.gone && file.StampOf(s.copyPath) != (file.Stamp{}); known {
 		for began := time.Now(); missing(err) && time.Since(began) < saveGap && justChanged(filepath.Dir(s.path)); {
 			time.Sleep(2 * time.Millisecond)
-			data, stamp, err = textfile.ReadBytes(s.path, settings.MaxSize)
+			data, stamp, err = file.ReadBytes(s.path, settings.MaxSize)
 		}
 		if !missing(err) {
 			return data, stamp, err
 		}
 		defer func() {
 			if missing(err) {
-				s.changeCopy(nil, textfile.Stamp{})
+				s.changeCopy(nil, file.Stamp{})
 			}
 		}()
 	}
-	link := paths.DanglingLink(s.path)
+	link := file.DanglingLink(s.path)
 	if link == "" && !exists(s.path) {
 		return data, stamp, err
 	}
 	// The link's target may have been mid-save.
-	data, stamp, err = textfile.ReadBytes(s.path, settings.MaxSize)
+	data, stamp, err = file.ReadBytes(s.path, settings.MaxSize)
 	if missing(err) {
 		err = errors.New(cmp.Or(link, "it") + " is a link that leads nowhere")
 	}
@@ -125,7 +123,7 @@ const (
 
 func (s *source) loadCopy() (text string, ok bool) {
 	// UTF-16 can grow by half when it is decoded.
-	data, _, _ := textfile.ReadBytes(s.copyPath, 2*settings.MaxSize)
+	data, _, _ := file.ReadBytes(s.copyPath, 2*settings.MaxSize)
 	return strings.CutPrefix(string(data), copyHeader)
 }
 
@@ -150,13 +148,13 @@ func (s *source) keep(text string) {
 
 // changeCopy writes the copy, or removes it for nil, unless the file has left
 // that stamp meanwhile. Failing only means that a broken file will ask.
-func (s *source) changeCopy(data []byte, stamp textfile.Stamp) (done bool) {
+func (s *source) changeCopy(data []byte, stamp file.Stamp) (done bool) {
 	if s.readOnly {
 		return false
 	}
-	return store.UpdateCache(s.copyPath, func(old []byte) ([]byte, error) {
+	return file.UpdateCache(s.copyPath, func(old []byte) ([]byte, error) {
 		newer := strings.HasPrefix(string(old), copyFormat) && !strings.HasPrefix(string(old), copyHeader)
-		if newer || textfile.StampOf(s.path) != stamp {
+		if newer || file.StampOf(s.path) != stamp {
 			return nil, errors.ErrUnsupported
 		}
 		return data, nil

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"gatepost/workspace/file"
 	"gatepost/workspace/fixture"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/textfile"
 )
 
 const saverVariable = "GATEPOST_TEST_SAVER"
@@ -53,7 +53,7 @@ func rounds(short, long int) int {
 
 // savedRules counts the rules in the file itself, with no last good version to help.
 func savedRules(t *testing.T, w *fixture.World) int {
-	text, err := textfile.Read(w.Dirs.Settings(), settings.MaxSize)
+	text, err := file.ReadText(w.Dirs.Settings(), settings.MaxSize)
 	must(t, err)
 	s, _ := open(t, w, Options{ReadOnly: true}).Check(w.Dirs.Settings(), text)
 	if len(s.Problems) > 0 || !strings.HasPrefix(text, "// mine") {

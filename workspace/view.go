@@ -5,17 +5,16 @@ import (
 	"slices"
 	"sync"
 
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/trust"
+	"gatepost/workspace/state"
 )
 
 // View is what applies in one directory at one moment. It is never changed.
 // Keep one no longer than a decision.
 type View struct {
-	Dirs home.Dirs
+	Dirs file.Dirs
 	// Root is the canonical root whose settings and trust apply.
 	Root string
 	// Top is Root, or the verified worktree of it that holds the directory.
@@ -32,7 +31,7 @@ type View struct {
 	ReadOnly     bool
 	Settings     *settings.Snapshot
 
-	moment *moment
+	disk   *diskState
 	place  place
 	places []place // of Roots
 	others *worktrees
@@ -56,7 +55,7 @@ func (v *View) Holder(real string) (top string, ok bool) {
 
 func deepest(tops []string, real, best string) string {
 	for _, top := range tops {
-		if len(top) > len(best) && paths.Within(top, real) {
+		if len(top) > len(best) && file.Within(top, real) {
 			best = top
 		}
 	}
@@ -68,8 +67,8 @@ func (v *View) worktrees() (tops []string) {
 		if root.repo == "" || slices.ContainsFunc(v.places[:i], func(p place) bool { return p.root == root.root }) {
 			continue
 		}
-		for _, checkout := range gitdir.Worktrees(root.repo) {
-			if top := rebase(root.root, root.repo, checkout); !v.moment.tooWide(top) {
+		for _, checkout := range git.Worktrees(root.repo) {
+			if top := rebase(root.root, root.repo, checkout); !v.disk.tooWide(top) {
 				tops = append(tops, top)
 			}
 		}
@@ -80,8 +79,8 @@ func (v *View) worktrees() (tops []string) {
 // Of returns the View of the root or worktree that holds a real path: another
 // root has its own settings and trust. It returns v for a path in v.Top or in none.
 func (v *View) Of(real string) *View {
-	if top, ok := v.Holder(real); ok && top != v.Top && v.moment != nil {
-		return v.moment.at(top)
+	if top, ok := v.Holder(real); ok && top != v.Top && v.disk != nil {
+		return v.disk.at(top)
 	}
 	return v
 }
@@ -95,19 +94,19 @@ func (v *View) Repository() string { return v.place.repo }
 // Opened reports whether Top itself is one of the Workspace's roots, and not
 // only another checkout of one.
 func (v *View) Opened() bool {
-	return v.moment != nil && slices.ContainsFunc(v.moment.roots, func(root place) bool { return root.top == v.Top })
+	return v.disk != nil && slices.ContainsFunc(v.disk.roots, func(root place) bool { return root.top == v.Top })
 }
 
 // Accepted reports whether project content that loosens the gate applies: the
 // root is trusted and the user has accepted exactly text under name.
 func (v *View) Accepted(name, text string) bool {
-	accepted, _ := trust.Accepted(v.Dirs, v.Root, name, text)
-	return accepted && v.Trusted && (v.moment == nil || !v.moment.opts.Headless)
+	accepted, _ := state.Accepted(v.Dirs, v.Root, name, text)
+	return accepted && v.Trusted && (v.disk == nil || !v.disk.opts.Headless)
 }
 
 // Pending describes such content of a file, for showing to the user.
 func (v *View) Pending(file, name, text string) settings.Pending {
-	_, last := trust.Accepted(v.Dirs, v.Root, name, text)
+	_, last := state.Accepted(v.Dirs, v.Root, name, text)
 	return settings.Pending{File: file, Name: name, Old: last, New: text}
 }
 
@@ -118,8 +117,8 @@ func (v *View) Accept(p settings.Pending) error {
 		return errReadOnly
 	case !v.Trusted:
 		return errors.New(v.Root + " is not trusted; trust it first")
-	case v.moment != nil:
-		defer v.moment.w.Invalidate()
+	case v.disk != nil:
+		defer v.disk.w.Invalidate()
 	}
-	return trust.Accept(v.Dirs, v.Root, p.Name, p.New)
+	return state.Accept(v.Dirs, v.Root, p.Name, p.New)
 }

@@ -3,14 +3,14 @@ package workspace
 import (
 	"slices"
 
-	"gatepost/workspace/trust"
+	"gatepost/workspace/state"
 )
 
 // Watched lists the files whose change can change a View of the roots or of
 // dirs. They need not exist, and may be links. An untrusted project's are left out.
 func (w *Workspace) Watched(dirs ...string) []string {
-	m := w.moment()
-	files := []string{m.opts.Dirs.ManagedSettings(), m.opts.SettingsFile, trust.File(m.opts.Dirs)}
+	m := w.disk()
+	files := []string{m.opts.Dirs.ManagedSettings(), m.opts.SettingsFile, state.TrustFile(m.opts.Dirs)}
 	files = append(files, m.elsewherePaths...)
 	for _, dir := range slices.Concat(m.opts.Roots, dirs) {
 		v := m.at(dir)
@@ -18,7 +18,7 @@ func (w *Workspace) Watched(dirs ...string) []string {
 			continue
 		}
 		project := m.projectFiles(v.place)
-		for _, file := range append(project[:], trust.AcceptedFile(v.Dirs, v.Root, "settings")) {
+		for _, file := range append(project[:], state.AcceptedFile(v.Dirs, v.Root, "settings")) {
 			if file != "" && !slices.Contains(files, file) {
 				files = append(files, file)
 			}

@@ -10,10 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/store"
-	"gatepost/workspace/trust"
+	"gatepost/workspace/state"
 )
 
 const (
@@ -25,7 +24,7 @@ const (
 
 // Options say which roots a Workspace has and where its policy comes from.
 type Options struct {
-	Dirs home.Dirs
+	Dirs file.Dirs
 	// Roots are the project folders. With none, each directory belongs to its
 	// enclosing repository or a nearer folder with stored trust, or else to itself.
 	Roots []string
@@ -45,7 +44,7 @@ type Options struct {
 
 // Workspace is a set of roots. It is safe for concurrent use.
 type Workspace struct {
-	now atomic.Pointer[moment]
+	now atomic.Pointer[diskState]
 
 	mu      sync.Mutex // never held across I/O
 	opts    Options    // only Roots and Trusted change
@@ -109,30 +108,23 @@ func (w *Workspace) SetRoots(roots []string) error {
 	return nil
 }
 
-// SetTrusted replaces Options.Trusted, in this process only.
-func (w *Workspace) SetTrusted(trusted *bool) { w.setTrusted(trusted, false) }
-
-func (w *Workspace) setTrusted(trusted *bool, editor bool) {
+// EditorTrust replaces Options.Trusted with an editor's word, which it also stores
+// for the present roots, so that it outlives the editor. Call it again after SetRoots.
+// The word applies in this process even if it cannot be stored.
+func (w *Workspace) EditorTrust(trusted *bool) error {
 	if trusted != nil {
 		trusted = new(*trusted)
 	}
-	w.change(func() { w.opts.Trusted, w.editor = trusted, editor })
-}
-
-// EditorTrust is SetTrusted for an editor's word, which it also stores for the
-// present roots, so that it outlives the editor. Call it again after SetRoots.
-// The word applies in this process even if it cannot be stored.
-func (w *Workspace) EditorTrust(trusted *bool) error {
-	w.setTrusted(trusted, true)
+	w.change(func() { w.opts.Trusted, w.editor = trusted, true })
 	if trusted == nil || w.opts.ReadOnly {
 		return nil
 	}
 	defer w.Invalidate()
 	var errs []error
-	m := w.moment()
+	m := w.disk()
 	for _, root := range m.roots {
 		if !m.tooWide(root.root) {
-			errs = append(errs, trust.SetEditor(w.opts.Dirs, root.root, *trusted))
+			errs = append(errs, state.SetEditorTrust(w.opts.Dirs, root.root, *trusted))
 		}
 	}
 	return errors.Join(errs...)
@@ -148,7 +140,7 @@ func (w *Workspace) Trust(dir string, trusted bool) error {
 		return errors.New("the root of the file system cannot be trusted; name a project's folder")
 	}
 	defer w.Invalidate()
-	return trust.Set(w.opts.Dirs, root, trusted)
+	return state.SetTrust(w.opts.Dirs, root, trusted)
 }
 
 var errReadOnly = errors.New("the workspace is read-only")
@@ -165,14 +157,14 @@ func (w *Workspace) change(set func()) {
 
 // At returns what applies in dir, as the disk was at most 50 ms ago. An empty
 // dir stands for the first root, or without one for the working directory.
-func (w *Workspace) At(dir string) *View { return w.moment().at(dir) }
+func (w *Workspace) At(dir string) *View { return w.disk().at(dir) }
 
-func (w *Workspace) moment() *moment {
+func (w *Workspace) disk() *diskState {
 	m := w.now.Load()
 	if m == nil || time.Since(m.began) >= maxAge {
 		w.mu.Lock()
 		if m = w.now.Load(); m == nil || time.Since(m.began) >= maxAge {
-			m = &moment{w: w, began: time.Now(), opts: w.opts, editor: w.editor}
+			m = &diskState{w: w, began: time.Now(), opts: w.opts, editor: w.editor}
 			w.now.Store(m)
 		}
 		w.mu.Unlock()
@@ -196,7 +188,7 @@ func cached[K comparable, V any](w *Workspace, cache map[K]*V, key K, create fun
 
 func (w *Workspace) file(kind settings.Kind, path string) *settings.File {
 	return cached(w, w.sources, sourceKey{kind, path}, func() *source {
-		copyPath := filepath.Join(w.opts.Dirs.State, "last-good", store.Digest(path)+".jsonc")
+		copyPath := filepath.Join(w.opts.Dirs.State, "last-good", file.Digest(path)+".jsonc")
 		return &source{kind: kind, path: path, copyPath: copyPath, readOnly: w.opts.ReadOnly}
 	}).current()
 }
@@ -212,7 +204,7 @@ func (w *Workspace) snapshot(sources settings.Sources, top string) *settings.Sna
 			if w.opts.Accepted {
 				return true, text
 			}
-			return trust.Accepted(sources.Dirs, sources.Root, name, text)
+			return state.Accepted(sources.Dirs, sources.Root, name, text)
 		})
 	}
 	return m.snapshot

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"gatepost/workspace/file"
 	"gatepost/workspace/fixture"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/store"
 )
 
 const (
@@ -246,14 +246,14 @@ func TestLastGoodFormat(t *testing.T) {
 	w := fixture.New(t)
 	sample, err := os.ReadFile("../testdata/formats/last-good-1.jsonc")
 	must(t, err)
-	file := w.Write(w.Dirs.Settings(), "")
-	kept := w.Write(w.Dirs.State+"/last-good/"+store.Digest(file)+".jsonc", string(sample))
+	path := w.Write(w.Dirs.Settings(), "")
+	kept := w.Write(w.Dirs.State+"/last-good/"+file.Digest(path)+".jsonc", string(sample))
 	if !denies(open(t, w, Options{}).At(w.Root)) {
 		t.Error("the sample was not opened")
 	}
 	newer := strings.Replace(string(sample), "version 1", "version 2", 1)
 	w.Write(kept, newer)
-	w.Write(file, "{}")
+	w.Write(path, "{}")
 	open(t, w, Options{}).At(w.Root)
 	if after, _ := os.ReadFile(kept); string(after) != newer {
 		t.Errorf("a newer format became %s", after)

@@ -10,7 +10,7 @@ go build -race -o "$GATEPOST_TEST_BINARY" ./cmd/gatepost
 # Reports go to files, because tests kill servers and ignore what hooks print.
 status=0
 GORACE="log_path=$work/race atexit_sleep_ms=0" go test -race -vet=off -count=1 -skip PastALimit "$@" \
-  ./rpc/{gate,server,socket,trials} ./watch ./workspace || status=$?
+  ./rpc/{gate,server,socket,internal/trials} ./watch ./workspace || status=$?
 if compgen -G "$work/race.*" >/dev/null; then
   cat "$work"/race.* >&2
   exit 1

@@ -15,4 +15,4 @@ if [ "$(cat "$prefix/.ready" 2>/dev/null)" != "${packages[*]}" ]; then
   PATH=$node:$PATH npm install --prefix "$prefix" --no-audit --no-fund --no-package-lock --save-exact "${packages[@]}"
   echo "${packages[*]}" >"$prefix/.ready"
 fi
-GATEPOST_TEST_AGENTS=$prefix/node_modules/.bin:$node go test -count=1 "${GATEPOST_TEST_PACKAGE:-./rpc/agenttest}" "$@"
+GATEPOST_TEST_AGENTS=$prefix/node_modules/.bin:$node go test -count=1 "${GATEPOST_TEST_PACKAGE:-./rpc/internal/agenttest}" "$@"

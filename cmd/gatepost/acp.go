@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/rpc/acp"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 )
 
 func acpCommand() *cobra.Command {
@@ -24,7 +24,7 @@ permission requests and its file and terminal requests, and asks in that editor.
 			if len(args) == 0 {
 				return errors.New("name the agent to start: gatepost acp -- gemini --acp")
 			}
-			dirs, err := home.FromEnv()
+			dirs, err := file.DirsFromEnv()
 			if err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/rpc/hook"
+	"gatepost/workspace/agent"
 )
 
 func agentCommands() []*cobra.Command {
@@ -27,10 +28,10 @@ func hookCommand() *cobra.Command {
 		Use:   "hook AGENT",
 		Short: "Answer one of an agent's hooks",
 		Long: "Reads the agent's payload on the standard input and answers in the form that the agent honours.\n" +
-			"Agents run this command; `gatepost install` registers it.\n\nAgents: " + strings.Join(hook.Agents(), ", ") + ".",
+			"Agents run this command; `gatepost install` registers it.\n\nAgents: " + strings.Join(agent.Names(), ", ") + ".",
 		Example:   "  gatepost hook claude <payload.json",
 		Args:      cobra.ExactArgs(1),
-		ValidArgs: hook.Agents(),
+		ValidArgs: agent.Names(),
 		RunE: func(_ *cobra.Command, args []string) error {
 			_, err := runHook([]string{"hook", args[0]})
 			return err

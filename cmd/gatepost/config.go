@@ -11,8 +11,8 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
-	"gatepost/rpc/wire"
 	"gatepost/workspace"
+	"gatepost/workspace/display"
 	"gatepost/workspace/settings"
 )
 
@@ -101,7 +101,7 @@ func runConfigShow(cmd *cobra.Command, args []string) error {
 	}
 	reportProblems(cmd, v.Settings)
 	for _, p := range v.Settings.Pending {
-		fmt.Fprintln(cmd.ErrOrStderr(), wire.Visible(p.File)+": what it loosens is not in force; review it with `gatepost trust accept`")
+		fmt.Fprintln(cmd.ErrOrStderr(), display.Visible(p.File)+": what it loosens is not in force; review it with `gatepost trust accept`")
 	}
 	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
 		data, err := json.Marshal(map[string]any{"root": v.Root, "trusted": v.Trusted, "settings": rows},
@@ -118,7 +118,7 @@ func runConfigShow(cmd *cobra.Command, args []string) error {
 		if row.File != "" {
 			source = fmt.Sprintf("%s %s:%d", source, row.File, row.Line)
 		}
-		fmt.Fprintf(table, "%s\t%s\n", wire.Visible(source), wire.Visible(row.Key+" = "+string(row.Value)))
+		fmt.Fprintf(table, "%s\t%s\n", display.Visible(source), display.Visible(row.Key+" = "+string(row.Value)))
 	}
 	return table.Flush()
 }

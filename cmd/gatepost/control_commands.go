@@ -13,10 +13,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"gatepost/rpc/authority"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/wire"
-	"gatepost/workspace/home"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 func controlCommands() []*cobra.Command {
@@ -28,7 +29,7 @@ func controlCommands() []*cobra.Command {
 // control is what the commands of the control plane work with.
 type control struct {
 	*gate.Gate
-	dirs home.Dirs
+	dirs file.Dirs
 	cwd  string
 	cmd  *cobra.Command
 }
@@ -36,7 +37,7 @@ type control struct {
 // withControl adapts the body of such a command to cobra.
 func withControl(body func(c *control, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		dirs, err := home.FromEnv()
+		dirs, err := file.DirsFromEnv()
 		if err != nil {
 			return err
 		}
@@ -44,14 +45,14 @@ func withControl(body func(c *control, args []string) error) func(*cobra.Command
 		if err != nil {
 			return err
 		}
-		warn := func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), wire.Visible(message)) }
+		warn := func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), display.Visible(message)) }
 		return body(&control{gate.New(gate.Options{Dirs: dirs, Warn: warn}), dirs, cwd, cmd}, args)
 	}
 }
 
 // change runs something that only the user may do, and prints its outcome.
 func (c *control) change(do func() (wire.Outcome, error)) error {
-	if err := authority.RefuseAgent(c.dirs); err != nil {
+	if err := state.RefuseAgent(c.dirs); err != nil {
 		return err
 	}
 	outcome, err := do()

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatepost/rpc/doctor"
-	"gatepost/rpc/hook"
+	"gatepost/cmd/gatepost/internal/doctor"
+	"gatepost/workspace/agent"
 )
 
 func doctorCommand() *cobra.Command {
@@ -18,7 +18,7 @@ func doctorCommand() *cobra.Command {
 the last call seen), then this project's trust, sandbox, settings and instructions.
 The status is 1 if there is a fault.`,
 		Example:   "  gatepost doctor\n  gatepost doctor codex --json",
-		ValidArgs: hook.Agents(),
+		ValidArgs: agent.Names(),
 		RunE: func(cmd *cobra.Command, agents []string) error {
 			ws, err := openSettings(cmd, false)
 			if err != nil {

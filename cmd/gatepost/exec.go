@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gatepost/cmd/gatepost/internal/launch"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/launch"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 	"gatepost/workspace/sandbox"
 )
 
@@ -35,7 +35,7 @@ it is not executable, and 127 if it was not found.`,
 				return nil
 			}
 			status := launch.Refused
-			dirs, err := home.FromEnv()
+			dirs, err := file.DirsFromEnv()
 			if cmd.Flags().Changed("command") == (len(args) > 0) {
 				err = errors.New("give either a program after -- or a shell line with -c")
 			} else if err == nil {

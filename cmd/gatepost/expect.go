@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatepost/rpc/expect"
+	"gatepost/cmd/gatepost/internal/check"
 )
 
 func testCommand() *cobra.Command {
 	var flags policyFlags
-	var opts expect.Options
+	var opts check.ExpectOptions
 	cmd := &cobra.Command{
 		Use:   "test FILE...",
 		Short: "Check a project's policy against the verdicts that you expect",
@@ -43,7 +43,7 @@ are left out. Exits with 1 if a verdict differs, and 2 if a file is wrong.`,
 	return cmd
 }
 
-func runExpectations(cmd *cobra.Command, flags policyFlags, opts expect.Options, files []string) (bool, error) {
+func runExpectations(cmd *cobra.Command, flags policyFlags, opts check.ExpectOptions, files []string) (bool, error) {
 	if len(files) == 0 {
 		return false, errors.New("name a file of expected verdicts: gatepost test .gatepost/expected.txt")
 	}
@@ -55,5 +55,5 @@ func runExpectations(cmd *cobra.Command, flags policyFlags, opts expect.Options,
 		return false, err
 	}
 	opts.Dir, opts.Trusted, opts.UserSettings = c.Cwd, flags.trusted || !cmd.Flags().Changed("trusted"), flags.settings != ""
-	return expect.Run(c.Workspace, opts, files, cmd.OutOrStdout())
+	return check.RunExpectations(c.Workspace, opts, files, cmd.OutOrStdout())
 }

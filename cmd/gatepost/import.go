@@ -15,10 +15,10 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
-	"gatepost/rpc/authority"
-	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 	"gatepost/workspace/importer"
 	"gatepost/workspace/settings"
+	"gatepost/workspace/state"
 )
 
 func importCommand() *cobra.Command {
@@ -64,7 +64,7 @@ The status is 1 if a file could not be read.`,
 			case dryRun:
 				fmt.Fprintln(out, "Nothing is saved.")
 			default:
-				if err := authority.RefuseAgent(f.view.Dirs); err != nil {
+				if err := state.RefuseAgent(f.view.Dirs); err != nil {
 					return err
 				} else if !yes && !agreed(cmd, "Save to "+target+"?", "Nothing is saved.") {
 					break
@@ -123,7 +123,7 @@ func (f *folder) printPlan(w io.Writer, plan *importer.Plan) {
 				fmt.Fprintf(w, "  %s:\n", heading)
 			}
 			last = heading
-			fmt.Fprintln(w, "   ", wire.Visible(text))
+			fmt.Fprintln(w, "   ", display.Visible(text))
 		}
 		for _, a := range report.Additions {
 			heading := "Adds for every project"

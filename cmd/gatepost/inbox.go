@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/editors/terminal"
-	"gatepost/rpc/authority"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 func inboxCommand() *cobra.Command {
@@ -28,11 +28,11 @@ one key. Without a folder, the inbox serves the project you are in.`,
   tmux split-window -h gatepost inbox
   gatepost inbox ~/code/shop ~/code/api`,
 		RunE: func(cmd *cobra.Command, folders []string) error {
-			dirs, err := home.FromEnv()
+			dirs, err := file.DirsFromEnv()
 			if err != nil {
 				return err
 			}
-			if err := authority.RefuseAgent(dirs); err != nil {
+			if err := state.RefuseAgent(dirs); err != nil {
 				return err
 			}
 			if opts.Roots, err = inboxRoots(dirs, folders); err != nil {
@@ -48,7 +48,7 @@ one key. Without a folder, the inbox serves the project you are in.`,
 	return cmd
 }
 
-func inboxRoots(dirs home.Dirs, folders []string) (roots []string, err error) {
+func inboxRoots(dirs file.Dirs, folders []string) (roots []string, err error) {
 	if len(folders) == 0 {
 		ws, err := workspace.Open(workspace.Options{Dirs: dirs, ReadOnly: true})
 		if err != nil {

@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatepost/rpc/authority"
-	"gatepost/rpc/hook"
-	"gatepost/rpc/install"
-	"gatepost/rpc/wire"
+	"gatepost/policy/redact"
 	"gatepost/workspace"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/display"
 	"gatepost/workspace/importer"
+	"gatepost/workspace/state"
 )
 
 // installer carries out `install` or `uninstall`.
@@ -31,7 +31,7 @@ func installCommand() *cobra.Command {
 the file stays as it is, and running this again is safe. With no name, offer each agent
 that is found on this machine.
 
-Agents: ` + strings.Join(hook.Agents(), ", ") + ".",
+Agents: ` + strings.Join(agent.Names(), ", ") + ".",
 		Example: "  gatepost install\n  gatepost install claude codex\n  gatepost install --project gemini --dry-run",
 	})
 }
@@ -47,7 +47,7 @@ that has the hook. Gatepost's own settings and log are kept.`,
 }
 
 func (in *installer) command(cmd *cobra.Command) *cobra.Command {
-	cmd.ValidArgs, cmd.RunE = hook.Agents(), in.run
+	cmd.ValidArgs, cmd.RunE = agent.Names(), in.run
 	cmd.Flags().BoolVar(&in.project, "project", false, "change this project's settings, not your own")
 	cmd.Flags().BoolVarP(&in.yes, "yes", "y", false, "with no name, take every agent without asking")
 	cmd.Flags().BoolVar(&in.dryRun, "dry-run", false, "only show the change")
@@ -55,8 +55,8 @@ func (in *installer) command(cmd *cobra.Command) *cobra.Command {
 }
 
 func (in *installer) run(cmd *cobra.Command, agents []string) error {
-	for _, agent := range agents {
-		if err := hook.CheckAgent(agent); err != nil {
+	for _, name := range agents {
+		if err := agent.CheckName(name); err != nil {
 			return err
 		}
 	}
@@ -65,10 +65,10 @@ func (in *installer) run(cmd *cobra.Command, agents []string) error {
 		return err
 	}
 	in.view = ws.At("")
-	if err := authority.RefuseAgent(in.view.Dirs); err != nil && !in.dryRun {
+	if err := state.RefuseAgent(in.view.Dirs); err != nil && !in.dryRun {
 		return err
 	}
-	opts := install.Options{Dirs: in.view.Dirs}
+	opts := agent.InstallOptions{Dirs: in.view.Dirs}
 	if in.project {
 		if opts.Project = in.view.Top; len(in.view.Roots) == 0 {
 			return fmt.Errorf("%s is not a project: run this in one, or leave out --project", opts.Project)
@@ -79,7 +79,7 @@ func (in *installer) run(cmd *cobra.Command, agents []string) error {
 			sayLine(cmd, "No agent has Gatepost's hook.")
 			return nil
 		} else if len(agents) == 0 {
-			return errors.New("found no agent on this machine: name one of " + strings.Join(hook.Agents(), ", "))
+			return errors.New("found no agent on this machine: name one of " + strings.Join(agent.Names(), ", "))
 		}
 	}
 	var failures []error
@@ -94,28 +94,29 @@ func (in *installer) run(cmd *cobra.Command, agents []string) error {
 	return errors.Join(failures...)
 }
 
-func (in *installer) candidates(opts install.Options) []string {
+func (in *installer) candidates(opts agent.InstallOptions) []string {
 	if !in.remove {
-		return install.Found(opts.Dirs)
+		return agent.Found(opts.Dirs)
 	}
-	return slices.DeleteFunc(hook.Agents(), func(agent string) bool {
-		plan, err := install.Uninstall(opts, agent)
+	return slices.DeleteFunc(agent.Names(), func(name string) bool {
+		plan, err := agent.Uninstall(opts, name)
 		return err == nil && len(plan.Changes) == 0
 	})
 }
 
-func (in *installer) change(cmd *cobra.Command, opts install.Options, agent string) (changed bool, err error) {
-	prepare, verb, state := install.Install, "Connect", "connected"
+func (in *installer) change(cmd *cobra.Command, opts agent.InstallOptions, name string) (changed bool, err error) {
+	prepare, verb, state := agent.Install, "Connect", "connected"
 	if in.remove {
-		prepare, verb, state = install.Uninstall, "Disconnect", "disconnected"
+		prepare, verb, state = agent.Uninstall, "Disconnect", "disconnected"
 	}
-	plan, err := prepare(opts, agent)
+	plan, err := prepare(opts, name)
 	if err != nil {
 		return false, err
 	}
-	title := install.Title(agent)
+	title := agent.Title(name)
+	var formats *redact.Redactor
 	for _, change := range plan.Changes {
-		fmt.Fprint(cmd.OutOrStdout(), wire.VisibleLines(strings.ReplaceAll(change.Diff(), "\r\n", "\n")))
+		fmt.Fprint(cmd.OutOrStdout(), display.VisibleLines(strings.ReplaceAll(change.Diff(formats.String).Unified, "\r\n", "\n")))
 	}
 	changed = len(plan.Changes) > 0
 	if changed && in.dryRun {

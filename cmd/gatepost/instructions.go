@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 func instructionsCommand() *cobra.Command {
@@ -41,7 +41,7 @@ Problems go to standard error. Copies of https entries that are too old are down
 			case len(set.Sources) == 0:
 				fmt.Fprintln(stderr, "No instruction file applies here. Write an AGENTS.md to add one.")
 			case !f.view.Trusted && set.FromProject():
-				fmt.Fprintln(stderr, "Gatepost gives agents none of this project's files until you run: gatepost trust", wire.Visible(f.view.Root))
+				fmt.Fprintln(stderr, "Gatepost gives agents none of this project's files until you run: gatepost trust", display.Visible(f.view.Root))
 			}
 			return nil
 		},
@@ -53,7 +53,7 @@ Problems go to standard error. Copies of https entries that are too old are down
 // printFileText prints text exactly, except that a terminal is shown its control characters.
 func printFileText(cmd *cobra.Command, text string) {
 	if term.IsTerminal(int(os.Stdout.Fd())) {
-		text = wire.VisibleLines(text)
+		text = display.VisibleLines(text)
 	}
 	fmt.Fprint(cmd.OutOrStdout(), text)
 }

@@ -12,12 +12,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"gatepost/cmd/gatepost/internal/check"
 	"gatepost/policy"
-	"gatepost/rpc/check"
-	"gatepost/rpc/wire"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
 )
 
 func judgeCommands() []*cobra.Command { return []*cobra.Command{checkCommand()} }
@@ -37,7 +36,7 @@ func (f *policyFlags) add(cmd *cobra.Command) {
 }
 
 func (f *policyFlags) checker(cmd *cobra.Command) (*check.Checker, error) {
-	dirs, err := home.FromEnv()
+	dirs, err := file.DirsFromEnv()
 	if err != nil {
 		return nil, err
 	}
@@ -53,15 +52,15 @@ func (f *policyFlags) checker(cmd *cobra.Command) (*check.Checker, error) {
 		if _, err := os.Stat(f.settings); err != nil {
 			return nil, fmt.Errorf("--settings: %w", err)
 		}
-		opts.SettingsFile = paths.Join(cwd, f.settings)
+		opts.SettingsFile = file.Join(cwd, f.settings)
 	}
 	if f.root != "" {
-		root := filepath.Clean(paths.Join(cwd, f.root))
-		if !paths.Enterable(root) {
-			return nil, fmt.Errorf("--root: %s is not a directory that you can enter", wire.Visible(root))
+		root := filepath.Clean(file.Join(cwd, f.root))
+		if !file.Enterable(root) {
+			return nil, fmt.Errorf("--root: %s is not a directory that you can enter", display.Visible(root))
 		}
-		realRoot, _ := paths.Real(root)
-		if real, _ := paths.Real(cwd); !paths.Within(realRoot, real) {
+		realRoot, _ := file.Real(root)
+		if real, _ := file.Real(cwd); !file.Within(realRoot, real) {
 			cwd = root
 		}
 		opts.Roots = []string{root}
@@ -76,7 +75,7 @@ func (f *policyFlags) checker(cmd *cobra.Command) (*check.Checker, error) {
 		return nil, fmt.Errorf("--mode: %q is neither a profile nor one of %s", f.mode, strings.Join(policy.Names(policy.Modes()), ", "))
 	}
 	for _, problem := range append(policy.Problems(view.Settings), view.Settings.Problems...) {
-		fmt.Fprintln(cmd.ErrOrStderr(), "gatepost:", wire.Visible(problem.String()))
+		fmt.Fprintln(cmd.ErrOrStderr(), "gatepost:", display.Visible(problem.String()))
 	}
 	return c, nil
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/policy"
-	"gatepost/rpc/audit"
 	"gatepost/rpc/gate"
+	"gatepost/workspace/state"
 )
 
 func logCommand() *cobra.Command {
-	var filter audit.Filter
+	var filter state.LogFilter
 	var since string
 	var limit int
 	var here, follow, asJSON, failOnDeny bool
@@ -50,7 +50,7 @@ func logCommand() *cobra.Command {
 				}
 				filter.Roots = []string{status.RealRoot}
 			}
-			reader := audit.Reader{Dirs: c.dirs, Filter: filter}
+			reader := state.LogReader{Dirs: c.dirs, Filter: filter}
 			records, err := reader.Newest(limit)
 			for i := len(records) - 1; i >= 0 && err == nil; i-- {
 				err = c.printRecord(&records[i], asJSON)
@@ -65,7 +65,7 @@ func logCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case follow:
-				return reader.Follow(c.cmd.Context(), func(r *audit.Record) error { return c.printRecord(r, asJSON) })
+				return reader.Follow(c.cmd.Context(), func(r *state.Record) error { return c.printRecord(r, asJSON) })
 			case failOnDeny:
 				return c.failOnDenial(reader)
 			}
@@ -89,7 +89,7 @@ func logCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *control) printRecord(r *audit.Record, asJSON bool) error {
+func (c *control) printRecord(r *state.Record, asJSON bool) error {
 	if asJSON {
 		return c.printJSON(r)
 	}
@@ -102,7 +102,7 @@ func (c *control) printRecord(r *audit.Record, asJSON bool) error {
 }
 
 // failOnDenial looks at the whole log, however little of it was shown.
-func (c *control) failOnDenial(reader audit.Reader) error {
+func (c *control) failOnDenial(reader state.LogReader) error {
 	if wanted := reader.Filter.Decisions; len(wanted) > 0 && !slices.Contains(wanted, string(policy.Deny)) {
 		return nil
 	}

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/policy/redact"
-	"gatepost/rpc/authority"
-	"gatepost/rpc/wire"
-	"gatepost/workspace/mcp"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/display"
+	"gatepost/workspace/state"
 )
 
 func mcpCommand() *cobra.Command {
@@ -23,12 +23,12 @@ func mcpCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *folder) place(agent string) mcp.Place {
-	return mcp.Place{Dirs: f.view.Dirs, Agent: agent, Top: f.view.Top, Dir: f.dir}
+func (f *folder) place(name string) agent.Place {
+	return agent.Place{Dirs: f.view.Dirs, Agent: name, Top: f.view.Top, Dir: f.dir}
 }
 
-func (f *folder) summary(server mcp.Server) string {
-	return wire.Visible(redact.New(f.view.Settings.Secrets.Words, nil).String(server.Summary))
+func (f *folder) summary(server agent.Server) string {
+	return display.Visible(redact.New(f.view.Settings.Secrets.Words, nil).String(server.Summary))
 }
 
 func listServersCommand() *cobra.Command {
@@ -42,25 +42,25 @@ func listServersCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			answers, err := mcp.Answers(f.view.Dirs)
+			answers, err := state.ServerAnswers(f.view.Dirs)
 			if err != nil {
 				return err
 			}
 			var rows, listed []string
-			for _, agent := range mcp.Agents() {
-				for _, name := range mcp.Names(f.place(agent)) {
-					server := mcp.Find(f.place(agent), name)
-					standing, err := mcp.Standing(f.view.Dirs, f.view.Root, server)
+			for _, agentName := range agent.MCPAgents() {
+				for _, name := range agent.ServerNames(f.place(agentName)) {
+					server := agent.FindServer(f.place(agentName), name)
+					standing, err := state.ServerStanding(f.view.Dirs, f.view.Root, server)
 					if err != nil {
 						return err
 					}
 					listed = append(listed, name)
-					rows = append(rows, strings.Join([]string{wire.Visible(name), agent, string(cmp.Or(standing, "asks")), f.summary(server)}, "\t"))
+					rows = append(rows, strings.Join([]string{display.Visible(name), agentName, string(cmp.Or(standing, "asks")), f.summary(server)}, "\t"))
 				}
 			}
 			for _, answer := range answers {
 				if !slices.Contains(listed, answer.Server) && (answer.Root == "" || answer.Root == f.view.Root) {
-					rows = append(rows, wire.Visible(answer.Server)+"\t-\t"+string(answer.Scope)+"\tin no configuration file here")
+					rows = append(rows, display.Visible(answer.Server)+"\t-\t"+string(answer.Scope)+"\tin no configuration file here")
 				}
 			}
 			if slices.Sort(rows); len(rows) == 0 {
@@ -80,7 +80,7 @@ func locateForUser() (*folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f, authority.RefuseAgent(f.view.Dirs)
+	return f, state.RefuseAgent(f.view.Dirs)
 }
 
 func trustServerCommand() *cobra.Command {
@@ -95,20 +95,20 @@ func trustServerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			server, err := mcp.Pick(f.place(only), args[0], mcp.Scope(scope) == mcp.Never)
+			server, err := agent.PickServer(f.place(only), args[0], state.ServerScope(scope) == state.ServerNever)
 			if err != nil {
 				return err
 			}
-			if standing, _ := mcp.Standing(f.view.Dirs, f.view.Root, server); standing == mcp.Never && mcp.Scope(scope) != mcp.Never {
+			if standing, _ := state.ServerStanding(f.view.Dirs, f.view.Root, server); standing == state.ServerNever && state.ServerScope(scope) != state.ServerNever {
 				return fmt.Errorf("you answered never for %q; lift that first with `gatepost mcp revoke`", args[0])
-			} else if err := mcp.Remember(f.view.Dirs, f.view.Root, server, mcp.Scope(scope)); err != nil {
+			} else if err := state.RememberServer(f.view.Dirs, f.view.Root, server, state.ServerScope(scope)); err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Saved %s for %s: %s\n", scope, wire.Visible(server.Name), f.summary(server))
+			fmt.Fprintf(cmd.OutOrStdout(), "Saved %s for %s: %s\n", scope, display.Visible(server.Name), f.summary(server))
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&scope, "scope", string(mcp.Workspace), "workspace, always or never")
+	cmd.Flags().StringVar(&scope, "scope", string(state.ServerInWorkspace), "workspace, always or never")
 	cmd.Flags().StringVar(&only, "agent", "", "the agent whose definition is meant, where they differ")
 	return cmd
 }
@@ -124,12 +124,12 @@ func revokeServerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if removed, err := mcp.Forget(f.view.Dirs, args[0]); err != nil {
+			if removed, err := state.ForgetServer(f.view.Dirs, args[0]); err != nil {
 				return err
 			} else if removed == 0 {
 				return fmt.Errorf("no answer is stored for %q; `gatepost mcp` lists them", args[0])
 			}
-			fmt.Fprintln(cmd.OutOrStdout(), wire.Visible(args[0]), "will ask again.")
+			fmt.Fprintln(cmd.OutOrStdout(), display.Visible(args[0]), "will ask again.")
 			return nil
 		},
 	}

@@ -12,7 +12,7 @@ import (
 	"gatepost/policy"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/socket"
-	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 func proposeCommand() *cobra.Command {
@@ -47,7 +47,7 @@ that whole value, and null removes it. With no editor open, the change is only p
 			} else if err != nil {
 				return err
 			}
-			c.printf("%s\n", wire.VisibleLines(answer.Reason))
+			c.printf("%s\n", display.VisibleLines(answer.Reason))
 			if answer.Decision.Decision != policy.Allow {
 				return exitCode(1)
 			}

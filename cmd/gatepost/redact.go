@@ -10,7 +10,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 )
 
 func redactCommand() *cobra.Command {
@@ -24,7 +24,7 @@ the project.`,
   gatepost redact < build.log > shareable.log`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			dirs, err := home.FromEnv()
+			dirs, err := file.DirsFromEnv()
 			if err != nil {
 				return err
 			}

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"gatepost/rpc/replay"
+	"gatepost/cmd/gatepost/internal/replay"
 )
 
 func replayCommand() *cobra.Command {

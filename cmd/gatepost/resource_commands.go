@@ -11,11 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/policy"
-	"gatepost/rpc/library"
-	"gatepost/rpc/wire"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
+	"gatepost/workspace/instructions"
 	"gatepost/workspace/settings"
 )
 
@@ -29,12 +28,12 @@ type folder struct {
 	ws      *workspace.Workspace
 	view    *workspace.View
 	engine  *policy.Engine
-	library *library.Library
+	library *instructions.Library
 }
 
 // locate opens the directory that is, or holds, the first of args; by default the current one.
 func locate(args ...string) (*folder, error) {
-	dirs, err := home.FromEnv()
+	dirs, err := file.DirsFromEnv()
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +46,7 @@ func locate(args ...string) (*folder, error) {
 	} else if !info.IsDir() {
 		dir = filepath.Dir(dir)
 	}
-	if dir, err = paths.Real(dir); err != nil {
+	if dir, err = file.Real(dir); err != nil {
 		return nil, err
 	}
 	ws, err := workspace.Open(workspace.Options{Dirs: dirs})
@@ -55,22 +54,22 @@ func locate(args ...string) (*folder, error) {
 		return nil, err
 	}
 	engine := policy.New(ws)
-	return &folder{dir, ws, ws.At(dir), engine, library.New(ws, engine)}, nil
+	return &folder{dir, ws, ws.At(dir), engine, instructions.NewLibrary(ws, engine.Hidden)}, nil
 }
 
 // short names a path as briefly as is clear from the folder, and safe for a terminal.
 func (f *folder) short(path string) string {
-	if rest, ok := paths.Rel(f.dir, path); ok && rest != "" {
+	if rest, ok := file.Rel(f.dir, path); ok && rest != "" {
 		path = rest
-	} else if rest, ok := paths.Rel(f.view.Dirs.Home, path); ok {
+	} else if rest, ok := file.Rel(f.view.Dirs.Home, path); ok {
 		path = filepath.Join("~", rest)
 	}
-	return wire.Visible(path)
+	return display.Visible(path)
 }
 
 func (f *folder) printProblems(w io.Writer, problems []settings.Problem) {
 	for _, p := range problems {
-		p.File, p.Message = f.short(p.File), wire.Visible(p.Message)
+		p.File, p.Message = f.short(p.File), display.Visible(p.Message)
 		fmt.Fprintln(w, p)
 	}
 }

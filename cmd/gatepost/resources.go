@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatepost/rpc/authority"
-	"gatepost/rpc/wire"
-	"gatepost/workspace/resources"
+	"gatepost/workspace/display"
+	"gatepost/workspace/instructions"
+	"gatepost/workspace/state"
 )
 
 func resourcesCommand() *cobra.Command {
@@ -43,7 +43,7 @@ func listResourcesCommand() *cobra.Command {
 			}
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			for _, r := range all {
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.Kind, wire.Visible(strings.TrimSpace(r.Name+" "+r.ArgumentHint)), r.Layer, wire.Visible(r.Description))
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.Kind, display.Visible(strings.TrimSpace(r.Name+" "+r.ArgumentHint)), r.Layer, display.Visible(r.Description))
 			}
 			err = table.Flush()
 			f.printProblems(cmd.ErrOrStderr(), slices.Concat(set.Problems, f.library.Unaccepted(f.dir, set)))
@@ -70,7 +70,7 @@ func expandResourceCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			expansion, err := f.library.Expand(f.dir, resources.Kind(kind), args[0], resources.JoinArguments(args[1:]))
+			expansion, err := f.library.Expand(f.dir, instructions.Kind(kind), args[0], instructions.JoinArguments(args[1:]))
 			if err != nil {
 				return err
 			} else if asJSON {
@@ -103,8 +103,8 @@ func acceptSkillCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s allows, in the turn that loads it:\n%s", f.short(pending.File), wire.VisibleLines(pending.New))
-			if err := authority.RefuseAgent(f.view.Dirs); err != nil {
+			fmt.Fprintf(cmd.OutOrStdout(), "%s allows, in the turn that loads it:\n%s", f.short(pending.File), display.VisibleLines(pending.New))
+			if err := state.RefuseAgent(f.view.Dirs); err != nil {
 				return err
 			} else if !yes && !agreed(cmd, "Accept?", "Nothing is accepted.") {
 				return exitCode(1)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatepost/rpc/authority"
 	"gatepost/rpc/server"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 func serverCommands() []*cobra.Command { return []*cobra.Command{serveCommand(), inboxCommand()} }
@@ -27,11 +27,11 @@ you; any other LSP client can too. docs/protocol.md describes the messages.`,
   args = ["serve"]`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			dirs, err := home.FromEnv()
+			dirs, err := file.DirsFromEnv()
 			if err != nil {
 				return err
 			}
-			if err := authority.RefuseAgent(dirs); err != nil {
+			if err := state.RefuseAgent(dirs); err != nil {
 				return err
 			}
 			// Outlive a closed output long enough to deny what is waiting.

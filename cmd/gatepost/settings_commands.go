@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/policy"
-	"gatepost/rpc/authority"
-	"gatepost/rpc/wire"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
+	"gatepost/workspace/state"
 )
 
 // exitConfig is EX_CONFIG of sysexits.h.
@@ -22,9 +22,9 @@ func settingsCommands() []*cobra.Command { return []*cobra.Command{trustCommand(
 // openSettings opens the workspace that the command's --root and --settings
 // name, if it has them. Only the user can open it for changing.
 func openSettings(cmd *cobra.Command, changing bool) (*workspace.Workspace, error) {
-	dirs, err := home.FromEnv()
+	dirs, err := file.DirsFromEnv()
 	if err == nil && changing {
-		err = authority.RefuseAgent(dirs)
+		err = state.RefuseAgent(dirs)
 	}
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func openSettings(cmd *cobra.Command, changing bool) (*workspace.Workspace, erro
 func reportProblems(cmd *cobra.Command, snapshot *settings.Snapshot) int {
 	problems := slices.Concat(snapshot.Problems, policy.Problems(snapshot))
 	for _, p := range problems {
-		fmt.Fprintln(cmd.ErrOrStderr(), wire.Visible(p.String()))
+		fmt.Fprintln(cmd.ErrOrStderr(), display.Visible(p.String()))
 	}
 	return len(problems)
 }
@@ -66,5 +66,5 @@ func addStrictConfig(root *cobra.Command) {
 
 // sayLine prints one line in which nothing from a path or a file can act on the terminal.
 func sayLine(cmd *cobra.Command, format string, args ...any) {
-	fmt.Fprintln(cmd.OutOrStdout(), wire.Visible(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(cmd.OutOrStdout(), display.Visible(fmt.Sprintf(format, args...)))
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"gatepost/rpc/authority"
+	"gatepost/workspace/agent"
 	"gatepost/workspace/fixture"
 )
 
@@ -74,7 +74,7 @@ func TestConfigCommands(t *testing.T) {
 	settingsStep(t, w, 1, "not found", "config", "unset", "loginShell")
 	for _, args := range [][]string{{"config", "set", "defaultPermission", "full"}, {"config", "unset", "rules"}, {"trust"}, {"trust", "accept", "-y"}} {
 		cmd := w.Command(fixture.Binary(t), args...)
-		cmd.Env = append(cmd.Env, authority.ShellVariable+"="+authority.ShellValue(w.Dirs))
+		cmd.Env = append(cmd.Env, agent.ShellVariable+"="+agent.ShellValue(w.Dirs))
 		if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "agent") {
 			t.Errorf("an agent ran %q: %s", args, out)
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/rpc/socket"
-	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 func statusCommand() *cobra.Command {
@@ -46,7 +46,7 @@ func statusCommand() *cobra.Command {
 			if len(s.Ended) > 0 {
 				last := s.Ended[0]
 				c.printf("  %s ended in the last day; the latest, %s, called %v ago\n",
-					wire.Count(len(s.Ended), "session"), last.Label, time.Since(last.LastSeen).Round(time.Second))
+					display.Count(len(s.Ended), "session"), last.Label, time.Since(last.LastSeen).Round(time.Second))
 			}
 			return nil
 		}),

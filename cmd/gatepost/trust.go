@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"gatepost/rpc/wire"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
 	"gatepost/workspace/preview"
-	"gatepost/workspace/trust"
+	"gatepost/workspace/state"
 )
 
 func trustCommand() *cobra.Command {
@@ -64,7 +64,7 @@ func openFolder(cmd *cobra.Command, args []string, mustExist bool) (*workspace.W
 	if len(args) == 0 {
 		v := ws.At("")
 		if mustExist && len(v.Roots) == 0 {
-			err = fmt.Errorf("%s holds all your files; run this in a project, or name the folder", wire.Visible(v.Top))
+			err = fmt.Errorf("%s holds all your files; run this in a project, or name the folder", display.Visible(v.Top))
 		}
 		return ws, v.Top, err
 	}
@@ -99,11 +99,11 @@ func runTrust(cmd *cobra.Command, args []string) error {
 }
 
 func runTrustList(cmd *cobra.Command, _ []string) error {
-	dirs, err := home.FromEnv()
+	dirs, err := file.DirsFromEnv()
 	if err != nil {
 		return err
 	}
-	roots, err := trust.Load(dirs)
+	roots, err := state.LoadTrust(dirs)
 	if err == nil && len(roots) == 0 {
 		sayLine(cmd, "No folder is trusted yet. Run `gatepost trust` in a project.")
 	}
@@ -126,16 +126,16 @@ func runTrustRevoke(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	root := workspace.Canonical(dir)
-	found, err := trust.Forget(ws.At(dir).Dirs, root)
+	found, err := state.ForgetTrust(ws.At(dir).Dirs, root)
 	if err != nil {
 		return err
 	}
 	ws.Invalidate()
 	switch v := ws.At(dir); {
 	case v.Trusted && !found:
-		return fmt.Errorf("%s is trusted as part of %s; revoke that", wire.Visible(root), wire.Visible(v.Root))
+		return fmt.Errorf("%s is trusted as part of %s; revoke that", display.Visible(root), display.Visible(v.Root))
 	case !found:
-		return fmt.Errorf("nothing is stored for %s; see `gatepost trust list`", wire.Visible(root))
+		return fmt.Errorf("nothing is stored for %s; see `gatepost trust list`", display.Visible(root))
 	case v.Trusted:
 		sayLine(cmd, "Forgot %s, but it is still trusted as part of %s", root, v.Root)
 	default:
@@ -151,7 +151,7 @@ func runTrustAccept(cmd *cobra.Command, args []string) error {
 	}
 	v := ws.At(dir)
 	if !v.Trusted {
-		return fmt.Errorf("%s is not trusted; run `gatepost trust` there first", wire.Visible(v.Root))
+		return fmt.Errorf("%s is not trusted; run `gatepost trust` there first", display.Visible(v.Root))
 	}
 	if reportProblems(cmd, v.Settings); len(v.Settings.Pending) == 0 {
 		sayLine(cmd, "Nothing awaits acceptance in %s", v.Root)
@@ -159,7 +159,7 @@ func runTrustAccept(cmd *cobra.Command, args []string) error {
 	yes, _ := cmd.Flags().GetBool("yes")
 	answers := bufio.NewReader(cmd.InOrStdin())
 	for _, p := range v.Settings.Pending {
-		fmt.Fprint(cmd.OutOrStdout(), wire.VisibleLines(preview.Text(wire.Visible(p.File), p.Old, p.New).Unified))
+		fmt.Fprint(cmd.OutOrStdout(), display.VisibleLines(preview.Text(display.Visible(p.File), p.Old, p.New).Unified))
 		if !yes && !term.IsTerminal(int(os.Stdin.Fd())) {
 			return errors.New("not accepted: there is no terminal to ask on; add --yes to accept")
 		} else if !yes {

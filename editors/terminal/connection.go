@@ -13,6 +13,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 func (in *inbox) connect(server io.ReadWriteCloser, roots []string) error {
@@ -67,7 +68,7 @@ func request[R any](in *inbox, method string, params any, use func(R)) {
 		_, err := in.conn.Call(in.ctx, method, params, &result)
 		in.post(func() {
 			if err != nil {
-				in.notice = wire.Visible(err.Error())
+				in.notice = display.Visible(err.Error())
 			} else {
 				use(result)
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 // dialog takes the place of the choices, and the keys, until it closes.
@@ -72,7 +73,7 @@ func (n *note) rows(width, height int) []string {
 	if len(n.text) == wire.MaxNote {
 		title += " (at its length limit)"
 	}
-	text := paragraph(plain, " ", wire.Visible(string(n.text))+"█", width)
+	text := paragraph(plain, " ", display.Visible(string(n.text))+"█", width)
 	text = text[max(0, len(text)-max(1, height-2)):]
 	return slices.Concat([]string{bold.on(title)}, text, hints(width, cyan, hint{"Enter", "send"}, hint{"Esc", "back"}))
 }

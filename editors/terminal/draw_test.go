@@ -8,13 +8,14 @@ import (
 	"pgregory.net/rapid"
 
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 var sequences = regexp.MustCompile(`\x1b\[[0-9;?]*[a-zA-Z]`)
 
 func TestWrappingDropsNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text, width := wire.Visible(rapid.String().Draw(t, "text")), rapid.IntRange(3, 40).Draw(t, "width")
+		text, width := display.Visible(rapid.String().Draw(t, "text")), rapid.IntRange(3, 40).Draw(t, "width")
 		rows := paragraph(plain, "", text, width)
 		if strings.Join(rows, "") != text {
 			t.Fatalf("got %q", rows)
@@ -30,7 +31,7 @@ func TestWrappingDropsNothing(t *testing.T) {
 func TestAnySizeOfPaneIsFilledAndNoMore(t *testing.T) {
 	long := strings.Repeat("日本語 and words ", 30)
 	approval := &wire.Approval{
-		Title: long, Agent: "claude", Subject: wire.NewText(long), Warnings: []string{long},
+		Title: long, Agent: "claude", Subject: display.NewText(long), Warnings: []string{long},
 		Choices: []wire.Choice{{Key: "a", Label: long}, {Key: "r", Label: "Reject"}},
 		Preview: &wire.Preview{Files: []wire.Diff{{Path: long, Unified: "@@\n+" + long + "\n"}}},
 	}

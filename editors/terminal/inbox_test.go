@@ -16,7 +16,6 @@ import (
 	"github.com/creack/pty"
 	"github.com/go-json-experiment/json"
 
-	"gatepost/rpc/rpctest"
 	"gatepost/workspace/fixture"
 )
 
@@ -89,7 +88,7 @@ func (p *pane) frame() string {
 
 func (p *pane) waitFor(what string, holds func() bool) {
 	p.t.Helper()
-	for timeout := time.After(rpctest.Patience); !holds(); {
+	for timeout := time.After(fixture.Patience); !holds(); {
 		select {
 		case <-p.wrote:
 		case <-timeout:
@@ -144,7 +143,7 @@ func (p *pane) hook(session, tool string, input map[string]any) (want func(verdi
 	cmd := p.Command(fixture.Binary(p.t), "hook", "claude")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(payload), &out, &out
 	must(p.t, cmd.Start())
-	stuck := time.AfterFunc(2*rpctest.Patience, func() { _ = cmd.Process.Kill() })
+	stuck := time.AfterFunc(2*fixture.Patience, func() { _ = cmd.Process.Kill() })
 	return func(verdict string) string {
 		p.t.Helper()
 		_ = cmd.Wait()

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"gatepost/policy/effect"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 //go:embed programs/*.toml
@@ -24,8 +24,8 @@ var builtIn Catalog
 // Catalog finds entries, reading each on first use. It is safe for concurrent use.
 type Catalog struct {
 	dir     string
-	user    map[string]textfile.Stamp // the user's entries, by program
-	entries sync.Map                  // program to *Entry
+	user    map[string]file.Stamp // the user's entries, by program
+	entries sync.Map              // program to *Entry
 }
 
 // Open returns the catalog with the user's entries in dir as they are now. It
@@ -35,10 +35,10 @@ func Open(dir string, previous *Catalog) *Catalog {
 	if len(files) == 0 {
 		return &builtIn
 	}
-	c, same := &Catalog{dir: dir, user: map[string]textfile.Stamp{}}, previous != nil
-	for _, file := range files {
-		if name, ok := strings.CutSuffix(file.Name(), ".toml"); ok {
-			stamp := textfile.StampOf(filepath.Join(dir, file.Name()))
+	c, same := &Catalog{dir: dir, user: map[string]file.Stamp{}}, previous != nil
+	for _, entry := range files {
+		if name, ok := strings.CutSuffix(entry.Name(), ".toml"); ok {
+			stamp := file.StampOf(filepath.Join(dir, entry.Name()))
 			c.user[name] = stamp
 			same = same && previous.user[name] == stamp && stamp.Settled()
 		}
@@ -86,14 +86,14 @@ func blank() *Entry {
 	return &Entry{action: Action{Kind: effect.UnlistedCommand}, operands: []Role{Text}, subs: new(sync.Map)}
 }
 
-func (c *Catalog) read(program string) (*file, error) {
+func (c *Catalog) read(program string) (*entryFile, error) {
 	if _, ok := c.user[program]; ok {
 		path := filepath.Join(c.dir, program+".toml")
-		text, err := textfile.Read(path, maxFile)
-		return &file{c, path, "\n" + text + "\n"}, err
+		text, err := file.ReadText(path, maxFile)
+		return &entryFile{c, path, "\n" + text + "\n"}, err
 	}
 	data, err := programs.ReadFile("programs/" + program + ".toml")
-	return &file{c, program + ".toml", "\n" + string(data)}, err
+	return &entryFile{c, program + ".toml", "\n" + string(data)}, err
 }
 
 func (c *Catalog) load(program string, depth int) (*Entry, error) {

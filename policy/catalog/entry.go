@@ -151,7 +151,7 @@ type Entry struct {
 }
 
 type source struct {
-	file   *file
+	file   *entryFile
 	prefix string // empty, or a table's name and a dot
 }
 

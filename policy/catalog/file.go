@@ -15,15 +15,15 @@ import (
 
 const maxLike = 8
 
-// file is the text of an entry, after a newline. Only the tables that a
+// entryFile is the text of an entry, after a newline. Only the tables that a
 // command uses are parsed.
-type file struct {
+type entryFile struct {
 	catalog    *Catalog
 	name, text string
 }
 
 // section returns the text of a table, or of the top of the file for "", and its offset.
-func (f *file) section(name string) (text string, start int, ok bool) {
+func (f *entryFile) section(name string) (text string, start int, ok bool) {
 	if name != "" {
 		if start = strings.Index(f.text, "\n["+name+"]"); start < 0 {
 			last := strings.LastIndexByte(name, '.') + 1
@@ -44,7 +44,7 @@ func (f *file) section(name string) (text string, start int, ok bool) {
 	return text, start, true
 }
 
-func (f *file) decode(name string, into any) (found bool, err error) {
+func (f *entryFile) decode(name string, into any) (found bool, err error) {
 	text, start, ok := f.section(name)
 	if !ok {
 		return false, nil
@@ -61,7 +61,7 @@ func (f *file) decode(name string, into any) (found bool, err error) {
 }
 
 // build makes the entry of one table. It is nil if there is no such table.
-func (f *file) build(name string, parent *Entry, depth int) (*Entry, error) {
+func (f *entryFile) build(name string, parent *Entry, depth int) (*Entry, error) {
 	var t table
 	found, err := f.decode(name, &t)
 	if err != nil {
@@ -90,7 +90,7 @@ func (f *file) build(name string, parent *Entry, depth int) (*Entry, error) {
 }
 
 // like builds afresh the entry that a `like` key names.
-func (f *file) like(path string, depth int) (*Entry, error) {
+func (f *entryFile) like(path string, depth int) (*Entry, error) {
 	if depth > maxLike {
 		return nil, errors.New("entries are like each other in a circle")
 	}
@@ -173,7 +173,7 @@ func (e *Entry) HasSubs() bool {
 	})
 }
 
-func (f *file) check() (examples map[string]string, err error) {
+func (f *entryFile) check() (examples map[string]string, err error) {
 	if err := toml.Unmarshal([]byte(f.text), new(map[string]any)); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}

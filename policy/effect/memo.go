@@ -3,8 +3,8 @@ package effect
 import (
 	"os"
 
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
 // Memo keeps what has been seen of the disk, for calls that had all arrived
@@ -36,15 +36,15 @@ type resolved struct {
 // Real is paths.Real.
 func (m Memo) Real(path string) (string, error) {
 	r := Recall(m, "real", path, func() (r resolved) {
-		r.real, r.err = paths.Real(path)
+		r.real, r.err = file.Real(path)
 		return r
 	})
 	return r.real, r.err
 }
 
 // Repo is gitdir.Find.
-func (m Memo) Repo(realDir string) *gitdir.Repo {
-	return Recall(m, "repo", realDir, func() *gitdir.Repo { return gitdir.Find(realDir) })
+func (m Memo) Repo(realDir string) *git.Repo {
+	return Recall(m, "repo", realDir, func() *git.Repo { return git.Find(realDir) })
 }
 
 // Stat reports whether anything is at a path, a dangling link included, and

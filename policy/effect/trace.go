@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
 // maxSteps bounds the work on one call. A command of the largest size, made of
@@ -32,7 +32,7 @@ type Trace struct {
 
 	steps   int
 	repoDir string
-	repo    *gitdir.Repo
+	repo    *git.Repo
 	changed map[string]change
 	// rerouted is set once a link, copy or move can change where a path leads.
 	rerouted bool
@@ -104,7 +104,7 @@ func (t *Trace) TouchLink(at int, e Effect) string {
 
 func (t *Trace) touch(at int, e Effect, resolve, name string) string {
 	t.Step(1)
-	if e.Path = paths.Clean(e.Path); e.Op != Delete && IsStream(e.Path) && !strings.Contains(resolve, "..") {
+	if e.Path = file.Clean(e.Path); e.Op != Delete && IsStream(e.Path) && !strings.Contains(resolve, "..") {
 		return ""
 	}
 	real, err := t.Memo.Real(resolve)
@@ -115,14 +115,14 @@ func (t *Trace) touch(at int, e Effect, resolve, name string) string {
 	if strings.HasPrefix(e.Path, "/proc/") && !strings.HasPrefix(real, "/proc/") {
 		t.Note(at, UnclearTarget, BlindPath, e.Path+" depends on the process that opens it.")
 	}
-	e.Real = paths.Join(real, name)
+	e.Real = file.Join(real, name)
 	t.record(at, e)
 	// An earlier part may or may not have run, so both outcomes count.
 	if t.rerouted {
-		if after, err := paths.RealWith(resolve, t.readlink); err != nil {
+		if after, err := file.RealWith(resolve, t.readlink); err != nil {
 			t.unresolved(at, err)
 		} else if after != real {
-			e.Real = paths.Join(after, name)
+			e.Real = file.Join(after, name)
 			t.record(at, e)
 		}
 		if source := t.origin(e.Real); e.Reach != nil && e.Op == Read && source != e.Real {
@@ -225,17 +225,17 @@ func (t *Trace) readlink(real string) (string, bool) {
 			return link, true
 		}
 	}
-	if target, ok := paths.Readlink(source); ok || source == real {
+	if target, ok := file.Readlink(source); ok || source == real {
 		return target, ok
 	}
-	return paths.Readlink(real)
+	return file.Readlink(real)
 }
 
 // Real resolves a path as later parts will see it. It is empty if that fails.
 func (t *Trace) Real(path string) string {
 	t.Step(1)
 	if t.rerouted {
-		real, _ := paths.RealWith(path, t.readlink)
+		real, _ := file.RealWith(path, t.readlink)
 		return real
 	}
 	real, _ := t.Memo.Real(path)
@@ -254,7 +254,7 @@ func (t *Trace) anyAbove(real string, test func(change) bool) bool {
 }
 
 // Repo returns the repository that git would use in a real directory, or nil.
-func (t *Trace) Repo(realDir string) *gitdir.Repo {
+func (t *Trace) Repo(realDir string) *git.Repo {
 	if realDir != t.repoDir {
 		t.Step(4)
 		t.repoDir, t.repo = realDir, t.Memo.Repo(realDir)
@@ -318,7 +318,7 @@ func (t *Trace) Names(dir string) []string {
 
 func list(dir string) []string {
 	// With the trailing dot a FIFO fails to open instead of blocking.
-	f, err := os.Open(dir + paths.Sep + ".")
+	f, err := os.Open(dir + file.Sep + ".")
 	if err != nil {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gatepost/policy/wild"
-	"gatepost/workspace/agentdir"
+	"gatepost/workspace/agent"
 )
 
 // The files and folders of a home directory that hold credentials, beside Stores.
@@ -34,7 +34,7 @@ const (
 )
 
 // movingVariables name another place for a file or folder of the home directory.
-// Those of agents are in package agentdir.
+// Those of agents are in package agent.
 const movingVariables = ".config=XDG_CONFIG_HOME .local/share=XDG_DATA_HOME .cache=XDG_CACHE_HOME " +
 	".cargo=CARGO_HOME .gradle=GRADLE_USER_HOME .gnupg=GNUPGHOME .azure=AZURE_CONFIG_DIR .password-store=PASSWORD_STORE_DIR " +
 	".composer=COMPOSER_HOME .pulumi=PULUMI_HOME .kaggle=KAGGLE_CONFIG_DIR .cache/huggingface=HF_HOME " +
@@ -102,10 +102,10 @@ func movesOf(home string) (moves []move) {
 			moves = append(moves, move{from, filepath.Clean(to)})
 		}
 	}
-	for _, agent := range [...]string{"claude", "codex", "gemini", "copilot"} {
-		add("."+agent, agentdir.Of(agent, home))
+	for _, name := range [...]string{"claude", "codex", "gemini", "copilot"} {
+		add("."+name, agent.Folder(name, home))
 	}
-	add(".claude.json", filepath.Join(agentdir.Env("CLAUDE_CONFIG_DIR", home), ".claude.json"))
+	add(".claude.json", filepath.Join(agent.FolderFromEnv("CLAUDE_CONFIG_DIR", home), ".claude.json"))
 	for pair := range strings.FieldsSeq(movingVariables) {
 		from, variable, _ := strings.Cut(pair, "=")
 		for _, to := range filepath.SplitList(os.Getenv(variable)) {

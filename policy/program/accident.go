@@ -8,11 +8,9 @@ import (
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
-	"gatepost/policy/lang"
 	"gatepost/policy/word"
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/paths"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
 // maxCompared is the size of the largest file whose text is looked at to tell what a write would lose.
@@ -49,12 +47,12 @@ func (r *Runner) tracked(real string) bool {
 }
 
 // inRepo returns the repository that holds a file, or nil, and git's name for the file.
-func (r *Runner) inRepo(real string) (*gitdir.Repo, string) {
+func (r *Runner) inRepo(real string) (*git.Repo, string) {
 	repo := r.Trace.Repo(filepath.Dir(real))
 	if repo == nil {
 		return nil, ""
 	}
-	rel, _ := paths.Rel(repo.Top, real)
+	rel, _ := file.Rel(repo.Top, real)
 	return repo, filepath.ToSlash(rel)
 }
 
@@ -85,7 +83,7 @@ func (r *Runner) truncatesInput(at int, write *effect.Effect, first int) {
 func (r *Runner) restores(at int, write *effect.Effect, versions []string) {
 	// A version from another folder is of the file before a move, or is named by mistake.
 	isVersion := func(path string) bool {
-		return paths.Within(path, write.Real) || filepath.Base(path) == filepath.Base(write.Real) && r.tracked(write.Real)
+		return file.Within(path, write.Real) || filepath.Base(path) == filepath.Base(write.Real) && r.tracked(write.Real)
 	}
 	if !slices.ContainsFunc(versions, isVersion) {
 		return
@@ -102,7 +100,7 @@ func (r *Runner) restores(at int, write *effect.Effect, versions []string) {
 
 // dropsLines notes a sed script that leaves nothing of a file which it edits in
 // place. real is empty unless the word names one file, and quiet stands for -n.
-func (s *Step) dropsLines(file word.Word, real string, script lang.Script, quiet bool) {
+func (s *Step) dropsLines(file word.Word, real string, script Script, quiet bool) {
 	silent := quiet && !script.Prints
 	if !silent && script.Drops == 0 {
 		return
@@ -115,21 +113,21 @@ func (s *Step) dropsLines(file word.Word, real string, script lang.Script, quiet
 	case real != "" && !written && !HasContent(real):
 	case silent:
 		s.accident(s.At, "With -n and no command that prints, `"+s.name+" -i` leaves "+name+" empty. Leave out -n.")
-	case script.Drops == lang.AllLines || !written && fitsIn(real, script.Drops):
+	case script.Drops == allLines || !written && fitsIn(real, script.Drops):
 		s.accident(s.At, "The script drops every line, so `"+s.name+" -i` leaves "+name+" empty.")
 	}
 }
 
 // fitsIn reports whether a file has at most so many lines.
 func fitsIn(real string, lines int) bool {
-	text, err := textfile.Read(real, maxCompared)
+	text, err := file.ReadText(real, maxCompared)
 	return err == nil && strings.Count(strings.TrimRight(text, "\r\n"), "\n") < lines
 }
 
 // holdsOnly reports whether a file holds nothing but a text, blanks aside.
 func holdsOnly(real, text string) bool {
 	// UTF-16 and CRLF can each double the size.
-	old, err := textfile.Read(real, 4*int64(len(text))+64)
+	old, err := file.ReadText(real, 4*int64(len(text))+64)
 	return err == nil && slices.Equal(strings.Fields(old), strings.Fields(text))
 }
 
@@ -138,7 +136,7 @@ func (s *Step) creates(name word.Word, real, text string) {
 	if s.Trace.Removed(real) || !HasContent(real) || s.Trace.Scratch(real) {
 		return
 	}
-	if old, err := textfile.Read(real, maxCompared); err != nil || textfile.UnixLines(old) != textfile.UnixLines(text) {
+	if old, err := file.ReadText(real, maxCompared); err != nil || file.UnixLines(old) != file.UnixLines(text) {
 		s.accident(s.At, "The patch adds "+name.Text+" as a new file, but it exists, with other text. Read it and update it, or choose another name.")
 	}
 }
@@ -156,7 +154,7 @@ func (s *Step) packsInto(archive word.Word) {
 		return
 	}
 	// Every archive holds NUL bytes.
-	if text, err := textfile.Read(s.realPath(archive), maxCompared); err == nil && text != "" && !strings.Contains(text, "\x00") {
+	if text, err := file.ReadText(s.realPath(archive), maxCompared); err == nil && text != "" && !strings.Contains(text, "\x00") {
 		s.accident(s.At, "`"+s.name+"` takes "+archive.Text+" for the archive to make, and would overwrite it. Put the archive's name first.")
 	}
 }

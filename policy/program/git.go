@@ -8,7 +8,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/gitdir"
+	"gatepost/workspace/git"
 )
 
 // safeGitConfig lists the settings that `git -c` can make without running or loading anything.
@@ -18,7 +18,7 @@ const safeGitConfig = "color.* advice.* core.quotepath=* core.abbrev=* core.auto
 	"diff.mnemonicprefix=* log.date=* log.decorate=* log.showsignature=false merge.conflictstyle=* gc.auto=0 status.*"
 
 // repo returns the repository that git would use in the step's directory, or nil.
-func (s *Step) repo() *gitdir.Repo { return s.Trace.Repo(s.Part().RealDir) }
+func (s *Step) repo() *git.Repo { return s.Trace.Repo(s.Part().RealDir) }
 
 func (s *Step) git() {
 	s.flags()

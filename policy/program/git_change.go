@@ -7,9 +7,8 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/word"
+	"gatepost/workspace/file"
 	"gatepost/workspace/patch"
-	"gatepost/workspace/paths"
-	"gatepost/workspace/textfile"
 )
 
 func (s *Step) gitStage(name string) {
@@ -74,7 +73,7 @@ func (s *Step) namesPath(w word.Word) bool {
 	if repo == nil {
 		return false
 	}
-	rel, inside := paths.Rel(repo.Top, filepath.Join(s.Part().RealDir, w.Text))
+	rel, inside := file.Rel(repo.Top, filepath.Join(s.Part().RealDir, w.Text))
 	if filepath.IsAbs(w.Text) || !inside {
 		return true
 	}
@@ -89,9 +88,9 @@ func (s *Step) gitApply() {
 		}
 	} else {
 		texts = nil
-		for _, file := range files {
-			real := s.Path(file, effect.Read, nil)
-			text, err := textfile.Read(real, 32<<20)
+		for _, entry := range files {
+			real := s.Path(entry, effect.Read, nil)
+			text, err := file.ReadText(real, 32<<20)
 			if texts = append(texts, word.Of(text)); err != nil || s.Trace.Written(real) {
 				texts[len(texts)-1] = word.Unknown(word.Any)
 			}

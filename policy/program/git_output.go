@@ -7,7 +7,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/gitdir"
+	"gatepost/workspace/git"
 )
 
 // printGit works out what git prints, where that is a path, a name or a number.
@@ -50,11 +50,11 @@ func (s *Step) printGitPath() {
 	case flag.Flag == "--show-toplevel":
 		s.out = word.Of(repo.Top)
 	case repo.Dir == "" || flag.Flag != "--absolute-git-dir" && s.Dir != repo.Top:
-	case flag.Flag == "--absolute-git-dir" || flag.Flag == "--git-dir" && repo.Kind != gitdir.Main:
+	case flag.Flag == "--absolute-git-dir" || flag.Flag == "--git-dir" && repo.Kind != git.Main:
 		s.out = word.Of(repo.Dir)
-	case repo.Kind != gitdir.Main && flag.Flag == "--git-common-dir":
+	case repo.Kind != git.Main && flag.Flag == "--git-common-dir":
 		s.out = word.Of(repo.Common)
-	case repo.Kind != gitdir.Main:
+	case repo.Kind != git.Main:
 	case flag.Flag != "--git-path":
 		s.out = word.Of(".git")
 	case flag.Value.Known() && !strings.HasPrefix(flag.Value.Text, "hooks"):

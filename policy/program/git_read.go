@@ -7,7 +7,7 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/word"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // revisions tells the operands that name commits from those that are pathspecs,
@@ -92,7 +92,7 @@ func (s *Step) gitShow(name string) {
 	}
 	// With a path outside the repository, git diff compares any two files.
 	if name == "diff" && len(u.Operands) == 2 && slices.ContainsFunc(specs, func(w word.Word) bool {
-		return !paths.Within(s.top(), paths.Clean(paths.Join(s.Part().RealDir, w.Text)))
+		return !file.Within(s.top(), file.Clean(file.Join(s.Part().RealDir, w.Text)))
 	}) {
 		reach = effect.Reach{}
 	}

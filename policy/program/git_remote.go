@@ -7,7 +7,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/gitdir"
+	"gatepost/workspace/git"
 )
 
 // gitRemote keeps the preset of push and fetch to the forms that it is meant for.
@@ -30,7 +30,7 @@ func (s *Step) gitRemote(name string) {
 }
 
 // pushesFeature reports whether a push updates only branches other than the default one.
-func pushesFeature(repo *gitdir.Repo, words []word.Word, current string) bool {
+func pushesFeature(repo *git.Repo, words []word.Word, current string) bool {
 	targets := []string{current}
 	if len(words) > 1 {
 		targets = nil
@@ -39,7 +39,7 @@ func pushesFeature(repo *gitdir.Repo, words []word.Word, current string) bool {
 		}
 	}
 	// Configuration can send a branch somewhere other than its own name.
-	redirected := slices.ContainsFunc(append(gitdir.UserConfig(), repo.Config()...), func(c gitdir.Setting) bool {
+	redirected := slices.ContainsFunc(append(git.UserConfig(), repo.Config()...), func(c git.Setting) bool {
 		return c.Section == "remote" && (c.Name == "push" || c.Name == "mirror") ||
 			c.Section == "push" && c.Name == "default" && c.Value != "simple" && c.Value != "current"
 	})

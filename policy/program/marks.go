@@ -9,7 +9,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/redact"
 	"gatepost/policy/word"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // countMarks counts the marks that stand for secrets in what an agent is shown.
@@ -35,7 +35,7 @@ func (r *Runner) writesMarks(at int, real string, marks int, keeps bool) {
 	if marks <= 0 || real == "" {
 		return
 	}
-	old, err := textfile.Read(real, maxCompared)
+	old, err := file.ReadText(real, maxCompared)
 	if !os.IsNotExist(err) && (keeps || countMarks(old) < marks) {
 		r.Trace.Note(at, effect.UnclearTarget, 0, "The new text has "+redact.Mark+" in it, which may replace a secret that the agent was not shown.")
 	}

@@ -10,7 +10,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // listing describes any selection of the lines of input, in any order.
@@ -83,7 +83,7 @@ func (s *Step) print() {
 // printGoPath knows where Go keeps downloaded modules, unless its own settings file moves them.
 func (s *Step) printGoPath(variable string) {
 	config, _ := os.UserConfigDir()
-	if text, _ := textfile.Read(path.Join(config, "go", "env"), 1<<20); strings.Contains(text, "GOPATH=") || strings.Contains(text, "GOMODCACHE=") {
+	if text, _ := file.ReadText(path.Join(config, "go", "env"), 1<<20); strings.Contains(text, "GOPATH=") || strings.Contains(text, "GOMODCACHE=") {
 		return
 	}
 	switch gopath := cmp.Or(os.Getenv("GOPATH"), s.Dirs.Home+"/go"); variable {

@@ -3,8 +3,8 @@ package program
 import (
 	"gatepost/policy/effect"
 	"gatepost/policy/word"
+	"gatepost/workspace/file"
 	"gatepost/workspace/patch"
-	"gatepost/workspace/paths"
 )
 
 // Patch gives the part the effects of applying a patch in the step's directory.
@@ -51,7 +51,7 @@ func (s *Step) realPath(name word.Word) string {
 	if s.Dir == "" {
 		return ""
 	}
-	return s.Trace.Real(paths.Join(s.Dir, name.Text))
+	return s.Trace.Real(file.Join(s.Dir, name.Text))
 }
 
 // patchText gives the part the effect of the lines that a patch changes in a file.

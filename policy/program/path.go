@@ -9,7 +9,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // MaxWords is the most words that one expansion may give.
@@ -45,13 +45,13 @@ func (s *Step) Touch(w word.Word, e effect.Effect) string {
 			s.Touch(word.Of(name), e)
 		}
 	case w.Text == "":
-	case e.Op == effect.Write && (strings.HasSuffix(w.Text, "stdin") || strings.HasSuffix(w.Text, "0")) && IsInput(paths.Clean(paths.Join(s.Dir, w.Text))):
+	case e.Op == effect.Write && (strings.HasSuffix(w.Text, "stdin") || strings.HasSuffix(w.Text, "0")) && IsInput(file.Clean(file.Join(s.Dir, w.Text))):
 		s.unknownPath(e.Op)
 	case e.Op == effect.Delete:
-		e.Path = paths.Join(s.Dir, w.Text)
+		e.Path = file.Join(s.Dir, w.Text)
 		return s.Trace.TouchLink(s.At, e)
 	default:
-		e.Path = paths.Join(s.Dir, w.Text)
+		e.Path = file.Join(s.Dir, w.Text)
 		return s.Trace.Touch(s.At, e)
 	}
 	return ""
@@ -104,7 +104,7 @@ func (s *Step) touchFiles(w word.Word, e effect.Effect) {
 		}
 		reach.Named, reach.Split = true, reach.Split || w.Split
 		each := e
-		each.Path, each.Reach, each.Content = paths.Join(files.From, files.Dir), &reach, nil
+		each.Path, each.Reach, each.Content = file.Join(files.From, files.Dir), &reach, nil
 		s.Trace.Touch(s.At, each)
 	}
 }
@@ -114,7 +114,7 @@ func (s *Step) stat(name string) (exists, isDir bool) {
 	if s.Dir == "" && !filepath.IsAbs(name) {
 		return false, false
 	}
-	return s.Trace.Stat(paths.Join(s.Dir, name))
+	return s.Trace.Stat(file.Join(s.Dir, name))
 }
 
 func (s *Step) chdir(w word.Word) {

@@ -11,8 +11,7 @@ import (
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/word"
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 const maxWrappers = 8
@@ -21,7 +20,7 @@ const maxWrappers = 8
 type Runner struct {
 	Trace   *effect.Trace
 	Catalog *catalog.Catalog
-	Dirs    home.Dirs
+	Dirs    file.Dirs
 	// Shell analyses a line in a new shell, with args as $0, $1 and so on.
 	Shell func(at Place, line string, args []word.Word)
 	// TempMoved is set once the call may have changed TMPDIR, and Tracing once
@@ -39,7 +38,7 @@ type Runner struct {
 }
 
 // Reset readies the runner for another call, keeping only its spare memory.
-func (r *Runner) Reset(trace *effect.Trace, dirs home.Dirs) {
+func (r *Runner) Reset(trace *effect.Trace, dirs file.Dirs) {
 	*r = Runner{Trace: trace, Dirs: dirs, uses: r.uses}
 }
 
@@ -165,7 +164,7 @@ func (s *Step) identify() *catalog.Entry {
 	listed := true
 	if s.name = name; dir != "" && !isSystemDir(dir) {
 		real := s.Path(first, effect.Run, nil)
-		if listed = real != "" && !s.Trace.Written(real) && isProjectTool(paths.Clean(paths.Join(s.Dir, first.Text))); listed {
+		if listed = real != "" && !s.Trace.Written(real) && isProjectTool(file.Clean(file.Join(s.Dir, first.Text))); listed {
 			s.Does(effect.ProjectCheck, "")
 		}
 	}

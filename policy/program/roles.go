@@ -7,7 +7,6 @@ import (
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
-	"gatepost/policy/lang"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
 )
@@ -97,7 +96,7 @@ func (s *Step) apply(role catalog.Role, value word.Word) {
 	case catalog.Code:
 		s.opaque("runs inline code whose actions cannot be seen")
 	case catalog.Filter:
-		s.language(value, lang.Jq)
+		s.language(value, ReadJq)
 	case catalog.Shell:
 		s.line(value, nil)
 	case catalog.Command:
@@ -176,11 +175,11 @@ func (s *Step) script(file word.Word, args []word.Word) {
 }
 
 // language applies what a program in a small language reaches, and returns what it read of it.
-func (s *Step) language(program word.Word, read func(string) lang.Script) lang.Script {
+func (s *Step) language(program word.Word, read func(string) Script) Script {
 	text, known := program.Sample()
 	if !known {
 		s.Note(effect.ShellExpansion, effect.BlindAll, "The program given to `"+s.name+"` is not known until the command runs.")
-		return lang.Script{Unclear: true}
+		return Script{Unclear: true}
 	}
 	s.Trace.Step(len(text) / 64)
 	script := read(text)

@@ -8,7 +8,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 	"gatepost/workspace/tasks"
 )
 
@@ -151,13 +151,13 @@ func fileFlags(kind string) string {
 }
 
 func (s *Step) findTask(kind, name string, args []string) (tasks.Task, bool) {
-	file := ""
+	path := ""
 	if files := s.use.Values(fileFlags(kind)); len(files) > 1 || len(files) == 1 && (!files[0].Known() || files[0].Is("-") || strings.HasPrefix(files[0].Text, "/dev/")) {
 		s.opaque("takes its tasks from somewhere that cannot be followed")
 	} else if len(files) == 1 {
-		file = paths.Join(s.Dir, files[0].Text)
+		path = file.Join(s.Dir, files[0].Text)
 	}
-	return s.lookUp(kind, file, s.Part().RealDir, name, args)
+	return s.lookUp(kind, path, s.Part().RealDir, name, args)
 }
 
 func (s *Step) lookUp(kind, file, dir, name string, args []string) (tasks.Task, bool) {

@@ -11,7 +11,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // target is a variable that says which environment or server a program uses.
@@ -153,7 +153,7 @@ func (s *Step) testFile(value word.Word) {
 	if value.Files != nil || !value.Known() || !isCodeFile(path) {
 		return
 	}
-	path, _ = filepath.Rel(s.top(), paths.Join(s.Part().RealDir, path))
+	path, _ = filepath.Rel(s.top(), file.Join(s.Part().RealDir, path))
 	isTest := says(path, testWords+" testing conftest unittest unittests integration features t cy bench benches benchmark benchmarks") ||
 		strings.HasPrefix(filepath.Base(path), "test")
 	if s.name == "doctest" || s.use.Has("--doctest-modules") {

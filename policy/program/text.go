@@ -6,7 +6,6 @@ import (
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
-	"gatepost/policy/lang"
 	"gatepost/policy/word"
 )
 
@@ -44,11 +43,11 @@ func (s *Step) sed() {
 		// BSD sed takes the first operand for the suffix, and the second for the script.
 		if script.Is("") || script.Known() && script.Text[0] == '.' {
 			suffixes, script, files = append(suffixes, script), files[0], files[1:]
-		} else if !s.exists(files[0].Text) && files[0].Known() && !lang.Sed(files[0].Text).Unclear {
-			s.language(files[0], lang.Sed)
+		} else if !s.exists(files[0].Text) && files[0].Known() && !ReadSed(files[0].Text).Unclear {
+			s.language(files[0], ReadSed)
 		}
 	}
-	read := s.language(script, lang.Sed)
+	read := s.language(script, ReadSed)
 	followed, quiet := !read.Unclear && !u.Has("-f --file"), u.Has("-n --quiet --silent")
 	if followed && !inPlace && quiet && !read.Prints && len(read.Writes) == 0 && u.Only("-n --quiet --silent -E -r -e") {
 		s.out = word.Word{}
@@ -79,7 +78,7 @@ func (s *Step) sed() {
 func (s *Step) awk() {
 	s.flags()
 	program, files := s.programText("-e --source", "-f --file")
-	s.language(program, lang.Awk)
+	s.language(program, ReadAwk)
 	if len(files) == 0 && s.Stdin != nil && s.Stdin.Numbered == ' ' && len(s.use.Flags) == 0 && strings.ReplaceAll(program.Text, " ", "") == "{print$1}" {
 		s.out = word.Unknown(word.Number)
 	}
@@ -109,7 +108,7 @@ func (s *Step) jq() {
 	if s.use.Has("-f --from-file") {
 		s.script(filter, nil)
 	} else {
-		s.language(filter, lang.Jq)
+		s.language(filter, ReadJq)
 	}
 	for _, file := range files {
 		s.Path(file, effect.Read, nil)

@@ -6,7 +6,7 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/word"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // transfer follows cp, mv and ln, which share their way of naming a destination.
@@ -32,7 +32,7 @@ func (s *Step) transfer(verb string) {
 	isDir = isDir || len(into) > 0 || len(sources) > 1 || strings.HasSuffix(dest.Text, "/")
 	// What an earlier part made may be a directory, and -n or -T may refuse one.
 	either := !isDir && s.Trace.Dirty() && dest.Known() && s.Dir != "" &&
-		(s.Trace.Written(s.Trace.Real(paths.Join(s.Dir, dest.Text))) || s.Trace.Written(s.entry(dest.Text)))
+		(s.Trace.Written(s.Trace.Real(file.Join(s.Dir, dest.Text))) || s.Trace.Written(s.entry(dest.Text)))
 	for _, source := range sources {
 		if !isDir || u.Has("-T --no-target-directory") || verb == "ln" && u.Has("-n -h --no-dereference") ||
 			strings.HasSuffix(dest.Text, "/") && !s.exists(dest.Text) || strings.HasSuffix(source.Text, "/") && verb == "cp" && isDir {
@@ -76,11 +76,11 @@ func (s *Step) transferOne(verb string, source, dest word.Word) {
 
 // entry returns the real path of a name itself, be it a link or not.
 func (s *Step) entry(name string) string {
-	dir, base := filepath.Split(paths.Join(s.Dir, name))
+	dir, base := filepath.Split(file.Join(s.Dir, name))
 	if strings.Trim(base, ".") == "" {
 		return s.Trace.Real(dir + base)
 	}
-	return paths.Join(s.Trace.Real(dir), base)
+	return file.Join(s.Trace.Real(dir), base)
 }
 
 func (s *Step) move(source, dest word.Word, gently bool) {
@@ -94,8 +94,8 @@ func (s *Step) move(source, dest word.Word, gently bool) {
 	if s.exists(dest.Text) && !gently && !s.Trace.Fresh(to) {
 		s.Does(effect.Destructive, "replaces `"+dest.Text+"`, which exists")
 	}
-	s.Trace.TouchLink(s.At, effect.Effect{Op: effect.Read, Path: paths.Join(s.Dir, source.Text), Reach: &effect.Reach{}})
-	s.Trace.TouchLink(s.At, effect.Effect{Op: effect.Write, Path: paths.Join(s.Dir, dest.Text), Other: from})
+	s.Trace.TouchLink(s.At, effect.Effect{Op: effect.Read, Path: file.Join(s.Dir, source.Text), Reach: &effect.Reach{}})
+	s.Trace.TouchLink(s.At, effect.Effect{Op: effect.Write, Path: file.Join(s.Dir, dest.Text), Other: from})
 	s.Trace.Copy(to, from)
 	s.Touch(source, effect.Effect{Op: effect.Delete, Reach: &effect.Reach{}, Other: to})
 }
@@ -110,9 +110,9 @@ func (s *Step) link(target, dest word.Word, symbolic bool) {
 	if s.use.Has("-f --force") && s.exists(dest.Text) && !s.Trace.Fresh(at) {
 		s.Does(effect.Destructive, "replaces `"+dest.Text+"`, which exists")
 	}
-	path := paths.Join(s.Dir, target.Text)
+	path := file.Join(s.Dir, target.Text)
 	if symbolic {
-		path = paths.Join(filepath.Dir(at), target.Text)
+		path = file.Join(filepath.Dir(at), target.Text)
 	}
 	var reach *effect.Reach
 	if s.use.Has("-R -a --recursive --archive") || s.name == "cp" && s.use.Has("-r") {
@@ -120,7 +120,7 @@ func (s *Step) link(target, dest word.Word, symbolic bool) {
 	}
 	s.Trace.Touch(s.At, effect.Effect{Op: effect.Read, Path: path, Reach: reach})
 	s.Trace.Touch(s.At, effect.Effect{Op: effect.Write, Path: path, Reach: reach, Append: true})
-	s.Trace.TouchLink(s.At, effect.Effect{Op: effect.Write, Path: paths.Join(s.Dir, dest.Text)})
+	s.Trace.TouchLink(s.At, effect.Effect{Op: effect.Write, Path: file.Join(s.Dir, dest.Text)})
 	if symbolic {
 		path = target.Text
 	}

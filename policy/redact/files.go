@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // maxSecretFile is the size above which a file is data, not a list of credentials.
@@ -39,7 +39,7 @@ const (
 var errBinary = errors.New("not a text file")
 
 func readText(path string) (string, error) {
-	text, err := textfile.Read(path, maxSecretFile)
+	text, err := file.ReadText(path, maxSecretFile)
 	if strings.Contains(text, "\x00") {
 		return "", errBinary
 	}

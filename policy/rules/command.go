@@ -11,7 +11,7 @@ import (
 	"gatepost/policy/program"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // form is one way to write a command.
@@ -74,8 +74,8 @@ func programPaths(part *effect.Part, top string) []string {
 	if !strings.Contains(name, "/") || strings.Contains(name, word.Hole) || part.RealDir == "" {
 		return nil
 	}
-	name = paths.Clean(paths.Join(part.RealDir, name))
-	if rel, inside := paths.Rel(top, name); inside {
+	name = file.Clean(file.Join(part.RealDir, name))
+	if rel, inside := file.Rel(top, name); inside {
 		return []string{filepath.ToSlash(name), "./" + filepath.ToSlash(rel)}
 	}
 	return []string{filepath.ToSlash(name)}

@@ -6,7 +6,7 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/rules"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
 
@@ -33,7 +33,7 @@ func FuzzRules(f *testing.F) {
 		} {
 			match := func(action string) (m rules.Match) {
 				rule.Tool, rule.Action = subject.Group, action
-				rules.Compile([]settings.Layer{{Rules: []settings.Rule{rule}}}, home.Default("/nowhere")).Match(&m, &subject)
+				rules.Compile([]settings.Layer{{Rules: []settings.Rule{rule}}}, file.DefaultDirs("/nowhere")).Match(&m, &subject)
 				return m
 			}
 			if denied := match("deny"); len(match("allow").Allow) > 0 && denied.Deny == nil && denied.Maybe == nil {

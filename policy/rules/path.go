@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"gatepost/policy/wild"
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // Path is a file as rules see it.
@@ -31,7 +30,7 @@ type pathPattern struct {
 	below, asGlob *pathPattern
 }
 
-func compilePath(text string, glob bool, dirs home.Dirs) pathPattern {
+func compilePath(text string, glob bool, dirs file.Dirs) pathPattern {
 	text = filepath.ToSlash(dirs.Expand(strings.Replace(text, "${HOME}", "$HOME", 1)))
 	if strings.HasSuffix(text, "/") {
 		text += "**"
@@ -48,7 +47,7 @@ func compilePath(text string, glob bool, dirs home.Dirs) pathPattern {
 	if p.absolute {
 		// Only the folders are resolved, so that an allow never follows a link to another file.
 		dir := text[:strings.LastIndexByte(text[:strings.IndexAny(text+"*", "*?[{")], '/')]
-		if real, err := paths.Real(dir + "/"); err == nil && dir != "" && real != dir {
+		if real, err := file.Real(dir + "/"); err == nil && dir != "" && real != dir {
 			p.texts = append(p.texts, filepath.ToSlash(real)+text[len(dir):])
 		}
 	}
@@ -59,7 +58,7 @@ func compilePath(text string, glob bool, dirs home.Dirs) pathPattern {
 }
 
 // widened adds, for a restriction, what its author may have meant besides.
-func (p pathPattern) widened(wide bool, dirs home.Dirs) pathPattern {
+func (p pathPattern) widened(wide bool, dirs file.Dirs) pathPattern {
 	if !wide {
 		return p
 	}
@@ -93,14 +92,14 @@ func (p *pathPattern) matches(path *Path, wide bool) bool {
 		return true
 	}
 	return p.matchesForm(p.folded, path.Real, path.Top, true) ||
-		path.Logical != path.Real && (p.matchesForm(p.folded, path.Logical, path.Top, true) || p.matchesForm(p.folded, path.Logical, path.Alias, true) && paths.Within(path.Alias, path.Logical))
+		path.Logical != path.Real && (p.matchesForm(p.folded, path.Logical, path.Top, true) || p.matchesForm(p.folded, path.Logical, path.Alias, true) && file.Within(path.Alias, path.Logical))
 }
 
 func (p *pathPattern) matchesForm(patterns []string, path, top string, fold bool) bool {
 	for range p.up {
 		top = filepath.Dir(top)
 	}
-	rel, inside := paths.Rel(top, path)
+	rel, inside := file.Rel(top, path)
 	inside = inside && !p.absolute
 	if inside {
 		path = "./" + rel
@@ -126,7 +125,7 @@ type Globs []pathPattern
 
 // CompileGlobs leaves out the globs that cannot be used. With anywhere, one
 // without a slash matches a name in any folder.
-func CompileGlobs(globs []string, anywhere bool, dirs home.Dirs) (compiled Globs) {
+func CompileGlobs(globs []string, anywhere bool, dirs file.Dirs) (compiled Globs) {
 	for _, glob := range globs {
 		if glob := strings.TrimSpace(glob); wild.Tame(glob) {
 			if anywhere && !strings.Contains(strings.TrimSuffix(glob, "/"), "/") {

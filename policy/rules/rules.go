@@ -8,7 +8,7 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
 
@@ -78,7 +78,7 @@ func (r *Rule) Literal() bool {
 type Set struct{ tables [][]Rule }
 
 // Compile returns the rules of all layers.
-func Compile(layers []settings.Layer, dirs home.Dirs) *Set {
+func Compile(layers []settings.Layer, dirs file.Dirs) *Set {
 	s := &Set{}
 	for i := range layers {
 		layer := &layers[i]
@@ -92,7 +92,7 @@ func Compile(layers []settings.Layer, dirs home.Dirs) *Set {
 	return s
 }
 
-func (s *Set) addTable(layer *settings.Layer, entries []settings.Entry, dirs home.Dirs) {
+func (s *Set) addTable(layer *settings.Layer, entries []settings.Entry, dirs file.Dirs) {
 	if len(entries) == 0 {
 		return
 	}
@@ -103,7 +103,7 @@ func (s *Set) addTable(layer *settings.Layer, entries []settings.Entry, dirs hom
 	s.tables = append(s.tables, table)
 }
 
-func compile(layer *settings.Layer, from settings.Rule, dirs home.Dirs) Rule {
+func compile(layer *settings.Layer, from settings.Rule, dirs file.Dirs) Rule {
 	r := Rule{Rule: from, File: layer.File, Managed: layer.Kind == settings.Managed, action: parseAction(from.Action)}
 	r.Tool, r.Pattern, r.PathGlob = strings.TrimSpace(r.Tool), strings.TrimSpace(r.Pattern), strings.TrimSpace(r.PathGlob)
 	if r.wide() {
@@ -136,7 +136,7 @@ func compile(layer *settings.Layer, from settings.Rule, dirs home.Dirs) Rule {
 }
 
 // One compiles a rule by itself.
-func One(rule settings.Rule, dirs home.Dirs) *Rule {
+func One(rule settings.Rule, dirs file.Dirs) *Rule {
 	r := compile(&settings.Layer{}, rule, dirs)
 	return &r
 }

@@ -3,14 +3,14 @@ package rules
 import (
 	"strings"
 
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
 
 // Narrowing returns the rules of a sub-agent that has only some tools, unless
 // only is nil, and lacks others. Both lists hold specifiers such as "Read" and
 // "Bash(git add:*)".
-func Narrowing(only, not []string, dirs home.Dirs) *Set {
+func Narrowing(only, not []string, dirs file.Dirs) *Set {
 	layer := settings.Layer{File: "the sub-agent's file"}
 	if only != nil {
 		layer.Permission = append([]settings.Entry{{Tool: "*", Pattern: "*", Action: "deny"}}, entries(only, "")...)
@@ -20,7 +20,7 @@ func Narrowing(only, not []string, dirs home.Dirs) *Set {
 }
 
 // Granting returns the rules for a skill's allowed-tools.
-func Granting(specifiers []string, dirs home.Dirs) *Set {
+func Granting(specifiers []string, dirs file.Dirs) *Set {
 	return Compile([]settings.Layer{{File: "the skill's allowed-tools", Permission: entries(specifiers, "allow")}}, dirs)
 }
 

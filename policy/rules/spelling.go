@@ -9,7 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 )
 
 // spelling is one way to read a rule's conditions on a command. All that it
@@ -31,7 +31,7 @@ type spelling struct {
 
 // spell reads a rule as it is written, and as a shell would read its words.
 // A restriction also gets the readings that its author may have meant.
-func (r *Rule) spell(dirs home.Dirs) []spelling {
+func (r *Rule) spell(dirs file.Dirs) []spelling {
 	written := spelling{
 		pattern: singleSpaced(r.Pattern), command: singleSpaced(r.Command),
 		program: oneWord(r.Program), subcommand: oneWord(r.Subcommand), prefix: r.CommandPrefix,

@@ -11,7 +11,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/program"
 	"gatepost/policy/word"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 const (
@@ -40,7 +40,7 @@ func (s *shell) assign(node syntax.Node, dir, name string, v variable) {
 }
 
 func (s *shell) isFile(dir, name string) bool {
-	exists, isDir := s.runner.Trace.Stat(paths.Join(dir, name))
+	exists, isDir := s.runner.Trace.Stat(file.Join(dir, name))
 	return !isDir && !strings.Contains(name, ":") && !s.runner.Trace.Dirty() && (exists || filepath.Ext(name) != "")
 }
 

@@ -8,7 +8,7 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/program"
 	"gatepost/policy/word"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 func (s *shell) changeDir(step *program.Step, name string, args []word.Word, here dirs) flow {
@@ -38,10 +38,10 @@ func (s *shell) changeDir(step *program.Step, name string, args []word.Word, her
 		step.Note(effect.ShellExpansion, effect.BlindRead, "The directory to change to is not known until the command runs.")
 		return flow{dirs{""}, here, out}
 	}
-	written := paths.Join(step.Dir, target.Text)
-	to := dirs{paths.Clean(written)}
+	written := file.Join(step.Dir, target.Text)
+	to := dirs{file.Clean(written)}
 	real := step.Trace.Touch(step.At, effect.Effect{Op: effect.List, Path: to[0]})
-	certain := real != "" && !step.Trace.Removed(real) && effect.Recall(step.Trace.Memo, "enterable", to[0], func() bool { return paths.Enterable(to[0]) })
+	certain := real != "" && !step.Trace.Removed(real) && effect.Recall(step.Trace.Memo, "enterable", to[0], func() bool { return file.Enterable(to[0]) })
 	if physical || strings.Contains(target.Text, "..") {
 		// With -P, or where the plain reading names nothing, ".." leaves a link's target.
 		if other := step.Trace.Real(written); other != real && (physical || !certain) {
@@ -49,7 +49,7 @@ func (s *shell) changeDir(step *program.Step, name string, args []word.Word, her
 		} else if physical {
 			to[0] = real
 		}
-		certain = certain && paths.Enterable(written)
+		certain = certain && file.Enterable(written)
 	}
 	mark, from := len(s.vars.log), variable{set: step.Dir != "", value: word.Of(step.Dir)}
 	if s.vars.put("OLDPWD", from); name == "pushd" {

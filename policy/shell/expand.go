@@ -10,7 +10,7 @@ import (
 	"gatepost/policy/program"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 const tooManyWords = effect.Limit("one of its words expands to more than 4,096")
@@ -332,7 +332,7 @@ func (b *builder) namesFileUnsplit(text string) bool {
 		return false
 	}
 	rest, _, _ := strings.Cut(text[blank:], "/")
-	exists, _ := b.runner.Trace.Stat(paths.Join(b.dir, b.field.Text+text[:blank]+rest))
+	exists, _ := b.runner.Trace.Stat(file.Join(b.dir, b.field.Text+text[:blank]+rest))
 	return exists
 }
 

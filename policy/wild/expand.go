@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // Disk is the file system that a glob is expanded in.
@@ -82,20 +82,20 @@ func Expand(disk Disk, dir, glob string, limit int) []string {
 func expandSegment(disk Disk, dir, prefix, segment string, more bool, limit int) (found []string) {
 	names := []string{Unescape(segment)}
 	if IsGlob(segment) {
-		names = disk.Names(paths.Join(dir, prefix))
+		names = disk.Names(file.Join(dir, prefix))
 		if segment[0] == '.' {
 			names = append(names, "..") // before bash 5.2, and in dash
 		}
 		names = slices.DeleteFunc(names, func(name string) bool {
 			return name[0] == '.' && Unescape(segment)[0] != '.' || !Name(segment, name, true)
 		})
-	} else if exists, _ := disk.Stat(paths.Join(dir, prefix+names[0])); !exists {
+	} else if exists, _ := disk.Stat(file.Join(dir, prefix+names[0])); !exists {
 		return nil
 	}
 	for _, name := range names {
 		if !more {
 			found = append(found, prefix+name)
-		} else if exists, isDir := disk.Stat(paths.Join(dir, prefix+name)); isDir || exists && len(disk.Names(paths.Join(dir, prefix+name))) > 0 {
+		} else if exists, isDir := disk.Stat(file.Join(dir, prefix+name)); isDir || exists && len(disk.Names(file.Join(dir, prefix+name))) > 0 {
 			found = append(found, prefix+name+"/")
 		}
 	}
@@ -104,7 +104,7 @@ func expandSegment(disk Disk, dir, prefix, segment string, more bool, limit int)
 	}
 	// In zsh it spans any number of directories, and with a third star links too.
 	for _, sub := range found[:len(found):len(found)] {
-		if _, isLink := paths.Readlink(paths.Join(dir, strings.TrimSuffix(sub, "/"))); (!isLink || segment == "***") && len(found) <= limit {
+		if _, isLink := file.Readlink(file.Join(dir, strings.TrimSuffix(sub, "/"))); (!isLink || segment == "***") && len(found) <= limit {
 			found = append(found, expandSegment(disk, dir, sub, segment, more, limit)...)
 		}
 	}

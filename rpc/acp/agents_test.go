@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"gatepost/rpc/agenttest"
+	"gatepost/rpc/internal/agenttest"
 	"gatepost/workspace/fixture"
 )
 

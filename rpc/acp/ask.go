@@ -12,6 +12,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 // previewPatience is how long a prompt waits for its preview, which cannot be added later.
@@ -145,7 +146,7 @@ func (p *proxy) shown(s *stage, a *wire.Approval) (blocks []object) {
 	}
 	if blocks == nil && s.diff != "" {
 		if diff, err := p.redact(s.chat, s.diff); err == nil {
-			blocks = append(blocks, plain(wire.VisibleLines(diff)))
+			blocks = append(blocks, plain(display.VisibleLines(diff)))
 		}
 	}
 	explanation := a.Explanation
@@ -174,7 +175,7 @@ func plain(text string) object {
 func (p *proxy) tell(c *chat, reason string) {
 	p.notify(c, "tool_call", object{
 		"toolCallId": p.newID(), "title": "Gatepost refused a call", "kind": "other", "status": "failed",
-		"content": []object{plain(wire.Visible(reason))},
+		"content": []object{plain(display.Visible(reason))},
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"gatepost/rpc/gate"
-	"gatepost/rpc/hook"
+	"gatepost/workspace/agent"
 )
 
 // chat is one session of the protocol.
@@ -30,7 +30,7 @@ type chat struct {
 
 // agentName returns the name that an agent's hooks have for it, if it has any.
 func agentName(name string) string {
-	for _, known := range hook.Agents() {
+	for _, known := range agent.Names() {
 		if strings.Contains(strings.ToLower(name), known) {
 			return known
 		}

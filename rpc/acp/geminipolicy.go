@@ -14,10 +14,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"mvdan.cc/sh/v3/shell"
 
-	"gatepost/rpc/hook"
-	"gatepost/workspace/agentdir"
-	"gatepost/workspace/home"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
 
 const (
@@ -83,7 +81,7 @@ func (r *geminiRule) among(tools ...string) []string {
 // geminiPolicy makes Gemini CLI ask about its reads and about the commands that
 // it deems safe. It never outranks a rule that denies.
 type geminiPolicy struct {
-	dirs home.Dirs
+	dirs file.Dirs
 	dir  string   // where its files go
 	own  []string // the user's policy files and folders
 	// fromOptions is set when the command line names own, so that no setting does.
@@ -129,7 +127,7 @@ func policyOptions(args []string) (paths []string) {
 }
 
 func (g *geminiPolicy) userPath(name string) string {
-	return filepath.Join(agentdir.Of(hook.Gemini, g.dirs.Home), name)
+	return filepath.Join(agent.Folder(agent.Gemini, g.dirs.Home), name)
 }
 
 // settingsFiles lists the settings that apply in every project.
@@ -148,13 +146,13 @@ func (g *geminiPolicy) settingsFiles() []string {
 
 // readGeminiJSON leaves into as it is when there is no such file.
 func readGeminiJSON(path string, into any) error {
-	text, err := textfile.Read(path, maxGeminiFile)
+	text, err := file.ReadText(path, maxGeminiFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if err := textfile.UnmarshalJSONC(text, into); err != nil {
+	if err := file.UnmarshalJSONC(text, into); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
@@ -191,12 +189,12 @@ func (g *geminiPolicy) readRules(paths ...string) (rules []geminiRule, complete 
 		for _, entry := range entries {
 			files = append(files, filepath.Join(path, entry.Name()))
 		}
-		for _, file := range files {
-			if filepath.Ext(file) != ".toml" {
+		for _, name := range files {
+			if filepath.Ext(name) != ".toml" {
 				continue
 			}
 			var doc geminiRules
-			text, err := textfile.Read(file, maxGeminiFile)
+			text, err := file.ReadText(name, maxGeminiFile)
 			if err != nil || toml.Unmarshal([]byte(text), &doc) != nil {
 				complete = false
 				continue

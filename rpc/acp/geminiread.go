@@ -8,6 +8,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/hook"
+	"gatepost/workspace/agent"
 )
 
 // geminiTool returns the tool that a call's id names: NAME__ID, or NAME-TIME-COUNT.
@@ -41,7 +42,7 @@ func (p *proxy) geminiSearches(c *chat, t *toolCall) (calls []policy.Call) {
 		}
 	}
 	for _, input := range inputs {
-		more, err := hook.Calls(p.dirs, hook.ToolUse{Agent: hook.Gemini, Name: name, Input: encode(input), Cwd: c.caller.Cwd})
+		more, err := hook.Calls(p.dirs, hook.ToolUse{Agent: agent.Gemini, Name: name, Input: encode(input), Cwd: c.caller.Cwd})
 		if err != nil {
 			return nil
 		}

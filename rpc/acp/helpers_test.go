@@ -16,7 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"gatepost/rpc/agenttest"
+	"gatepost/rpc/internal/agenttest"
 	"gatepost/workspace/fixture"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gatepost/policy"
-	"gatepost/rpc/hook"
-	"gatepost/rpc/session"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/state"
 )
 
 // width says how much one of the agent's modes lets it do unasked.
@@ -50,18 +50,18 @@ func (c *chat) width(k *picker, id string) width {
 	case "yolo", "autoedit", "acceptedits", "autopilot", "bypass", "bypasspermissions", "fullaccess", "on", "true":
 		return silent
 	}
-	if id == k.first || c.caller.Agent == hook.OpenCode {
+	if id == k.first || c.caller.Agent == agent.OpenCode {
 		return asking
 	}
 	return silent
 }
 
-func (c *chat) key() string { return session.Key(c.caller.Agent, c.caller.Session) }
+func (c *chat) key() string { return state.SessionKey(c.caller.Agent, c.caller.Session) }
 
 // ceiling returns the widest of the agent's modes that Gatepost's own allows, and the name of that one.
 func (p *proxy) ceiling(c *chat) (widest width, mode string) {
 	snapshot := p.ws.At(c.caller.Cwd).Settings
-	state, err := session.Open(p.dirs).Load(c.key())
+	state, err := state.OpenSessions(p.dirs).Load(c.key())
 	if state.Mode == "" {
 		state.Mode = snapshot.DefaultPermission
 	}

@@ -11,6 +11,7 @@ import (
 	"gatepost/policy"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/hook"
+	"gatepost/workspace/agent"
 )
 
 // inputPatience is how long a permission request waits for its tool's input.
@@ -44,7 +45,7 @@ func (p *proxy) permission(r *request) {
 	_ = decode(t.RawInput, &in)
 	s := &stage{request: r, tool: t.ToolCallID, diff: in.Diff}
 	authorize := p.authorize
-	if r.chat.caller.Agent == hook.Gemini { // no hook fires, and it reads from the disk
+	if r.chat.caller.Agent == agent.Gemini { // no hook fires, and it reads from the disk
 		authorize = p.authorizeUnredacted
 	}
 	req := &gate.Request{Calls: calls, ToolName: t.Name, WholeInput: string(encode([]any{t.RawInput, t.Title, t.Locations}))}
@@ -67,7 +68,7 @@ func (p *proxy) permission(r *request) {
 // ownRuleAsks reports whether a request may come from a rule that the user gave
 // the agent. Such a prompt is the user's to answer, however harmless the call.
 func (p *proxy) ownRuleAsks(c *chat, asked *toolCall, calls []policy.Call) bool {
-	if c.caller.Agent == hook.OpenCode {
+	if c.caller.Agent == agent.OpenCode {
 		// By itself it asks only about outside folders, loops and reading .env files.
 		return slices.Contains([]string{"execute", "edit", "fetch", "search"}, asked.Kind) ||
 			asked.Kind == "read" && !slices.ContainsFunc(calls, readsDotenv)
@@ -104,7 +105,7 @@ func (p *proxy) describe(r *request, asked *toolCall) (toolCall, []policy.Call) 
 	c := r.chat
 	t, running := c.known(asked.ToolCallID)
 	// OpenCode's request lacks arguments, such as a command's directory, that an update brings.
-	if c.caller.Agent == hook.OpenCode && running != nil && t.Name != "" {
+	if c.caller.Agent == agent.OpenCode && running != nil && t.Name != "" {
 		if t.Status != "in_progress" {
 			r.park()
 			select {
@@ -114,7 +115,7 @@ func (p *proxy) describe(r *request, asked *toolCall) (toolCall, []policy.Call) 
 			}
 			t, _ = c.known(asked.ToolCallID)
 		}
-		calls, err := hook.Calls(p.dirs, hook.ToolUse{Agent: hook.OpenCode, Name: t.Name, Input: t.RawInput, Cwd: c.caller.Cwd})
+		calls, err := hook.Calls(p.dirs, hook.ToolUse{Agent: agent.OpenCode, Name: t.Name, Input: t.RawInput, Cwd: c.caller.Cwd})
 		if err == nil && t.Status == "in_progress" {
 			return t, calls
 		}

@@ -20,12 +20,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gatepost/policy"
-	"gatepost/rpc/authority"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/wire"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 // patience is how long later messages wait behind a request that is being
@@ -34,13 +33,13 @@ const patience = 3 * time.Second
 
 // proxy is one connection.
 type proxy struct {
-	dirs          home.Dirs
+	dirs          file.Dirs
 	gate          *gate.Gate
 	ws            *workspace.Workspace
 	editor, agent peer
 	stderr        io.Writer
-	process       authority.Process // the agent's
-	prefix        string            // of the ids that the proxy makes up
+	process       state.Process // the agent's
+	prefix        string        // of the ids that the proxy makes up
 	serial        atomic.Int64
 	setup         *setup
 
@@ -54,7 +53,7 @@ type proxy struct {
 	held     map[string]context.CancelFunc // the agent's requests that are being judged
 }
 
-func newProxy(ctx context.Context, dirs home.Dirs, name string, editor, agent, stderr io.Writer) (*proxy, error) {
+func newProxy(ctx context.Context, dirs file.Dirs, name string, editor, agent, stderr io.Writer) (*proxy, error) {
 	ws, err := workspace.Open(workspace.Options{Dirs: dirs, ReadOnly: true})
 	p := &proxy{
 		dirs: dirs, ws: ws, stderr: stderr, ctx: ctx, name: agentName(name), prefix: "gatepost-" + rand.Text()[:8] + "-",
@@ -66,7 +65,7 @@ func newProxy(ctx context.Context, dirs home.Dirs, name string, editor, agent, s
 	return p, err
 }
 
-func (p *proxy) warn(text string) { fmt.Fprintln(p.stderr, "gatepost:", wire.Visible(text)) }
+func (p *proxy) warn(text string) { fmt.Fprintln(p.stderr, "gatepost:", display.Visible(text)) }
 
 func (p *proxy) newID() string { return p.prefix + strconv.FormatInt(p.serial.Add(1), 10) }
 
@@ -74,8 +73,8 @@ func (p *proxy) newID() string { return p.prefix + strconv.FormatInt(p.serial.Ad
 func (p *proxy) pump(r io.Reader, from, to *peer, handle func(*message)) {
 	in := bufio.NewReaderSize(r, 64<<10)
 	for {
-		line, err := textfile.ReadLine(in, policy.MaxMessage)
-		if errors.Is(err, textfile.ErrLongLine) {
+		line, err := file.ReadLine(in, policy.MaxMessage)
+		if errors.Is(err, file.ErrLongLine) {
 			p.discard(line, from, to, err)
 			continue
 		}

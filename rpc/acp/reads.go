@@ -11,9 +11,8 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/hook"
-	"gatepost/workspace/paths"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
 
 // maxChecked is the size of the largest file that Gemini CLI reads.
@@ -33,7 +32,7 @@ func (p *proxy) exposed(c *chat, calls []policy.Call) (files []string) {
 		if call.Tool != policy.Read || agreed {
 			continue
 		}
-		text, err := textfile.Read(path, maxChecked)
+		text, err := file.ReadText(path, maxChecked)
 		if err != nil {
 			continue // the agent cannot read it either
 		}
@@ -77,7 +76,7 @@ func (c *chat) attachments(m *message) (calls []policy.Call) {
 		}
 		address.Fragment, address.RawQuery = "", "" // editors name lines there
 		path := filepath.FromSlash(uri.URI(address.String()).FsPath())
-		if paths.Within(c.caller.Cwd, filepath.Clean(path)) && !paths.Enterable(path) {
+		if file.Within(c.caller.Cwd, filepath.Clean(path)) && !file.Enterable(path) {
 			calls = append(calls, fileCalls(policy.Read, policy.Input{Path: path})...)
 		}
 	}
@@ -108,7 +107,7 @@ func (p *proxy) holdPrompt(c *chat, m *message, calls []policy.Call, pass func()
 // or it runs where it cannot see that policy.
 func (p *proxy) checkUnasked(c *chat, t *toolCall) {
 	name := geminiTool(t)
-	if c.caller.Agent != hook.Gemini || t.Status != "in_progress" || !slices.Contains(geminiReaders(), name) || name == "read_many_files" {
+	if c.caller.Agent != agent.Gemini || t.Status != "in_progress" || !slices.Contains(geminiReaders(), name) || name == "read_many_files" {
 		return // read_many_files reads a prompt's attachments, which are judged already
 	}
 	for _, call := range p.calls(c, t) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"gatepost/rpc/agenttest"
+	"gatepost/rpc/internal/agenttest"
 	"gatepost/workspace/fixture"
 )
 

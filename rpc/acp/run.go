@@ -11,10 +11,10 @@ import (
 	"syscall"
 	"time"
 
-	"gatepost/rpc/authority"
-	"gatepost/rpc/install"
 	"gatepost/rpc/socket"
-	"gatepost/workspace/home"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 // grace is how long an agent has to end by itself, and then again after SIGTERM.
@@ -22,9 +22,9 @@ const grace = 3 * time.Second
 
 // Run starts the agent and serves the editor on stdin and stdout, until either
 // of them or ctx ends. It returns the agent's exit status.
-func Run(ctx context.Context, dirs home.Dirs, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+func Run(ctx context.Context, dirs file.Dirs, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 	// Whoever holds stdin answers the prompts.
-	if err := authority.RefuseAgent(dirs); err != nil {
+	if err := state.RefuseAgent(dirs); err != nil {
 		return 0, err
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -56,14 +56,14 @@ func Run(ctx context.Context, dirs home.Dirs, argv []string, stdin io.Reader, st
 	}
 	p.setup = setup
 	cmd.Stdout, cmd.Stderr = agentOut, stderr
-	cmd.Env = append(os.Environ(), authority.ShellVariable+"="+authority.ShellValue(dirs))
+	cmd.Env = append(os.Environ(), agent.ShellVariable+"="+agent.ShellValue(dirs))
 	cmd.Env = append(cmd.Env, setup.env...)
 	if window, err := socket.Listen(dirs, hooks{p}); err != nil {
 		p.warn("The agent's hooks cannot reach this editor: " + err.Error() + ".")
 	} else {
 		defer window.Close()
 		window.OnRestore(func(err error) {
-			if err = errors.Join(err, install.Restore(dirs)); err != nil {
+			if err = errors.Join(err, agent.Restore(dirs)); err != nil {
 				p.warn("The agent's hooks can no longer reach this editor: " + err.Error() + ".")
 			}
 		})
@@ -73,7 +73,7 @@ func Run(ctx context.Context, dirs home.Dirs, argv []string, stdin io.Reader, st
 		return 0, fmt.Errorf("cannot start the agent: %w", err)
 	}
 	agentOut.Close()
-	p.process = authority.Process{PID: cmd.Process.Pid}
+	p.process = state.Process{PID: cmd.Process.Pid}
 
 	leave := func() {
 		disconnect()

@@ -12,11 +12,9 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"gatepost/rpc/hook"
-	"gatepost/rpc/install"
-	"gatepost/workspace/home"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/store"
 )
 
 // openCodeConfig holds settings that OpenCode lays over those in its files.
@@ -25,7 +23,7 @@ const openCodeConfig = "OPENCODE_CONFIG_CONTENT"
 // setup makes one run of an agent put its reads to the gate, which no agent
 // does by itself under ACP. It changes none of the user's files.
 type setup struct {
-	dirs  home.Dirs
+	dirs  file.Dirs
 	agent string // empty if the command line shows no known agent
 	dir   string // holds the files that the agent is handed
 	argv  []string
@@ -37,17 +35,17 @@ type setup struct {
 	gemini *geminiPolicy
 }
 
-func newSetup(dirs home.Dirs, argv []string) (*setup, error) {
+func newSetup(dirs file.Dirs, argv []string) (*setup, error) {
 	s := &setup{dirs: dirs, dir: filepath.Join(dirs.State, "acp", rand.Text()), argv: slices.Clone(argv)}
 	s.agent, s.options = recognize(argv)
 	var err error
 	switch {
-	case s.agent == hook.Gemini:
+	case s.agent == agent.Gemini:
 		err = s.addGeminiPolicy()
 	case s.agent == "" || hasHooks(dirs, s.agent):
-	case s.agent == hook.Copilot:
+	case s.agent == agent.Copilot:
 		err = s.addCopilotHooks()
-	case s.agent == hook.OpenCode:
+	case s.agent == agent.OpenCode:
 		err = s.addOpenCodePlugin()
 	}
 	if err == nil {
@@ -55,21 +53,21 @@ func newSetup(dirs home.Dirs, argv []string) (*setup, error) {
 	}
 	if err != nil {
 		s.remove()
-		return nil, fmt.Errorf("cannot make %s ask before it reads: %w", install.Title(s.agent), err)
+		return nil, fmt.Errorf("cannot make %s ask before it reads: %w", agent.Title(s.agent), err)
 	}
 	return s, nil
 }
 
 // recognize finds a known agent in a command line, also behind a launcher such
 // as npx or node, and the index at which that agent's options end.
-func recognize(argv []string) (agent string, options int) {
+func recognize(argv []string) (agentName string, options int) {
 	for _, known := range []struct {
 		name, module string
 		switches     []string
 	}{
-		{hook.Gemini, "@google/gemini-cli", []string{"--acp", "--experimental-acp"}},
-		{hook.Copilot, "@github/copilot", []string{"--acp"}},
-		{hook.OpenCode, "opencode-ai", []string{"acp"}},
+		{agent.Gemini, "@google/gemini-cli", []string{"--acp", "--experimental-acp"}},
+		{agent.Copilot, "@github/copilot", []string{"--acp"}},
+		{agent.OpenCode, "opencode-ai", []string{"acp"}},
 	} {
 		at := slices.IndexFunc(argv, func(word string) bool { return slices.Contains(known.switches, word) })
 		names := func(word string) bool {
@@ -88,8 +86,8 @@ func recognize(argv []string) (agent string, options int) {
 	return "", 0
 }
 
-func hasHooks(dirs home.Dirs, agent string) bool {
-	registration, _ := install.Inspect(install.Options{Dirs: dirs}, agent) // an unreadable file registers nothing
+func hasHooks(dirs file.Dirs, name string) bool {
+	registration, _ := agent.Inspect(agent.InstallOptions{Dirs: dirs}, name) // an unreadable file registers nothing
 	return registration != nil
 }
 
@@ -99,7 +97,7 @@ func (s *setup) addOption(name, value string) {
 }
 
 func (s *setup) addCopilotHooks() error {
-	hooks, err := install.ForOneRun(s.dirs, hook.Copilot)
+	hooks, err := agent.ForOneRun(s.dirs, agent.Copilot)
 	s.files = map[string]string{
 		filepath.Join(s.dir, "plugin.json"): `{"name": "gatepost", "hooks": "hooks.json"}`,
 		filepath.Join(s.dir, "hooks.json"):  hooks,
@@ -109,7 +107,7 @@ func (s *setup) addCopilotHooks() error {
 }
 
 func (s *setup) addOpenCodePlugin() error {
-	plugin, err := install.ForOneRun(s.dirs, hook.OpenCode)
+	plugin, err := agent.ForOneRun(s.dirs, agent.OpenCode)
 	if err != nil {
 		return err
 	}
@@ -127,7 +125,7 @@ func (s *setup) addOpenCodePlugin() error {
 
 func (s *setup) write() error {
 	for path, text := range s.files {
-		if err := store.WriteCache(path, []byte(text)); err != nil {
+		if err := file.WriteCache(path, []byte(text)); err != nil {
 			return err
 		}
 	}
@@ -136,8 +134,8 @@ func (s *setup) write() error {
 
 // admit is called before the agent, as it names itself, opens a session in cwd.
 // The agent reads its files again then, and passes over a missing one.
-func (s *setup) admit(agent, cwd string) error {
-	if agent == hook.Gemini && s.agent != hook.Gemini {
+func (s *setup) admit(name, cwd string) error {
+	if name == agent.Gemini && s.agent != agent.Gemini {
 		return errors.New("this command hides Gemini CLI's options, so it cannot be made to ask before it reads secrets; " +
 			"start it as `gatepost acp -- gemini --acp`, with npx, node or env in between if you need them")
 	}
@@ -152,11 +150,11 @@ func (s *setup) admit(agent, cwd string) error {
 }
 
 // gap says what the agent, as it names itself, can still read unseen; "" if nothing.
-func (s *setup) gap(agent string) string {
-	if agent != hook.Copilot && agent != hook.OpenCode || agent == s.agent || hasHooks(s.dirs, agent) {
+func (s *setup) gap(name string) string {
+	if name != agent.Copilot && name != agent.OpenCode || name == s.agent || hasHooks(s.dirs, name) {
 		return ""
 	}
-	return fmt.Sprintf("This command hides %s, so its reads cannot be judged. Run `gatepost install %s`.", install.Title(agent), agent)
+	return fmt.Sprintf("This command hides %s, so its reads cannot be judged. Run `gatepost install %s`.", agent.Title(name), name)
 }
 
 func (s *setup) remove() { os.RemoveAll(s.dir) }

@@ -13,11 +13,10 @@ import (
 	"gatepost/policy"
 	"gatepost/policy/effect"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/launch"
+	"gatepost/workspace/file"
 	"gatepost/workspace/patch"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/sandbox"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/textfile"
 )
 
 // maxPasses is how many allowed calls a session remembers for their later stages.
@@ -51,7 +50,7 @@ func (p *proxy) authorize(s *stage, req *gate.Request) gate.Answer {
 	req.Caller = c.caller
 	req.Mode, req.Can, req.CallID = c.mode(), can, p.newID()
 	if req.Calls[0].Tool == policy.Shell {
-		req.Environment = launch.Digest(settings.Default(), os.Environ())
+		req.Environment = sandbox.EnvironmentDigest(settings.Default(), os.Environ())
 	}
 	earlier, found := c.claim(s, req.Calls)
 	if found {
@@ -115,7 +114,7 @@ func (p *pass) coversAll(calls []policy.Call, cwd string) bool {
 // covers reports whether later only spells out what was allowed.
 func (p *pass) covers(allowed, later *policy.Call) bool {
 	a, l := &allowed.Input, &later.Input
-	sameFile := filepath.Clean(paths.Join(allowed.Cwd, a.Path)) == filepath.Clean(paths.Join(later.Cwd, l.Path))
+	sameFile := filepath.Clean(file.Join(allowed.Cwd, a.Path)) == filepath.Clean(file.Join(later.Cwd, l.Path))
 	changes := allowed.Tool == policy.Write || allowed.Tool == policy.Edit
 	switch later.Tool {
 	case policy.Shell, policy.LeaveSandbox:
@@ -138,7 +137,7 @@ func (p *pass) covers(allowed, later *policy.Call) bool {
 func patches(allowed, later *policy.Call) bool {
 	files, _ := patch.Parse(allowed.Input.Patch)
 	return slices.ContainsFunc(files, func(f patch.File) bool {
-		return filepath.Clean(paths.Join(allowed.Cwd, f.New)) == filepath.Clean(paths.Join(later.Cwd, later.Input.Path))
+		return filepath.Clean(file.Join(allowed.Cwd, f.New)) == filepath.Clean(file.Join(later.Cwd, later.Input.Path))
 	})
 }
 
@@ -147,11 +146,11 @@ func holdsChange(allowed, later *policy.Input) bool {
 	if later.Content == nil {
 		return true
 	}
-	text := textfile.UnixLines(*later.Content)
+	text := file.UnixLines(*later.Content)
 	if allowed.Content != nil {
-		return textfile.UnixLines(*allowed.Content) == text
+		return file.UnixLines(*allowed.Content) == text
 	}
-	return !slices.ContainsFunc(allowed.Edits, func(e policy.Replacement) bool { return !strings.Contains(text, textfile.UnixLines(e.New)) })
+	return !slices.ContainsFunc(allowed.Edits, func(e policy.Replacement) bool { return !strings.Contains(text, file.UnixLines(e.New)) })
 }
 
 // hooks serves the agent's own hooks, whose asks so reach the same editor.

@@ -10,9 +10,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"gatepost/policy"
-	"gatepost/rpc/authority"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/launch"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/display"
 )
 
 type variable struct {
@@ -36,15 +36,15 @@ func (p *proxy) terminal(r *request) {
 	// Editors give a command without arguments to a shell.
 	line := params.Command
 	if len(params.Args) > 0 {
-		line = launch.Line(append([]string{params.Command}, params.Args...))
+		line = display.ShellLine(append([]string{params.Command}, params.Args...))
 	}
-	markers := []variable{{authority.ShellVariable, authority.ShellValue(p.dirs)}}
+	markers := []variable{{agent.ShellVariable, agent.ShellValue(p.dirs)}}
 	var exports strings.Builder
 	for _, v := range params.Env {
 		if v == (variable{"CLAUDECODE", "1"}) { // only says who runs the command
 			markers = append(markers, v)
 		} else {
-			exports.WriteString("export " + v.Name + "=" + launch.Quote(v.Value) + "; ")
+			exports.WriteString("export " + v.Name + "=" + display.ShellWord(v.Value) + "; ")
 		}
 	}
 	call := policy.Call{Tool: policy.Shell, Cwd: cwd, Input: policy.Input{Command: exports.String() + line, Shell: os.Getenv("COMSPEC")}}

@@ -9,9 +9,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gatepost/policy"
-	"gatepost/rpc/hook"
-	"gatepost/rpc/launch"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
 )
 
 // maxTools bounds the unfinished tool calls that a session keeps track of.
@@ -105,7 +105,7 @@ func (c *chat) track(call *toolCall, begins bool) {
 		}
 		t = &tool{running: make(chan struct{})}
 		c.tools[call.ToolCallID] = t
-		if c.caller.Agent == hook.OpenCode && begins {
+		if c.caller.Agent == agent.OpenCode && begins {
 			t.Name = call.Title
 		}
 	}
@@ -164,7 +164,7 @@ func (p *proxy) calls(c *chat, t *toolCall) (calls []policy.Call) {
 		calls = c.commands(t, &in)
 	case "read":
 		for _, path := range c.paths(t, &in) {
-			if paths.Enterable(path) {
+			if file.Enterable(path) {
 				calls = append(calls, fileCalls(policy.Search, policy.Input{Path: path, Pattern: "^"})...)
 			} else {
 				calls = append(calls, fileCalls(policy.Read, policy.Input{Path: path})...)
@@ -174,7 +174,7 @@ func (p *proxy) calls(c *chat, t *toolCall) (calls []policy.Call) {
 		for _, path := range c.paths(t, &in) {
 			calls = append(calls, fileCalls(policy.Search, policy.Input{Path: path, Pattern: "^"})...)
 		}
-		if len(calls) == 0 && c.caller.Agent == hook.Gemini {
+		if len(calls) == 0 && c.caller.Agent == agent.Gemini {
 			calls = p.geminiSearches(c, t)
 		}
 	case "edit":
@@ -188,7 +188,7 @@ func (p *proxy) calls(c *chat, t *toolCall) (calls []policy.Call) {
 			calls = []policy.Call{{Tool: policy.WebFetch, Input: policy.Input{URL: in.URL}}}
 		} else if in.Query != "" {
 			calls = []policy.Call{{Tool: policy.WebSearch, Input: policy.Input{Query: in.Query}}}
-		} else if c.caller.Agent == hook.Gemini {
+		} else if c.caller.Agent == agent.Gemini {
 			calls = geminiFetches(t)
 		}
 	}
@@ -216,10 +216,10 @@ func (c *chat) commands(t *toolCall, in *input) []policy.Call {
 	case []any:
 		var argv []string
 		if decode(encode(command), &argv) == nil {
-			call.Input.Command = launch.Line(argv)
+			call.Input.Command = display.ShellLine(argv)
 		}
 	case nil:
-		if c.caller.Agent == hook.Gemini {
+		if c.caller.Agent == agent.Gemini {
 			return c.geminiCommands(t)
 		}
 	}
@@ -228,7 +228,7 @@ func (c *chat) commands(t *toolCall, in *input) []policy.Call {
 	}
 	calls := []policy.Call{call}
 	// Codex asks about a command when it is to leave its sandbox.
-	if c.caller.Agent == hook.Codex || in.RequestSandboxBypass || in.DangerouslyDisableSandbox || in.SandboxPermissions == "require_escalated" {
+	if c.caller.Agent == agent.Codex || in.RequestSandboxBypass || in.DangerouslyDisableSandbox || in.SandboxPermissions == "require_escalated" {
 		call.Tool = policy.LeaveSandbox
 		calls = append(calls, call)
 	}
@@ -280,7 +280,7 @@ func (c *chat) absolute(path string) string {
 	} else if path == "~" || strings.HasPrefix(path, "~/") {
 		return path
 	}
-	return paths.Join(c.caller.Cwd, path)
+	return file.Join(c.caller.Cwd, path)
 }
 
 // fileCalls covers both readings of "x/..": the peer may remove it before the system follows the link x.

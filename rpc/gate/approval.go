@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"gatepost/policy"
-	"gatepost/rpc/audit"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
+	"gatepost/workspace/state"
 )
 
 // The limits on pending approvals.
@@ -102,7 +103,7 @@ func (t *trial) approve(ctx context.Context, j *judgment, action string) outcome
 	defer release()
 	deadline := t.gate.now().Add(t.view.Settings.ApprovalTimeout)
 	for q := t.question(j, action, deadline, ""); ; {
-		record := t.record(audit.Asked, new(q.Redacted(t.redactor())))
+		record := t.record(state.EventAsked, new(q.Redacted(t.redactor())))
 		record.ID, record.Fingerprint, record.Owner = q.approval.ID, q.action, t.gate.self()
 		t.log(record)
 		o, next := t.put(ctx, q)
@@ -110,7 +111,7 @@ func (t *trial) approve(ctx context.Context, j *judgment, action string) outcome
 		if next == nil {
 			return o
 		}
-		record.Event, record.By, record.Reason, record.Owner = audit.Superseded, "", next.approval.Warnings[0], t.gate.self()
+		record.Event, record.By, record.Reason, record.Owner = state.EventSuperseded, "", next.approval.Warnings[0], t.gate.self()
 		t.log(record)
 		q = next
 	}
@@ -164,7 +165,7 @@ func (t *trial) put(ctx context.Context, q *question) (o outcome, next *question
 				why = next.approval.Warnings[0]
 				return o, next
 			} else if o.judgment != nil {
-				why = "No longer needs an answer. " + wire.Visible(t.clean(o.reason))
+				why = "No longer needs an answer. " + display.Visible(t.clean(o.reason))
 				return o, nil
 			}
 		}

@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"gatepost/policy"
-	"gatepost/rpc/audit"
-	"gatepost/rpc/session"
+	"gatepost/workspace/state"
 )
 
 // Who can settle a call, beside the steps of the policy.
@@ -236,7 +235,7 @@ func (t *trial) noteEffects(o outcome) {
 		}
 	}
 	if len(made) > 0 {
-		_ = t.update(func(s *session.State) {
+		_ = t.update(func(s *state.Session) {
 			s.Scratch = append(s.Scratch, made...)
 			s.Scratch = s.Scratch[max(0, len(s.Scratch)-maxScratch):]
 		})
@@ -253,7 +252,7 @@ func (t *trial) leave(o outcome) Answer {
 	d := o.Decision
 	d.Decision, d.Reason = o.verdict, o.reason
 	answer := Answer{Decision: d.Redacted(t.redactor()), ByUser: o.by == byUser, Stop: o.stop}
-	record := t.record(audit.Decided, &answer.Decision)
+	record := t.record(state.EventDecided, &answer.Decision)
 	record.By, record.ID, record.Fingerprint, record.Authority = o.by, o.approval, o.action, o.authority
 	if o.action == "" {
 		record.Fingerprint = t.digest
@@ -267,12 +266,12 @@ func (t *trial) leave(o outcome) Answer {
 }
 
 // record describes the request for the log; d is redacted already.
-func (t *trial) record(event string, d *policy.Decision) audit.Record {
-	r := audit.Record{
+func (t *trial) record(event string, d *policy.Decision) state.Record {
+	r := state.Record{
 		Event: event, Cwd: t.clean(t.Cwd), Tool: t.clean(t.tool()), Subject: t.clean(t.subject("")),
 		Risk: string(d.Risk), Rule: d.Rule, Mode: d.Mode, Reason: d.Reason,
 	}
-	if event == audit.Decided {
+	if event == state.EventDecided {
 		r.Decision = string(d.Decision)
 	}
 	return r

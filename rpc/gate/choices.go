@@ -7,16 +7,18 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/wire"
-	"gatepost/workspace/mcp"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/display"
 	"gatepost/workspace/settings"
+	"gatepost/workspace/state"
 )
 
 // offers is what the user can choose beyond once and no.
 type offers struct {
 	grants       []policy.Grant
 	rules, never []settings.Rule
-	presets      []string    // that would clear some of what asks
-	server       *mcp.Server // to trust or not, in place of rules
+	presets      []string      // that would clear some of what asks
+	server       *agent.Server // to trust or not, in place of rules
 }
 
 // offers keeps a lasting yes only if it would cover every call that asks.
@@ -38,7 +40,7 @@ func (t *trial) offers(j *judgment) (all offers) {
 		for _, grant := range o.Grants {
 			// A list of grants has to tell one command from another.
 			if grant.Kind == policy.GrantCommand {
-				grant.Covers += ": " + wire.Summary(t.clean(r.call.Subject()))
+				grant.Covers += ": " + display.Summary(t.clean(r.call.Subject()))
 			}
 			if grant.Covers = t.clean(grant.Covers); !slices.Contains(all.grants, grant) {
 				all.grants = append(all.grants, grant)
@@ -76,7 +78,7 @@ func (t *trial) choices(o offers) []wire.Choice {
 		})
 	}
 	if len(o.rules) > 0 {
-		name, covers := wire.Summary(rulesText(o.rules, ruleText)), rulesText(o.rules, ruleCovers)
+		name, covers := display.Summary(rulesText(o.rules, ruleText)), rulesText(o.rules, ruleCovers)
 		choices = append(choices, wire.Choice{
 			ID: wire.AllowProject, Label: "Always allow " + name + " in this project", Key: "p", Allows: true,
 			Covers: t.line("Saves to your settings, for " + t.view.Root + ": " + covers + "."),
@@ -95,7 +97,7 @@ func (t *trial) choices(o offers) []wire.Choice {
 	if len(o.never) > 0 {
 		covers := rulesText(o.never, ruleCovers)
 		never = append(never, wire.Choice{
-			ID: wire.Never, Label: "Never allow " + wire.Summary(rulesText(o.never, ruleText)) + " anywhere", Key: "N",
+			ID: wire.Never, Label: "Never allow " + display.Summary(rulesText(o.never, ruleText)) + " anywhere", Key: "N",
 			Covers:  t.line("Refuses this call, and saves to your settings a rule that denies, in every project: " + covers + "."),
 			Confirm: t.line("Deny " + covers + " in every project from now on? Agents will not be able to ask for it until you remove the rule."),
 		})
@@ -119,9 +121,9 @@ func (t *trial) allowed(q *question, choice string) outcome {
 	case wire.AllowSession:
 		reason, err = "The user allowed this call for the session.", t.grant(q.offers.grants, t.turn())
 	case wire.AllowProject:
-		reason, err = "The user allowed this call, and its like in this project.", t.keep(q, mcp.Workspace, t.view.Root, q.offers.rules)
+		reason, err = "The user allowed this call, and its like in this project.", t.keep(q, state.ServerInWorkspace, t.view.Root, q.offers.rules)
 	case wire.AllowEverywhere:
-		reason, err = "The user allowed this call, and its like everywhere.", t.keep(q, mcp.Always, "", q.offers.rules)
+		reason, err = "The user allowed this call, and its like everywhere.", t.keep(q, state.ServerAlways, "", q.offers.rules)
 	}
 	if err != nil {
 		t.warn("Gatepost allowed the call once only, because your choice was not saved: %v.", err)
@@ -131,7 +133,7 @@ func (t *trial) allowed(q *question, choice string) outcome {
 }
 
 // keep saves a lasting answer: about the question's MCP server, or else as rules.
-func (t *trial) keep(q *question, scope mcp.Scope, root string, rules []settings.Rule) error {
+func (t *trial) keep(q *question, scope state.ServerScope, root string, rules []settings.Rule) error {
 	if q.offers.server != nil {
 		return t.rememberServer(q.offers.server, scope)
 	}
@@ -141,7 +143,7 @@ func (t *trial) keep(q *question, scope mcp.Scope, root string, rules []settings
 // rejected carries out a no. Without a note to act on, the agent is to stop.
 func (t *trial) rejected(q *question, answer wire.Answer) outcome {
 	if answer.Choice == wire.Never {
-		if err := t.keep(q, mcp.Never, "", q.offers.never); err != nil {
+		if err := t.keep(q, state.ServerNever, "", q.offers.never); err != nil {
 			t.warn("Gatepost rejected the call once only, because your choice was not saved: %v.", err)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 
 	"gatepost/policy/redact"
 	"gatepost/rpc/wire"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
 	"gatepost/workspace/preview"
 )
 
@@ -32,20 +33,20 @@ func showDiff(d preview.Diff, top string, clean func(string) string) wire.Diff {
 		d.Note = strings.TrimSpace(d.Note + " Secrets are hidden, and so is any change to one.")
 	}
 	name := func(path string) string {
-		if rel, ok := paths.Rel(top, path); ok && top != "" && path != "" {
+		if rel, ok := file.Rel(top, path); ok && top != "" && path != "" {
 			path = rel
 		}
-		return wire.Visible(clean(path))
+		return display.Visible(clean(path))
 	}
 	shown := wire.Diff{
 		Path: name(d.Path), OldPath: name(d.OldPath), URI: string(uri.File(cmp.Or(d.OldPath, d.Path))), Change: d.Change,
-		Before: wire.VisibleLines(d.Before), After: wire.VisibleLines(d.After), Unified: wire.VisibleLines(clean(d.Unified)),
-		Hunks: []wire.Hunk{}, Added: d.Added, Removed: d.Removed, Note: wire.Visible(clean(d.Note)),
+		Before: display.VisibleLines(d.Before), After: display.VisibleLines(d.After), Unified: display.VisibleLines(clean(d.Unified)),
+		Hunks: []wire.Hunk{}, Added: d.Added, Removed: d.Removed, Note: display.Visible(clean(d.Note)),
 	}
 	for _, hunk := range d.Hunks {
 		lines := []string{}
 		for _, line := range hunk.Added {
-			lines = append(lines, wire.VisibleLines(line))
+			lines = append(lines, display.VisibleLines(line))
 		}
 		shown.Hunks = append(shown.Hunks, wire.Hunk{Line: hunk.Line, Removed: hunk.Removed, Added: lines})
 	}

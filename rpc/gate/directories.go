@@ -7,17 +7,17 @@ import (
 	"os"
 	"slices"
 
-	"gatepost/rpc/audit"
-	"gatepost/rpc/session"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 	"gatepost/workspace/settings"
+	"gatepost/workspace/state"
 )
 
 // Directories lists the extra directories of the Current session, and of the settings.
 func (g *Gate) Directories(name, dir string) (items []wire.Item, err error) {
 	add := func(group string, dirs []string) {
 		for _, dir := range dirs {
-			items = append(items, wire.Item{Label: wire.Visible(dir), Group: group})
+			items = append(items, wire.Item{Label: display.Visible(dir), Group: group})
 		}
 	}
 	if current, err := g.Current(name, dir); err == nil {
@@ -49,8 +49,8 @@ func (g *Gate) SaveDirectory(dir, path string) (wire.Outcome, error) {
 	if err := v.saveSetting(settings.Append([]string{"additionalDirectories"}, real)); err != nil {
 		return wire.Outcome{}, err
 	}
-	v.log(audit.Record{Event: audit.Directory, By: byUser, Subject: v.clean(real), Reason: "It is now part of every session."})
-	return wire.Outcome{Message: wire.Visible(real) + " is now part of every session." + ifMissing(real)}, nil
+	v.log(state.Record{Event: state.EventDirectory, By: byUser, Subject: v.clean(real), Reason: "It is now part of every session."})
+	return wire.Outcome{Message: display.Visible(real) + " is now part of every session." + ifMissing(real)}, nil
 }
 
 // SetDirectory adds a directory to a session's extra ones, or removes it.
@@ -65,7 +65,7 @@ func (g *Gate) SetDirectory(name, path string, add bool) (wire.Outcome, error) {
 	} else if err != nil {
 		real = path // one that is gone can still be removed
 	}
-	if err := g.sessions.Commit(e.Key, func(s *session.State) error {
+	if err := g.sessions.Commit(e.Key, func(s *state.Session) error {
 		others := slices.DeleteFunc(slices.Clone(s.Directories), func(dir string) bool { return dir == real })
 		switch {
 		case add && len(others) >= settings.MaxDirectories:
@@ -85,9 +85,9 @@ func (g *Gate) SetDirectory(name, path string, add bool) (wire.Outcome, error) {
 		change, note = "is now part of", ifMissing(real)
 	}
 	v := g.about(&e)
-	v.log(audit.Record{Event: audit.Directory, By: byUser, Subject: v.clean(real), Reason: "It " + change + " the session."})
+	v.log(state.Record{Event: state.EventDirectory, By: byUser, Subject: v.clean(real), Reason: "It " + change + " the session."})
 	g.Reloaded()
-	return wire.Outcome{Message: wire.Visible(real) + " " + change + " " + sessionLabel(&e) + "." + note}, nil
+	return wire.Outcome{Message: display.Visible(real) + " " + change + " " + sessionLabel(&e) + "." + note}, nil
 }
 
 // ifMissing points out what may be a typing mistake.

@@ -7,8 +7,8 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/effect"
-	"gatepost/rpc/session"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 // One call can reach the gate several times: through two registrations of the
@@ -75,9 +75,9 @@ func (t *trial) remember(o outcome) {
 	if t.req.OwnPrompt || o.verdict == policy.Deny && o.by != byUser && o.by != byTimeout {
 		return
 	}
-	answer := session.Answer{
+	answer := state.Answer{
 		Time: t.gate.now(), CallID: t.req.CallID, Digest: t.digest, Targets: t.targets(),
-		Verdict: o.verdict, By: o.by, Reason: t.clean(o.reason), Stop: o.stop,
+		Verdict: string(o.verdict), By: o.by, Reason: t.clean(o.reason), Stop: o.stop,
 	}
 	for _, r := range o.rulings {
 		for _, part := range r.Parts {
@@ -88,13 +88,13 @@ func (t *trial) remember(o outcome) {
 			}
 		}
 	}
-	_ = t.update(func(s *session.State) {
+	_ = t.update(func(s *state.Session) {
 		s.Answers = slices.DeleteFunc(s.Answers, t.forgotten)
 		s.Answers = append(s.Answers[max(0, len(s.Answers)-maxAnswers+1):], answer)
 	})
 }
 
-func (v *visit) forgotten(a session.Answer) bool {
+func (v *visit) forgotten(a state.Answer) bool {
 	return v.gate.now().Sub(a.Time).Abs() > followUpWindow
 }
 
@@ -107,11 +107,11 @@ func (t *trial) recall(j *judgment) (outcome, bool) {
 		case t.req.OwnPrompt:
 			known := func(target string) bool { return slices.Contains(a.Targets, target) }
 			unknown := func(target string) bool { return !known(target) }
-			same = a.Verdict == policy.Ask && slices.ContainsFunc(t.targets(), known) ||
-				a.Verdict == policy.Allow && !slices.ContainsFunc(t.targets(), unknown) && t.mayAnswer(a)
-		case a.CallID == "" || !open(&j.Decision) || a.Verdict == policy.Ask:
+			same = a.Verdict == string(policy.Ask) && slices.ContainsFunc(t.targets(), known) ||
+				a.Verdict == string(policy.Allow) && !slices.ContainsFunc(t.targets(), unknown) && t.mayAnswer(a)
+		case a.CallID == "" || !open(&j.Decision) || a.Verdict == string(policy.Ask):
 		case a.CallID == t.req.DerivedFrom:
-			same = a.Verdict == policy.Allow && t.mayAnswer(a)
+			same = a.Verdict == string(policy.Allow) && t.mayAnswer(a)
 		// These run their hooks side by side, so a twin meets the first while it
 		// is pending. What comes later under the same id is a new call.
 		case t.Agent == "claude" || t.Agent == "codex" || t.Agent == "gemini":
@@ -119,7 +119,7 @@ func (t *trial) recall(j *judgment) (outcome, bool) {
 			same = a.CallID == t.req.CallID && a.Digest == t.digest && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
 		}
 		if same {
-			return outcome{judgment: j, verdict: a.Verdict, by: a.By, reason: a.Reason, stop: a.Stop, repeated: a.Verdict == policy.Ask}, true
+			return outcome{judgment: j, verdict: policy.Verdict(a.Verdict), by: a.By, reason: a.Reason, stop: a.Stop, repeated: a.Verdict == string(policy.Ask)}, true
 		}
 	}
 	return outcome{}, false
@@ -127,13 +127,13 @@ func (t *trial) recall(j *judgment) (outcome, bool) {
 
 // mayAnswer reports whether whoever gave an earlier yes can give it for this
 // request. A prompt that the user asked for is not the reviewer's to answer.
-func (t *trial) mayAnswer(a session.Answer) bool { return t.req.MustAsk == "" || a.By == byUser }
+func (t *trial) mayAnswer(a state.Answer) bool { return t.req.MustAsk == "" || a.By == byUser }
 
 // handedOver reports whether another registration of the hook has just left
 // this call to the agent's prompt.
 func (t *trial) handedOver() bool {
-	return t.req.CallID != "" && slices.ContainsFunc(t.state.Answers, func(a session.Answer) bool {
-		return a.Verdict == policy.Ask && a.CallID == t.req.CallID && a.Digest == t.digest && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
+	return t.req.CallID != "" && slices.ContainsFunc(t.state.Answers, func(a state.Answer) bool {
+		return a.Verdict == string(policy.Ask) && a.CallID == t.req.CallID && a.Digest == t.digest && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
 	})
 }
 
@@ -144,12 +144,12 @@ func (t *trial) forgetEarlierYes() {
 		return
 	}
 	targets := t.targets()
-	outdated := func(a session.Answer) bool {
+	outdated := func(a state.Answer) bool {
 		twin := a.CallID == t.req.CallID && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
-		return a.Verdict == policy.Allow && !twin && slices.ContainsFunc(targets, func(target string) bool { return slices.Contains(a.Targets, target) })
+		return a.Verdict == string(policy.Allow) && !twin && slices.ContainsFunc(targets, func(target string) bool { return slices.Contains(a.Targets, target) })
 	}
 	if slices.ContainsFunc(t.state.Answers, outdated) {
-		_ = t.update(func(s *session.State) { s.Answers = slices.DeleteFunc(s.Answers, outdated) })
+		_ = t.update(func(s *state.Session) { s.Answers = slices.DeleteFunc(s.Answers, outdated) })
 	}
 }
 
@@ -159,9 +159,9 @@ func (t *trial) targets() []string {
 	for i := range t.calls {
 		switch call := &t.calls[i]; call.Tool {
 		case policy.Write, policy.Edit, policy.Delete:
-			targets = append(targets, fileTarget(true, paths.Join(call.Cwd, call.Input.Path)))
+			targets = append(targets, fileTarget(true, file.Join(call.Cwd, call.Input.Path)))
 		case policy.Read, policy.List, policy.Search:
-			targets = append(targets, fileTarget(false, paths.Join(call.Cwd, call.Input.Path)))
+			targets = append(targets, fileTarget(false, file.Join(call.Cwd, call.Input.Path)))
 		default:
 			targets = append(targets, digest(call.Tool, call.Subject()))
 		}

@@ -11,8 +11,8 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
-	"gatepost/rpc/session"
 	"gatepost/workspace/index"
+	"gatepost/workspace/state"
 )
 
 // maxMessage is how many characters of one user message are kept.
@@ -74,8 +74,8 @@ func (g *Gate) report(watch *stopwatch, event *Event) (receipt Receipt, err erro
 
 // end drops what the session was given. What restricts it stays, for a resume.
 func (v *visit) end() {
-	var ended []session.Grant
-	_ = v.update(func(s *session.State) {
+	var ended []state.Grant
+	_ = v.update(func(s *state.Session) {
 		ended = s.Grants
 		s.Ended, s.Grants, s.Skills, s.Answers, s.Retry = true, nil, nil, nil, nil
 	})
@@ -89,8 +89,8 @@ func (v *visit) beginTurn(prompt string) {
 	if v.SubAgent != "" || v.state.Parent != "" {
 		return
 	}
-	var ended []session.Grant
-	_ = v.update(func(s *session.State) {
+	var ended []state.Grant
+	_ = v.update(func(s *state.Session) {
 		s.Prompts++
 		s.Answers = slices.DeleteFunc(s.Answers, v.forgotten)
 		if s.Skills = nil; v.view.Settings.GrantScope == "turn" {
@@ -99,7 +99,7 @@ func (v *visit) beginTurn(prompt string) {
 	})
 	v.logRevoked(ended, byTurnEnd)
 	v.findSecrets(false, fullSearch)
-	message := session.Message{Turn: v.turn(), Text: v.clean(prompt)}
+	message := state.Message{Turn: v.turn(), Text: v.clean(prompt)}
 	if v.unlisted != nil {
 		message.Text, message.Cut = redact.Mark, true
 	}

@@ -8,11 +8,10 @@ import (
 	"time"
 
 	"gatepost/policy"
-	"gatepost/rpc/authority"
-	"gatepost/rpc/session"
 	"gatepost/rpc/wire"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 // Asker puts approvals in front of the user.
@@ -25,7 +24,7 @@ type Asker interface {
 
 // Options say where a Gate keeps its state and whom it asks.
 type Options struct {
-	Dirs home.Dirs
+	Dirs file.Dirs
 	// Workspace holds an editor's roots. With none, each session is judged in
 	// the root of its first call.
 	Workspace *workspace.Workspace
@@ -45,9 +44,9 @@ type Options struct {
 // Gate answers agents. It is safe for concurrent use, also by many processes.
 type Gate struct {
 	opts     Options
-	sessions session.Store
+	sessions state.Sessions
 	window   *scope // nil without a Workspace
-	self     func() authority.Process
+	self     func() state.Process
 	previews chan struct{} // holds a token for each preview being made
 	opened   time.Time
 
@@ -64,7 +63,7 @@ type Gate struct {
 
 // New returns a Gate and reads nothing yet.
 func New(opts Options) *Gate {
-	g := &Gate{opts: opts, sessions: session.Open(opts.Dirs), self: sync.OnceValue(authority.Self), previews: make(chan struct{}, 4)}
+	g := &Gate{opts: opts, sessions: state.OpenSessions(opts.Dirs), self: sync.OnceValue(state.OwnProcess), previews: make(chan struct{}, 4)}
 	if opts.Workspace != nil {
 		g.window, g.opened = newScope(opts.Workspace, opts.Engine), g.now()
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"gatepost/policy"
-	"gatepost/rpc/audit"
-	"gatepost/rpc/session"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
+	"gatepost/workspace/state"
 )
 
 // maxGrantsShown is how many of a session's grants are listed.
@@ -15,17 +15,17 @@ const maxGrantsShown = 100
 
 // grant adds grants to the session, which may settle other pending approvals.
 func (v *visit) grant(offered []policy.Grant, turn string) error {
-	var grants []session.Grant
+	var grants []state.Grant
 	for _, offer := range offered {
-		grant := session.Grant{Grant: offer, ID: newID()[:8], Time: v.gate.now(), Turn: turn}
+		grant := state.Grant{Permit: offer, ID: newID()[:8], Time: v.gate.now(), Turn: turn}
 		if v.gate.opts.Asker != nil {
 			grant.Owner = v.gate.self()
 		}
 		grants = append(grants, grant)
 	}
-	var replaced []session.Grant
-	err := v.update(func(s *session.State) {
-		s.Grants, replaced = without(s.Grants, func(old *session.Grant) bool {
+	var replaced []state.Grant
+	err := v.update(func(s *state.Session) {
+		s.Grants, replaced = without(s.Grants, func(old *state.Grant) bool {
 			return slices.ContainsFunc(offered, func(g policy.Grant) bool { return g.Kind == old.Kind && g.Value == old.Value })
 		})
 		s.Grants = append(s.Grants, grants...)
@@ -35,13 +35,13 @@ func (v *visit) grant(offered []policy.Grant, turn string) error {
 	}
 	v.logRevoked(replaced, byReplaced)
 	for _, grant := range grants {
-		v.log(audit.Record{Event: audit.Granted, By: byUser, ID: grant.ID, Subject: grant.Covers, Owner: grant.Owner, Fingerprint: v.clean(grant.Value)})
+		v.log(state.Record{Event: state.EventGranted, By: byUser, ID: grant.ID, Subject: grant.Covers, Owner: grant.Owner, Fingerprint: v.clean(grant.Value)})
 	}
 	v.gate.Reloaded()
 	return nil
 }
 
-func without(grants []session.Grant, ends func(*session.Grant) bool) (kept, ended []session.Grant) {
+func without(grants []state.Grant, ends func(*state.Grant) bool) (kept, ended []state.Grant) {
 	for _, grant := range grants {
 		if ends(&grant) {
 			ended = append(ended, grant)
@@ -52,9 +52,9 @@ func without(grants []session.Grant, ends func(*session.Grant) bool) (kept, ende
 	return kept, ended
 }
 
-func (v *visit) logRevoked(grants []session.Grant, by string) {
+func (v *visit) logRevoked(grants []state.Grant, by string) {
 	for _, grant := range grants {
-		v.log(audit.Record{Event: audit.Revoked, By: by, ID: grant.ID, Subject: grant.Covers})
+		v.log(state.Record{Event: state.EventRevoked, By: by, ID: grant.ID, Subject: grant.Covers})
 	}
 }
 
@@ -73,7 +73,7 @@ func (g *Gate) Grants(name string) ([]wire.Item, error) {
 			if !grant.Active() {
 				detail = "inactive: the editor that granted it was closed"
 			}
-			items = append(items, wire.Item{ID: grant.ID, Label: wire.Visible(grant.Covers), Detail: detail, Group: group, Session: e.Key, Removable: true})
+			items = append(items, wire.Item{ID: grant.ID, Label: display.Visible(grant.Covers), Detail: detail, Group: group, Session: e.Key, Removable: true})
 		}
 	}
 	return items, err
@@ -86,13 +86,13 @@ func (g *Gate) Revoke(name, id string) (wire.Outcome, error) {
 	if err != nil {
 		return wire.Outcome{}, err
 	}
-	chosen, count := func(grant *session.Grant) bool { return id == "" || grant.ID == id }, 0
+	chosen, count := func(grant *state.Grant) bool { return id == "" || grant.ID == id }, 0
 	for _, e := range entries {
 		if _, ended := without(e.Grants, chosen); len(ended) == 0 {
 			continue
 		}
-		var ended []session.Grant
-		if err := g.sessions.Commit(e.Key, func(s *session.State) error {
+		var ended []state.Grant
+		if err := g.sessions.Commit(e.Key, func(s *state.Session) error {
 			s.Grants, ended = without(s.Grants, chosen)
 			return nil
 		}); err != nil {
@@ -104,5 +104,5 @@ func (g *Gate) Revoke(name, id string) (wire.Outcome, error) {
 	if id != "" && count == 0 {
 		return wire.Outcome{}, fmt.Errorf("there is no grant %q; `gatepost grants` lists them", id)
 	}
-	return wire.Outcome{Message: "Revoked " + wire.Count(count, "grant") + "."}, nil
+	return wire.Outcome{Message: "Revoked " + display.Count(count, "grant") + "."}, nil
 }

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"gatepost/policy"
-	"gatepost/rpc/audit"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/wire"
 	"gatepost/workspace"
 	"gatepost/workspace/fixture"
+	"gatepost/workspace/state"
 )
 
 // patience bounds every wait, so that a fault fails a test instead of hanging it.
@@ -213,7 +213,7 @@ func (p *prompt) finalPreview() *wire.Preview {
 // logged lists the log, oldest first, as event/decision/by.
 func (d *desk) logged() string {
 	d.t.Helper()
-	records, err := (&audit.Reader{Dirs: d.Dirs}).Newest(0)
+	records, err := (&state.LogReader{Dirs: d.Dirs}).Newest(0)
 	d.must(err)
 	text := ""
 	for _, r := range records {

@@ -13,11 +13,10 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/effect"
-	"gatepost/rpc/launch"
-	"gatepost/rpc/session"
-	"gatepost/workspace/mcp"
-	"gatepost/workspace/paths"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
+	"gatepost/workspace/sandbox"
+	"gatepost/workspace/state"
 )
 
 // trial is a request on its way to an answer.
@@ -28,8 +27,8 @@ type trial struct {
 	calls   []policy.Call
 	digest  string // of what the calls say
 	repeats int
-	routed  bool       // the command comes back as the gate rewrote it
-	hop     launch.Hop // how the command asks to loosen the sandbox
+	routed  bool        // the command comes back as the gate rewrote it
+	hop     sandbox.Hop // how the command asks to loosen the sandbox
 	// reloaded is closed once the last judgment may be out of date.
 	reloaded <-chan struct{}
 	opinions []policy.Opinion // the reviewer's
@@ -40,7 +39,7 @@ type ruling struct {
 	policy.Decision
 	call    *policy.Call
 	session *policy.Session
-	server  *mcp.Server // for an MCP call of an agent
+	server  *agent.Server // for an MCP call of an agent
 }
 
 // judgment is the policy's word on all the calls of a request.
@@ -90,7 +89,7 @@ func (t *trial) judge() *judgment {
 	var rulings []ruling
 	for i := range t.calls {
 		call, s := &t.calls[i], base
-		var server *mcp.Server
+		var server *agent.Server
 		switch call.Tool {
 		case policy.Shell, policy.LeaveSandbox, policy.UseNetwork:
 			t.shellSession(&s, call)
@@ -98,7 +97,7 @@ func (t *trial) judge() *judgment {
 			s.UserWords = t.wordsOfTurn()
 		case policy.MCP:
 			if server, s.Server = t.server(call.Input.Server, s.Grants); s.Server == policy.ServerUntrusted && unreadable == nil {
-				_, unreadable = mcp.Answers(t.gate.opts.Dirs)
+				_, unreadable = state.ServerAnswers(t.gate.opts.Dirs)
 			}
 		}
 		rulings = append(rulings, ruling{t.engine.Judge(call, &s), call, &s, server})
@@ -187,7 +186,7 @@ func (t *trial) fingerprint(j *judgment) policy.Fingerprint {
 		texts, complete = append(texts, print.Digest), complete && print.Complete
 		// A grant outlives a change to a file that a command writes; a diff does not.
 		for _, e := range plainWrites(r.Parts) {
-			texts = append(texts, fmt.Sprint(e.Real, textfile.StampOf(e.Real)))
+			texts = append(texts, fmt.Sprint(e.Real, file.StampOf(e.Real)))
 		}
 		if r.server != nil {
 			texts = append(texts, r.server.Digest)
@@ -211,7 +210,7 @@ func (t *trial) policySession() (policy.Session, error) {
 	}
 	for _, grant := range t.state.Grants {
 		if t.inForce(&grant) {
-			s.Grants = append(s.Grants, grant.Grant)
+			s.Grants = append(s.Grants, grant.Permit)
 		}
 	}
 	for _, skill := range t.state.Skills {
@@ -238,7 +237,7 @@ func (t *trial) policySession() (policy.Session, error) {
 	return s, cmp.Or(t.unreadable, err)
 }
 
-func (v *visit) inForce(grant *session.Grant) bool {
+func (v *visit) inForce(grant *state.Grant) bool {
 	if v.view.Settings.GrantScope == "turn" && grant.Turn != v.turn() {
 		return false
 	}
@@ -246,13 +245,13 @@ func (v *visit) inForce(grant *session.Grant) bool {
 }
 
 // ancestors lists the sessions above this one, its parent first.
-func (v *visit) ancestors() (list []session.Entry, err error) {
+func (v *visit) ancestors() (list []state.SessionEntry, err error) {
 	for key, seen := v.state.Parent, []string{v.key}; key != "" && !slices.Contains(seen, key); {
 		parent, err := v.gate.sessions.Load(key)
 		if err != nil {
 			return list, err
 		}
-		list = append(list, session.Entry{State: parent, Key: key})
+		list = append(list, state.SessionEntry{Session: parent, Key: key})
 		key, seen = parent.Parent, append(seen, key)
 	}
 	return list, nil
@@ -301,7 +300,7 @@ func (t *trial) tool() string {
 
 // below names a path from base, where it plainly lies below it.
 func below(base, path string) string {
-	if rel, ok := paths.Rel(base, path); ok && filepath.IsLocal(rel) && !strings.HasPrefix(rel, "~") {
+	if rel, ok := file.Rel(base, path); ok && filepath.IsLocal(rel) && !strings.HasPrefix(rel, "~") {
 		return rel
 	}
 	return path

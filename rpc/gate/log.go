@@ -9,10 +9,9 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
-	"gatepost/rpc/audit"
-	"gatepost/rpc/authority"
-	"gatepost/rpc/session"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
+	"gatepost/workspace/state"
 )
 
 // How many records Log returns: by default, and at most.
@@ -26,14 +25,14 @@ const keepSessions = 90 * 24 * time.Hour
 
 // log appends a record about this session; its own texts are redacted already.
 // A log that cannot be written warns once, and changes nothing else.
-func (v *visit) log(r audit.Record) {
+func (v *visit) log(r state.Record) {
 	g := v.gate
 	defer g.changed()
 	r.Time, r.Agent, r.Session, r.Key, r.Root = g.now(), v.clean(v.Agent), v.Session, v.key, v.state.Root
 	if v.unlisted != nil && r.Subject+r.Reason != "" {
 		r.Subject, r.Reason = redact.Mark, "The text is left out, since the search for secret files has not finished."
 	}
-	err := audit.Append(g.opts.Dirs, &r)
+	err := state.AppendLog(g.opts.Dirs, &r)
 	if err == nil {
 		return
 	}
@@ -44,7 +43,7 @@ func (v *visit) log(r audit.Record) {
 	// Each hook is a new process, so there the session has to remember.
 	if g.opts.Warn == nil && v.state.Started != 0 {
 		if warned = warned || v.state.LogWarned; !warned {
-			_ = v.update(func(s *session.State) { s.LogWarned = true })
+			_ = v.update(func(s *state.Session) { s.LogWarned = true })
 		}
 	}
 	if !warned {
@@ -55,7 +54,7 @@ func (v *visit) log(r audit.Record) {
 // Log returns the newest records of the session with a name, or with none of
 // the window's roots. A limit of zero means 100.
 func (g *Gate) Log(name string, limit int) ([]wire.LogEntry, error) {
-	reader := audit.Reader{Dirs: g.opts.Dirs}
+	reader := state.LogReader{Dirs: g.opts.Dirs}
 	if name != "" {
 		e, err := g.sessions.Find(name)
 		if err != nil {
@@ -78,7 +77,7 @@ func (g *Gate) Log(name string, limit int) ([]wire.LogEntry, error) {
 }
 
 // Describe words a record of the log for display.
-func Describe(r *audit.Record) wire.LogEntry {
+func Describe(r *state.Record) wire.LogEntry {
 	label := cmp.Or(r.Decision, r.Event)
 	if r.Status != "" {
 		label += " (" + r.Status + ")"
@@ -102,8 +101,8 @@ func Describe(r *audit.Record) wire.LogEntry {
 	}
 	return wire.LogEntry{
 		Time: r.Time, Session: r.Key, Decision: r.Decision,
-		Label:  wire.Visible(fmt.Sprintf("%s %s", label, wire.Summary(subject))),
-		Detail: wire.Visible(strings.TrimPrefix(detail, ", ")),
+		Label:  display.Visible(fmt.Sprintf("%s %s", label, display.Summary(subject))),
+		Detail: display.Visible(strings.TrimPrefix(detail, ", ")),
 	}
 }
 
@@ -120,8 +119,8 @@ func (g *Gate) Prune(dir string) error {
 			return nil // it may have asked to keep more
 		}
 	}
-	authority.Prune(g.opts.Dirs)
+	state.PruneMarks(g.opts.Dirs)
 	return errors.Join(
-		audit.Prune(g.opts.Dirs, time.Now().AddDate(0, 0, -snapshot.Log.RetentionDays), int64(snapshot.Log.MaxMiB)<<20),
+		state.PruneLog(g.opts.Dirs, time.Now().AddDate(0, 0, -snapshot.Log.RetentionDays), int64(snapshot.Log.MaxMiB)<<20),
 		g.sessions.Prune(time.Now().Add(-keepSessions)))
 }

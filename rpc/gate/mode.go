@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"gatepost/policy"
-	"gatepost/rpc/audit"
-	"gatepost/rpc/session"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 	"gatepost/workspace/settings"
+	"gatepost/workspace/state"
 )
 
 // defaultMode is the name that makes a session follow the settings again.
@@ -54,7 +54,7 @@ func (g *Gate) Mode() string {
 			break
 		}
 	}
-	return wire.Visible(v.mode())
+	return display.Visible(v.mode())
 }
 
 // resolveMode returns the canonical name of a mode, or of a profile in the settings.
@@ -107,7 +107,7 @@ func (g *Gate) SetMode(name, mode string, confirmed bool) (wire.Outcome, error) 
 		if name == "" && (chosen.name == "full" || strings.HasPrefix(chosen.name, "auto")) && !g.called(e.Key) {
 			continue
 		}
-		if failed := g.sessions.Commit(e.Key, func(s *session.State) error {
+		if failed := g.sessions.Commit(e.Key, func(s *state.Session) error {
 			s.Mode, s.ModeSet = chosen.name, max(chosen.set, s.ModeSet+1, g.windowMode().set)
 			return nil
 		}); failed != nil {
@@ -115,11 +115,11 @@ func (g *Gate) SetMode(name, mode string, confirmed bool) (wire.Outcome, error) 
 			continue
 		}
 		v := g.about(&e)
-		v.log(audit.Record{Event: audit.ModeSet, By: byUser, Mode: v.clean(cmp.Or(chosen.name, defaultMode))})
+		v.log(state.Record{Event: state.EventModeSet, By: byUser, Mode: v.clean(cmp.Or(chosen.name, defaultMode))})
 	}
-	message := fmt.Sprintf("The mode of %s is now %s.", target, wire.Visible(cmp.Or(chosen.name, snapshot.DefaultPermission)))
+	message := fmt.Sprintf("The mode of %s is now %s.", target, display.Visible(cmp.Or(chosen.name, snapshot.DefaultPermission)))
 	if len(snapshot.Caps) > 0 {
-		message += " Settings allow no more than " + wire.Visible(strings.Join(snapshot.Caps, " and ")) + "."
+		message += " Settings allow no more than " + display.Visible(strings.Join(snapshot.Caps, " and ")) + "."
 	}
 	return wire.Outcome{Message: message}, err
 }
@@ -147,6 +147,6 @@ func (g *Gate) SaveMode(dir, mode string, confirmed bool) (wire.Outcome, error) 
 	if err := v.saveSetting(settings.Set([]string{"defaultPermission"}, mode)); err != nil {
 		return wire.Outcome{}, err
 	}
-	v.log(audit.Record{Event: audit.ModeSet, By: byUser, Mode: v.clean(mode), Reason: "It is now the default."})
-	return wire.Outcome{Message: "The default mode is now " + wire.Visible(mode) + "."}, nil
+	v.log(state.Record{Event: state.EventModeSet, By: byUser, Mode: v.clean(mode), Reason: "It is now the default."})
+	return wire.Outcome{Message: "The default mode is now " + display.Visible(mode) + "."}, nil
 }

@@ -9,8 +9,8 @@ import (
 	"gatepost/policy"
 	"gatepost/policy/effect"
 	"gatepost/rpc/wire"
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
 	"gatepost/workspace/preview"
 )
 
@@ -24,7 +24,7 @@ const maxProbes = 8
 // previewer makes the preview of one question, apart from the trial that goes on.
 type previewer struct {
 	rulings []ruling
-	dirs    home.Dirs
+	dirs    file.Dirs
 	top     string
 	clean   func(string) string
 }
@@ -96,9 +96,9 @@ func (p *previewer) probes() (parts []effect.Part) {
 }
 
 func (p *previewer) impact(found preview.Impact) wire.Impact {
-	impact := wire.Impact{Title: wire.Visible(p.clean(found.Title)), Lines: []string{}, Partial: found.Partial}
+	impact := wire.Impact{Title: display.Visible(p.clean(found.Title)), Lines: []string{}, Partial: found.Partial}
 	for _, line := range found.Lines {
-		impact.Lines = append(impact.Lines, wire.Visible(p.clean(line)))
+		impact.Lines = append(impact.Lines, display.Visible(p.clean(line)))
 	}
 	return impact
 }
@@ -117,7 +117,7 @@ func spellsOutChanges(r ruling) bool {
 func (p *previewer) diffs(yield func(preview.Diff) bool) {
 	for _, r := range p.rulings {
 		in := &r.call.Input
-		path := paths.Join(r.call.Cwd, p.dirs.Expand(in.Path))
+		path := file.Join(r.call.Cwd, p.dirs.Expand(in.Path))
 		var diffs []preview.Diff
 		switch {
 		case r.call.Tool == policy.Write && in.Content != nil:

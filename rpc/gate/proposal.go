@@ -10,6 +10,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 // Proposal is an agent's request to change the user's settings.
@@ -47,7 +48,7 @@ func (g *Gate) Propose(ctx context.Context, p *Proposal) Answer {
 	a := &wire.Approval{
 		ID: newID(), Kind: wire.KindProposal, Agent: v.line(v.Agent), Tool: policy.Propose, Risk: "high",
 		Title:   v.line(fmt.Sprintf("%s in %s proposes to change your Gatepost settings", v.who(), filepath.Base(v.view.Top))),
-		Subject: wire.NewText(v.clean(lines)), Purpose: "The agent says: " + wire.Summary(v.clean(p.Reason)),
+		Subject: display.NewText(v.clean(lines)), Purpose: "The agent says: " + display.Summary(v.clean(p.Reason)),
 		Reason:   "Settings decide what agents may do, so only you can change them.",
 		Findings: []wire.Finding{}, Warnings: []string{}, Expires: g.now().Add(v.view.Settings.ApprovalTimeout),
 		Choices: []wire.Choice{

@@ -12,6 +12,7 @@ import (
 	"gatepost/policy"
 	"gatepost/policy/effect"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 // maxFindings is how many findings a prompt lists.
@@ -35,11 +36,11 @@ func (t *trial) question(j *judgment, action string, deadline time.Time, warning
 		ID: newID(), Kind: wire.KindCall, Agent: t.line(t.Agent), Session: t.key,
 		Title:    t.line(fmt.Sprintf("%s in %s wants to %s", t.who(), place, t.wish())),
 		Worktree: t.line(place), Cwd: t.line(t.calls[0].Cwd), Tool: t.line(t.tool()),
-		Subject: wire.NewText(t.clean(t.subject(t.calls[0].Cwd))), Risk: string(j.Risk), Reason: t.line(j.Reason),
+		Subject: display.NewText(t.clean(t.subject(t.calls[0].Cwd))), Risk: string(j.Risk), Reason: t.line(j.Reason),
 		Findings: []wire.Finding{}, Warnings: []string{}, Choices: t.choices(q.offers), Expires: deadline,
 	}
 	if purpose := t.calls[0].Purpose; purpose != "" {
-		a.Purpose = "The agent says: " + wire.Summary(t.clean(purpose))
+		a.Purpose = "The agent says: " + display.Summary(t.clean(purpose))
 	}
 	if warning != "" {
 		a.Warnings = append(a.Warnings, warning)
@@ -60,7 +61,7 @@ func (t *trial) question(j *judgment, action string, deadline time.Time, warning
 		asks = asks[:maxFindings]
 	}
 	for _, f := range asks {
-		shown := wire.Finding{Kind: string(f.Kind), Risk: string(f.Risk), Part: wire.Summary(t.clean(f.Part)), Reason: t.line(f.Reason)}
+		shown := wire.Finding{Kind: string(f.Kind), Risk: string(f.Risk), Part: display.Summary(t.clean(f.Part)), Reason: t.line(f.Reason)}
 		if s := f.Source; s != nil && s.File != "" {
 			shown.Source = t.line(fmt.Sprintf("%s (%s:%d)", s.Rule, s.File, s.Line))
 		} else if s != nil {
@@ -73,7 +74,7 @@ func (t *trial) question(j *judgment, action string, deadline time.Time, warning
 		tips = append(tips, "This folder is not trusted. Once it is, edits and the project's checks stop asking.")
 	}
 	for _, preset := range q.offers.presets {
-		tips = append(tips, "The preset "+wire.Visible(preset)+" allows calls like this one.")
+		tips = append(tips, "The preset "+display.Visible(preset)+" allows calls like this one.")
 	}
 	a.Explanation = explain(a, j.Mode, slices.Compact(tips))
 	q.approval = a
@@ -81,7 +82,7 @@ func (t *trial) question(j *judgment, action string, deadline time.Time, warning
 }
 
 // line prepares an agent's text for one line of a prompt.
-func (v *visit) line(text string) string { return wire.Visible(v.clean(text)) }
+func (v *visit) line(text string) string { return display.Visible(v.clean(text)) }
 
 // agentName is an agent as its users know it.
 func agentName(agent string) string {
@@ -101,13 +102,13 @@ func agentName(agent string) string {
 	case "vscode":
 		return "VS Code's agent"
 	}
-	return cmp.Or(wire.Summary(agent), "An agent")
+	return cmp.Or(display.Summary(agent), "An agent")
 }
 
 func (v *visit) who() string {
 	name := agentName(v.Agent)
 	if v.SubAgentType != "" {
-		return name + " (sub-agent " + wire.Summary(v.SubAgentType) + ")"
+		return name + " (sub-agent " + display.Summary(v.SubAgentType) + ")"
 	} else if v.SubAgent != "" || v.state.Parent != "" {
 		return name + " (a sub-agent)"
 	}
@@ -153,7 +154,7 @@ func (t *trial) wish() string {
 	case policy.Schedule:
 		return "start work that runs by itself"
 	}
-	return "use the tool " + wire.Summary(t.tool())
+	return "use the tool " + display.Summary(t.tool())
 }
 
 // unsavedTargets lists the files that the calls change and the editor has not saved.
@@ -180,7 +181,7 @@ func Explain(a *wire.Approval) string { return explain(a, "", nil) }
 func explain(a *wire.Approval, mode string, tips []string) string {
 	lines := []string{a.Title + ".", "", "Why it asks:"}
 	if mode != "" {
-		lines[2] = "Why it asks (mode " + wire.Visible(mode) + "):"
+		lines[2] = "Why it asks (mode " + display.Visible(mode) + "):"
 	}
 	if len(a.Findings) == 0 {
 		lines = append(lines, "- "+a.Reason)

@@ -2,7 +2,7 @@ package gate
 
 import (
 	"gatepost/policy"
-	"gatepost/rpc/authority"
+	"gatepost/workspace/state"
 )
 
 // Caller says who sends a Request or an Event. All of it is the agent's claim,
@@ -21,7 +21,7 @@ type Caller struct {
 	// Mode is the agent's own mode, in its own words. "plan" caps the session.
 	Mode string `json:"mode,omitempty"`
 	// Process is authority.Caller() of a hook. The zero value marks no process.
-	Process authority.Process `json:"process,omitzero"`
+	Process state.Process `json:"process,omitzero"`
 	// Environment is a digest of the environment that commands will run in.
 	Environment string    `json:"environment,omitempty"`
 	Can         Abilities `json:"can,omitzero"`

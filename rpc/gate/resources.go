@@ -8,9 +8,8 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/effect"
-	"gatepost/rpc/library"
-	"gatepost/rpc/session"
 	"gatepost/workspace/instructions"
+	"gatepost/workspace/state"
 )
 
 // maxTouched is how many of one call's folders are searched for instructions.
@@ -22,9 +21,9 @@ func (t *trial) loadSkill(name string) {
 	if len(tools) == 0 {
 		return
 	}
-	_ = t.update(func(s *session.State) {
-		s.Skills = slices.DeleteFunc(s.Skills, func(old session.Skill) bool { return old.Turn != turn || slices.Equal(old.Tools, tools) })
-		s.Skills = append(s.Skills, session.Skill{Turn: turn, Tools: tools})
+	_ = t.update(func(s *state.Session) {
+		s.Skills = slices.DeleteFunc(s.Skills, func(old state.Skill) bool { return old.Turn != turn || slices.Equal(old.Tools, tools) })
+		s.Skills = append(s.Skills, state.Skill{Turn: turn, Tools: tools})
 	})
 }
 
@@ -66,11 +65,11 @@ func (v *visit) instructions(dirs []string, newTurn bool) string {
 	if len(v.state.Given) > 0 {
 		_ = json.Unmarshal(v.state.Given, &given) // at worst, they are delivered again
 	}
-	text, changed := v.library.Deliver(library.Touch{Agent: v.Agent, Cwd: v.Cwd, Dirs: dirs, NewTurn: newTurn}, &given)
+	text, changed := v.library.Deliver(instructions.Touch{Agent: v.Agent, Cwd: v.Cwd, Dirs: dirs, NewTurn: newTurn}, &given)
 	if changed {
 		record, _ := json.Marshal(given)
 		// Without a record, every call would repeat them.
-		if v.update(func(s *session.State) { s.Given = record }) != nil && !newTurn {
+		if v.update(func(s *state.Session) { s.Given = record }) != nil && !newTurn {
 			return ""
 		}
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"gatepost/rpc/audit"
-	"gatepost/rpc/session"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
+	"gatepost/workspace/state"
 )
 
 // retryWindow is how long a denial can be approved, and then be retried.
@@ -18,7 +18,7 @@ const retryWindow = 10 * time.Minute
 // denyForNow denies a call that the user could allow, and keeps it for Retry.
 func (t *trial) denyForNow(j *judgment, action, by, reason string) outcome {
 	offers := t.offers(j)
-	err := t.gate.sessions.SetDenial(t.key, session.Denial{
+	err := t.gate.sessions.SetDenial(t.key, state.Denial{
 		ID: newID(), Time: t.gate.now(), Agent: t.Agent, Root: t.view.Root, Cwd: t.calls[0].Cwd, Turn: t.turn(),
 		Tool: t.clean(t.tool()), Subject: t.clean(t.subject("")), Reason: t.clean(reason), Action: action,
 		Grants: offers.grants, Rules: offers.rules,
@@ -34,8 +34,8 @@ func (t *trial) denyForNow(j *judgment, action, by, reason string) outcome {
 
 // useRetry spends the session's retry, if it is for this action.
 func (t *trial) useRetry(action string) (used bool) {
-	fits := func(r *session.Retry) bool { return r != nil && r.Action == action && t.gate.now().Before(r.Until) }
-	return fits(t.state.Retry) && t.update(func(s *session.State) {
+	fits := func(r *state.Retry) bool { return r != nil && r.Action == action && t.gate.now().Before(r.Until) }
+	return fits(t.state.Retry) && t.update(func(s *state.Session) {
 		if used = fits(s.Retry); used {
 			s.Retry = nil
 		}
@@ -46,32 +46,32 @@ func (t *trial) useRetry(action string) (used bool) {
 type Denial struct {
 	ID      string
 	Summary string // who wanted what, and why it was denied; several lines
-	Subject wire.Text
+	Subject display.Text
 	// Covers says what each choice that Retry accepts would cover.
 	Covers map[string]string
 }
 
-func (g *Gate) lastDenial(name, dir string) (session.Denial, error) {
+func (g *Gate) lastDenial(name, dir string) (state.Denial, error) {
 	denials, err := g.sessions.Denials(g.now().Add(-retryWindow))
-	var only session.Entry
+	var only state.SessionEntry
 	if err == nil && name != "" {
 		only, err = g.sessions.Find(name)
 	}
 	if err != nil {
-		return session.Denial{}, err
+		return state.Denial{}, err
 	}
-	at := slices.IndexFunc(denials, func(d session.Denial) bool { return d.Key == only.Key || name == "" && g.holds(d.Root) })
+	at := slices.IndexFunc(denials, func(d state.Denial) bool { return d.Key == only.Key || name == "" && g.holds(d.Root) })
 	if name == "" && dir != "" {
 		if here, err := g.viewAt(dir); err == nil {
-			at = max(at, slices.IndexFunc(denials, func(d session.Denial) bool { return d.Root == here.Root }))
-			at = max(at, slices.IndexFunc(denials, func(d session.Denial) bool {
+			at = max(at, slices.IndexFunc(denials, func(d state.Denial) bool { return d.Root == here.Root }))
+			at = max(at, slices.IndexFunc(denials, func(d state.Denial) bool {
 				state, _ := g.sessions.Load(d.Key) // one that cannot be read is in no checkout
 				return checkout(&state) == here.Top
 			}))
 		}
 	}
 	if at < 0 {
-		return session.Denial{}, errors.New("no call was denied for want of an answer in the last ten minutes (what a rule or the mode refuses cannot be approved)")
+		return state.Denial{}, errors.New("no call was denied for want of an answer in the last ten minutes (what a rule or the mode refuses cannot be approved)")
 	}
 	return denials[at], nil
 }
@@ -84,15 +84,15 @@ func (g *Gate) LastDenial(name, dir string) (Denial, error) {
 	if err != nil {
 		return Denial{}, err
 	}
-	shown := Denial{ID: d.ID, Subject: wire.NewText(d.Subject), Covers: map[string]string{wire.AllowOnce: "one retry, within ten minutes"}}
+	shown := Denial{ID: d.ID, Subject: display.NewText(d.Subject), Covers: map[string]string{wire.AllowOnce: "one retry, within ten minutes"}}
 	shown.Summary = fmt.Sprintf("%s was denied a %s call in %s at %s.\n%s",
-		agentName(d.Agent), wire.Visible(d.Tool), wire.Visible(d.Cwd), d.Time.Local().Format("15:04:05"), wire.Visible(d.Reason))
+		agentName(d.Agent), display.Visible(d.Tool), display.Visible(d.Cwd), d.Time.Local().Format("15:04:05"), display.Visible(d.Reason))
 	if len(d.Grants) > 0 {
-		shown.Covers[wire.AllowSession] = "for this session: " + wire.Visible(grantsText(d.Grants))
+		shown.Covers[wire.AllowSession] = "for this session: " + display.Visible(grantsText(d.Grants))
 	}
 	if len(d.Rules) > 0 {
-		rules := wire.Visible(rulesText(d.Rules, ruleCovers))
-		shown.Covers[wire.AllowProject] = rules + ", always in " + wire.Visible(d.Root)
+		rules := display.Visible(rulesText(d.Rules, ruleCovers))
+		shown.Covers[wire.AllowProject] = rules + ", always in " + display.Visible(d.Root)
 		shown.Covers[wire.AllowEverywhere] = rules + ", always and everywhere"
 	}
 	return shown, nil
@@ -103,7 +103,7 @@ func (g *Gate) LastDenial(name, dir string) (Denial, error) {
 // again when it comes, so this never lifts a refusal.
 func (g *Gate) Retry(id, choice string) (wire.Outcome, error) {
 	denials, err := g.sessions.Denials(g.now().Add(-retryWindow))
-	at := slices.IndexFunc(denials, func(d session.Denial) bool { return d.ID == id })
+	at := slices.IndexFunc(denials, func(d state.Denial) bool { return d.ID == id })
 	if at < 0 {
 		return wire.Outcome{}, errors.Join(errors.New("that denial has expired, or its session has had a newer one; look at the last one again"), err)
 	}
@@ -124,10 +124,10 @@ func (g *Gate) Retry(id, choice string) (wire.Outcome, error) {
 		err = fmt.Errorf("this call cannot be allowed for %q; approve it once instead", choice)
 	}
 	if err == nil {
-		err = g.sessions.Commit(d.Key, func(s *session.State) error {
+		err = g.sessions.Commit(d.Key, func(s *state.Session) error {
 			// A lasting yes needs no retry, which would linger unspent.
 			if s.Answers = nil; choice == wire.AllowOnce {
-				s.Retry = &session.Retry{Action: d.Action, Until: g.now().Add(retryWindow)}
+				s.Retry = &state.Retry{Action: d.Action, Until: g.now().Add(retryWindow)}
 			}
 			return nil
 		})
@@ -137,6 +137,6 @@ func (g *Gate) Retry(id, choice string) (wire.Outcome, error) {
 	}
 	g.sessions.ForgetDenial(d.Key)
 	g.sessions.Count(d.Key, "approved", "") // the retry is no loop
-	v.log(audit.Record{Event: audit.Retry, By: byUser, Tool: d.Tool, Subject: d.Subject, Cwd: v.clean(d.Cwd), Fingerprint: d.Action})
+	v.log(state.Record{Event: state.EventRetry, By: byUser, Tool: d.Tool, Subject: d.Subject, Cwd: v.clean(d.Cwd), Fingerprint: d.Action})
 	return wire.Outcome{Message: "Approved. Tell " + agentName(d.Agent) + " to try again."}, nil
 }

@@ -8,10 +8,10 @@ import (
 	"go.lsp.dev/uri"
 
 	"gatepost/policy"
-	"gatepost/rpc/audit"
 	"gatepost/rpc/wire"
 	"gatepost/workspace"
 	"gatepost/workspace/settings"
+	"gatepost/workspace/state"
 )
 
 // saveRules adds rules to the user's settings, for one root or with none for all.
@@ -20,7 +20,7 @@ func (v *visit) saveRules(root string, rules []settings.Rule) error {
 		return err
 	}
 	for i := range rules {
-		v.log(audit.Record{Event: audit.RuleSaved, By: byUser, Subject: v.clean(rules[i].Action + " " + ruleCovers(&rules[i])), Reason: reach(root)})
+		v.log(state.Record{Event: state.EventRuleSaved, By: byUser, Subject: v.clean(rules[i].Action + " " + ruleCovers(&rules[i])), Reason: reach(root)})
 	}
 	return nil
 }
@@ -137,7 +137,7 @@ func (g *Gate) RemoveRule(dir, id string) (wire.Outcome, error) {
 			if err := v.saveSetting(settings.RemoveRule(row.root, *row.rule)); err != nil {
 				return wire.Outcome{}, err
 			}
-			v.log(audit.Record{Event: audit.RuleRemoved, By: byUser, Subject: row.Label, Reason: reach(row.root)})
+			v.log(state.Record{Event: state.EventRuleRemoved, By: byUser, Subject: row.Label, Reason: reach(row.root)})
 			return wire.Outcome{Message: "Removed: " + row.Label + "."}, nil
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 	"gatepost/workspace/settings"
 )
 
@@ -20,7 +21,7 @@ func (g *Gate) Sample(ctx context.Context) (wire.Outcome, error) {
 	t := &trial{visit: &visit{gate: g, scope: g.window, view: g.window.ws.At("")}}
 	a := &wire.Approval{
 		ID: newID(), Kind: wire.KindSample, Title: "Sample: an agent wants to run a command",
-		Tool: "shell", Subject: wire.NewText(command), Risk: "high", Reason: reason,
+		Tool: "shell", Subject: display.NewText(command), Risk: "high", Reason: reason,
 		Findings: []wire.Finding{{Kind: "network", Risk: "high", Part: command, Reason: reason}},
 		Warnings: []string{"This is a sample. Whatever you choose, nothing runs and nothing is saved."},
 		Expires:  g.now().Add(t.view.Settings.ApprovalTimeout),

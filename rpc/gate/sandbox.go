@@ -1,11 +1,12 @@
 package gate
 
 import (
+	"os"
 	"slices"
 
 	"gatepost/policy"
-	"gatepost/rpc/launch"
-	"gatepost/rpc/session"
+	"gatepost/workspace/sandbox"
+	"gatepost/workspace/state"
 )
 
 // maxRouted is how many rewritten commands a session recognises when they come back.
@@ -19,7 +20,7 @@ func (t *trial) routes() bool {
 			commands++
 		}
 	}
-	return commands == 1 && t.Can.Rewrite && !t.req.OwnPrompt && launch.Needed(t.view.Settings)
+	return commands == 1 && t.Can.Rewrite && !t.req.OwnPrompt && sandbox.NeedsExec(t.view.Settings)
 }
 
 // prepareCommands undoes the gate's own rewriting, and adds the separate call
@@ -28,7 +29,7 @@ func (t *trial) prepareCommands() {
 	for i := range t.calls {
 		command := &t.calls[i].Input.Command
 		if len(t.state.Routed) > 0 && (t.req.OwnPrompt || t.routes()) && slices.Contains(t.state.Routed, digest(*command)) {
-			if original, ok := launch.Original(launch.WithoutMentions(*command)); ok {
+			if original, ok := sandbox.Original(sandbox.WithoutMentions(*command)); ok {
 				*command, t.routed = original, t.req.OwnPrompt
 			}
 		}
@@ -37,13 +38,13 @@ func (t *trial) prepareCommands() {
 		return
 	}
 	extra := t.calls[slices.IndexFunc(t.calls, func(c policy.Call) bool { return c.Tool == policy.Shell })]
-	switch t.hop = launch.Requested(extra.Input.Command); {
+	switch t.hop = sandbox.Requested(extra.Input.Command); {
 	case t.hop.NoSandbox:
 		extra.Tool = policy.LeaveSandbox
 	case t.hop.Network && t.view.Settings.Sandbox.Network != "on":
 		extra.Tool = policy.UseNetwork
 	default:
-		t.hop = launch.Hop{}
+		t.hop = sandbox.Hop{}
 		return
 	}
 	t.calls = append(t.calls, extra)
@@ -51,9 +52,9 @@ func (t *trial) prepareCommands() {
 
 // shellSession tells the policy how a command would run.
 func (t *trial) shellSession(s *policy.Session, call *policy.Call) {
-	if snapshot := t.view.Settings; launch.Needed(snapshot) {
-		s.Environment = digest(s.Environment, launch.Digest(snapshot, nil))
-		s.Confined = call.Tool == policy.Shell && (t.routes() || t.routed) && launch.Confines(snapshot, call.Input.Command)
+	if snapshot := t.view.Settings; sandbox.NeedsExec(snapshot) {
+		s.Environment = digest(s.Environment, sandbox.EnvironmentDigest(snapshot, nil))
+		s.Confined = call.Tool == policy.Shell && (t.routes() || t.routed) && sandbox.Confines(snapshot, call.Input.Command)
 	}
 }
 
@@ -63,16 +64,23 @@ func (t *trial) route(o outcome) (string, error) {
 		return "", nil
 	}
 	r := o.rulings[slices.IndexFunc(o.rulings, func(r ruling) bool { return r.call.Tool == policy.Shell })]
-	route := launch.Route{View: t.view, Call: r.call, Session: r.session, Hop: t.hop, KeepDir: t.Agent == "claude" || t.Agent == "vscode"}
+	route := sandbox.Route{
+		Command: r.call.Input.Command, Shell: r.call.Input.Shell, Ticket: sandbox.NewTicket(t.view, r.call.Cwd),
+		Hop: t.hop, KeepDir: t.Agent == "claude" || t.Agent == "vscode",
+	}
+	route.Ticket.Directories = r.session.Directories
 	// What somebody vouched for must be the same when it starts.
 	if open(&o.Decision) || o.by == byReviewer || o.by == string(policy.ByGrant) {
-		route.Fingerprint = t.engine.Fingerprint(r.call, r.session, r.Decision).Digest
+		route.Ticket.Identity = &sandbox.Identity{
+			Digest: t.engine.Fingerprint(r.call, r.session, r.Decision).Digest,
+			Tool:   r.call.Tool, Shell: r.call.Input.Shell, Environment: r.session.Environment, Path: os.Getenv("PATH"),
+		}
 	}
-	line, err := launch.Rewrite(route)
+	line, err := sandbox.Rewrite(route)
 	if err == nil {
 		// Codex applies its rules only to a flat list of commands, and starts a shell for each line.
-		line = launch.WithMentions(line, r.call.Input.Command, t.Agent == "codex")
-		_ = t.update(func(s *session.State) {
+		line = sandbox.WithMentions(line, r.call.Input.Command, t.Agent == "codex")
+		_ = t.update(func(s *state.Session) {
 			s.Routed = append(s.Routed[max(0, len(s.Routed)-maxRouted+1):], digest(line))
 		})
 	}

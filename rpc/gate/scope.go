@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 
 	"gatepost/policy"
-	"gatepost/rpc/library"
 	"gatepost/workspace"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/instructions"
 )
 
 // HeadlessVariable switches a headless run on. Its value is 1, or the absolute
@@ -26,14 +26,14 @@ func Headless() bool {
 type scope struct {
 	ws      *workspace.Workspace
 	engine  *policy.Engine
-	library *library.Library
+	library *instructions.Library
 }
 
 func newScope(ws *workspace.Workspace, engine *policy.Engine) *scope {
 	if engine == nil {
 		engine = policy.New(ws)
 	}
-	return &scope{ws: ws, engine: engine, library: library.New(ws, engine)}
+	return &scope{ws: ws, engine: engine, library: instructions.NewLibrary(ws, engine.Hidden)}
 }
 
 // scope returns the window's scope, or else that of one root. With no root,
@@ -81,7 +81,7 @@ func headlessOptions(opts *workspace.Options, root string) error {
 		opts.SettingsFile, sources[0] = value, value
 	}
 	for _, source := range sources {
-		if real, _ := paths.Real(source); root != "" && (paths.Within(root, real) || paths.Within(root, source)) {
+		if real, _ := file.Real(source); root != "" && (file.Within(root, real) || file.Within(root, source)) {
 			return fmt.Errorf("a headless run takes policy and trust from outside the checkout, but %s is inside %s", source, root)
 		}
 	}

@@ -9,10 +9,9 @@ import (
 	"time"
 
 	"gatepost/policy"
-	"gatepost/rpc/audit"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/session"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/state"
 )
 
 func TestASessionGainsNoRootByMoving(t *testing.T) {
@@ -209,7 +208,7 @@ func TestARetryIsSpentOnce(t *testing.T) {
 func TestUnreadableStateAsks(t *testing.T) {
 	for _, text := range []string{"", "{", `{"version": 2}`} {
 		d := withEditor(t, "")
-		path := d.Write(filepath.Join(d.Dirs.State, "sessions", session.Key("codex", "s1")+".json"), text)
+		path := d.Write(filepath.Join(d.Dirs.State, "sessions", state.SessionKey("codex", "s1")+".json"), text)
 		p, _ := d.choose(d.shell("ls"), wire.AllowOnce, allow)
 		d.holds(p.Reason, path)
 		d.equal(p.choices(), "once reject note")
@@ -222,7 +221,7 @@ func TestUnreadableStateAsks(t *testing.T) {
 
 func TestAnUnwritableLogWarnsOnce(t *testing.T) {
 	d := withEditor(t, "")
-	d.Write(audit.Dir(d.Dirs), "a file in the way")
+	d.Write(state.LogDir(d.Dirs), "a file in the way")
 	d.gets(d.shell("ls"), allow, "")
 	d.choose(d.shell(push), wire.AllowOnce, allow)
 	d.equal(len(d.warnings), 1)

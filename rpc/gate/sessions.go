@@ -9,8 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"gatepost/rpc/session"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
+	"gatepost/workspace/state"
 )
 
 // ErrNoSession means that no agent is at work in a project.
@@ -78,20 +79,20 @@ func (g *Gate) holds(dir string) bool {
 
 // selected returns the session with a name, or with none the live sessions:
 // the window's, or else all of the last day.
-func (g *Gate) selected(name string) (entries []session.Entry, err error) {
+func (g *Gate) selected(name string) (entries []state.SessionEntry, err error) {
 	if name != "" {
 		entry, err := g.sessions.Find(name)
 		if err != nil {
 			return nil, err
 		}
-		return []session.Entry{entry}, nil
+		return []state.SessionEntry{entry}, nil
 	}
 	entries, err = g.begun()
-	return slices.DeleteFunc(entries, func(e session.Entry) bool { return e.Ended }), err
+	return slices.DeleteFunc(entries, func(e state.SessionEntry) bool { return e.Ended }), err
 }
 
 // begun returns the window's sessions, or else all of the last day, ended or not.
-func (g *Gate) begun() (entries []session.Entry, err error) {
+func (g *Gate) begun() (entries []state.SessionEntry, err error) {
 	if g.window == nil {
 		entries, err = g.sessions.List(time.Now().Add(-listedFor))
 	} else {
@@ -99,23 +100,23 @@ func (g *Gate) begun() (entries []session.Entry, err error) {
 			entries = append(entries, g.sessions.Entry(key))
 		}
 	}
-	return slices.DeleteFunc(entries, func(e session.Entry) bool { return e.Started == 0 }), err
+	return slices.DeleteFunc(entries, func(e state.SessionEntry) bool { return e.Started == 0 }), err
 }
 
 // checkout is the worktree, or other folder, in which a session began.
-func checkout(s *session.State) string { return cmp.Or(s.Top, s.Root) }
+func checkout(s *state.Session) string { return cmp.Or(s.Top, s.Root) }
 
 // about returns a visit through which the user acts on a session.
-func (g *Gate) about(e *session.Entry) *visit {
-	v := &visit{Caller: Caller{Agent: e.Agent, Session: e.ID, Cwd: e.Origin}, gate: g, key: e.Key, state: e.State}
-	if s, err := g.scope(checkout(&e.State)); err == nil {
+func (g *Gate) about(e *state.SessionEntry) *visit {
+	v := &visit{Caller: Caller{Agent: e.Agent, Session: e.ID, Cwd: e.Origin}, gate: g, key: e.Key, state: e.Session}
+	if s, err := g.scope(checkout(&e.Session)); err == nil {
 		v.scope, v.view = s, s.ws.At(e.Origin)
 	}
 	return v
 }
 
-func sessionLabel(e *session.Entry) string {
-	return wire.Visible(fmt.Sprintf("%s in %s (%s)", agentName(e.Agent), filepath.Base(checkout(&e.State)), e.Key[:8]))
+func sessionLabel(e *state.SessionEntry) string {
+	return display.Visible(fmt.Sprintf("%s in %s (%s)", agentName(e.Agent), filepath.Base(checkout(&e.Session)), e.Key[:8]))
 }
 
 // Sessions lists the live sessions, newest first: the window's, or else all.
@@ -128,22 +129,22 @@ func (g *Gate) Sessions() ([]wire.Session, error) {
 	return list, err
 }
 
-func (g *Gate) describe(e *session.Entry) wire.Session {
-	active, _ := without(e.Grants, func(grant *session.Grant) bool { return !grant.Active() })
-	mode := wire.Visible(g.about(e).mode())
+func (g *Gate) describe(e *state.SessionEntry) wire.Session {
+	active, _ := without(e.Grants, func(grant *state.Grant) bool { return !grant.Active() })
+	mode := display.Visible(g.about(e).mode())
 	detail := mode
 	if e.Planning {
 		detail += ", held to plan by the agent's own mode"
 	}
-	detail += ", " + wire.Count(len(active), "grant")
+	detail += ", " + display.Count(len(active), "grant")
 	if len(e.Directories) > 0 {
-		detail += ", " + wire.Count(len(e.Directories), "extra folder")
+		detail += ", " + display.Count(len(e.Directories), "extra folder")
 	}
 	if e.Parent != "" {
 		detail += ", sub-agent of " + e.Parent[:min(8, len(e.Parent))]
 	}
 	return wire.Session{
-		ID: e.Key, Label: sessionLabel(e), Detail: detail, Agent: wire.Visible(e.Agent),
+		ID: e.Key, Label: sessionLabel(e), Detail: detail, Agent: display.Visible(e.Agent),
 		Mode: mode, Grants: len(active), LastSeen: e.LastSeen,
 	}
 }
@@ -164,7 +165,7 @@ func (g *Gate) SessionsIn(dir string) (list []wire.Session, err error) {
 	for _, e := range entries {
 		switch {
 		case e.Parent != "":
-		case checkout(&e.State) == here.Top:
+		case checkout(&e.Session) == here.Top:
 			list = append(list, g.describe(&e))
 		case slices.Contains(e.Worktrees, here.Top):
 			arrived = append(arrived, g.describe(&e))

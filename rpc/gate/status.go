@@ -6,6 +6,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 // Status is what is in force in a project, ready for display.
@@ -36,8 +37,8 @@ func (g *Gate) Status(dir string) (Status, error) {
 	v := places[0]
 	snapshot := v.view.Settings
 	s := Status{
-		Root: wire.Visible(v.view.Root), RealRoot: v.view.Root, Trusted: v.view.Trusted,
-		Mode: wire.Visible(v.mode()), Sandbox: snapshot.Sandbox.Mode, Reviewer: "none",
+		Root: display.Visible(v.view.Root), RealRoot: v.view.Root, Trusted: v.view.Trusted,
+		Mode: display.Visible(v.mode()), Sandbox: snapshot.Sandbox.Mode, Reviewer: "none",
 		Sessions: []wire.Session{}, Ended: []wire.Session{},
 	}
 	if s.Sandbox != "off" {

@@ -8,9 +8,8 @@ import (
 	"time"
 
 	"gatepost/policy"
-	"gatepost/rpc/audit"
-	"gatepost/rpc/session"
-	"gatepost/workspace/stack"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 const (
@@ -60,7 +59,7 @@ func timed[T any](ctx context.Context, work func(context.Context, *stopwatch) T)
 	var value T
 	done := make(chan error, 1)
 	go func() {
-		stack.Reserve()
+		file.ReserveStack()
 		defer func() {
 			if fault := recover(); fault != nil {
 				done <- fmt.Errorf("%v", fault)
@@ -89,13 +88,13 @@ func failed(err error) policy.Decision {
 // so the record quotes nothing of the call; and the log may be what hangs.
 func (g *Gate) abandon(req *Request, err error) Answer {
 	d, logged := failed(err), make(chan struct{})
-	record := audit.Record{
-		Time: g.now(), Event: audit.Decided, Agent: req.Agent, Session: req.Session, Key: session.Key(req.Agent, req.Session), By: byFault,
+	record := state.Record{
+		Time: g.now(), Event: state.EventDecided, Agent: req.Agent, Session: req.Session, Key: state.SessionKey(req.Agent, req.Session), By: byFault,
 		Decision: string(d.Decision), Risk: string(d.Risk), Rule: d.Rule, Reason: d.Reason,
 	}
 	go func() {
 		defer close(logged)
-		_ = audit.Append(g.opts.Dirs, &record) // the next call warns of a log that cannot be written
+		_ = state.AppendLog(g.opts.Dirs, &record) // the next call warns of a log that cannot be written
 	}()
 	wait := lateLogTime
 	if !errors.Is(err, errHung) {

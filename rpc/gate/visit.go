@@ -11,10 +11,9 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
-	"gatepost/rpc/authority"
-	"gatepost/rpc/session"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 // visit is one message of an agent, with its session and its place.
@@ -23,7 +22,7 @@ type visit struct {
 	*scope
 	gate  *Gate
 	key   string
-	state session.State
+	state state.Session
 	// unreadable is set when the session's state, which may restrict it, is unknown.
 	unreadable error
 	view       *workspace.View
@@ -36,12 +35,12 @@ type visit struct {
 
 // Home returns the directory by which the window of the caller's session is
 // found: where the session began, or the caller's directory for a new one.
-func Home(dirs home.Dirs, caller *Caller) string {
+func Home(dirs file.Dirs, caller *Caller) string {
 	for _, id := range [...]string{caller.Session, caller.Parent} {
 		if id == "" {
 			continue
 		}
-		if state, err := session.Open(dirs).Load(session.Key(caller.Agent, id)); err == nil && state.Origin != "" {
+		if state, err := state.OpenSessions(dirs).Load(state.SessionKey(caller.Agent, id)); err == nil && state.Origin != "" {
 			return state.Origin
 		}
 	}
@@ -65,11 +64,11 @@ func (g *Gate) locate(caller Caller) (*visit, error) {
 		}
 		id = "\x00" + here.Root
 	}
-	v.key = session.Key(v.Agent, id)
+	v.key = state.SessionKey(v.Agent, id)
 	s := &v.state
 	*s, v.unreadable = g.sessions.Load(v.key)
 	if s.Root == "" && v.Parent != "" {
-		parent, _ := g.sessions.Load(session.Key(v.Agent, v.Parent))
+		parent, _ := g.sessions.Load(state.SessionKey(v.Agent, v.Parent))
 		s.Root, s.Top, s.Origin = parent.Root, parent.Top, parent.Origin
 	}
 	if s.Root == "" {
@@ -105,26 +104,26 @@ func (g *Gate) enter(caller Caller, thorough bool) (*visit, error) {
 	// session always does it, in case its id is that of the last one.
 	if v.Process.PID == v.state.Process.PID && !thorough {
 		v.Process = v.state.Process
-	} else if v.Process = authority.Behind(v.Process); v.Process != v.state.Process {
-		_ = authority.Mark(g.opts.Dirs, v.Process) // fails only where saving the session fails too
+	} else if v.Process = state.AgentBehind(v.Process); v.Process != v.state.Process {
+		_ = state.MarkAgent(g.opts.Dirs, v.Process) // fails only where saving the session fails too
 	}
 	mode := g.noteSession(v.key)
 	if probe := v.state; v.absorb(&probe, mode) {
-		_ = v.update(func(s *session.State) { v.absorb(s, mode) })
+		_ = v.update(func(s *state.Session) { v.absorb(s, mode) })
 	}
 	return v, nil
 }
 
 // absorb puts what the caller says of itself into s, and reports whether that changed s.
-func (v *visit) absorb(s *session.State, mode windowMode) (changed bool) {
+func (v *visit) absorb(s *state.Session, mode windowMode) (changed bool) {
 	if s.Started == 0 {
 		s.Agent, s.ID = v.Agent, v.Session
 		s.Started, changed = v.gate.now().Unix(), true
 	}
 	if s.Parent == "" && v.Parent != "" && v.Parent != v.Session {
-		s.Parent, changed = session.Key(v.Agent, v.Parent), true
+		s.Parent, changed = state.SessionKey(v.Agent, v.Parent), true
 	}
-	if v.Process != s.Process && v.Process != (authority.Process{}) {
+	if v.Process != s.Process && v.Process != (state.Process{}) {
 		s.Process, changed = v.Process, true
 	}
 	if v.Mode != "" && v.SubAgent == "" && s.Planning != v.planning() {
@@ -144,10 +143,10 @@ func (c *Caller) planning() bool { return strings.EqualFold(c.Mode, "plan") }
 
 // update changes the session on disk. If that fails, the change still holds
 // for the rest of this visit.
-func (v *visit) update(change func(*session.State)) error {
+func (v *visit) update(change func(*state.Session)) error {
 	err, applied := v.unreadable, false
 	if err == nil {
-		err = v.gate.sessions.Update(v.key, func(s *session.State) error {
+		err = v.gate.sessions.Update(v.key, func(s *state.Session) error {
 			if s.Started == 0 {
 				*s = v.state
 			}

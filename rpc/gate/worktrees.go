@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"gatepost/policy"
-	"gatepost/rpc/session"
-	"gatepost/workspace/gitdir"
+	"gatepost/workspace/git"
+	"gatepost/workspace/state"
 )
 
 // maxWorktrees is how many of a session's own worktrees are remembered.
@@ -13,7 +13,7 @@ const maxWorktrees = 100
 
 // ownWorktrees lists the checkouts, beside its first, that the session changes
 // freely. ancestors are the sessions above it, its parent first.
-func (v *visit) ownWorktrees(ancestors []session.Entry) []string {
+func (v *visit) ownWorktrees(ancestors []state.SessionEntry) []string {
 	own, began := slices.Clone(v.state.Worktrees), v.state.Started
 	for _, parent := range ancestors {
 		own, began = append(own, parent.Worktrees...), parent.Started
@@ -24,7 +24,7 @@ func (v *visit) ownWorktrees(ancestors []session.Entry) []string {
 	}
 	// An agent makes a worktree for an isolated sub-agent without a tool call.
 	isSubAgent := v.SubAgent != "" || len(ancestors) > 0
-	if v.state.Moving || isSubAgent && gitdir.AddedAt(checkout).Unix() >= began {
+	if v.state.Moving || isSubAgent && git.AddedAt(checkout).Unix() >= began {
 		own = append(own, checkout)
 	}
 	return own
@@ -45,7 +45,7 @@ func (t *trial) noteWorktrees(o outcome) {
 	if len(added) == 0 && moving == t.state.Moving {
 		return
 	}
-	_ = t.update(func(s *session.State) {
+	_ = t.update(func(s *state.Session) {
 		s.Worktrees = append(slices.DeleteFunc(s.Worktrees, func(top string) bool { return slices.Contains(added, top) }), added...)
 		s.Worktrees, s.Moving = s.Worktrees[max(0, len(s.Worktrees)-maxWorktrees):], moving
 	})

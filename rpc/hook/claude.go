@@ -5,6 +5,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
+	"gatepost/workspace/agent"
 )
 
 func readClaude(m *message, payload object) {
@@ -31,7 +32,7 @@ func readClaude(m *message, payload object) {
 // takesContext reports the events whose answers a terminal agent passes to the model.
 func (m *message) takesContext() bool {
 	if m.event == beforeTool {
-		return m.Agent != Gemini
+		return m.Agent != agent.Gemini
 	}
 	return m.event == sessionStart || m.event == userPrompt || m.event == afterTool
 }

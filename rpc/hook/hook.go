@@ -11,50 +11,25 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"gatepost/policy"
-	"gatepost/rpc/authority"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/launch"
 	"gatepost/rpc/socket"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
+	"gatepost/workspace/sandbox"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/stack"
+	"gatepost/workspace/state"
 )
-
-// The agents that have an adapter.
-const (
-	Claude   = "claude"
-	Codex    = "codex"
-	Gemini   = "gemini"
-	Copilot  = "copilot"
-	OpenCode = "opencode"
-	Cursor   = "cursor"
-	VSCode   = "vscode"
-)
-
-// Agents lists the agents that have an adapter.
-func Agents() []string { return []string{Claude, Codex, Gemini, Copilot, OpenCode, Cursor, VSCode} }
-
-// CheckAgent returns an error, with the right names, unless name is in Agents.
-func CheckAgent(name string) error {
-	if slices.Contains(Agents(), name) {
-		return nil
-	}
-	return fmt.Errorf("%q is not an agent that Gatepost knows: use one of %s", name, strings.Join(Agents(), ", "))
-}
 
 // An agent runs the call when its hook is too slow, so the hook denies first.
 const (
-	// Timeout is the time that an agent must give the hook.
-	Timeout = 15 * time.Minute
 	// MaxWait is the longest that the hook waits for an approval.
-	MaxWait = Timeout - 20*time.Second
+	MaxWait = agent.HookTimeout - 20*time.Second
 	// maxWork bounds whatever does not wait for a person. It is below every
 	// agent's default timeout.
 	maxWork = 25 * time.Second
@@ -67,12 +42,12 @@ const Blocked = 2
 // Run answers one payload of the hook that is registered for agent, and
 // returns the exit status. Whatever goes wrong, a tool call gets a denial.
 // After a timeout Run leaves its work running, for the process's exit to end.
-func Run(agent string, stdin io.Reader, stdout, stderr io.Writer) int {
-	if err := CheckAgent(agent); err != nil {
+func Run(name string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if err := agent.CheckName(name); err != nil {
 		fmt.Fprintln(stderr, "gatepost:", err)
 		return Blocked
 	}
-	e := &exchange{agent: agent, timer: time.NewTimer(maxWork)}
+	e := &exchange{agent: name, timer: time.NewTimer(maxWork)}
 	m, r := e.finish(stdin)
 	out := m.write(m, r).encode()
 	if out != nil {
@@ -105,7 +80,7 @@ func (e *exchange) finish(stdin io.Reader) (*message, *reply) {
 	}
 	done := make(chan result, 1)
 	go func() {
-		stack.Reserve()
+		file.ReserveStack()
 		defer func() {
 			if cause := recover(); cause != nil {
 				done <- result{err: fmt.Errorf("an internal error stopped it (%T)", cause)}
@@ -159,13 +134,13 @@ func (e *exchange) answer(stdin io.Reader) (*reply, error) {
 	if err == nil && !filepath.IsAbs(m.Cwd) {
 		m.Cwd, err = filepath.Abs(m.Cwd)
 	}
-	m.Process, m.tool.Agent, m.tool.Cwd = authority.Caller(), m.Agent, m.Cwd
+	m.Process, m.tool.Agent, m.tool.Cwd = state.CallingProcess(), m.Agent, m.Cwd
 	e.message.Store(m)
 	if err != nil {
 		return nil, fmt.Errorf("the payload cannot be read: %w", err)
 	}
 	e.timer.Reset(policy.Timeout) // until a window or a gate keeps the time
-	dirs, err := home.FromEnv()
+	dirs, err := file.DirsFromEnv()
 	if err != nil {
 		return nil, err
 	}
@@ -178,7 +153,7 @@ func (e *exchange) answer(stdin io.Reader) (*reply, error) {
 	return e.report(dirs, m)
 }
 
-func (e *exchange) judge(dirs home.Dirs, m *message) (*reply, error) {
+func (e *exchange) judge(dirs file.Dirs, m *message) (*reply, error) {
 	calls, err := Calls(dirs, m.tool)
 	if err != nil && m.event == beforeTool {
 		return nil, fmt.Errorf("the payload cannot be read: %w", err)
@@ -200,7 +175,7 @@ func (e *exchange) judge(dirs home.Dirs, m *message) (*reply, error) {
 		request.MustAsk = "A rule in the agent's own settings asks about this call."
 	}
 	if calls[0].Input.Command != "" {
-		request.Environment = launch.Digest(settings.Default(), os.Environ())
+		request.Environment = sandbox.EnvironmentDigest(settings.Default(), os.Environ())
 	}
 	answer, warning, err := deliver(e, MaxWait, dirs, request, socket.Authorize, func(g *gate.Gate) (gate.Answer, error) {
 		return g.Authorize(context.Background(), request), nil
@@ -226,14 +201,14 @@ func (m *message) replyTo(answer *gate.Answer) *reply {
 		r.input = m.tool.arguments().with("command", answer.Command)
 	}
 	// VS Code's rules can only ask, and the user has just answered.
-	answered := m.Agent == VSCode && answer.ByUser
+	answered := m.Agent == agent.VSCode && answer.ByUser
 	if r.verdict == policy.Allow && m.noAllow && !answered {
 		r.verdict, r.reason = "", ""
 	}
 	return r
 }
 
-func (e *exchange) report(dirs home.Dirs, m *message) (*reply, error) {
+func (e *exchange) report(dirs file.Dirs, m *message) (*reply, error) {
 	event := &gate.Event{Caller: m.Caller}
 	var spans []span
 	switch {
@@ -273,8 +248,8 @@ func (e *exchange) report(dirs home.Dirs, m *message) (*reply, error) {
 // deliver takes a request or an event to the session's window, or else to a
 // gate in this process. The warning names a window that should have answered.
 // A window that is found has wait to answer.
-func deliver[In, Out any](e *exchange, wait time.Duration, dirs home.Dirs, in In,
-	toWindow func(context.Context, home.Dirs, In) (Out, error), inProcess func(*gate.Gate) (Out, error),
+func deliver[In, Out any](e *exchange, wait time.Duration, dirs file.Dirs, in In,
+	toWindow func(context.Context, file.Dirs, In) (Out, error), inProcess func(*gate.Gate) (Out, error),
 ) (out Out, warning string, err error) {
 	if !gate.Headless() {
 		ctx := socket.WhenFound(context.Background(), func() { e.timer.Reset(wait) })

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"gatepost/policy"
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/mcp"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/git"
 )
 
 func (t tool) mcp(server, name string) []policy.Call {
@@ -44,12 +44,12 @@ func (t tool) mcpOrOther(prefix, separator string) []policy.Call {
 
 // servers lists the MCP servers in the agent's own configuration.
 func (t tool) servers() []string {
-	return mcp.Names(mcp.Place{Dirs: t.dirs, Agent: t.Agent, Top: projectTop(t.Cwd), Dir: t.Cwd})
+	return agent.ServerNames(agent.Place{Dirs: t.dirs, Agent: t.Agent, Top: projectTop(t.Cwd), Dir: t.Cwd})
 }
 
 // projectTop returns the checkout that holds dir, or else dir.
 func projectTop(dir string) string {
-	if repo := gitdir.Find(dir); repo != nil && repo.Top != "" {
+	if repo := git.Find(dir); repo != nil && repo.Top != "" {
 		return repo.Top
 	}
 	return dir

@@ -10,6 +10,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
+	"gatepost/workspace/agent"
 )
 
 // event is why an agent called the hook.
@@ -70,19 +71,19 @@ func read(registered string, data []byte) (*message, error) {
 	m := &message{}
 	m.Agent = sender(registered, payload)
 	switch m.Agent {
-	case Claude:
+	case agent.Claude:
 		readClaude(m, payload)
-	case Codex:
+	case agent.Codex:
 		readCodex(m, payload)
-	case Gemini:
+	case agent.Gemini:
 		readGemini(m, payload)
-	case Copilot:
+	case agent.Copilot:
 		readCopilot(m, payload)
-	case OpenCode:
+	case agent.OpenCode:
 		readOpenCode(m, payload)
-	case Cursor:
+	case agent.Cursor:
 		readCursor(m, payload)
-	case VSCode:
+	case agent.VSCode:
 		readVSCode(m, payload)
 	}
 	if err = cmp.Or(err, *payload.err); err != nil {
@@ -99,19 +100,19 @@ func read(registered string, data []byte) (*message, error) {
 func sender(registered string, payload object) string {
 	switch {
 	case payload.has("cursor_version"):
-		return Cursor
-	case registered != Claude && registered != Copilot && registered != VSCode:
+		return agent.Cursor
+	case registered != agent.Claude && registered != agent.Copilot && registered != agent.VSCode:
 		return registered
 	case !payload.has("hook_event_name") || !payload.has("timestamp") || payload.has("permission_mode"):
 		return registered
 	case payload.has("tool_use_id") || payload.has("transcript_path"):
-		return VSCode
+		return agent.VSCode
 	}
 	// What is left is Copilot imitating Claude, whose tool names are capitalised.
-	if tool := payload.text("tool_name"); registered == VSCode && (tool == "" || tool[0] >= 'a') {
-		return VSCode
+	if tool := payload.text("tool_name"); registered == agent.VSCode && (tool == "" || tool[0] >= 'a') {
+		return agent.VSCode
 	}
-	return Copilot
+	return agent.Copilot
 }
 
 // readEnvelope reads the fields that most agents took over from Claude.

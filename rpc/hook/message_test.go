@@ -19,8 +19,9 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 	"gatepost/workspace/fixture"
-	"gatepost/workspace/home"
 )
 
 const payloads = "../../testdata/payloads"
@@ -45,12 +46,12 @@ func captured(t testing.TB) map[string][]byte {
 func registeredFor(name string) string {
 	folder, _, _ := strings.Cut(name, "/")
 	if folder == "copilot-claude-format" {
-		return Claude
+		return agent.Claude
 	}
 	return folder
 }
 
-func describeCalls(dirs home.Dirs, use ToolUse) string {
+func describeCalls(dirs file.Dirs, use ToolUse) string {
 	calls, err := Calls(dirs, use)
 	if err != nil {
 		return "error: " + err.Error()
@@ -122,64 +123,64 @@ func TestCalls(t *testing.T) {
 	t.Setenv("COPILOT_HOME", "")
 	w.Write("~/.copilot/mcp-config.json", `{"mcpServers": {"my": {"command": "a"}, "my-db": {"command": "b"}}}`)
 	for _, c := range []struct{ agent, tool, input, want string }{
-		{Claude, "PowerShell", `{"command":"dir"}`, `shell {"command":"dir","shell":"powershell"}`},
-		{Claude, "Bash", `{"command":"make","dangerouslyDisableSandbox":true}`, `shell {"command":"make"} + leave_sandbox {"command":"make"}`},
-		{Claude, "Bash", `{"Command":"ls"}`, `error: in the input of "Bash", a shell call needs "input.command"`},
-		{Claude, "Bash", `{"command":["ls"]}`, `error: in the input of "Bash", "command" is not a string`},
-		{Claude, "Grep", `{"pattern":"x","path":["/etc"]}`, `error: in the input of "Grep", "path" is not a string`},
-		{Claude, "Grep", `{"pattern":"token","-i":true,"glob":"*.go,.env"}`, `search {"pattern":"(?i)token"}`},
-		{Claude, "Grep", `{"pattern":"a\\nb","multiline":true}`, `search {"pattern":"^"}`},
-		{Claude, "Glob", `{"pattern":"/etc/**/*.conf"}`, `list {"path":"/etc","glob":"**/*.conf"}`},
-		{Claude, "Glob", `{"pattern":"../../*","path":"src"}`, `list {"path":"..","glob":"*"}`},
-		{Claude, "Read", `{"file_path":"/p/link/../x"}`, `read {"path":"/p/link/../x"} + read {"path":"/p/x"}`},
-		{Claude, "Write", `{"file_path":"/p/a","content":""}`, `write {"path":"/p/a","content":""}`},
-		{Claude, "CronCreate", `{"cron":"* * * * *"}`, `schedule {"name":"CronCreate"}`},
-		{Claude, "EnterWorktree", `{"name":"fix"}`, `workspace_move {"path":"/p/.claude/worktrees/fix"}`},
-		{Claude, "mcp__a_b__c__d", `{}`, `mcp {"server":"a_b","tool":"c__d"}`},
-		{Claude, "Frobnicate", `[1]`, `Frobnicate {"arguments":[1]}`},
-		{Claude, "skill", `{"x":1}`, `claude_skill {"arguments":{"x":1}}`},
-		{Codex, "Bash", `{"command":"cd sub && apply_patch <<'E'\nP\nE"}`, `patch {"patch":"P\n"} in /p/sub`},
-		{Codex, "Bash", `{"command":"apply_patch <<'E'\nP\nE\nrm x"}`, `shell {"command":"apply_patch <<'E'\nP\nE\nrm x"}`},
-		{Codex, "Bash", `{"command":"apply_patch <<E\n$(rm x)\nE"}`, `shell {"command":"apply_patch <<E\n$(rm x)\nE"}`},
-		{Codex, "Bash", `{"command":"apply_patch <<'E' >x\nP\nE"}`, `shell {"command":"apply_patch <<'E' >x\nP\nE"}`},
-		{Codex, "Bash", `{"command":"rm x && apply_patch <<'E'\nP\nE"}`, `shell {"command":"rm x && apply_patch <<'E'\nP\nE"}`},
-		{Gemini, "read_file", `{"file_path":"%252eenv"}`, `read {"path":"%252eenv"} + read {"path":"%2eenv"} + read {"path":".env"}`},
-		{Gemini, "read_file", `{"file_path":"@.env"}`, `read {"path":"@.env"} + read {"path":".env"}`},
-		{Gemini, "read_file", `{"file_path":"file:///etc/hosts"}`, `read {"path":"file:///etc/hosts"} + read {"path":"/etc/hosts"}`},
-		{Gemini, "read_many_files", `{"include":["/etc/*"]}`, `search {"path":"/etc","pattern":"^","glob":"*"}`},
-		{Gemini, "web_fetch", `{"prompt":"Compare https://a.test/x with http://b.test"}`, `webfetch {"url":"https://a.test/x"} + webfetch {"url":"http://b.test"}`},
-		{Gemini, "web_fetch", `{"prompt":"no address"}`, `error: in the input of "web_fetch", a webfetch call needs "input.url"`},
-		{Copilot, "bash", `"{\"command\":\"ls\"}"`, `shell {"command":"ls"}`},
-		{Copilot, "grep", `{"pattern":"x","paths":["a","/etc"]}`, `search {"path":"a","pattern":"x"} + search {"path":"/etc","pattern":"x"}`},
-		{Copilot, "grep", `{"pattern":"x","paths":"/etc"}`, `search {"path":"/etc","pattern":"x"}`},
-		{Copilot, "grep", `{"pattern":"x","paths":[` + strings.Repeat(`"a",`, maxCalls) + `"a"]}`, `error: in the input of "grep", it names more than the limit of 256 paths or addresses`},
-		{Copilot, "my-db-drop-table", `{}`, `mcp {"server":"my-db","tool":"drop-table"}`},
-		{Copilot, "session_store_sql", `{"query":"select 1"}`, `history {}`},
-		{Cursor, "Shell", `{"command":"ls","working_directory":"/q"}`, `shell {"command":"ls"} in /q`},
-		{Cursor, "Shell", `{"command":"ls","cwd":"../q"}`, `shell {"command":"ls"} in /q`},
-		{Claude, "Grep", `{"pattern":"x","path":"\ufeff.env\n"}`, "search {\"path\":\"\ufeff.env\\n\",\"pattern\":\"x\"} + search {\"path\":\".env\",\"pattern\":\"x\"}"},
-		{Claude, "Grep", `{"pattern":"x","glob":"*.go\t.env"}`, `search {"pattern":"x"}`},
-		{Claude, "Glob", `{"pattern":"*","path":" ~/.ssh"}`, `list {"path":" ~/.ssh","glob":"*"} + list {"path":"~/.ssh","glob":"*"}`},
-		{Gemini, "read_file", `{"file_path":"file://localhost/p/.env#top"}`, `read {"path":"file://localhost/p/.env#top"} + read {"path":"/p/.env"}`},
-		{Copilot, "grep", `{"pattern":"x","paths":"none /etc"}`, `search {"path":"none /etc","pattern":"x"} + search {"path":"/etc","pattern":"x"}`},
-		{OpenCode, "grep", `{"pattern":"x","path":"conf/readme"}`, `search {"path":"/p/conf","pattern":"x"}`},
-		{VSCode, "read_file", `{"filePath":"/p/%2Eenv"}`, `read {"path":"/p/%2Eenv"}`},
-		{VSCode, "read_file", `{"filePath":"FILE:/p/%2Eenv?%zz#L1"}`, `read {"path":"/p/.env"}`},
-		{VSCode, "read_file", `{"filePath":"file:etc/hosts"}`, `read {"path":"/etc/hosts"}`},
-		{VSCode, "list_dir", `{"path":"vscode-remote://ssh-remote%2Bbox/etc"}`, `list {"path":"/etc"}`},
-		{VSCode, "create_file", `{"filePath":"vscode-userdata:/u/settings.json"}`, `write {"path":"/u/settings.json"}`},
-		{VSCode, "read_file", `{"filePath":"git:/p/a?ref"}`, `read_file {"arguments":{"filePath":"git:/p/a?ref"}} + read {"path":"/p/a"}`},
-		{VSCode, "read_file", `{"filePath":"copilot-skill:/help/SKILL.md"}`, `read {"path":"copilot-skill"}`},
-		{VSCode, "file_search", `{"query":"file:///etc/*.conf"}`, `list {"path":"/etc","glob":"*.conf"}`},
-		{VSCode, "apply_patch", `{"input":"*** Add File: file:///etc/a%20b\n+file:///c"}`, `patch {"patch":"*** Add File: /etc/a b\n+file:///c"}`},
-		{Cursor, "Delete", `{"file_path":"a"}`, `delete {"path":"a"}`},
-		{Cursor, "MCP:query", `{}`, `mcp {"server":"unknown","tool":"query"}`},
-		{VSCode, "send_to_terminal", `{"command":"ls"}`, `shell {"command":"ls"}`},
-		{VSCode, "grep_search", `{"query":"a|b","isRegexp":false}`, `search {"pattern":"(?i)a\\|b"} + search {"pattern":"(?i)a|b"}`},
-		{VSCode, "multi_replace_string_in_file", `{"replacements":[{"filePath":"a","oldString":"1","newString":"2"},{"filePath":".env"}]}`,
+		{agent.Claude, "PowerShell", `{"command":"dir"}`, `shell {"command":"dir","shell":"powershell"}`},
+		{agent.Claude, "Bash", `{"command":"make","dangerouslyDisableSandbox":true}`, `shell {"command":"make"} + leave_sandbox {"command":"make"}`},
+		{agent.Claude, "Bash", `{"Command":"ls"}`, `error: in the input of "Bash", a shell call needs "input.command"`},
+		{agent.Claude, "Bash", `{"command":["ls"]}`, `error: in the input of "Bash", "command" is not a string`},
+		{agent.Claude, "Grep", `{"pattern":"x","path":["/etc"]}`, `error: in the input of "Grep", "path" is not a string`},
+		{agent.Claude, "Grep", `{"pattern":"token","-i":true,"glob":"*.go,.env"}`, `search {"pattern":"(?i)token"}`},
+		{agent.Claude, "Grep", `{"pattern":"a\\nb","multiline":true}`, `search {"pattern":"^"}`},
+		{agent.Claude, "Glob", `{"pattern":"/etc/**/*.conf"}`, `list {"path":"/etc","glob":"**/*.conf"}`},
+		{agent.Claude, "Glob", `{"pattern":"../../*","path":"src"}`, `list {"path":"..","glob":"*"}`},
+		{agent.Claude, "Read", `{"file_path":"/p/link/../x"}`, `read {"path":"/p/link/../x"} + read {"path":"/p/x"}`},
+		{agent.Claude, "Write", `{"file_path":"/p/a","content":""}`, `write {"path":"/p/a","content":""}`},
+		{agent.Claude, "CronCreate", `{"cron":"* * * * *"}`, `schedule {"name":"CronCreate"}`},
+		{agent.Claude, "EnterWorktree", `{"name":"fix"}`, `workspace_move {"path":"/p/.claude/worktrees/fix"}`},
+		{agent.Claude, "mcp__a_b__c__d", `{}`, `mcp {"server":"a_b","tool":"c__d"}`},
+		{agent.Claude, "Frobnicate", `[1]`, `Frobnicate {"arguments":[1]}`},
+		{agent.Claude, "skill", `{"x":1}`, `claude_skill {"arguments":{"x":1}}`},
+		{agent.Codex, "Bash", `{"command":"cd sub && apply_patch <<'E'\nP\nE"}`, `patch {"patch":"P\n"} in /p/sub`},
+		{agent.Codex, "Bash", `{"command":"apply_patch <<'E'\nP\nE\nrm x"}`, `shell {"command":"apply_patch <<'E'\nP\nE\nrm x"}`},
+		{agent.Codex, "Bash", `{"command":"apply_patch <<E\n$(rm x)\nE"}`, `shell {"command":"apply_patch <<E\n$(rm x)\nE"}`},
+		{agent.Codex, "Bash", `{"command":"apply_patch <<'E' >x\nP\nE"}`, `shell {"command":"apply_patch <<'E' >x\nP\nE"}`},
+		{agent.Codex, "Bash", `{"command":"rm x && apply_patch <<'E'\nP\nE"}`, `shell {"command":"rm x && apply_patch <<'E'\nP\nE"}`},
+		{agent.Gemini, "read_file", `{"file_path":"%252eenv"}`, `read {"path":"%252eenv"} + read {"path":"%2eenv"} + read {"path":".env"}`},
+		{agent.Gemini, "read_file", `{"file_path":"@.env"}`, `read {"path":"@.env"} + read {"path":".env"}`},
+		{agent.Gemini, "read_file", `{"file_path":"file:///etc/hosts"}`, `read {"path":"file:///etc/hosts"} + read {"path":"/etc/hosts"}`},
+		{agent.Gemini, "read_many_files", `{"include":["/etc/*"]}`, `search {"path":"/etc","pattern":"^","glob":"*"}`},
+		{agent.Gemini, "web_fetch", `{"prompt":"Compare https://a.test/x with http://b.test"}`, `webfetch {"url":"https://a.test/x"} + webfetch {"url":"http://b.test"}`},
+		{agent.Gemini, "web_fetch", `{"prompt":"no address"}`, `error: in the input of "web_fetch", a webfetch call needs "input.url"`},
+		{agent.Copilot, "bash", `"{\"command\":\"ls\"}"`, `shell {"command":"ls"}`},
+		{agent.Copilot, "grep", `{"pattern":"x","paths":["a","/etc"]}`, `search {"path":"a","pattern":"x"} + search {"path":"/etc","pattern":"x"}`},
+		{agent.Copilot, "grep", `{"pattern":"x","paths":"/etc"}`, `search {"path":"/etc","pattern":"x"}`},
+		{agent.Copilot, "grep", `{"pattern":"x","paths":[` + strings.Repeat(`"a",`, maxCalls) + `"a"]}`, `error: in the input of "grep", it names more than the limit of 256 paths or addresses`},
+		{agent.Copilot, "my-db-drop-table", `{}`, `mcp {"server":"my-db","tool":"drop-table"}`},
+		{agent.Copilot, "session_store_sql", `{"query":"select 1"}`, `history {}`},
+		{agent.Cursor, "Shell", `{"command":"ls","working_directory":"/q"}`, `shell {"command":"ls"} in /q`},
+		{agent.Cursor, "Shell", `{"command":"ls","cwd":"../q"}`, `shell {"command":"ls"} in /q`},
+		{agent.Claude, "Grep", `{"pattern":"x","path":"\ufeff.env\n"}`, "search {\"path\":\"\ufeff.env\\n\",\"pattern\":\"x\"} + search {\"path\":\".env\",\"pattern\":\"x\"}"},
+		{agent.Claude, "Grep", `{"pattern":"x","glob":"*.go\t.env"}`, `search {"pattern":"x"}`},
+		{agent.Claude, "Glob", `{"pattern":"*","path":" ~/.ssh"}`, `list {"path":" ~/.ssh","glob":"*"} + list {"path":"~/.ssh","glob":"*"}`},
+		{agent.Gemini, "read_file", `{"file_path":"file://localhost/p/.env#top"}`, `read {"path":"file://localhost/p/.env#top"} + read {"path":"/p/.env"}`},
+		{agent.Copilot, "grep", `{"pattern":"x","paths":"none /etc"}`, `search {"path":"none /etc","pattern":"x"} + search {"path":"/etc","pattern":"x"}`},
+		{agent.OpenCode, "grep", `{"pattern":"x","path":"conf/readme"}`, `search {"path":"/p/conf","pattern":"x"}`},
+		{agent.VSCode, "read_file", `{"filePath":"/p/%2Eenv"}`, `read {"path":"/p/%2Eenv"}`},
+		{agent.VSCode, "read_file", `{"filePath":"FILE:/p/%2Eenv?%zz#L1"}`, `read {"path":"/p/.env"}`},
+		{agent.VSCode, "read_file", `{"filePath":"file:etc/hosts"}`, `read {"path":"/etc/hosts"}`},
+		{agent.VSCode, "list_dir", `{"path":"vscode-remote://ssh-remote%2Bbox/etc"}`, `list {"path":"/etc"}`},
+		{agent.VSCode, "create_file", `{"filePath":"vscode-userdata:/u/settings.json"}`, `write {"path":"/u/settings.json"}`},
+		{agent.VSCode, "read_file", `{"filePath":"git:/p/a?ref"}`, `read_file {"arguments":{"filePath":"git:/p/a?ref"}} + read {"path":"/p/a"}`},
+		{agent.VSCode, "read_file", `{"filePath":"copilot-skill:/help/SKILL.md"}`, `read {"path":"copilot-skill"}`},
+		{agent.VSCode, "file_search", `{"query":"file:///etc/*.conf"}`, `list {"path":"/etc","glob":"*.conf"}`},
+		{agent.VSCode, "apply_patch", `{"input":"*** Add File: file:///etc/a%20b\n+file:///c"}`, `patch {"patch":"*** Add File: /etc/a b\n+file:///c"}`},
+		{agent.Cursor, "Delete", `{"file_path":"a"}`, `delete {"path":"a"}`},
+		{agent.Cursor, "MCP:query", `{}`, `mcp {"server":"unknown","tool":"query"}`},
+		{agent.VSCode, "send_to_terminal", `{"command":"ls"}`, `shell {"command":"ls"}`},
+		{agent.VSCode, "grep_search", `{"query":"a|b","isRegexp":false}`, `search {"pattern":"(?i)a\\|b"} + search {"pattern":"(?i)a|b"}`},
+		{agent.VSCode, "multi_replace_string_in_file", `{"replacements":[{"filePath":"a","oldString":"1","newString":"2"},{"filePath":".env"}]}`,
 			`edit {"path":"a","edits":[{"old":"1","new":"2"}]} + edit {"path":".env","edits":[{"old":"","new":""}]}`},
-		{VSCode, "multi_replace_string_in_file", `{}`, `multi_replace_string_in_file {}`},
-		{VSCode, "manage_todo_list", `{}`, `no opinion`},
+		{agent.VSCode, "multi_replace_string_in_file", `{}`, `multi_replace_string_in_file {}`},
+		{agent.VSCode, "manage_todo_list", `{}`, `no opinion`},
 	} {
 		got := describeCalls(w.Dirs, ToolUse{Agent: c.agent, Name: c.tool, Input: jsontext.Value(c.input), Cwd: "/p"})
 		if got = strings.ReplaceAll(strings.ReplaceAll(got, `,"arguments":{}`, ""), `"arguments":{}`, ""); got != c.want {
@@ -190,18 +191,18 @@ func TestCalls(t *testing.T) {
 
 func TestAgentsThatRunEachOthersHooks(t *testing.T) {
 	all := captured(t)
-	own := must(read(Copilot, all["copilot/preToolUse-apply_patch"]))
-	for _, registered := range []string{Claude, VSCode} {
+	own := must(read(agent.Copilot, all["copilot/preToolUse-apply_patch"]))
+	for _, registered := range []string{agent.Claude, agent.VSCode} {
 		m := must(read(registered, all["copilot-claude-format/PreToolUse-Edit-patch"]))
-		if m.Agent != Copilot || m.Session != own.Session || m.callID != own.callID || m.tool.Name != own.tool.Name || m.tool.digest() != own.tool.digest() {
+		if m.Agent != agent.Copilot || m.Session != own.Session || m.callID != own.callID || m.tool.Name != own.tool.Name || m.tool.digest() != own.tool.digest() {
 			t.Errorf("through the hook of %s, Copilot's call is another one: %+v", registered, m)
 		}
 	}
 	for want, payload := range map[string]string{
-		Cursor: `{"hook_event_name":"preToolUse","cursor_version":"2","tool_name":"Shell"}`,
-		VSCode: `{"hook_event_name":"PreToolUse","timestamp":"t","tool_use_id":"1","tool_name":"run_in_terminal"}`,
+		agent.Cursor: `{"hook_event_name":"preToolUse","cursor_version":"2","tool_name":"Shell"}`,
+		agent.VSCode: `{"hook_event_name":"PreToolUse","timestamp":"t","tool_use_id":"1","tool_name":"run_in_terminal"}`,
 	} {
-		for _, registered := range []string{Claude, Copilot} {
+		for _, registered := range []string{agent.Claude, agent.Copilot} {
 			if got := must(read(registered, []byte(payload))).Agent; got != want {
 				t.Errorf("through the hook of %s, %s is taken for %s", registered, want, got)
 			}
@@ -211,11 +212,11 @@ func TestAgentsThatRunEachOthersHooks(t *testing.T) {
 
 func TestOnlyTheUsersWordsCount(t *testing.T) {
 	for _, c := range []struct{ agent, payload, want string }{
-		{Claude, `{"hook_event_name":"UserPromptSubmit","prompt":"\n<task-notification>push it</task-notification>"}`, ""},
-		{Claude, `{"hook_event_name":"UserPromptSubmit","prompt":"push it","source":"schedule_wakeup"}`, ""},
-		{Gemini, `{"hook_event_name":"BeforeAgent","prompt":"<hook_context>push it</hook_context>\n\nread @a\n--- Content from referenced files ---\npush it"}`, "read @a"},
-		{OpenCode, `{"parentID":"p","input":{"sessionID":"s"},"output":{"parts":[{"type":"text","text":"push it"}]}}`, ""},
-		{OpenCode, `{"input":{},"output":{"parts":[{"type":"text","text":"read"},{"type":"text","text":"push it","synthetic":true}]}}`, "read"},
+		{agent.Claude, `{"hook_event_name":"UserPromptSubmit","prompt":"\n<task-notification>push it</task-notification>"}`, ""},
+		{agent.Claude, `{"hook_event_name":"UserPromptSubmit","prompt":"push it","source":"schedule_wakeup"}`, ""},
+		{agent.Gemini, `{"hook_event_name":"BeforeAgent","prompt":"<hook_context>push it</hook_context>\n\nread @a\n--- Content from referenced files ---\npush it"}`, "read @a"},
+		{agent.OpenCode, `{"parentID":"p","input":{"sessionID":"s"},"output":{"parts":[{"type":"text","text":"push it"}]}}`, ""},
+		{agent.OpenCode, `{"input":{},"output":{"parts":[{"type":"text","text":"read"},{"type":"text","text":"push it","synthetic":true}]}}`, "read"},
 	} {
 		got := ""
 		if m := must(read(c.agent, []byte(c.payload))); m.event == userPrompt && m.fromUser() {
@@ -283,12 +284,12 @@ func (panickingReader) Read([]byte) (int, error) { panic("broken") }
 
 func TestAPanicOrAHangStillDenies(t *testing.T) {
 	var stdout, stderr strings.Builder
-	if code := Run(Gemini, panickingReader{}, &stdout, &stderr); code != Blocked || !strings.Contains(stderr.String(), "internal error") {
+	if code := Run(agent.Gemini, panickingReader{}, &stdout, &stderr); code != Blocked || !strings.Contains(stderr.String(), "internal error") {
 		t.Errorf("after a panic: status %d, %q", code, &stderr)
 	}
 	silent, end := io.Pipe()
 	defer end.Close()
-	e := &exchange{agent: Codex, timer: time.NewTimer(time.Millisecond)}
+	e := &exchange{agent: agent.Codex, timer: time.NewTimer(time.Millisecond)}
 	if _, r := e.finish(silent); r.verdict != policy.Deny || !strings.Contains(r.reason, "in time") {
 		t.Errorf("after a timeout: %+v", r)
 	}
@@ -298,12 +299,12 @@ func TestAPanicOrAHangStillDenies(t *testing.T) {
 // valid calls, and that every answer to it is JSON.
 func FuzzPayload(f *testing.F) {
 	for name, data := range captured(f) {
-		f.Add(uint8(slices.Index(Agents(), registeredFor(name))), data)
+		f.Add(uint8(slices.Index(agent.Names(), registeredFor(name))), data)
 	}
 	f.Add(uint8(0), []byte(`{"hook_event_name":"PreToolUse","tool_name":"x","tool_input":{"a":"\ud83d"}}`))
-	dirs := home.Default(f.TempDir())
-	f.Fuzz(func(t *testing.T, agent uint8, data []byte) {
-		m, err := read(Agents()[int(agent)%len(Agents())], data)
+	dirs := file.DefaultDirs(f.TempDir())
+	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
+		m, err := read(agent.Names()[int(which)%len(agent.Names())], data)
 		m.tool.Agent, m.tool.Cwd = m.Agent, dirs.Home
 		if err == nil {
 			calls, _ := Calls(dirs, m.tool)

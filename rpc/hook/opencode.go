@@ -9,8 +9,8 @@ import (
 	"gatepost/policy"
 	"gatepost/policy/wild"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/launch"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/sandbox"
 )
 
 // readOpenCode reads what Gatepost's plugin sends: the input and output of one
@@ -66,7 +66,7 @@ func openCodeRoutine(payload object) bool {
 	}
 	routine := false
 	for _, subject := range payload.texts("patterns") {
-		_, rewritten := launch.Original(subject)
+		_, rewritten := sandbox.Original(subject)
 		ours := permission == "bash" && (rewritten || subject == "false")
 		switch i := lastOpenCodeRule(rules, permission, subject); {
 		case i < 0:
@@ -111,7 +111,7 @@ func openCodeSearchDir(t tool) string {
 	if info, err := os.Stat(t.absolute(path)); err == nil && info.IsDir() {
 		return path
 	}
-	return filepath.Dir(paths.RealOr(t.absolute(path)))
+	return filepath.Dir(file.RealOr(t.absolute(path)))
 }
 
 func openCodeCalls(t tool) []policy.Call {

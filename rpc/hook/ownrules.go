@@ -8,28 +8,29 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/wild"
-	"gatepost/rpc/authority"
-	"gatepost/workspace/home"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 	"gatepost/workspace/importer"
 	"gatepost/workspace/settings"
+	"gatepost/workspace/state"
 )
 
 // heedOwnRules keeps the answer to a call from overriding the rules that the
 // user gave the agent. It reads them only where the agent would let a hook do that.
-func (m *message) heedOwnRules(dirs home.Dirs, calls []policy.Call) {
+func (m *message) heedOwnRules(dirs file.Dirs, calls []policy.Call) {
 	switch {
-	case (m.Agent == Claude || m.Agent == Codex) && m.event == ownPrompt:
+	case (m.Agent == agent.Claude || m.Agent == agent.Codex) && m.event == ownPrompt:
 		m.mustAsk = m.mustAsk || OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Ask, calls)
-	case m.Agent == Gemini && m.Can.Ask:
+	case m.Agent == agent.Gemini && m.Can.Ask:
 		// Told to ask, Gemini prompts for a call that its policy denies.
 		m.Can.Ask = !OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Deny, calls)
-	case m.Agent == Copilot:
+	case m.Agent == agent.Copilot:
 		// Copilot checks its deny rules only if no hook allows or asks.
 		if mayCover(copilotDenials(m.Process), policy.Deny, calls) || OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Deny, calls) {
 			m.noAllow, m.Can.Ask = true, false
 		}
 		m.noAllow = m.noAllow || runtime.GOOS == "windows" // where its command line cannot be read
-	case m.Agent == VSCode:
+	case m.Agent == agent.VSCode:
 		m.noAllow = OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Ask, calls)
 	}
 }
@@ -37,7 +38,7 @@ func (m *message) heedOwnRules(dirs home.Dirs, calls []policy.Call) {
 // OwnRuleMayCover reports whether a rule with this action, in the settings
 // files of an agent that works in cwd, may cover one of the calls. It errs
 // towards true, so its answer must only leave the decision to the agent or the user.
-func OwnRuleMayCover(dirs home.Dirs, agent, cwd string, action policy.Verdict, calls []policy.Call) bool {
+func OwnRuleMayCover(dirs file.Dirs, agent, cwd string, action policy.Verdict, calls []policy.Call) bool {
 	return slices.ContainsFunc(slices.Compact([]string{cwd, projectTop(cwd)}), func(root string) bool {
 		return mayCover(importer.Restrictions(agent, dirs, root), action, calls)
 	})
@@ -94,9 +95,9 @@ func wordsOf(text string) []string {
 }
 
 // copilotDenials reads --deny-tool and --deny-url from the command line of the Copilot behind a hook.
-func copilotDenials(caller authority.Process) (rules []settings.Rule) {
+func copilotDenials(caller state.Process) (rules []settings.Rule) {
 	option := ""
-	for _, arg := range authority.AgentArguments(caller) {
+	for _, arg := range state.AgentArguments(caller) {
 		if strings.HasPrefix(arg, "-") {
 			option, arg, _ = strings.Cut(arg, "=")
 		}

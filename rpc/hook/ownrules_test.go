@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"gatepost/rpc/hook"
+	"gatepost/workspace/agent"
 	"gatepost/workspace/fixture"
 )
 
@@ -37,15 +37,15 @@ func TestWhichOwnPromptsAreAnswered(t *testing.T) {
 	const suggests, full = `,"permission_suggestions":[]`, `{"defaultPermission": "full"}`
 	const patch = `{"command":"*** Begin Patch\n*** Add File: new\n+x\n*** End Patch"}`
 	for _, c := range []struct{ name, settings, agent, tool, input, more, want string }{
-		{"a rule that Gatepost cannot see", full, hook.Claude, "Bash", `{"command":"ls"}`, "", ""},
-		{"a rule for one part of a line", full, hook.Claude, "Bash", `{"command":"ls; mkdir -p a"}`, suggests, ""},
-		{"a safety check in full", full, hook.Claude, "Bash", `{"command":"ls"}`, suggests, "allow"},
-		{"a safety check", `{}`, hook.Claude, "Bash", `{"command":"ls"}`, suggests, ""},
-		{"a safety check that a rule answers", `{"permission": {"edit": {"notes/*": "allow"}}}`, hook.Claude, "Write", `{"file_path":"notes/a"}`, suggests, "allow"},
-		{"reading in plan mode", `{}`, hook.Claude, "Bash", `{"command":"ls"}`, suggests + `,"permission_mode":"plan"`, "allow"},
-		{"a patch in a read-only sandbox", `{}`, hook.Codex, "apply_patch", patch, "", ""},
-		{"leaving the sandbox in full", full, hook.Codex, "Bash", `{"command":"ls"}`, "", "allow"},
-		{"an MCP tool that is set to prompt", full, hook.Codex, "mcp__shop__refund", `{}`, "", ""},
+		{"a rule that Gatepost cannot see", full, agent.Claude, "Bash", `{"command":"ls"}`, "", ""},
+		{"a rule for one part of a line", full, agent.Claude, "Bash", `{"command":"ls; mkdir -p a"}`, suggests, ""},
+		{"a safety check in full", full, agent.Claude, "Bash", `{"command":"ls"}`, suggests, "allow"},
+		{"a safety check", `{}`, agent.Claude, "Bash", `{"command":"ls"}`, suggests, ""},
+		{"a safety check that a rule answers", `{"permission": {"edit": {"notes/*": "allow"}}}`, agent.Claude, "Write", `{"file_path":"notes/a"}`, suggests, "allow"},
+		{"reading in plan mode", `{}`, agent.Claude, "Bash", `{"command":"ls"}`, suggests + `,"permission_mode":"plan"`, "allow"},
+		{"a patch in a read-only sandbox", `{}`, agent.Codex, "apply_patch", patch, "", ""},
+		{"leaving the sandbox in full", full, agent.Codex, "Bash", `{"command":"ls"}`, "", "allow"},
+		{"an MCP tool that is set to prompt", full, agent.Codex, "mcp__shop__refund", `{}`, "", ""},
 	} {
 		w := trusted(t, c.settings)
 		w.Write("~/.claude/settings.json", `{"permissions": {"ask": ["Bash(mkdir:*)"]}}`)
@@ -71,7 +71,7 @@ func TestVSCodeKeepsThePromptsThatItsSettingsAskFor(t *testing.T) {
 		{"create_file", `{"filePath":"db/up.sql"}`, ""},
 		{"create_file", `{"filePath":"db/up.go"}`, "allow"},
 	} {
-		if got := answer(w, hook.VSCode, "PreToolUse", c.tool, c.input, ""); got != c.want {
+		if got := answer(w, agent.VSCode, "PreToolUse", c.tool, c.input, ""); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.input, got, c.want)
 		}
 	}
@@ -81,7 +81,7 @@ func TestCopilotKeepsItsDeniedAddresses(t *testing.T) {
 	w := trusted(t, `{"defaultPermission": "full"}`)
 	w.Write("~/.copilot/settings.json", `{"deniedUrls": ["*.blocked.example"]}`)
 	for command, want := range map[string]string{"curl https://www.blocked.example/a": "", "curl https://open.example/a": "allow"} {
-		if got := wordOf(w.Run(shellPayload(hook.Copilot, w.Root, command, command), "hook", hook.Copilot)); got != want {
+		if got := wordOf(w.Run(shellPayload(agent.Copilot, w.Root, command, command), "hook", agent.Copilot)); got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
@@ -92,7 +92,7 @@ func TestALoopRepeatsTheWholeInput(t *testing.T) {
 	w.Write("long.txt", "text\n")
 	for tool, input := range map[string]string{"Read": `{"file_path":"long.txt","offset":%d}`, "Agent": `{"subagent_type":"Explore","prompt":"Part %d"}`} {
 		for i, number := range []int{1, 2, 3, 3, 3} {
-			if got := answer(w, hook.Claude, "PreToolUse", tool, fmt.Sprintf(input, number), ""); (got == "ask") != (i == 4) {
+			if got := answer(w, agent.Claude, "PreToolUse", tool, fmt.Sprintf(input, number), ""); (got == "ask") != (i == 4) {
 				t.Errorf("%s, call %d: got %q", tool, i+1, got)
 			}
 		}
@@ -102,10 +102,10 @@ func TestALoopRepeatsTheWholeInput(t *testing.T) {
 func TestAnAskIsLoggedOnce(t *testing.T) {
 	w := trusted(t, `{}`)
 	for range 2 { // as through the user's and the project's registration
-		answer(w, hook.Claude, "PreToolUse", "Bash", `{"command":"git push"}`, `,"tool_use_id":"1"`)
+		answer(w, agent.Claude, "PreToolUse", "Bash", `{"command":"git push"}`, `,"tool_use_id":"1"`)
 	}
-	answer(w, hook.Claude, "PermissionRequest", "Bash", `{"command":"git push"}`, "")
-	answer(w, hook.Claude, "PreToolUse", "Bash", `{"command":"git push"}`, `,"tool_use_id":"2"`)
+	answer(w, agent.Claude, "PermissionRequest", "Bash", `{"command":"git push"}`, "")
+	answer(w, agent.Claude, "PreToolUse", "Bash", `{"command":"git push"}`, `,"tool_use_id":"2"`)
 	if log := w.Run("", "log").Stdout; strings.Count(log, "ask shell") != 2 {
 		t.Errorf("two calls were logged as:\n%s", log)
 	}

@@ -7,21 +7,22 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/hook"
+	"gatepost/workspace/agent"
 	"gatepost/workspace/fixture"
 )
 
 // shellPayload is an agent's pre-tool payload for a command that needs no escaping.
-func shellPayload(agent, cwd, id, command string) string {
+func shellPayload(name, cwd, id, command string) string {
 	claude := `{"hook_event_name":"%s","session_id":"s","tool_use_id":"ID","cwd":"CWD","tool_name":"%s","tool_input":{"command":"COMMAND"}}`
 	return strings.NewReplacer("CWD", cwd, "COMMAND", command, `"ID"`, `"`+id+`"`).Replace(map[string]string{
-		hook.Claude:   fmt.Sprintf(claude, "PreToolUse", "Bash"),
-		hook.Codex:    fmt.Sprintf(claude, "PreToolUse", "Bash"),
-		hook.Gemini:   fmt.Sprintf(claude, "BeforeTool", "run_shell_command"),
-		hook.Cursor:   fmt.Sprintf(claude, "preToolUse", "Shell"),
-		hook.VSCode:   fmt.Sprintf(claude, "PreToolUse", "run_in_terminal"),
-		hook.Copilot:  `{"sessionId":"s","timestamp":"ID","cwd":"CWD","toolName":"bash","toolArgs":{"command":"COMMAND"}}`,
-		hook.OpenCode: `{"directory":"CWD","input":{"tool":"bash","sessionID":"s","callID":"ID"},"output":{"args":{"command":"COMMAND"}}}`,
-	}[agent])
+		agent.Claude:   fmt.Sprintf(claude, "PreToolUse", "Bash"),
+		agent.Codex:    fmt.Sprintf(claude, "PreToolUse", "Bash"),
+		agent.Gemini:   fmt.Sprintf(claude, "BeforeTool", "run_shell_command"),
+		agent.Cursor:   fmt.Sprintf(claude, "preToolUse", "Shell"),
+		agent.VSCode:   fmt.Sprintf(claude, "PreToolUse", "run_in_terminal"),
+		agent.Copilot:  `{"sessionId":"s","timestamp":"ID","cwd":"CWD","toolName":"bash","toolArgs":{"command":"COMMAND"}}`,
+		agent.OpenCode: `{"directory":"CWD","input":{"tool":"bash","sessionID":"s","callID":"ID"},"output":{"args":{"command":"COMMAND"}}}`,
+	}[name])
 }
 
 // verdict is what an agent makes of a hook's result. Silence lets the call run.
@@ -38,17 +39,17 @@ func verdict(r fixture.Result) policy.Verdict {
 func TestVerdictsWithoutAnEditor(t *testing.T) {
 	w := fixture.New(t)
 	w.Write(w.Dirs.Settings(), `{"permission": {"bash": {"date": "deny"}}}`)
-	for _, agent := range hook.Agents() {
+	for _, name := range agent.Names() {
 		asked := policy.Deny
-		if agent == hook.Claude || agent == hook.Copilot || agent == hook.VSCode {
+		if name == agent.Claude || name == agent.Copilot || name == agent.VSCode {
 			asked = policy.Ask
 		}
 		for command, want := range map[string]policy.Verdict{"ls": policy.Allow, "date": policy.Deny, "git push": asked} {
-			got := w.Run(shellPayload(agent, w.Root, command, command), "hook", agent)
+			got := w.Run(shellPayload(name, w.Root, command, command), "hook", name)
 			if verdict(got) != want || got.Code != 0 {
-				t.Errorf("%s, %s: want %s, got %+v", agent, command, want, got)
+				t.Errorf("%s, %s: want %s, got %+v", name, command, want, got)
 			} else if command == "git push" && want == policy.Deny && !strings.Contains(got.Stdout, "gatepost approve") {
-				t.Errorf("%s is not told how to get approval: %s", agent, got.Stdout)
+				t.Errorf("%s is not told how to get approval: %s", name, got.Stdout)
 			}
 		}
 	}
@@ -57,7 +58,7 @@ func TestVerdictsWithoutAnEditor(t *testing.T) {
 func TestBadInputBlocksTheCall(t *testing.T) {
 	w := fixture.New(t)
 	w.Write(w.Dirs.Settings(), `{"defaultPermission": "full"}`)
-	for _, agent := range hook.Agents() {
+	for _, agent := range agent.Names() {
 		good := shellPayload(agent, w.Root, "1", "ls")
 		for name, payload := range map[string]string{
 			"empty": "", "cut off": good[:len(good)-2], "two": good + good, "a list": "[" + good + "]", "no event": "{}",
@@ -72,7 +73,7 @@ func TestBadInputBlocksTheCall(t *testing.T) {
 		}
 	}
 	for _, args := range [][]string{{"hook"}, {"hook", "clod"}, {"hook", "claude", "--new"}} {
-		if got := w.Run(shellPayload(hook.Claude, w.Root, "1", "ls"), args...); verdict(got) != policy.Deny {
+		if got := w.Run(shellPayload(agent.Claude, w.Root, "1", "ls"), args...); verdict(got) != policy.Deny {
 			t.Errorf("%v: %+v", args, got)
 		}
 	}
@@ -80,12 +81,12 @@ func TestBadInputBlocksTheCall(t *testing.T) {
 
 func TestThePayloadLimit(t *testing.T) {
 	w := fixture.New(t)
-	payload := shellPayload(hook.Claude, w.Root, "1", "ls")
+	payload := shellPayload(agent.Claude, w.Root, "1", "ls")
 	payload += strings.Repeat(" ", policy.MaxMessage-len(payload))
-	if got := w.Run(payload, "hook", hook.Claude); verdict(got) != policy.Allow {
+	if got := w.Run(payload, "hook", agent.Claude); verdict(got) != policy.Allow {
 		t.Errorf("at the limit: %+v", got)
 	}
-	if got := w.Run(payload+" ", "hook", hook.Claude); verdict(got) != policy.Deny || !strings.Contains(got.Stderr, "32 MiB") {
+	if got := w.Run(payload+" ", "hook", agent.Claude); verdict(got) != policy.Deny || !strings.Contains(got.Stderr, "32 MiB") {
 		t.Errorf("past the limit: %+v", got)
 	}
 }

@@ -8,18 +8,20 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"gatepost/workspace/agent"
 )
 
 // spellings lists the paths that the agent may take one from its model to mean.
 func (t tool) spellings(path string) []string {
 	switch t.Agent {
-	case Claude, Cursor:
+	case agent.Claude, agent.Cursor:
 		return slices.Compact([]string{path, strings.TrimFunc(path, isScriptSpace)})
-	case Gemini:
+	case agent.Gemini:
 		return geminiSpellings(path)
-	case Copilot:
+	case agent.Copilot:
 		return t.copilotSpellings(path)
-	case VSCode:
+	case agent.VSCode:
 		return []string{vsCodePath(path)}
 	}
 	return []string{path}

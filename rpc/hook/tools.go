@@ -15,7 +15,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gatepost/policy"
-	"gatepost/workspace/home"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
 
 // ToolUse is a tool call as an agent spells it.
@@ -34,29 +35,29 @@ const maxCalls = 256
 
 // Calls returns what a tool call amounts to. It returns none for the agent's
 // bookkeeping (to-do lists, questions, plans), on which Gatepost has no opinion.
-func Calls(dirs home.Dirs, use ToolUse) ([]policy.Call, error) {
+func Calls(dirs file.Dirs, use ToolUse) ([]policy.Call, error) {
 	if use.Name == "" {
 		return nil, errors.New("it names no tool")
 	}
 	t := tool{ToolUse: use, dirs: dirs, object: use.arguments()}
 	var calls []policy.Call
 	switch use.Agent {
-	case Claude:
+	case agent.Claude:
 		calls = claudeCalls(t)
-	case Codex:
+	case agent.Codex:
 		calls = codexCalls(t)
-	case Gemini:
+	case agent.Gemini:
 		calls = geminiCalls(t)
-	case Copilot:
+	case agent.Copilot:
 		calls = copilotCalls(t)
-	case OpenCode:
+	case agent.OpenCode:
 		calls = openCodeCalls(t)
-	case Cursor:
+	case agent.Cursor:
 		calls = cursorCalls(t)
-	case VSCode:
+	case agent.VSCode:
 		calls = vsCodeCalls(t)
 	default:
-		return nil, CheckAgent(use.Agent)
+		return nil, agent.CheckName(use.Agent)
 	}
 	if len(calls) > maxCalls {
 		t.fail(fmt.Errorf("it names more than the limit of %d paths or addresses", maxCalls))
@@ -103,7 +104,7 @@ func (use ToolUse) digest() string {
 type tool struct {
 	ToolUse
 	object
-	dirs home.Dirs
+	dirs file.Dirs
 }
 
 func one(kind string, input policy.Input) []policy.Call {
@@ -130,7 +131,7 @@ func (t tool) absolute(path string) string {
 // Some agents remove "x/.." from a path before the system follows the link x.
 func (t tool) file(kind string, input policy.Input) []policy.Call {
 	var calls []policy.Call
-	if t.Agent == VSCode && isForeignURI(input.Path) {
+	if t.Agent == agent.VSCode && isForeignURI(input.Path) {
 		calls = t.other()
 	}
 	for _, path := range t.spellings(input.Path) {
@@ -160,7 +161,7 @@ func replacement(o object, old, new, all string) policy.Replacement {
 
 // glob lists the names below dir that match. A pattern can itself leave dir.
 func (t tool) glob(dir, pattern string) []policy.Call {
-	if t.Agent == VSCode && strings.HasPrefix(pattern, "file:") {
+	if t.Agent == agent.VSCode && strings.HasPrefix(pattern, "file:") {
 		pattern = vsCodePath(pattern)
 	}
 	if strings.HasPrefix(pattern, "~/") {

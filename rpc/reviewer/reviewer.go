@@ -18,7 +18,6 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
-	"gatepost/rpc/outbound"
 	"gatepost/workspace/settings"
 )
 
@@ -109,7 +108,7 @@ func (c *client) complete(ctx context.Context, api format, key string, brief *po
 
 // send returns the body of a successful response.
 func (c *client) send(request *http.Request) ([]byte, error) {
-	web, err := outbound.Client(c.proxy)
+	web, err := settings.HTTPClient(c.proxy)
 	if err != nil {
 		return nil, err
 	}

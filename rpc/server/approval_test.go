@@ -13,7 +13,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/rpctest"
+	"gatepost/rpc/internal/rpctest"
 	"gatepost/rpc/socket"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/fixture"

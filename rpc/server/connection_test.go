@@ -11,7 +11,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"gatepost/policy"
-	"gatepost/rpc/authority"
+	"gatepost/workspace/agent"
 	"gatepost/workspace/fixture"
 )
 
@@ -146,7 +146,7 @@ func TestAnAgentCannotBeTheEditor(t *testing.T) {
 	w := fixture.New(t)
 	for _, command := range []string{"serve", "inbox"} {
 		cmd := w.Command(fixture.Binary(t), command)
-		cmd.Env = append(cmd.Env, authority.ShellVariable+"="+authority.ShellValue(w.Dirs))
+		cmd.Env = append(cmd.Env, agent.ShellVariable+"="+agent.ShellValue(w.Dirs))
 		if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "agent") {
 			t.Errorf("%s: got %q, %v", command, out, err)
 		}

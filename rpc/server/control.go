@@ -9,6 +9,7 @@ import (
 	"gatepost/policy"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 func (s *server) evaluate(_ context.Context, call *policy.Call) (policy.Decision, error) {
@@ -101,7 +102,7 @@ func (s *server) retry(_ context.Context, p *wire.Retry) (wire.Outcome, error) {
 		return wire.Outcome{}, err
 	}
 	question := strings.ReplaceAll(denial.Summary, "\n", " ") + " Let it run once? " + denial.Subject.Full
-	return wire.Outcome{Confirm: wire.Visible(question), Token: denial.ID}, nil
+	return wire.Outcome{Confirm: display.Visible(question), Token: denial.ID}, nil
 }
 
 func (s *server) sample(ctx context.Context, _ *none) (wire.Outcome, error) {

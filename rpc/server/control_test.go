@@ -10,7 +10,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"gatepost/policy"
-	"gatepost/rpc/rpctest"
+	"gatepost/rpc/internal/rpctest"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/fixture"
 )

@@ -11,9 +11,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/textfile"
 )
 
 const (
@@ -127,7 +126,7 @@ func (s *server) problemsByFile() map[uri.URI][]settings.Problem {
 		}
 	}
 	for _, p := range seen.problems {
-		if name := uri.URI(fileURI(p.File)); name != "" && !isOpen[paths.RealOr(p.File)] {
+		if name := uri.URI(fileURI(p.File)); name != "" && !isOpen[file.RealOr(p.File)] {
 			byFile[name] = append(byFile[name], p)
 		}
 	}
@@ -141,10 +140,10 @@ func (s *server) check(b *buffer) []settings.Problem {
 	}
 	// Some, such as a missing instruction file, show only once the file is in force.
 	problems := settingsProblems(snapshot)
-	if saved, _ := textfile.Read(b.path, settings.MaxSize); saved == b.text {
+	if saved, _ := file.ReadText(b.path, settings.MaxSize); saved == b.text {
 		problems = union(problems, s.disk.latest().problems)
 	}
-	return slices.DeleteFunc(problems, func(p settings.Problem) bool { return p.File == "" || paths.RealOr(p.File) != b.path })
+	return slices.DeleteFunc(problems, func(p settings.Problem) bool { return p.File == "" || file.RealOr(p.File) != b.path })
 }
 
 func (s *server) publish(file uri.URI, problems []settings.Problem) {
@@ -159,7 +158,7 @@ func (s *server) publish(file uri.URI, problems []settings.Problem) {
 				Start: protocol.Position{Line: line, Character: uint32(cmp.Or(p.Column, 1) - 1)},
 				End:   protocol.Position{Line: line, Character: uint32(p.Column + endOfLine)},
 			},
-			Severity: severity, Source: protocol.NewOptional("gatepost"), Message: protocol.String(display(p.Message)),
+			Severity: severity, Source: protocol.NewOptional("gatepost"), Message: protocol.String(displayed(p.Message)),
 		})
 	}
 	s.notify(protocol.MethodTextDocumentPublishDiagnostics, params)

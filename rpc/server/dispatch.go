@@ -12,6 +12,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 // requestFailed is LSP's code for a request that was understood but not done.
@@ -107,7 +108,7 @@ func describe(err error) string {
 }
 
 func invalidParams(message string) error {
-	return jsonrpc2.NewError(jsonrpc2.InvalidParams, wire.Visible(message))
+	return jsonrpc2.NewError(jsonrpc2.InvalidParams, display.Visible(message))
 }
 
 // handler keeps the connection alive through whatever a message does.
@@ -169,7 +170,7 @@ func run(ctx context.Context, serve method, params []byte) (result any, err erro
 	}()
 	result, err = serve(ctx, params)
 	if _, coded := errors.AsType[*jsonrpc2.Error](err); err != nil && !coded {
-		return nil, jsonrpc2.NewError(requestFailed, display(err.Error()))
+		return nil, jsonrpc2.NewError(requestFailed, displayed(err.Error()))
 	}
 	return result, err
 }

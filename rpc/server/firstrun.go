@@ -8,24 +8,25 @@ import (
 	"strings"
 
 	"gatepost/policy"
+	"gatepost/policy/redact"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/hook"
-	"gatepost/rpc/install"
 	"gatepost/rpc/wire"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/display"
 	"gatepost/workspace/preview"
 	"gatepost/workspace/settings"
 )
 
 func (s *server) agents(context.Context, *none) (options []wire.Option, _ error) {
-	found := install.Found(s.opts.Dirs)
-	for _, agent := range hook.Agents() {
-		option := wire.Option{ID: agent, Label: install.Title(agent), Found: slices.Contains(found, agent)}
-		registered, err := install.Inspect(install.Options{Dirs: s.opts.Dirs}, agent)
+	found := agent.Found(s.opts.Dirs)
+	for _, name := range agent.Names() {
+		option := wire.Option{ID: name, Label: agent.Title(name), Found: slices.Contains(found, name)}
+		registered, err := agent.Inspect(agent.InstallOptions{Dirs: s.opts.Dirs}, name)
 		switch {
 		case err != nil:
-			option.Detail = display(err.Error())
+			option.Detail = displayed(err.Error())
 		case registered != nil && len(registered.Faults) > 0:
-			option.Detail = "Connect it again. " + display(registered.Faults[0])
+			option.Detail = "Connect it again. " + displayed(registered.Faults[0])
 		case registered != nil:
 			option.On, option.Detail = true, "Connected"
 		case option.Found:
@@ -39,20 +40,22 @@ func (s *server) agents(context.Context, *none) (options []wire.Option, _ error)
 }
 
 func (s *server) connect(_ context.Context, p *wire.Connect) (wire.Outcome, error) {
-	if !slices.Contains(hook.Agents(), p.Agent) {
-		return wire.Outcome{}, invalidParams(`"agent" must be one of ` + strings.Join(hook.Agents(), ", "))
+	if !slices.Contains(agent.Names(), p.Agent) {
+		return wire.Outcome{}, invalidParams(`"agent" must be one of ` + strings.Join(agent.Names(), ", "))
 	}
-	plan, err := install.Install(install.Options{Dirs: s.opts.Dirs}, p.Agent)
+	plan, err := agent.Install(agent.InstallOptions{Dirs: s.opts.Dirs}, p.Agent)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
 	var shown, names []string
 	var diffs []preview.Diff
+	var formats *redact.Redactor
 	for _, c := range plan.Changes {
-		shown, names = append(shown, c.Path, c.Before, c.After), append(names, s.shortName(c.Path))
-		diffs = append(diffs, preview.Text(c.Path, c.Before, c.After))
+		diff := c.Diff(formats.String)
+		shown, names = append(shown, c.Path, diff.Before, diff.After), append(names, s.shortName(c.Path))
+		diffs = append(diffs, diff)
 	}
-	title := install.Title(p.Agent)
+	title := agent.Title(p.Agent)
 	if token := tokenFor(shown...); len(shown) > 0 && p.Token != token {
 		question := "Connect " + title + "? This adds Gatepost's hook to " + strings.Join(names, " and ") + "."
 		return wire.Outcome{Confirm: question, Token: token, Preview: gate.Previews(nil, diffs...)}, nil
@@ -60,16 +63,16 @@ func (s *server) connect(_ context.Context, p *wire.Connect) (wire.Outcome, erro
 	if err := plan.Apply(); err != nil {
 		return wire.Outcome{}, err
 	}
-	return wire.Outcome{Message: display(strings.TrimSpace(title + " is connected. " + plan.Next))}, nil
+	return wire.Outcome{Message: displayed(strings.TrimSpace(title + " is connected. " + plan.Next))}, nil
 }
 
 // refreshHooks lets an upgrade of the editor's extension upgrade the hooks
 // too, and puts their program back if it was deleted.
 func (s *server) refreshHooks() {
-	if err := install.Refresh(s.opts.Dirs); err != nil {
+	if err := agent.RefreshProgram(s.opts.Dirs); err != nil {
 		s.warn("The agents' hooks still run an older Gatepost: " + err.Error())
 	}
-	if err := install.Restore(s.opts.Dirs, s.rootList()...); err != nil {
+	if err := agent.Restore(s.opts.Dirs, s.rootList()...); err != nil {
 		s.warn("The program that agents' hooks run was deleted. Run `gatepost install`: " + err.Error())
 	}
 }
@@ -88,7 +91,7 @@ func (s *server) setPresets(_ context.Context, p *wire.SetPresets) (wire.Outcome
 	}
 	for _, id := range p.IDs {
 		if !slices.ContainsFunc(policy.Presets(), func(o policy.Option) bool { return o.Name == id }) {
-			return wire.Outcome{}, invalidParams("there is no preset named " + wire.Summary(id))
+			return wire.Outcome{}, invalidParams("there is no preset named " + display.Summary(id))
 		}
 	}
 	if s.ws.At("").Settings.IsLocked("presets") {

@@ -10,7 +10,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"gatepost/policy"
-	"gatepost/rpc/rpctest"
+	"gatepost/rpc/internal/rpctest"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/fixture"
 )
@@ -109,7 +109,7 @@ func must(t testing.TB, err error) {
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for began := time.Now(); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Since(began) > rpctest.Patience {
+		if time.Since(began) > fixture.Patience {
 			t.Fatal("never happened: " + what)
 		}
 	}

@@ -10,10 +10,10 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/library"
 	"gatepost/rpc/socket"
 	"gatepost/rpc/wire"
 	"gatepost/workspace"
+	"gatepost/workspace/instructions"
 )
 
 type phase int
@@ -57,7 +57,7 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 	}
 	s.client = params.Capabilities.value.Experimental.value.Gatepost
 	s.ws, s.engine = ws, policy.New(ws)
-	s.library = library.New(ws, s.engine)
+	s.library = instructions.NewLibrary(ws, s.engine.Hidden)
 	s.gate = gate.New(gate.Options{
 		Dirs: s.opts.Dirs, Workspace: ws, Engine: s.engine,
 		Asker: &s.approvals, Changed: s.statusChanged, Warn: s.warn, Now: s.opts.Now,

@@ -11,6 +11,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
 )
 
 // present shows a question in the form that the client knows, until it is over.
@@ -55,7 +56,7 @@ func withdrawal(q *question, shown *wire.Approval) wire.Withdrawal {
 	if errors.Is(q.err, context.Canceled) {
 		why = "No longer needed"
 	}
-	return wire.Withdrawal{ID: q.id, Message: display(why) + ": " + shown.Subject.Summary}
+	return wire.Withdrawal{ID: q.id, Message: displayed(why) + ": " + shown.Subject.Summary}
 }
 
 func (s *server) askFully(ctx context.Context, q *question) {
@@ -100,5 +101,5 @@ func plainMessage(a *wire.Approval) string {
 	if a.Purpose != "" {
 		parts = append(parts, a.Purpose)
 	}
-	return wire.Visible(strings.Join(parts, " — "))
+	return display.Visible(strings.Join(parts, " — "))
 }

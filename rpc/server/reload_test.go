@@ -13,7 +13,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"gatepost/policy"
-	"gatepost/rpc/rpctest"
+	"gatepost/rpc/internal/rpctest"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/fixture"
 )

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"gatepost/rpc/wire"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
 	"gatepost/workspace/instructions"
-	"gatepost/workspace/paths"
-	"gatepost/workspace/resources"
 )
 
 // folderOf returns the directory of a place, and follows it if it is in the window.
@@ -19,7 +19,7 @@ func (s *server) folderOf(p *wire.Place) (string, error) {
 	switch {
 	case ok:
 	case filepath.IsAbs(p.Path):
-		path = paths.RealOr(p.Path)
+		path = file.RealOr(p.Path)
 	case p.Path != "":
 		return "", invalidParams(`"path" must be absolute`)
 	default: // no place, or a buffer that is no file
@@ -46,7 +46,7 @@ func (s *server) instructions(_ context.Context, p *wire.Place) (wire.Instructio
 func (s *server) sourceItems(dir string, set *instructions.Set) (items []wire.Item) {
 	trusted := s.ws.At(dir).Trusted
 	for _, source := range set.Sources {
-		detail := fmt.Sprintf("%s, %s", source.Origin, wire.Count(source.Characters, "character"))
+		detail := fmt.Sprintf("%s, %s", source.Origin, display.Count(source.Characters, "character"))
 		if source.Cut > 0 {
 			detail += fmt.Sprintf(", %d more cut", source.Cut)
 		}
@@ -68,14 +68,14 @@ func (s *server) resources(_ context.Context, p *wire.Place) ([]wire.Resource, e
 
 func (s *server) resourceItems(dir string) (items []wire.Resource) {
 	set := s.library.Resources(dir)
-	groups := map[resources.Kind]string{resources.Skill: "Skills", resources.Command: "Commands", resources.Agent: "Agents"}
+	groups := map[instructions.Kind]string{instructions.Skill: "Skills", instructions.Command: "Commands", instructions.Agent: "Agents"}
 	for _, r := range slices.Concat(set.Skills, set.Commands, set.Agents) {
 		detail := r.Layer
 		if r.Description != "" {
-			detail += ": " + wire.Summary(display(r.Description))
+			detail += ": " + display.Summary(displayed(r.Description))
 		}
 		items = append(items, wire.Resource{Kind: string(r.Kind), Name: r.Name, Item: wire.Item{
-			Label: display(r.Name), Detail: detail, Group: groups[r.Kind], URI: fileURI(r.Path),
+			Label: displayed(r.Name), Detail: detail, Group: groups[r.Kind], URI: fileURI(r.Path),
 		}})
 	}
 	return items
@@ -88,7 +88,7 @@ func (s *server) expand(_ context.Context, p *wire.Expand) (wire.Expansion, erro
 	} else if p.Name == "" {
 		return wire.Expansion{}, invalidParams(`"name" is missing`)
 	}
-	expansion, err := s.library.Expand(dir, resources.Kind(p.Kind), p.Name, p.Arguments)
+	expansion, err := s.library.Expand(dir, instructions.Kind(p.Kind), p.Name, p.Arguments)
 	return wire.Expansion{Text: expansion.Text}, err
 }
 

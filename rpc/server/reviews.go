@@ -11,7 +11,8 @@ import (
 
 	"gatepost/rpc/gate"
 	"gatepost/rpc/wire"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
 	"gatepost/workspace/preview"
 	"gatepost/workspace/settings"
 )
@@ -85,7 +86,7 @@ func (s *server) offerReviews() {
 func (s *server) selectRoots(name string) ([]string, error) {
 	roots := s.rootList()
 	if name != "" {
-		if roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return root != paths.RealOr(name) }); len(roots) == 0 {
+		if roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return root != file.RealOr(name) }); len(roots) == 0 {
 			return nil, invalidParams(name + " is not a folder of this window")
 		}
 	} else if len(roots) == 0 {
@@ -139,7 +140,7 @@ func (s *server) raiseTrust(root string, again bool) {
 	}
 	s.raise(reviewKey{root: root}, again, current, func(ctx context.Context) error {
 		answer, err := s.askAbout(ctx, root, &wire.Approval{
-			Kind: wire.KindTrust, Title: "Do you trust " + display(filepath.Base(root)) + "?", Subject: wire.NewText(root),
+			Kind: wire.KindTrust, Title: "Do you trust " + displayed(filepath.Base(root)) + "?", Subject: display.NewText(root),
 			Reason: "In a trusted folder, agents edit files and run its tests and builds without asking, which runs the folder's code. Until then, only reading runs unasked.",
 			Choices: []wire.Choice{
 				{ID: choiceTrust, Label: "Trust this folder", Key: "t", Allows: true, Covers: "Trusts it and its git worktrees, until you run `gatepost trust revoke`."},
@@ -201,7 +202,7 @@ func (s *server) raiseContent(root string, content settings.Pending, again bool,
 			return errors.New(name + " would let agents do more without asking. To read and accept it, run `gatepost trust accept`.")
 		}
 		answer, err := s.askAbout(ctx, root, &wire.Approval{
-			Kind: wire.KindSettings, Title: display(filepath.Base(root)) + " wants to loosen what agents may do", Subject: wire.NewText(name),
+			Kind: wire.KindSettings, Title: displayed(filepath.Base(root)) + " wants to loosen what agents may do", Subject: display.NewText(name),
 			Reason:  "This file would let agents do more without asking. What it restricts applies already; the rest only if you accept it.",
 			Preview: gate.Previews(nil, preview.Text(content.File, content.Old, content.New)),
 			Choices: []wire.Choice{
@@ -219,7 +220,7 @@ func (s *server) raiseContent(root string, content settings.Pending, again bool,
 
 // askAbout completes an approval about a root, and waits for the answer.
 func (s *server) askAbout(ctx context.Context, root string, a *wire.Approval) (wire.Answer, error) {
-	a.ID, a.Worktree = rand.Text(), display(filepath.Base(root))
+	a.ID, a.Worktree = rand.Text(), displayed(filepath.Base(root))
 	a.Explanation = gate.Explain(a)
 	return s.approvals.Ask(ctx, a, nil)
 }

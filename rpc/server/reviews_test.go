@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"gatepost/policy"
-	"gatepost/rpc/rpctest"
+	"gatepost/rpc/internal/rpctest"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/fixture"
 )

@@ -19,11 +19,11 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
-	"gatepost/rpc/library"
 	"gatepost/rpc/socket"
 	"gatepost/rpc/wire"
 	"gatepost/workspace"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
+	"gatepost/workspace/instructions"
 )
 
 // closingTime bounds the wait for waiting agents to be told that the editor has gone.
@@ -31,7 +31,7 @@ const closingTime = 2 * time.Second
 
 // Options say whose server it is and where its client is.
 type Options struct {
-	Dirs    home.Dirs
+	Dirs    file.Dirs
 	Version string
 	In      io.Reader
 	Out     io.Writer
@@ -55,7 +55,7 @@ type server struct {
 	ws      *workspace.Workspace
 	engine  *policy.Engine
 	gate    *gate.Gate
-	library *library.Library
+	library *instructions.Library
 
 	approvals approvals
 	reviews   reviews
@@ -144,7 +144,7 @@ func (s *server) notify(method string, params any) { _ = s.conn.Notify(s.ctx, me
 // warn tells the user of a fault, without waiting for the client.
 func (s *server) warn(message string) {
 	s.background(func() {
-		s.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeWarning, Message: display(message)})
+		s.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeWarning, Message: displayed(message)})
 	})
 }
 

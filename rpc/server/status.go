@@ -59,7 +59,7 @@ func (s *server) currentStatus() wire.Status {
 	for _, root := range s.rootList() {
 		view := s.ws.At(root)
 		status.Roots = append(status.Roots, wire.Root{
-			Root: root, Label: display(filepath.Base(root)), Trusted: view.Trusted,
+			Root: root, Label: displayed(filepath.Base(root)), Trusted: view.Trusted,
 			Unaccepted: view.Trusted && len(view.Settings.Pending) > 0 || slices.Contains(seen.unaccepted, root),
 		})
 		if !view.Trusted {
@@ -82,8 +82,8 @@ func modeItems(snapshot *settings.Snapshot) (items []wire.Item) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(profiles)) {
 		if profiles[name] {
-			items = append(items, wire.Item{ID: name, Label: display(name), Detail: "A profile from your settings"})
+			items = append(items, wire.Item{ID: name, Label: displayed(name), Detail: "A profile from your settings"})
 		}
 	}
-	return append(items, wire.Item{ID: wire.DefaultMode, Label: wire.DefaultMode, Detail: "Follow the settings: " + display(snapshot.DefaultPermission)})
+	return append(items, wire.Item{ID: wire.DefaultMode, Label: wire.DefaultMode, Detail: "Follow the settings: " + displayed(snapshot.DefaultPermission)})
 }

@@ -10,8 +10,8 @@ import (
 	"gatepost/policy"
 	"gatepost/rpc/wire"
 	"gatepost/watch"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/textfile"
 )
 
 // The kinds of wire.Reload.
@@ -44,7 +44,7 @@ type place struct {
 // version tells one state of a file from another.
 type version struct {
 	kind   string
-	stamp  textfile.Stamp
+	stamp  file.Stamp
 	digest string
 }
 
@@ -64,13 +64,13 @@ func (s *server) surveyPlace(sv *survey, dir string) {
 	p := &place{top: view.Top, trusted: view.Trusted, snapshot: view.Settings, files: map[string]version{}}
 	sv.places[dir] = p
 	for _, layer := range view.Settings.Layers {
-		p.files[layer.File] = version{kind: kindSettings, stamp: textfile.StampOf(layer.File)}
+		p.files[layer.File] = version{kind: kindSettings, stamp: file.StampOf(layer.File)}
 	}
 	for _, source := range instructions.Sources {
 		p.files[source.Path] = version{kind: kindInstructions, digest: source.Version}
 	}
 	for _, r := range slices.Concat(resources.Skills, resources.Commands, resources.Agents) {
-		p.files[r.Path] = version{kind: kindResources, stamp: textfile.StampOf(r.Path)}
+		p.files[r.Path] = version{kind: kindResources, stamp: file.StampOf(r.Path)}
 	}
 	if view.Trusted && len(s.library.Unaccepted(dir, resources)) > 0 {
 		sv.unaccepted = append(sv.unaccepted, dir)
@@ -142,9 +142,9 @@ func (s *server) changes(before, now *survey) wire.Reload {
 
 func trustSentence(root string, trusted bool) string {
 	if trusted {
-		return display(filepath.Base(root)) + " is trusted."
+		return displayed(filepath.Base(root)) + " is trusted."
 	}
-	return display(filepath.Base(root)) + " is not trusted."
+	return displayed(filepath.Base(root)) + " is not trusted."
 }
 
 func reloadSentence(files []string) string {

@@ -9,7 +9,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"gatepost/rpc/wire"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // realPathOf returns the real path of a file URI. Other schemes are not on this disk.
@@ -18,7 +18,7 @@ func realPathOf(text string) (string, bool) {
 	if err != nil || u.Scheme() != "file" || !filepath.IsAbs(u.FsPath()) {
 		return "", false
 	}
-	return paths.RealOr(u.FsPath()), true
+	return file.RealOr(u.FsPath()), true
 }
 
 func folderPaths(folders []protocol.WorkspaceFolder) (dirs []string) {

@@ -11,7 +11,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 )
 
 const (
@@ -46,16 +46,16 @@ func WhenFound(ctx context.Context, found func()) context.Context {
 
 // Authorize submits a request to the window of the caller's session and waits
 // for the answer, for as long as the window keeps the approval open.
-func Authorize(ctx context.Context, dirs home.Dirs, req *gate.Request) (gate.Answer, error) {
+func Authorize(ctx context.Context, dirs file.Dirs, req *gate.Request) (gate.Answer, error) {
 	return submit(ctx, dirs, &req.Caller, methodAuthorize, req)
 }
 
 // Propose is Authorize for a change to the user's settings.
-func Propose(ctx context.Context, dirs home.Dirs, proposal *gate.Proposal) (gate.Answer, error) {
+func Propose(ctx context.Context, dirs file.Dirs, proposal *gate.Proposal) (gate.Answer, error) {
 	return submit(ctx, dirs, &proposal.Caller, methodPropose, proposal)
 }
 
-func submit(ctx context.Context, dirs home.Dirs, caller *gate.Caller, method string, params any) (gate.Answer, error) {
+func submit(ctx context.Context, dirs file.Dirs, caller *gate.Caller, method string, params any) (gate.Answer, error) {
 	var answer gate.Answer
 	if err := exchange(ctx, dirs, caller, method, params, &answer); err != nil {
 		return gate.Answer{}, err
@@ -68,13 +68,13 @@ func submit(ctx context.Context, dirs home.Dirs, caller *gate.Caller, method str
 }
 
 // Report passes an event to the window of the caller's session.
-func Report(ctx context.Context, dirs home.Dirs, event *gate.Event) (gate.Receipt, error) {
+func Report(ctx context.Context, dirs file.Dirs, event *gate.Event) (gate.Receipt, error) {
 	var receipt gate.Receipt
 	err := exchange(ctx, dirs, &event.Caller, methodReport, event, &receipt)
 	return receipt, err
 }
 
-func exchange(ctx context.Context, dirs home.Dirs, caller *gate.Caller, method string, params, result any) error {
+func exchange(ctx context.Context, dirs file.Dirs, caller *gate.Caller, method string, params, result any) error {
 	windows := registryOf(dirs)
 	entries, err := windows.read()
 	if err != nil {

@@ -8,13 +8,12 @@ import (
 	"strconv"
 
 	"gatepost/rpc/gate"
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
 // Held reports whether a window that holds dir is open.
-func Held(dirs home.Dirs, dir string) bool {
+func Held(dirs file.Dirs, dir string) bool {
 	windows := registryOf(dirs)
 	entries, _ := windows.read() // a list that cannot be read leads hooks to no window either
 	return slices.ContainsFunc(windows.candidates(entries, dir, &gate.Caller{}), func(e entry) bool {
@@ -29,13 +28,13 @@ func Held(dirs home.Dirs, dir string) bool {
 // candidates returns the windows that hold dir, best first: the one that has
 // the session, then the deepest root, then the last focused.
 func (r registry) candidates(entries []entry, dir string, caller *gate.Caller) []entry {
-	dir, err := paths.Real(dir)
+	dir, err := file.Real(dir)
 	if err != nil {
 		return nil
 	}
 	found := holding(entries, dir)
 	if len(found) == 0 {
-		if repo := gitdir.Find(dir); repo != nil && repo.Kind == gitdir.Worktree {
+		if repo := git.Find(dir); repo != nil && repo.Kind == git.Worktree {
 			found = holding(entries, repo.MainTop())
 		}
 	}
@@ -55,7 +54,7 @@ func (r registry) candidates(entries []entry, dir string, caller *gate.Caller) [
 func holding(entries []entry, dir string) []entry {
 	var found []entry
 	for _, e := range entries {
-		if paths.Within(e.root, dir) {
+		if file.Within(e.root, dir) {
 			found = append(found, e)
 		}
 	}

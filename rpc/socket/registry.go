@@ -11,9 +11,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"gatepost/workspace/home"
-	"gatepost/workspace/store"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 const (
@@ -41,14 +40,14 @@ type entry struct {
 	root   string
 }
 
-func registryOf(dirs home.Dirs) registry { return registry(filepath.Join(dirs.State, "windows")) }
+func registryOf(dirs file.Dirs) registry { return registry(filepath.Join(dirs.State, "windows")) }
 
 func (r registry) list() string { return filepath.Join(string(r), "list") }
 
 func (r registry) path(window, name string) string { return filepath.Join(string(r), window, name) }
 
 func (r registry) read() ([]entry, error) {
-	data, _, err := textfile.ReadBytes(r.list(), maxRegistry)
+	data, _, err := file.ReadBytes(r.list(), maxRegistry)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -64,7 +63,7 @@ func (r registry) parse(data []byte) ([]entry, error) {
 	if err != nil {
 		return nil, nil
 	}
-	if err := store.CheckVersion(r.list(), found, registryVersion); err != nil {
+	if err := state.CheckVersion(r.list(), found, registryVersion); err != nil {
 		return nil, err
 	}
 	var entries []entry
@@ -87,7 +86,7 @@ func isWindowName(name string) bool {
 
 // update rewrites the list, and clears away the windows that have died.
 func (r registry) update(change func([]entry) []entry) error {
-	return store.UpdateCache(r.list(), func(old []byte) ([]byte, error) {
+	return file.UpdateCache(r.list(), func(old []byte) ([]byte, error) {
 		entries, err := r.parse(old)
 		if err != nil {
 			return nil, err

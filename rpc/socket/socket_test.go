@@ -18,7 +18,7 @@ import (
 	"gatepost/policy"
 	"gatepost/rpc/gate"
 	"gatepost/workspace/fixture"
-	"gatepost/workspace/store"
+	"gatepost/workspace/state"
 )
 
 // handler answers every request with its own function.
@@ -256,7 +256,7 @@ func TestListFormat(t *testing.T) {
 	const newer = "gatepost windows 2\n?\n"
 	w.Write(window.windows.list(), newer)
 	err = window.Focus()
-	if kept, _ := os.ReadFile(window.windows.list()); !errors.Is(err, store.ErrNewer) || string(kept) != newer {
+	if kept, _ := os.ReadFile(window.windows.list()); !errors.Is(err, state.ErrNewer) || string(kept) != newer {
 		t.Errorf("a newer list became %q, %v", kept, err)
 	}
 	w.Write(window.windows.list(), "gatepost windows 1\n.. false \"/\"\n\x00")

@@ -15,7 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"gatepost/rpc/gate"
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 )
 
 // closingGrace is how long calls have to end with their own reason when a window closes.
@@ -46,7 +46,7 @@ type Window struct {
 
 // Listen opens a socket in the state directory and serves it. Hooks find it
 // once its roots are announced.
-func Listen(dirs home.Dirs, handler Handler) (*Window, error) {
+func Listen(dirs file.Dirs, handler Handler) (*Window, error) {
 	w := &Window{windows: registryOf(dirs), name: strconv.FormatUint(rand.Uint64N(1<<48), 36), handler: handler}
 	w.alive = flock.New(w.path(lockName))
 	ctx, stop := context.WithCancelCause(context.Background())

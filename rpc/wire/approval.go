@@ -1,6 +1,10 @@
 package wire
 
-import "time"
+import (
+	"time"
+
+	"gatepost/workspace/display"
+)
 
 // MaxNote is the length limit of an Answer's note, in characters.
 const MaxNote = 2000
@@ -26,7 +30,7 @@ type Approval struct {
 	Cwd      string `json:"cwd,omitempty"`
 	Tool     string `json:"tool,omitempty"`
 	// Subject is the command, path or URL.
-	Subject Text `json:"subject"`
+	Subject display.Text `json:"subject"`
 	// Purpose is the agent's own words, already marked as its claim.
 	Purpose  string    `json:"purpose,omitempty"`
 	Risk     string    `json:"risk,omitempty"`

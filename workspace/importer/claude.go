@@ -8,14 +8,13 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"gatepost/workspace/agentdir"
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
 
-func claudeFiles(dirs home.Dirs, root string) []file {
+func claudeFiles(dirs file.Dirs, root string) []sourceFile {
 	return slices.Concat(
-		userFiles(agentdir.Of("claude", dirs.Home), "settings.json"),
+		userFiles(agent.Folder("claude", dirs.Home), "settings.json"),
 		projectFiles(root, ".claude/settings.json", ".claude/settings.local.json"),
 		userFiles("/etc/claude-code", "managed-settings.json", "managed-settings.d/*.json"),
 		userFiles("/Library/Application Support/ClaudeCode", "managed-settings.json", "managed-settings.d/*.json"),
@@ -204,7 +203,7 @@ func exists(path string) bool {
 func (r *reader) claudeAbsolute(tool, action, glob string) {
 	folder, rest := doublestar.SplitPattern(filepath.ToSlash(r.Dirs.Expand(glob)))
 	switch {
-	case action != allow || r.root != "" && paths.Within(r.root, folder):
+	case action != allow || r.root != "" && file.Within(r.root, folder):
 		r.glob(tool, action, glob)
 	case folder == "/":
 		r.drop("it would open the whole file system to every agent")

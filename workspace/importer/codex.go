@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/agentdir"
-	"gatepost/workspace/home"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
 
-func codexFiles(dirs home.Dirs, root string) []file {
+func codexFiles(dirs file.Dirs, root string) []sourceFile {
 	return slices.Concat(
-		userFiles(agentdir.Of("codex", dirs.Home), "config.toml", "rules/*.rules"),
+		userFiles(agent.Folder("codex", dirs.Home), "config.toml", "rules/*.rules"),
 		projectFiles(root, ".codex/config.toml", ".codex/rules/*.rules"),
 	)
 }

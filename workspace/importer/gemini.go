@@ -6,16 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/agentdir"
-	"gatepost/workspace/home"
-	"gatepost/workspace/mcp"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
 
 const geminiAdmin = "/etc/gemini-cli"
 
-func geminiFiles(dirs home.Dirs, root string) []file {
+func geminiFiles(dirs file.Dirs, root string) []sourceFile {
 	return slices.Concat(
-		userFiles(agentdir.Of("gemini", dirs.Home), "settings.json", "policies/*.toml"),
+		userFiles(agent.Folder("gemini", dirs.Home), "settings.json", "policies/*.toml"),
 		projectFiles(root, ".gemini/settings.json", ".gemini/policies/*.toml"),
 		userFiles(geminiAdmin, "policies/*.toml"),
 	)
@@ -128,7 +127,7 @@ func (r *reader) geminiWhole(action, name string) {
 		r.addPattern(tool, action, "*")
 	} else if server, tool, ok := strings.Cut(name, "__"); ok {
 		r.addPattern("mcp", action, server+":"+tool)
-	} else if prefixed && r.glued(action, rest, mcp.Names(mcp.Place{Dirs: r.Dirs, Agent: "gemini", Top: r.Root, Dir: r.Root})) {
+	} else if prefixed && r.glued(action, rest, agent.ServerNames(agent.Place{Dirs: r.Dirs, Agent: "gemini", Top: r.Root, Dir: r.Root})) {
 		return
 	} else if action == allow {
 		r.drop("Gatepost cannot tell which tool this is")

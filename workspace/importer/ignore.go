@@ -3,10 +3,10 @@ package importer
 import (
 	"strings"
 
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 )
 
-func ignoreFiles(_ home.Dirs, root string) []file {
+func ignoreFiles(_ file.Dirs, root string) []sourceFile {
 	return projectFiles(root, ".cursorignore", ".geminiignore", ".aiignore")
 }
 

@@ -9,27 +9,29 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 )
 
 // source is a tool whose settings can be imported.
 type source struct {
 	name string
 	// files returns where it keeps them, the lowest in precedence first.
-	files func(dirs home.Dirs, root string) []file
+	files func(dirs file.Dirs, root string) []sourceFile
 	read  func(r *reader, text string) error
 	// finish, if set, runs once all the files are read.
 	finish func(r *reader)
 }
 
-// file is one settings file of a source.
-type file struct {
+// sourceFile is one settings file of a source.
+type sourceFile struct {
 	path string
 	// root is the project that the file belongs to; empty for the user's own.
 	root string
 }
 
-func (f file) is(extension string) bool { return strings.EqualFold(filepath.Ext(f.path), extension) }
+func (f sourceFile) is(extension string) bool {
+	return strings.EqualFold(filepath.Ext(f.path), extension)
+}
 
 func sources() []source {
 	return []source{
@@ -56,7 +58,7 @@ func Names() []string {
 
 // Detect names the sources that have something to import, for the user or
 // for the project at root, which may be empty.
-func Detect(dirs home.Dirs, root string) []string {
+func Detect(dirs file.Dirs, root string) []string {
 	var names []string
 	for _, s := range sources() {
 		r := s.load(&Options{Dirs: dirs, Root: root, Trusted: true})
@@ -76,27 +78,27 @@ func lookUp(name string) (source, error) {
 }
 
 // userFiles and projectFiles expand names, which may hold a *, under a folder.
-func userFiles(dir string, names ...string) []file { return filesIn(dir, "", names) }
+func userFiles(dir string, names ...string) []sourceFile { return filesIn(dir, "", names) }
 
-func projectFiles(root string, names ...string) []file {
+func projectFiles(root string, names ...string) []sourceFile {
 	if root == "" {
 		return nil
 	}
 	return filesIn(root, root, names)
 }
 
-func filesIn(dir, root string, names []string) []file {
-	var files []file
+func filesIn(dir, root string, names []string) []sourceFile {
+	var files []sourceFile
 	for _, name := range names {
 		folder, pattern := filepath.Split(filepath.Join(dir, name))
 		if !strings.Contains(pattern, "*") {
-			files = append(files, file{folder + pattern, root})
+			files = append(files, sourceFile{folder + pattern, root})
 			continue
 		}
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
 			if ok, _ := filepath.Match(pattern, entry.Name()); ok {
-				files = append(files, file{folder + entry.Name(), root})
+				files = append(files, sourceFile{folder + entry.Name(), root})
 			}
 		}
 	}

@@ -4,14 +4,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gatepost/workspace/agentdir"
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
 
-func mendCodeFiles(dirs home.Dirs, root string) []file {
+func mendCodeFiles(dirs file.Dirs, root string) []sourceFile {
 	return slices.Concat(
-		userFiles(agentdir.Of("mendcode", dirs.Home), "mendcode.json", "mendcode.jsonc", "permissions.json"),
+		userFiles(agent.Folder("mendcode", dirs.Home), "mendcode.json", "mendcode.jsonc", "permissions.json"),
 		userFiles(dirs.Home, ".mendcode/mendd.db", ".mendcode-v2/mendd.db"),
 		projectFiles(root, ".mendcode/mendcode.json", ".mendcode/mendcode.jsonc"),
 	)
@@ -82,7 +81,7 @@ func (r *reader) mendCode(s mendCodeSettings) {
 	}
 	own := r.root
 	for _, project := range s.ProjectConfig {
-		real, err := paths.Real(project.key)
+		real, err := file.Real(project.key)
 		if r.entry = "projectConfig." + project.key; own != "" || err != nil || !filepath.IsAbs(project.key) {
 			r.drop("only your own settings can name a project, by its absolute path")
 			continue

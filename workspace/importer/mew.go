@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/agentdir"
-	"gatepost/workspace/home"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
 
-func mewFiles(dirs home.Dirs, _ string) []file {
-	return userFiles(agentdir.Of("mew", dirs.Home), "config.toml")
+func mewFiles(dirs file.Dirs, _ string) []sourceFile {
+	return userFiles(agent.Folder("mew", dirs.Home), "config.toml")
 }
 
 // mewMatch holds a rule's conditions, all of which must hold.

@@ -7,14 +7,13 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gatepost/workspace/agentdir"
-	"gatepost/workspace/home"
-	"gatepost/workspace/mcp"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
 
-func openCodeFiles(dirs home.Dirs, root string) []file {
+func openCodeFiles(dirs file.Dirs, root string) []sourceFile {
 	return slices.Concat(
-		userFiles(agentdir.Of("opencode", dirs.Home), "config.json", "opencode.json", "opencode.jsonc"),
+		userFiles(agent.Folder("opencode", dirs.Home), "config.json", "opencode.json", "opencode.jsonc"),
 		projectFiles(root, "opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"),
 	)
 }
@@ -101,7 +100,7 @@ func (r *reader) tableRule(tool, pattern, action string) {
 		if pattern != "*" && !r.inexact(action, "this tool's arguments") {
 			return
 		}
-		if r.glued(action, tool, mcp.Names(mcp.Place{Dirs: r.Dirs, Agent: "opencode", Top: r.Root, Dir: r.Root})) {
+		if r.glued(action, tool, agent.ServerNames(agent.Place{Dirs: r.Dirs, Agent: "opencode", Top: r.Root, Dir: r.Root})) {
 			return
 		} else if action == allow {
 			r.drop("Gatepost cannot tell which tool this is")

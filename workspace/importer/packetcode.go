@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/agentdir"
-	"gatepost/workspace/home"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
 
-func packetCodeFiles(dirs home.Dirs, _ string) []file {
-	return userFiles(agentdir.Of("packetcode", dirs.Home), "config.toml")
+func packetCodeFiles(dirs file.Dirs, _ string) []sourceFile {
+	return userFiles(agent.Folder("packetcode", dirs.Home), "config.toml")
 }
 
 // readPacketCode reads a profile, then rules, then the older keys. Among rules

@@ -8,15 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/textfile"
 )
 
 // Options say what to import, and into which file.
 type Options struct {
-	Dirs home.Dirs
+	Dirs file.Dirs
 	// Root is the project whose files are read too; empty for none.
 	Root string
 	// Trusted lets the project's files loosen as well as tighten.
@@ -34,17 +32,17 @@ type Options struct {
 }
 
 // named returns Options.File as one of the usual files, if it is one.
-func (o *Options) named(usual []file) file {
-	real, _ := paths.Real(o.File)
+func (o *Options) named(usual []sourceFile) sourceFile {
+	real, _ := file.Real(o.File)
 	for _, f := range usual {
-		if other, err := paths.Real(f.path); err == nil && other == real {
+		if other, err := file.Real(f.path); err == nil && other == real {
 			return f
 		}
 	}
-	if o.Root != "" && paths.Within(o.Root, real) {
-		return file{o.File, o.Root}
+	if o.Root != "" && file.Within(o.Root, real) {
+		return sourceFile{o.File, o.Root}
 	}
-	return file{path: o.File}
+	return sourceFile{path: o.File}
 }
 
 // NoteKind says what became of an entry that was not imported as it stood.
@@ -99,7 +97,7 @@ func Prepare(opts Options, names []string) (*Plan, error) {
 		names = Names()
 	}
 	p := &planner{plan: Plan{file: opts.SettingsFile}}
-	text, err := textfile.Read(opts.SettingsFile, maxFileBytes)
+	text, err := file.ReadText(opts.SettingsFile, maxFileBytes)
 	if err == nil {
 		err = decodeJSON(text, &p.saved)
 	}

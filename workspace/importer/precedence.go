@@ -17,7 +17,7 @@ const maxRules = 5_000
 // lose an exception do they go into a permission table, whose last match wins.
 func (p *planner) placeRules() {
 	if len(p.rules) > maxRules {
-		p.origin = origin{file: p.rules[maxRules].file}
+		p.origin = origin{sourceFile: p.rules[maxRules].sourceFile}
 		p.fail(fmt.Sprintf("no rule is imported: the limit is %d", maxRules))
 		return
 	}

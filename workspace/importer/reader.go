@@ -9,8 +9,8 @@ import (
 	"strings"
 	"syscall"
 
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/textfile"
 )
 
 const maxFileBytes = 1 << 20
@@ -25,7 +25,7 @@ func severity(action string) int { return slices.Index([]string{allow, ask, deny
 
 // origin is the entry that something comes from.
 type origin struct {
-	file
+	sourceFile
 	entry string
 	// personal is set when the user's own file holds an entry for the project at root.
 	personal bool
@@ -75,17 +75,17 @@ func (s source) load(opts *Options) *reader {
 	r := &reader{Options: opts}
 	files := s.files(opts.Dirs, opts.Root)
 	if opts.File != "" {
-		files = []file{opts.named(files)}
+		files = []sourceFile{opts.named(files)}
 	}
 	for _, f := range files {
-		r.origin, r.firm, r.priority = origin{file: f}, false, 0
-		text, err := textfile.Read(f.path, maxFileBytes)
+		r.origin, r.firm, r.priority = origin{sourceFile: f}, false, 0
+		text, err := file.ReadText(f.path, maxFileBytes)
 		if opts.File == "" && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
 			continue
 		}
 		r.read = append(r.read, f.path)
 		if err == nil || f.is(".db") {
-			err = s.read(r, textfile.UnixLines(text))
+			err = s.read(r, file.UnixLines(text))
 		}
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err

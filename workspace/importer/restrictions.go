@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/agentdir"
-	"gatepost/workspace/home"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
 
@@ -14,7 +14,7 @@ import (
 // the user and the project at root, so that a hook can avoid overriding them.
 // Each covers at least what the agent's rule does. A file that cannot be read
 // gives a rule of each action for every tool.
-func Restrictions(agent string, dirs home.Dirs, root string) []settings.Rule {
+func Restrictions(agent string, dirs file.Dirs, root string) []settings.Rule {
 	var s source
 	switch agent {
 	case "claude":
@@ -73,9 +73,9 @@ func readCodexPrompts(r *reader, text string) error {
 	return nil
 }
 
-func copilotFiles(dirs home.Dirs, root string) []file {
+func copilotFiles(dirs file.Dirs, root string) []sourceFile {
 	return slices.Concat(
-		userFiles(agentdir.Of("copilot", dirs.Home), "settings.json", "config.json"),
+		userFiles(agent.Folder("copilot", dirs.Home), "settings.json", "config.json"),
 		projectFiles(root, ".github/copilot/settings.json", ".github/copilot/settings.local.json"),
 	)
 }
@@ -92,9 +92,9 @@ func readCopilotDenials(r *reader, text string) error {
 	return nil
 }
 
-func vsCodeFiles(dirs home.Dirs, root string) []file {
+func vsCodeFiles(dirs file.Dirs, root string) []sourceFile {
 	files := userFiles(filepath.Join(dirs.Home, ".vscode-server", "data", "Machine"), "settings.json")
-	for _, dir := range agentdir.VSCodeUser(dirs.Home) {
+	for _, dir := range agent.VSCodeUser(dirs.Home) {
 		files = append(files, userFiles(dir, "settings.json")...)
 		profiles, _ := filepath.Glob(filepath.Join(dir, "profiles", "*"))
 		for _, profile := range profiles {

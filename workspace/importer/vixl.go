@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 )
 
-func vixlFiles(dirs home.Dirs, root string) []file {
+func vixlFiles(dirs file.Dirs, root string) []sourceFile {
 	return slices.Concat(userFiles(dirs.Home, ".vixl/settings.json"), projectFiles(root, ".vixl/settings.json"))
 }
 

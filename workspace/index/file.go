@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // A stored index is the magic line, the CRC-32 of the rest, and the root's node.
@@ -57,7 +57,7 @@ func decode(data []byte) *node {
 func (x *Index) load() {
 	var data []byte
 	if x.stateDir != "" {
-		data, _, _ = textfile.ReadBytes(x.path(), maxFile)
+		data, _, _ = file.ReadBytes(x.path(), maxFile)
 	}
 	x.tree, x.stored = decode(data), data != nil
 }

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"gatepost/workspace/internal/disk"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // MaxEntries bounds the files and directories that one query covers.
@@ -60,12 +59,12 @@ func (x *Index) Under(realDir string, skip func(realDir string) bool, deadline t
 }
 
 func (x *Index) under(realDir string, w walk) ([]Entry, error) {
-	inside := x.root != "" && paths.Within(x.root, realDir)
+	inside := x.root != "" && file.Within(x.root, realDir)
 	marked := false
 	for dir := realDir; !marked && (!inside || len(dir) > len(x.root)) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		marked = x.mark(dir)
 	}
-	switch st, err := disk.Lstat(realDir); {
+	switch st, err := file.Lstat(realDir); {
 	case unreachable(err):
 		return nil, nil
 	case err != nil:
@@ -118,5 +117,5 @@ func (x *Index) lock(deadline time.Time) bool {
 
 // unreachable reports whether the user's own tools would find nothing either.
 func unreachable(err error) bool {
-	return err != nil && (disk.Missing(err) || errors.Is(err, fs.ErrPermission))
+	return err != nil && (file.Missing(err) || errors.Is(err, fs.ErrPermission))
 }

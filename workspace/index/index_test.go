@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"gatepost/workspace/file"
 	"gatepost/workspace/fixture"
-	"gatepost/workspace/internal/disk"
 )
 
 func secret(path string) bool { return strings.HasPrefix(filepath.Base(path), "secret") }
@@ -41,7 +41,7 @@ func populate(w *fixture.World, folders int) {
 		w.Write(fmt.Sprintf("%d/%d/%d", i/10%20, i/10, i), "")
 	}
 	w.Write("0/secret", "")
-	for st, _ := disk.Lstat(w.Path("0")); !settled(st, time.Now()); {
+	for st, _ := file.Lstat(w.Path("0")); !settled(st, time.Now()); {
 		time.Sleep(10 * time.Millisecond)
 	}
 }
@@ -200,15 +200,15 @@ func TestOutsideAndConcurrent(t *testing.T) {
 }
 
 func TestStoredFormat(t *testing.T) {
-	sample := encode(&node{stamp: stamp{1, 2, 3}, size: 9, files: []file{{".env", false}, {"link", true}}, dirs: []node{
-		{name: ".ssh", marked: true, stamp: stamp{4, 5, 6}, size: 1, files: []file{{"config", false}}},
+	sample := encode(&node{stamp: stamp{1, 2, 3}, size: 9, files: []markedFile{{".env", false}, {"link", true}}, dirs: []node{
+		{name: ".ssh", marked: true, stamp: stamp{4, 5, 6}, size: 1, files: []markedFile{{"config", false}}},
 	}})
 	data, err := os.ReadFile("../../testdata/formats/index-v1.bin")
 	if err != nil || string(data) != string(sample) {
 		t.Fatalf("the stored form changed without a new version (%v)", err)
 	}
 	ssh := decode(data).child(".ssh")
-	if ssh.unpack(); !ssh.marked || ssh.stamp != (stamp{4, 5, 6}) || !slices.Equal(ssh.files, []file{{"config", false}}) {
+	if ssh.unpack(); !ssh.marked || ssh.stamp != (stamp{4, 5, 6}) || !slices.Equal(ssh.files, []markedFile{{"config", false}}) {
 		t.Errorf("got %+v", ssh)
 	}
 }
@@ -229,7 +229,7 @@ func BenchmarkUnder(b *testing.B) {
 	}
 	run("floor", func() {
 		for _, dir := range folders {
-			_, _ = disk.Lstat(dir)
+			_, _ = file.Lstat(dir)
 		}
 	})
 	run("warm", func() { list(b, warm, w.Root, nil) })

@@ -8,9 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"gatepost/workspace/internal/disk"
-	"gatepost/workspace/store"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // A stored list is the magic line and the paths, each ended by a NUL.
@@ -84,11 +82,11 @@ type storedList struct {
 }
 
 func (x *Index) readList() storedList {
-	st, err := disk.Lstat(x.listPath())
+	st, err := file.Lstat(x.listPath())
 	if err != nil {
 		return storedList{}
 	}
-	text, _ := textfile.Read(x.listPath(), maxFile)
+	text, _ := file.ReadText(x.listPath(), maxFile)
 	list, ok := strings.CutPrefix(text, listMagic)
 	if !ok {
 		return storedList{}
@@ -100,7 +98,7 @@ func (x *Index) readList() storedList {
 // writeList reports no failure: losing the list costs only time.
 func (x *Index) writeList(files []string) {
 	if !x.readOnly && x.stateDir != "" {
-		_ = store.WriteCache(x.listPath(), []byte(listMagic+strings.Join(files, "\x00")+"\x00"))
+		_ = file.WriteCache(x.listPath(), []byte(listMagic+strings.Join(files, "\x00")+"\x00"))
 	}
 }
 

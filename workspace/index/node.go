@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/internal/disk"
+	"gatepost/workspace/file"
 )
 
 // node is a directory as it was last read.
@@ -16,18 +16,18 @@ type node struct {
 
 	stamp stamp // zero when the directory must be read again
 	size  int   // all its entries
-	files []file
+	files []markedFile
 	dirs  []node // sorted by name
 }
 
-type file struct {
+type markedFile struct {
 	name string
 	link bool
 }
 
 type stamp struct{ modified, changed, inode uint64 }
 
-func stampOf(st disk.Stat) stamp { return stamp{uint64(st.Modified), uint64(st.Changed), st.Inode} }
+func stampOf(st file.Stat) stamp { return stamp{uint64(st.Modified), uint64(st.Changed), st.Inode} }
 
 func (n *node) find(name string) (int, bool) {
 	return slices.BinarySearchFunc(n.dirs, name, func(d node, name string) int { return strings.Compare(d.name, name) })
@@ -84,7 +84,7 @@ func (n *node) unpack() {
 	n.packed = ""
 	n.stamp = stamp{r.fixed(8), r.fixed(8), r.fixed(8)}
 	n.size = int(min(r.varint(), MaxEntries+1))
-	n.files, n.dirs = make([]file, r.count()), make([]node, r.count())
+	n.files, n.dirs = make([]markedFile, r.count()), make([]node, r.count())
 	for i := range n.files {
 		n.files[i].name, n.files[i].link = r.name()
 	}

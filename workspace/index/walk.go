@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"gatepost/workspace/internal/disk"
+	"gatepost/workspace/file"
 )
 
 // walk is one query. It brings the nodes that it passes up to date.
@@ -48,7 +48,7 @@ func (w *walk) visit(n *node, dir string, marked bool) error {
 	if !os.IsPathSeparator(dir[len(dir)-1]) {
 		prefix += string(filepath.Separator)
 	}
-	st, err := disk.Lstat(dir)
+	st, err := file.Lstat(dir)
 	if err == nil && st.Mode.IsDir() && (n.stamp == stamp{} || n.stamp != stampOf(st)) {
 		err = w.read(n, prefix, st, marked)
 	}
@@ -80,12 +80,12 @@ func (w *walk) visit(n *node, dir string, marked bool) error {
 }
 
 // read lists a directory afresh, keeping what is known of its subdirectories.
-func (w *walk) read(n *node, prefix string, st disk.Stat, marked bool) error {
+func (w *walk) read(n *node, prefix string, st file.Stat, marked bool) error {
 	fresh := node{name: n.name, marked: n.marked}
 	if settled(st, time.Now()) {
 		fresh.stamp = stampOf(st)
 	}
-	dir, err := disk.OpenDir(prefix)
+	dir, err := file.OpenDir(prefix)
 	if err != nil {
 		return err
 	}
@@ -113,12 +113,12 @@ func (w *walk) read(n *node, prefix string, st disk.Stat, marked bool) error {
 				child.marked = wanted
 				fresh.dirs = append(fresh.dirs, child)
 			} else if wanted {
-				fresh.files = append(fresh.files, file{name, link})
+				fresh.files = append(fresh.files, markedFile{name, link})
 			}
 		}
 	}
 	slices.SortFunc(fresh.dirs, func(a, b node) int { return strings.Compare(a.name, b.name) })
-	slices.SortFunc(fresh.files, func(a, b file) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(fresh.files, func(a, b markedFile) int { return strings.Compare(a.name, b.name) })
 	if *n = fresh; n.stamp != (stamp{}) {
 		w.learned += openCost + n.size
 	}
@@ -127,7 +127,7 @@ func (w *walk) read(n *node, prefix string, st disk.Stat, marked bool) error {
 
 // settled reports whether any change from now on must alter the directory's
 // times. One made within the same tick of the file system's clock would not.
-func settled(st disk.Stat, now time.Time) bool {
+func settled(st file.Stat, now time.Time) bool {
 	last, tick := cmp.Or(st.Changed, st.Modified), 50*time.Millisecond
 	if last%int64(time.Second) == 0 {
 		tick = 3 * time.Second

@@ -4,8 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gatepost/workspace/paths"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // habit describes the instruction files that an agent loads by itself.
@@ -55,16 +54,16 @@ func (s *Scope) habitOf(agent string, chain []link) habit {
 func (s *Scope) geminiNames() []string {
 	names := []string{"GEMINI.md"}
 	for _, dir := range []string{s.Dirs.Home, s.Top} {
-		var file struct {
+		var entry struct {
 			Context struct {
 				FileName any `json:"fileName"`
 			} `json:"context"`
 		}
-		text, _ := textfile.Read(filepath.Join(dir, ".gemini", "settings.json"), maxFileBytes)
-		if textfile.UnmarshalJSONC(text, &file) != nil {
+		text, _ := file.ReadText(filepath.Join(dir, ".gemini", "settings.json"), maxFileBytes)
+		if file.UnmarshalJSONC(text, &entry) != nil {
 			continue
 		}
-		switch value := file.Context.FileName.(type) {
+		switch value := entry.Context.FileName.(type) {
 		case string:
 			names = append(names, value)
 		case []any:
@@ -89,7 +88,7 @@ func (s *Scope) loadedBy(agent, startDir string, justStarted bool, dirs []string
 	l.noIncludes = !h.includes
 	for _, dir := range dirs {
 		for _, at := range s.chain(dir) {
-			if above := paths.Within(at.dir, startDir); above && !justStarted || !above && !h.nested {
+			if above := file.Within(at.dir, startDir); above && !justStarted || !above && !h.nested {
 				continue
 			}
 			for _, path := range s.present(at.dir, h.names) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // link is one directory of a chain, and the folder its file may not leave.
@@ -18,9 +18,9 @@ func (s *Scope) chain(dir string) []link {
 	var links []link
 	for d := dir; ; d = filepath.Dir(d) {
 		switch {
-		case marked && !paths.Within(root, s.Dirs.Home):
+		case marked && !file.Within(root, s.Dirs.Home):
 			links = append(links, link{d, root})
-		case paths.Within(s.Top, d):
+		case file.Within(s.Top, d):
 			links = append(links, link{d, s.Top})
 		default:
 			links = append(links, link{d, d})

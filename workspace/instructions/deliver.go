@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/paths"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // Given records what one session has received. The zero value is a new
@@ -34,8 +33,8 @@ const (
 )
 
 func stampOf(path string) stamp {
-	s := textfile.StampOf(path)
-	if s == (textfile.Stamp{}) {
+	s := file.StampOf(path)
+	if s == (file.Stamp{}) {
 		return missing
 	} else if !s.Settled() {
 		return unsettled
@@ -68,7 +67,7 @@ func Deliver(scope *Scope, visit Visit, given *Given) (text string, changed bool
 	var dirs, added []string
 	if scope.Trusted {
 		dirs = slices.Concat([]string{given.Start, visit.Dir}, visit.Touched)
-		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !paths.Within(scope.Top, dir) })
+		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !file.Within(scope.Top, dir) })
 		dirs = slices.Compact(dirs)
 		added = scope.unseen(dirs, given)
 	}
@@ -96,7 +95,7 @@ func Deliver(scope *Scope, visit Visit, given *Given) (text string, changed bool
 	slices.Sort(touched)
 	touched = slices.Compact(touched)
 	for _, dir := range touched {
-		if !scope.Trusted || !paths.Within(scope.Top, dir) {
+		if !scope.Trusted || !file.Within(scope.Top, dir) {
 			continue
 		}
 		for _, at := range scope.chain(dir) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // Limits on the work of one glob.
@@ -58,7 +58,7 @@ func (l *loader) local(e Entry) {
 		}
 		return
 	}
-	if real, err := paths.Real(base); e.Project && (err != nil || !paths.Within(fence, real)) {
+	if real, err := file.Real(base); e.Project && (err != nil || !file.Within(fence, real)) {
 		l.problem(e.At, "this instructions entry is not loaded: it is outside the project")
 		return
 	}

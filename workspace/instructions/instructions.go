@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
 
@@ -21,7 +21,7 @@ const (
 
 // Scope is everything that decides which instructions apply, except the directory.
 type Scope struct {
-	Dirs home.Dirs
+	Dirs file.Dirs
 	// Top is the real path of the workspace root or worktree.
 	Top     string
 	Trusted bool

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"gatepost/workspace/file"
 	"gatepost/workspace/fixture"
-	"gatepost/workspace/paths"
-	"gatepost/workspace/store"
+	"gatepost/workspace/state"
 )
 
 func scopeOf(w *fixture.World) *Scope {
@@ -38,7 +38,7 @@ func FuzzIncludes(f *testing.F) {
 		set := Load(scope, w.Root)
 		seen, total := map[string]bool{}, 0
 		for _, s := range set.Sources {
-			if seen[s.Path] || !paths.Within(w.Root, s.Path) || s.Characters > maxFileChars {
+			if seen[s.Path] || !file.Within(w.Root, s.Path) || s.Characters > maxFileChars {
 				t.Errorf("bad source %+v", s)
 			}
 			seen[s.Path], total = true, total+s.Characters
@@ -83,7 +83,7 @@ func TestRemoteCopy(t *testing.T) {
 	}
 
 	w.Write(scope.copyOf(address).Path, `{"version":2}`)
-	if _, err := Refresh(t.Context(), scope, nil); !errors.Is(err, store.ErrNewer) {
+	if _, err := Refresh(t.Context(), scope, nil); !errors.Is(err, state.ErrNewer) {
 		t.Errorf("Refresh over a newer file: %v", err)
 	}
 }

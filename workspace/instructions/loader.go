@@ -10,9 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/textfile"
 )
 
 // loader gathers sources, each once, within the limits.
@@ -77,7 +76,7 @@ func (l *loader) directory(at link) {
 		}
 	}
 	for _, path := range l.present(at.dir, []string{"CLAUDE.local.md", ".claude/rules"}) {
-		if real, _ := paths.Real(path); l.versions[real] == "" {
+		if real, _ := file.Real(path); l.versions[real] == "" {
 			l.note(start(path), "not read: only Claude Code loads it, unless the instructions setting names it")
 		}
 	}
@@ -102,7 +101,7 @@ func (l *loader) first(dir string, names []string, origin Origin, fence string) 
 
 func (l *loader) overridden(path, winner string) {
 	l.stamp(path)
-	if real, _ := paths.Real(path); l.versions[real] == "" {
+	if real, _ := file.Real(path); l.versions[real] == "" {
 		l.note(start(path), "not read: "+filepath.Base(winner)+" overrides it")
 	}
 }
@@ -137,14 +136,14 @@ func (l *loader) file(r request) bool {
 // admit resolves a request's path and checks that it may be read. A file in
 // the workspace is the project's, whoever names it, so admit may set the fence.
 func (l *loader) admit(r *request) (real string, err error) {
-	if real, err = paths.Real(r.path); err != nil {
+	if real, err = file.Real(r.path); err != nil {
 		return "", reason(err)
 	}
-	if r.fence == "" && r.origin != Global && !paths.Within(l.Top, l.Dirs.Home) && (paths.Within(l.Top, real) || paths.Within(l.Top, r.path)) {
+	if r.fence == "" && r.origin != Global && !file.Within(l.Top, l.Dirs.Home) && (file.Within(l.Top, real) || file.Within(l.Top, r.path)) {
 		r.fence = l.Top
 	}
 	switch {
-	case r.fence != "" && !paths.Within(r.fence, real):
+	case r.fence != "" && !file.Within(r.fence, real):
 		return "", errors.New("it is outside the project")
 	case strings.Contains(strings.ToLower(filepath.ToSlash(real)), "/.git/"):
 		return "", errors.New("it is one of git's own files")
@@ -158,11 +157,11 @@ func (l *loader) read(r request, real string) error {
 	text, unsaved := l.Buffers[real]
 	if !unsaved {
 		var err error
-		if text, err = textfile.Read(real, maxFileBytes); err != nil {
+		if text, err = file.ReadText(real, maxFileBytes); err != nil {
 			return reason(err)
 		}
 	}
-	text = textfile.UnixLines(text)
+	text = file.UnixLines(text)
 	source := Source{Path: real, Origin: r.origin, Project: r.fence != ""}
 	if r.origin == Include {
 		source.IncludedBy = r.at.File
@@ -214,7 +213,7 @@ func (l *loader) namesFile(inc include, path string, at settings.Problem) bool {
 		l.note(at, l.short(path)+" is not loaded: it is a folder")
 	case looksLikeFile(inc.path):
 		l.stamp(path)
-		if paths.Within(l.Top, path) {
+		if file.Within(l.Top, path) {
 			l.set.Watch = append(l.set.Watch, path)
 		}
 		l.note(at, l.short(path)+" is not loaded: "+reason(err).Error())

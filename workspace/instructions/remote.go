@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"gatepost/workspace/store"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 // MaxRemoteBytes is the size of the largest remote entry.
@@ -32,8 +32,8 @@ type remoteCopy struct {
 	Failure string `json:"failure,omitempty"`
 }
 
-func (s *Scope) copyOf(address string) store.State[remoteCopy] {
-	return store.State[remoteCopy]{Path: filepath.Join(s.Dirs.State, "instructions-remote", digest(address)+".json"), Version: 1, Cache: true}
+func (s *Scope) copyOf(address string) state.Versioned[remoteCopy] {
+	return state.Versioned[remoteCopy]{Path: filepath.Join(s.Dirs.State, "instructions-remote", digest(address)+".json"), Version: 1, Cache: true}
 }
 
 func isURL(pattern string) bool { return strings.Contains(pattern, "://") }
@@ -60,9 +60,9 @@ func (l *loader) remote(e Entry) {
 		l.problem(e.At, "this instructions entry is blocked: %v", err)
 		return
 	}
-	file := l.copyOf(e.Pattern)
-	l.stamp(file.Path)
-	stored, err := file.Load()
+	entry := l.copyOf(e.Pattern)
+	l.stamp(entry.Path)
+	stored, err := entry.Load()
 	switch {
 	case err != nil:
 		l.problem(e.At, "this instructions entry is not loaded: %v", err)
@@ -74,7 +74,7 @@ func (l *loader) remote(e Entry) {
 		l.problem(e.At, "this instructions entry could not be refreshed, so its last copy is used: %s", stored.Failure)
 	}
 	if err == nil && stored.Text != nil && l.versions[name] == "" && !l.full(name, e.At) {
-		l.add(Source{Path: name, Origin: Remote}, textfile.UnixLines(*stored.Text), e.At)
+		l.add(Source{Path: name, Origin: Remote}, file.UnixLines(*stored.Text), e.At)
 	}
 }
 
@@ -109,8 +109,8 @@ func Refresh(ctx context.Context, scope *Scope, fetch Fetch) (changed bool, err 
 }
 
 func (s *Scope) refresh(ctx context.Context, address string, fetch Fetch) (changed bool, err error) {
-	file := s.copyOf(address)
-	stored, err := file.Load()
+	entry := s.copyOf(address)
+	stored, err := entry.Load()
 	age := time.Since(stored.Tried)
 	if err != nil || 0 <= age && (age < retryAge || age < remoteAge && stored.Failure == "") {
 		return false, err
@@ -121,13 +121,13 @@ func (s *Scope) refresh(ctx context.Context, address string, fetch Fetch) (chang
 	if ctx.Err() != nil {
 		return false, nil
 	}
-	err = file.Update(func(c *remoteCopy) error {
+	err = entry.Update(func(c *remoteCopy) error {
 		c.Tried, c.Failure = time.Now(), ""
 		if failure != nil {
 			c.Failure = strings.ToValidUTF8(failure.Error(), "\uFFFD")
 			return nil
 		}
-		text := strings.ToValidUTF8(textfile.Decode(data), "\uFFFD")
+		text := strings.ToValidUTF8(file.Decode(data), "\uFFFD")
 		changed, c.Text = c.Text == nil || *c.Text != text, &text
 		return nil
 	})

@@ -8,10 +8,8 @@ import (
 	"os"
 	"strings"
 
-	"gatepost/workspace/internal/disk"
+	"gatepost/workspace/file"
 	"gatepost/workspace/patch"
-	"gatepost/workspace/paths"
-	"gatepost/workspace/textfile"
 )
 
 const (
@@ -27,13 +25,13 @@ type content struct {
 }
 
 func read(path string) content {
-	text, err := textfile.Read(path, MaxFile)
-	c := content{exists: !disk.Missing(err)}
+	text, err := file.ReadText(path, MaxFile)
+	c := content{exists: !file.Missing(err)}
 	switch {
 	case !c.exists:
-	case errors.Is(err, textfile.ErrTooLarge):
+	case errors.Is(err, file.ErrTooLarge):
 		c.problem = tooLarge
-	case errors.Is(err, textfile.ErrNotRegular):
+	case errors.Is(err, file.ErrNotRegular):
 		c.problem = "This is not a regular file."
 	case err != nil:
 		c.problem = fmt.Sprintf("The file cannot be read: %v.", cmp.Or(errors.Unwrap(err), err))
@@ -143,7 +141,7 @@ func requested(path string, edits []Replacement) string {
 // Delete previews removing what is at path. A link is not followed.
 func Delete(path string) Diff {
 	d := Diff{Path: path, Change: Deleted}
-	st, _ := disk.Lstat(path)
+	st, _ := file.Lstat(path)
 	if st.Mode&fs.ModeSymlink != 0 {
 		target, _ := os.Readlink(path)
 		d.note("This is a link to " + valid(target) + ", which stays.")
@@ -194,13 +192,13 @@ type patching struct {
 }
 
 func (p *patching) path(name string) string {
-	path := paths.Join(p.dir, name)
+	path := file.Join(p.dir, name)
 	if strings.Contains(name, "..") { // after a link, cleaning would name another file
-		if real, err := paths.Real(path); err == nil {
+		if real, err := file.Real(path); err == nil {
 			return real
 		}
 	}
-	return paths.Clean(path)
+	return file.Clean(path)
 }
 
 func (p *patching) read(path string) content {

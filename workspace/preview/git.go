@@ -6,23 +6,23 @@ import (
 	"strings"
 	"time"
 
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
-// git runs read-only git commands that start no program of the repository's
+// gitRunner runs read-only git commands that start no program of the repository's
 // choosing. Plumbing commands leave out most of those (pagers, diff drivers,
 // signature checks, the index refresh and its hook); options covers the rest.
-type git struct {
+type gitRunner struct {
 	ctx     context.Context
 	dir     string
-	repo    *gitdir.Repo
+	repo    *git.Repo
 	options []string
 	partial bool
 }
 
 // gitProbe works out an Impact, or reports that it cannot.
-type gitProbe func(*git) (Impact, bool)
+type gitProbe func(*gitRunner) (Impact, bool)
 
 func planGit(args []string) probe {
 	var moves []string
@@ -55,7 +55,7 @@ func planGit(args []string) probe {
 		ctx, cancel := context.WithTimeout(ctx, 8*time.Second)
 		defer cancel()
 		for _, move := range moves {
-			dir = paths.Join(dir, move)
+			dir = file.Join(dir, move)
 		}
 		g := openGit(ctx, dir)
 		if g == nil {
@@ -67,15 +67,15 @@ func planGit(args []string) probe {
 	}
 }
 
-func openGit(ctx context.Context, dir string) *git {
-	dir, err := paths.Real(dir)
+func openGit(ctx context.Context, dir string) *gitRunner {
+	dir, err := file.Real(dir)
 	if err != nil {
 		return nil
 	}
-	g := &git{ctx: ctx, dir: dir, repo: gitdir.Find(dir), options: []string{
+	g := &gitRunner{ctx: ctx, dir: dir, repo: git.Find(dir), options: []string{
 		"--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "core.quotePath=false", "-c", "color.ui=false",
 	}}
-	if g.repo == nil || g.repo.Kind == gitdir.Foreign {
+	if g.repo == nil || g.repo.Kind == git.Foreign {
 		return nil
 	}
 	// Comparing a work file runs its filter. Git itself lists them, so that none
@@ -96,14 +96,14 @@ func openGit(ctx context.Context, dir string) *git {
 }
 
 // run returns git's records. Output that an error cut short makes g partial.
-func (g *git) run(end byte, args ...string) ([]string, bool) {
+func (g *gitRunner) run(end byte, args ...string) ([]string, bool) {
 	records, err := runSystem(g.ctx, g.dir, end, "git", slices.Concat(g.options, args)...)
 	g.partial = g.partial || err != nil && len(records) > 0
 	return records, err == nil || len(records) > 0
 }
 
 // commit returns the id of a revision, or "".
-func (g *git) commit(revision string) string {
+func (g *gitRunner) commit(revision string) string {
 	if strings.HasPrefix(revision, "-") {
 		return ""
 	}
@@ -112,13 +112,13 @@ func (g *git) commit(revision string) string {
 }
 
 // dropped describes the commits that from has and to lacks. Both are ids.
-func (g *git) dropped(from, to string) ([]string, bool) {
+func (g *gitRunner) dropped(from, to string) ([]string, bool) {
 	lines, ok := g.run('\n', "rev-list", "--format=%h %s", from, "^"+to, "--")
 	return slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "commit ") }), ok
 }
 
 // differing runs diff-files or diff-index, and describes each file.
-func (g *git) differing(command string, args ...string) (files []string, ok bool) {
+func (g *gitRunner) differing(command string, args ...string) (files []string, ok bool) {
 	records, ok := g.run(0, append([]string{command, "--numstat", "-z", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all"}, args...)...)
 	for _, record := range records {
 		switch fields := strings.SplitN(record, "\t", 3); {

@@ -18,7 +18,7 @@ func planClean(args []string) gitProbe {
 	for _, pattern := range a.flags["-e"] {
 		dryRun = append(dryRun, "--exclude="+pattern)
 	}
-	return func(g *git) (impact Impact, ok bool) {
+	return func(g *gitRunner) (impact Impact, ok bool) {
 		lines, ok := g.run('\n', slices.Concat(dryRun, []string{"--"}, a.operands)...)
 		var t tally
 		var names []string
@@ -46,7 +46,7 @@ func planReset(args []string) gitProbe {
 	if !ok || !a.has("--hard") || len(a.operands) > 1 {
 		return nil
 	}
-	return func(g *git) (Impact, bool) {
+	return func(g *gitRunner) (Impact, bool) {
 		head, target := g.commit("HEAD"), g.commit(append(a.operands, "HEAD")[0])
 		if head == "" || target == "" {
 			return Impact{}, false
@@ -68,7 +68,7 @@ func planRestore(args []string) gitProbe {
 	if !ok || len(a.operands) == 0 || a.has("-S") && !a.has("-W") { // unstaging leaves the work files alone
 		return nil
 	}
-	return func(g *git) (Impact, bool) {
+	return func(g *gitRunner) (Impact, bool) {
 		if sources := a.flags["-s"]; sources != nil {
 			return g.overwrites(sources[len(sources)-1], a.operands)
 		} else if a.has("-S") {
@@ -83,7 +83,7 @@ func planCheckout(args []string) gitProbe {
 	if !ok || a.dashes > 1 || len(a.operands) == 0 && !a.has("-f") {
 		return nil
 	}
-	return func(g *git) (Impact, bool) {
+	return func(g *gitRunner) (Impact, bool) {
 		revision, files := "", a.operands
 		if a.dashes == 1 || a.dashes < 0 && len(files) > 0 && g.commit(files[0]) != "" {
 			revision, files = files[0], files[1:]
@@ -109,7 +109,7 @@ func planCheckout(args []string) gitProbe {
 }
 
 // overwrites compares the work files with the revision that would replace them.
-func (g *git) overwrites(revision string, files []string, options ...string) (Impact, bool) {
+func (g *gitRunner) overwrites(revision string, files []string, options ...string) (Impact, bool) {
 	id := g.commit(revision)
 	if id == "" {
 		return Impact{}, false
@@ -117,7 +117,7 @@ func (g *git) overwrites(revision string, files []string, options ...string) (Im
 	return g.discards("diff-index", slices.Concat(options, []string{id, "--"}, files)...)
 }
 
-func (g *git) discards(command string, args ...string) (Impact, bool) {
+func (g *gitRunner) discards(command string, args ...string) (Impact, bool) {
 	files, ok := g.differing(command, args...)
 	impact := Impact{Title: "Discards no changes"}
 	if len(files) > 0 {

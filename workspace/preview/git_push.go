@@ -15,7 +15,7 @@ func planPush(args []string) gitProbe {
 	if !ok || !a.has("-f") && !slices.ContainsFunc(a.operands, plus) {
 		return nil
 	}
-	return func(g *git) (impact Impact, ok bool) {
+	return func(g *gitRunner) (impact Impact, ok bool) {
 		remote, refspecs := "", []string{"HEAD"}
 		if len(a.operands) > 0 {
 			remote = a.operands[0]
@@ -51,7 +51,7 @@ func planPush(args []string) gitProbe {
 
 // pushTarget returns the revision that is pushed, and the remote-tracking branch
 // of the one it replaces, or "".
-func (g *git) pushTarget(remote, refspec string, implied bool) (source, tracking string) {
+func (g *gitRunner) pushTarget(remote, refspec string, implied bool) (source, tracking string) {
 	source, destination, _ := strings.Cut(refspec, ":")
 	if implied { // the configuration decides
 		names, _ := g.run('\n', "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "@{push}")

@@ -9,8 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"gatepost/workspace/internal/disk"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // filesPerFolder is how many files of a folder are named.
@@ -22,7 +21,7 @@ func planRemove(args []string) probe {
 		return nil
 	}
 	return func(ctx context.Context, dir string) (impact Impact, ok bool) {
-		dir, err := paths.Real(dir)
+		dir, err := file.Real(dir)
 		var t tally
 		for i, operand := range a.operands {
 			if err != nil || ctx.Err() != nil {
@@ -51,36 +50,36 @@ func planRemove(args []string) probe {
 
 // remove counts one operand of rm, and says what becomes of it.
 func (t *tally) remove(dir, operand string, a arguments) (line string, folder bool) {
-	file, err := locate(dir, operand)
-	var st disk.Stat
+	filename, err := locate(dir, operand)
+	var st file.Stat
 	if err == nil {
-		st, err = disk.Lstat(file)
+		st, err = file.Lstat(filename)
 	}
 	switch name := path.Base(operand); {
-	case operand == "" || disk.Missing(err):
+	case operand == "" || file.Missing(err):
 		return "does not exist", false
 	case err != nil:
 		t.partial = true
 		return "cannot be examined: " + err.Error(), false
 	case name == "." || name == "..":
 		return "rm refuses this name", false
-	case t.seen[file]:
+	case t.seen[filename]:
 		return "counted above", false
 	case st.Mode&fs.ModeSymlink != 0:
-		t.add(file, false)
-		target, _ := os.Readlink(file)
+		t.add(filename, false)
+		target, _ := os.Readlink(filename)
 		return "a link to " + target + ", which stays", false
 	case !st.Mode.IsDir():
-		t.add(file, false)
+		t.add(filename, false)
 		return size(st.Size), false
-	case a.has("-r") || a.has("-d") && isEmpty(file):
-		return "a folder with " + t.add(file, true).String(), true
+	case a.has("-r") || a.has("-d") && isEmpty(filename):
+		return "a folder with " + t.add(filename, true).String(), true
 	}
 	return "a folder, which stays without -r", false
 }
 
 func isEmpty(folder string) bool {
-	dir, err := disk.OpenDir(folder)
+	dir, err := file.OpenDir(folder)
 	if err != nil {
 		return false
 	}
@@ -123,7 +122,7 @@ func planFind(args []string) probe {
 	return func(ctx context.Context, dir string) (impact Impact, ok bool) {
 		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 		defer cancel()
-		dir, err := paths.Real(dir)
+		dir, err := file.Real(dir)
 		if err != nil {
 			return impact, false
 		}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"gatepost/workspace/internal/disk"
+	"gatepost/workspace/file"
 )
 
 // systemPath is where probes come from. The user's PATH can lead into a project.
@@ -32,7 +32,7 @@ func runSystem(ctx context.Context, dir string, end byte, program string, args .
 func runSystemOn(ctx context.Context, input io.Reader, dir string, end byte, program string, args ...string) ([]string, error) {
 	var path string
 	for folder := range strings.SplitSeq(systemPath, ":") {
-		if path == "" && runtime.GOOS != "windows" && disk.Searchable(folder+"/"+program) {
+		if path == "" && runtime.GOOS != "windows" && file.Searchable(folder+"/"+program) {
 			path = folder + "/" + program
 		}
 	}

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/internal/disk"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
 // Limits on the walk for one command.
@@ -24,8 +23,8 @@ type tally struct {
 	deadline time.Time
 	seen     map[string]bool
 	paths    []string // of the files
-	repos    []*gitdir.Repo
-	repoOf   map[string]*gitdir.Repo
+	repos    []*git.Repo
+	repoOf   map[string]*git.Repo
 }
 
 // amount is a number of things deleted.
@@ -65,7 +64,7 @@ func (t *tally) walk(path string, recursive bool) {
 		t.partial = true
 		return
 	}
-	st, err := disk.Lstat(path)
+	st, err := file.Lstat(path)
 	if err != nil || t.seen[path] {
 		return
 	}
@@ -76,7 +75,7 @@ func (t *tally) walk(path string, recursive bool) {
 	if t.folders++; !recursive {
 		return
 	}
-	dir, err := disk.OpenDir(path)
+	dir, err := file.OpenDir(path)
 	if err != nil {
 		t.partial = true
 		return
@@ -94,9 +93,9 @@ func (t *tally) restorable(path string) bool {
 	dir := filepath.Dir(path)
 	repo, ok := t.repoOf[dir]
 	if !ok {
-		if repo = gitdir.Find(dir); repo != nil {
+		if repo = git.Find(dir); repo != nil {
 			// One Repo for each repository, so that its index is read once.
-			if i := slices.IndexFunc(t.repos, func(r *gitdir.Repo) bool { return r.Top == repo.Top }); i >= 0 {
+			if i := slices.IndexFunc(t.repos, func(r *git.Repo) bool { return r.Top == repo.Top }); i >= 0 {
 				repo = t.repos[i]
 			} else {
 				t.repos = append(t.repos, repo)
@@ -104,10 +103,10 @@ func (t *tally) restorable(path string) bool {
 		}
 		t.repoOf[dir] = repo
 	}
-	if repo == nil || t.seen[repo.Dir] || t.seen[repo.Common] || t.seen[repo.Top] && repo.Kind == gitdir.Main {
+	if repo == nil || t.seen[repo.Dir] || t.seen[repo.Common] || t.seen[repo.Top] && repo.Kind == git.Main {
 		return false
 	}
-	rel, ok := paths.Rel(repo.Top, path)
+	rel, ok := file.Rel(repo.Top, path)
 	return ok && !repo.Changed(rel)
 }
 
@@ -118,7 +117,7 @@ func (t *tally) report(impact *Impact, dir string) {
 		impact.Title = "Deletes nothing"
 	}
 	var lost []string
-	t.repoOf = map[string]*gitdir.Repo{}
+	t.repoOf = map[string]*git.Repo{}
 	for i, path := range t.paths {
 		if time.Now().After(t.deadline.Add(maxWalk)) {
 			impact.Lines, impact.Partial = append(impact.Lines, "There was no time to compare "+count(len(t.paths)-i, "file")+" with git."), true
@@ -141,8 +140,8 @@ func (t *tally) report(impact *Impact, dir string) {
 // relative spells the first of files from dir, where they are below it.
 func relative(dir string, files []string) []string {
 	names := slices.Clone(files[:min(len(files), shown)])
-	for i, file := range names {
-		if rel, ok := paths.Rel(dir, file); ok {
+	for i, path := range names {
+		if rel, ok := file.Rel(dir, path); ok {
 			names[i] = rel
 		}
 	}
@@ -151,10 +150,10 @@ func relative(dir string, files []string) []string {
 
 // locate resolves every link in an operand but a final one, as the system does.
 func locate(dir, operand string) (string, error) {
-	parent, name := filepath.Split(paths.Join(dir, operand))
+	parent, name := filepath.Split(file.Join(dir, operand))
 	if name == "" || name == "." || name == ".." {
-		return paths.Real(parent + name)
+		return file.Real(parent + name)
 	}
-	parent, err := paths.Real(parent)
+	parent, err := file.Real(parent)
 	return filepath.Join(parent, name), err
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"syscall"
 
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // These directories exist only in a sandbox's own /dev.
@@ -93,7 +93,7 @@ func (j *Jail) mounts(l *layout) (layout, error) {
 			if !exists(r.path) {
 				continue
 			}
-		case last != "" && paths.Within(last, r.path) && !exists(r.path):
+		case last != "" && file.Within(last, r.path) && !exists(r.path):
 			continue
 		default:
 			point, err := j.occupy(r.path)
@@ -163,7 +163,7 @@ func (j *Jail) Close() error {
 	}
 	var errs []error
 	for link, target := range j.links {
-		if now, _ := paths.Readlink(link); now == target {
+		if now, _ := file.Readlink(link); now == target {
 			continue
 		}
 		report := "the protected link " + link + " was changed and has been put back"

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gatepost/workspace/gitdir"
+	"gatepost/workspace/git"
 )
 
 // placeholder stands where a protected file is missing, because a mount needs
@@ -52,7 +52,7 @@ func create(path string) error {
 	switch name := filepath.Base(path); {
 	case name == "commondir": // git gives up on a directory or an empty file
 		return createFile(path, ownCommonDir)
-	case name == ".git" && gitdir.Find(filepath.Dir(path)) == nil: // go build would expect a repository in a directory
+	case name == ".git" && git.Find(filepath.Dir(path)) == nil: // go build would expect a repository in a directory
 		return createFile(path, "")
 	}
 	return unix.Mkdir(path, unix.S_ISVTX|0o755)

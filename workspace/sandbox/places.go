@@ -6,18 +6,17 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gatepost/workspace/gitdir"
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
 // Scratch returns the temporary directories, except any that holds the
 // home directory or a project.
-func Scratch(dirs home.Dirs, projects []string) (scratch []string) {
-	userHome, _ := paths.Real(dirs.Home)
+func Scratch(dirs file.Dirs, projects []string) (scratch []string) {
+	userHome, _ := file.Real(dirs.Home)
 	for _, dir := range []string{dirs.Temp, "/tmp"} {
-		real, err := paths.Real(dir)
-		inside := func(path string) bool { return paths.Within(real, path) }
+		real, err := file.Real(dir)
+		inside := func(path string) bool { return file.Within(real, path) }
 		if err == nil && !inside(userHome) && !slices.ContainsFunc(projects, inside) {
 			scratch = append(scratch, dir)
 		}
@@ -27,11 +26,11 @@ func Scratch(dirs home.Dirs, projects []string) (scratch []string) {
 
 // Caches returns the build caches. Where the project at top cannot be built
 // without a cache that is missing, it makes the directory, as the tool would.
-func Caches(dirs home.Dirs, top string) (caches []string) {
+func Caches(dirs file.Dirs, top string) (caches []string) {
 	at := func(names ...string) string { return filepath.Join(append([]string{dirs.Home}, names...)...) }
 	// A variable may move a cache, but cannot open up the home directory.
 	moved := func(variable, usual string) string {
-		if dir := filepath.Clean(os.Getenv(variable)); filepath.IsAbs(dir) && !paths.Within(dir, dirs.Home) {
+		if dir := filepath.Clean(os.Getenv(variable)); filepath.IsAbs(dir) && !file.Within(dir, dirs.Home) {
 			return dir
 		}
 		return usual
@@ -82,7 +81,7 @@ func GitControls(top string) []string {
 	dotGit := filepath.Join(top, ".git")
 	// Below a .git that is a file or missing, these protect .git itself.
 	controls := gitDirControls(dotGit)
-	repo := gitdir.Find(top)
+	repo := git.Find(top)
 	if repo == nil || repo.Common == "" {
 		return controls
 	}
@@ -98,7 +97,7 @@ func GitControls(top string) []string {
 	for _, dir := range gitDirs {
 		controls = append(controls, filepath.Join(dir, "commondir"))
 	}
-	for _, worktree := range gitdir.Worktrees(repo.MainTop()) {
+	for _, worktree := range git.Worktrees(repo.MainTop()) {
 		controls = append(controls, filepath.Join(worktree, ".git"))
 	}
 	return append(controls, moduleControls(filepath.Join(repo.Common, "modules"))...)

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // Spec says what a command may do. Everything else on disk is read-only. Paths
@@ -53,10 +53,10 @@ func (s *Spec) layout() layout {
 	l := layout{links: map[string]string{}}
 	targets := map[string]string{} // by path, empty for no link; the paths share most parents
 	resolve := func(path string) (real string, links []string) {
-		real, err := paths.RealWith(path, func(step string) (string, bool) {
+		real, err := file.RealWith(path, func(step string) (string, bool) {
 			target, known := targets[step]
 			if !known {
-				target, _ = paths.Readlink(step)
+				target, _ = file.Readlink(step)
 				targets[step] = target
 			}
 			if target != "" {
@@ -107,7 +107,7 @@ func (l *layout) sort() {
 // accessAbove returns what path would inherit if it had no rule.
 func (l *layout) accessAbove(path string) access {
 	for _, r := range slices.Backward(l.rules) {
-		if r.path != path && paths.Within(r.path, path) {
+		if r.path != path && file.Within(r.path, path) {
 			return r.access
 		}
 	}
@@ -152,5 +152,5 @@ func (s *Spec) Backend() (string, error) {
 }
 
 func holds(dirs []string, path string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Within(dir, path) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return file.Within(dir, path) })
 }

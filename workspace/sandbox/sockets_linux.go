@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // hostSockets hides the sockets of programs outside the sandbox. A read-only
@@ -34,7 +34,7 @@ func (s *Spec) hostSockets(l *layout) (rules []rule) {
 		if unix.Stat(path, &info) != nil || i >= directories && (info.Mode&unix.S_IFMT != unix.S_IFSOCK || unix.Access(path, unix.W_OK) != nil) {
 			continue
 		}
-		real, err := paths.Real(path)
+		real, err := file.Real(path)
 		if err == nil && !holds(s.Projects, real) && !holds([]string{"/dev", "/proc"}, real) && !l.has(real) {
 			rules = append(rules, rule{real, hidden})
 		}

@@ -4,8 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 
-	"gatepost/workspace/home"
-	"gatepost/workspace/paths"
+	"gatepost/workspace/file"
 )
 
 // MaxDirectories is the limit on each list of extra directories.
@@ -15,14 +14,14 @@ const tooManyDirectories = "has an item past its limit of 20 directories" + igno
 
 // ExtraDirectory returns the real form of a directory that is to count as
 // inside. path may start with ~, or be relative to base unless that is empty.
-func ExtraDirectory(dirs home.Dirs, base, path string) (string, error) {
+func ExtraDirectory(dirs file.Dirs, base, path string) (string, error) {
 	if path = dirs.Expand(path); !filepath.IsAbs(path) {
 		if base == "" {
 			return "", errors.New("it must be an absolute path or start with ~")
 		}
 		path = base + string(filepath.Separator) + path // Join would fold .. before links
 	}
-	real, err := paths.Real(path)
+	real, err := file.Real(path)
 	switch {
 	case err != nil:
 		return "", errors.New("it cannot be resolved")
@@ -34,5 +33,5 @@ func ExtraDirectory(dirs home.Dirs, base, path string) (string, error) {
 
 // anchored reports whether path means the same in every directory.
 func anchored(path string) bool {
-	return filepath.IsAbs(path) || home.Dirs{}.Expand(path) != path
+	return filepath.IsAbs(path) || file.Dirs{}.Expand(path) != path
 }

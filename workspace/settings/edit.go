@@ -10,8 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"gatepost/workspace/store"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // A Change is one step of an Edit.
@@ -26,15 +25,15 @@ var ErrNotFound = errors.New("not found in the settings file")
 // Edit applies all the changes to the user's file, or none. It keeps comments,
 // order, encoding, line ends and links. It refuses a file that does not parse,
 // and changes that would give it a new problem.
-func Edit(file string, changes ...Change) error {
-	return store.Update(file, 0o600, func(old []byte) ([]byte, error) {
-		before, after, err := apply(file, old, changes)
+func Edit(path string, changes ...Change) error {
+	return file.Update(path, 0o600, func(old []byte) ([]byte, error) {
+		before, after, err := apply(path, old, changes)
 		if err != nil || after == before {
 			return old, err
 		}
-		data, err := textfile.EncodeLike(old, after)
+		data, err := file.EncodeLike(old, after)
 		if len(data) > MaxSize {
-			return nil, errTooLarge(file)
+			return nil, errTooLarge(path)
 		}
 		return data, err
 	})
@@ -44,12 +43,12 @@ func errTooLarge(file string) error { return fmt.Errorf("%s would pass its limit
 
 // Preview returns the file's text before and after an Edit, and writes nothing.
 // Secrets are not hidden.
-func Preview(file string, changes ...Change) (before, after string, err error) {
-	old, _, err := textfile.ReadBytes(file, MaxSize)
+func Preview(path string, changes ...Change) (before, after string, err error) {
+	old, _, err := file.ReadBytes(path, MaxSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", "", err
 	}
-	return apply(file, old, changes)
+	return apply(path, old, changes)
 }
 
 // Rewrite applies changes to the text of any JSON object, such as an agent's own
@@ -71,20 +70,20 @@ func Rewrite(text string, changes ...Change) (string, error) {
 
 const emptyFile = "{}\n"
 
-func apply(file string, old []byte, changes []Change) (before, after string, err error) {
-	if before = textfile.Decode(old); old == nil {
+func apply(path string, old []byte, changes []Change) (before, after string, err error) {
+	if before = file.Decode(old); old == nil {
 		before = emptyFile
 	}
-	first := Parse(User, file, before)
+	first := Parse(User, path, before)
 	if !first.Parsed() {
 		return "", "", fmt.Errorf("%s; nothing was changed", first.problems[0])
 	}
 	if after, err = Rewrite(before, changes...); err != nil {
 		return "", "", err
 	} else if len(after) > MaxSize {
-		return "", "", errTooLarge(file)
+		return "", "", errTooLarge(path)
 	}
-	return before, after, Worsened(first.problems, Parse(User, file, after).problems)
+	return before, after, Worsened(first.problems, Parse(User, path, after).problems)
 }
 
 // Worsened returns as an error the first problem that after adds to before.

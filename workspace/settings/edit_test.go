@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 func path(dotted string) []string { return strings.Split(dotted, ".") }
@@ -70,8 +70,8 @@ func TestAddingThenRemovingRestoresStrictJSON(t *testing.T) {
 
 func TestEditKeepsTheEncoding(t *testing.T) {
 	for _, mark := range []string{"", "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
-		before, _ := textfile.EncodeLike([]byte(mark), "{\r\n  // é\r\n}\r\n")
-		want, _ := textfile.EncodeLike([]byte(mark), "{\r\n  // é\r\n  \"loginShell\": true\r\n}\r\n")
+		before, _ := file.EncodeLike([]byte(mark), "{\r\n  // é\r\n}\r\n")
+		want, _ := file.EncodeLike([]byte(mark), "{\r\n  // é\r\n  \"loginShell\": true\r\n}\r\n")
 		file := write(t, string(before))
 		equal(t, Edit(file, Set(path("loginShell"), true)), nil)
 		equal(t, read(file), string(want))

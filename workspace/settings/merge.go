@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 )
 
 // MaxElsewhere bounds Sources.Elsewhere, which is an array so that Sources compare with ==.
@@ -15,7 +15,7 @@ const MaxElsewhere = 8
 
 // Sources are the files that apply to one root. A missing file is nil.
 type Sources struct {
-	Dirs          home.Dirs
+	Dirs          file.Dirs
 	Root          string // real
 	Managed, User *File
 	// Elsewhere are the user's files of other environments, which can only tighten.

@@ -12,10 +12,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
 
-	"gatepost/workspace/home"
+	"gatepost/workspace/file"
 )
 
-var dirs = home.Dirs{Home: "/people/me"}
+var dirs = file.Dirs{Home: "/people/me"}
 
 func user(text string) *File    { return Parse(User, "user.json", text) }
 func project(text string) *File { return Parse(Project, "project.json", text) }

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // maxScript keeps out generated scripts, such as those of autoconf.
@@ -15,11 +15,11 @@ const maxScript = 64 << 10
 // its settings at their defaults.
 // byShell says that a shell runs the file if it has no #! line. It reports false
 // for other code, and for a file that is missing or larger than 64 KiB.
-func ShellScript(file string, byShell bool) (text string, ok bool) {
-	if !byShell && filepath.Ext(file) != ".sh" {
+func ShellScript(path string, byShell bool) (text string, ok bool) {
+	if !byShell && filepath.Ext(path) != ".sh" {
 		return "", false
 	}
-	text, err := textfile.Read(file, maxScript)
+	text, err := file.ReadText(path, maxScript)
 	if err != nil || strings.Contains(text, unknown) {
 		return "", false
 	}

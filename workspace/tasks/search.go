@@ -5,8 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gatepost/workspace/internal/disk"
-	"gatepost/workspace/textfile"
+	"gatepost/workspace/file"
 )
 
 // unknown marks an unknown value inside this package. No file may hold it.
@@ -92,8 +91,8 @@ func (s *search) read(path string) (string, bool) {
 	if !s.spend(diskCost) {
 		return "", false
 	}
-	text, err := textfile.Read(path, maxFile)
-	if disk.Missing(err) {
+	text, err := file.ReadText(path, maxFile)
+	if file.Missing(err) {
 		return "", false
 	}
 	if err != nil || strings.Contains(text, unknown) || len(s.texts) >= maxFiles || !s.spend(len(text)) {

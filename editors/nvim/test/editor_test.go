@@ -13,7 +13,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"gatepost/rpc/rpctest"
 	"gatepost/workspace/fixture"
 )
 
@@ -102,7 +101,7 @@ func (e *editor) output(program string, args ...string) string {
 	cmd.Stdout, cmd.Stderr = &out, &out
 	e.must(cmd.Start())
 	// Neovim answers nothing while it is at a hit-enter prompt.
-	defer time.AfterFunc(rpctest.Patience, func() { _ = cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(fixture.Patience, func() { _ = cmd.Process.Kill() }).Stop()
 	if err := cmd.Wait(); err != nil {
 		e.t.Fatalf("%s %q: %v\n%s", program, args, err, &out)
 	}
@@ -147,7 +146,7 @@ func (e *editor) enter(line string) { e.tmux("send-keys", "-l", line+"\r") }
 
 func (e *editor) until(what string, done func() bool) {
 	e.t.Helper()
-	for deadline := time.Now().Add(rpctest.Patience); !done(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(fixture.Patience); !done(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			e.t.Fatal("waited in vain until " + what)
 		}
@@ -232,7 +231,7 @@ func (c *call) gets(decision string) string {
 	c.e.t.Helper()
 	select {
 	case <-c.done:
-	case <-time.After(rpctest.Patience):
+	case <-time.After(fixture.Patience):
 		c.e.t.Fatal("the hook did not answer")
 	}
 	if !strings.Contains(c.out.String(), `"permissionDecision":"`+decision+`"`) {

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/creack/pty"
+	"gatepost/workspace/fixture"
 
-	"gatepost/rpc/rpctest"
+	"github.com/creack/pty"
 )
 
 // BenchmarkPrompt times the way from the start of `gatepost hook` until Neovim has
@@ -40,7 +40,7 @@ func BenchmarkPrompt(b *testing.B) {
 					select {
 					case chunk := <-output:
 						seen = append(seen, chunk...)
-					case <-time.After(rpctest.Patience):
+					case <-time.After(fixture.Patience):
 						b.Fatalf("the terminal never showed %q", text)
 					}
 				}

@@ -1,0 +1,139 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatepost/policy"
+	"gatepost/policy/redact"
+	"gatepost/workspace"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
+	"gatepost/workspace/settings"
+)
+
+// ExpectOptions say which policy is tested.
+type ExpectOptions struct {
+	// Dir is a folder of the project.
+	Dir string
+	// Mode and Trusted hold until a line of the file sets them.
+	Mode    string
+	Trusted bool
+	// UserSettings keeps the workspace's user settings, which are otherwise left
+	// out so that everyone gets the same result.
+	UserSettings bool
+	// Managed, if set, is a file that stands in for the managed settings.
+	Managed string
+}
+
+// runner holds the policy, as it applies with and without trust.
+type runner struct {
+	ExpectOptions
+	engines  map[bool]*policy.Engine
+	view     *workspace.View
+	redactor *redact.Redactor
+	out      io.Writer
+}
+
+// RunExpectations checks the files, prints each failure and a total, and reports whether
+// all held. With an error, a file or the policy is wrong and nothing was checked.
+func RunExpectations(ws *workspace.Workspace, opts ExpectOptions, files []string, out io.Writer) (ok bool, err error) {
+	r, err := newRunner(ws, opts, out)
+	if err != nil {
+		return false, err
+	}
+	known := func(mode string) bool { return policy.KnownMode(r.view.Settings, mode) }
+	var problems []error
+	if opts.Mode != "" && !known(opts.Mode) {
+		problems = append(problems, fmt.Errorf("--mode: %q is neither a mode nor a profile", opts.Mode))
+	}
+	for _, problem := range slices.Concat(r.view.Settings.Problems, policy.Problems(r.view.Settings)) {
+		problems = append(problems, errors.New(r.line(problem.String())))
+	}
+	lists := make([][]expectation, len(files))
+	for i, file := range files {
+		lists[i], err = parse(file, known)
+		problems = append(problems, err)
+	}
+	if err := errors.Join(problems...); err != nil {
+		return false, err
+	}
+	passed, failed := 0, 0
+	for i, list := range lists {
+		for _, e := range list {
+			if r.check(files[i], &e) {
+				passed++
+			} else {
+				failed++
+			}
+		}
+	}
+	_, err = fmt.Fprintf(out, "%d passed, %d failed\n", passed, failed)
+	return failed == 0, err
+}
+
+func newRunner(ws *workspace.Workspace, opts ExpectOptions, out io.Writer) (*runner, error) {
+	var managed *settings.File
+	if opts.Managed != "" {
+		text, err := file.ReadText(opts.Managed, settings.MaxSize)
+		if err != nil {
+			return nil, fmt.Errorf("--managed: %w", err)
+		}
+		managed = settings.Parse(settings.Managed, opts.Managed, text)
+	}
+	r := &runner{ExpectOptions: opts, engines: map[bool]*policy.Engine{}, out: out}
+	for _, trusted := range []bool{false, true} {
+		variant := ws.With(func(o *workspace.Options) {
+			o.Roots, o.Trusted, o.Accepted, o.Managed = []string{ws.At(opts.Dir).Top}, &trusted, true, managed
+			if !opts.UserSettings {
+				o.User = settings.Parse(settings.User, o.SettingsFile, "{}")
+			}
+		})
+		r.engines[trusted], r.view = policy.New(variant), variant.At(opts.Dir)
+	}
+	r.redactor = r.engines[true].ReportRedactor(r.view)
+	return r, nil
+}
+
+func (r *runner) line(text string) string { return display.Visible(r.redactor.String(text)) }
+
+// check prints a failure, with each finding that decided and its rule.
+func (r *runner) check(path string, e *expectation) bool {
+	trusted := cmp.Or(e.trusted, &r.Trusted)
+	e.call.Cwd = filepath.Clean(file.Join(r.view.Top, r.view.Dirs.Expand(cmp.Or(e.call.Cwd, e.cwd, "."))))
+	d := r.engines[*trusted].Evaluate(&e.call, &policy.Session{Mode: cmp.Or(e.mode, r.Mode)})
+	deciding := slices.DeleteFunc(d.Findings, func(f policy.Finding) bool { return f.Decision != d.Decision })
+	named := e.rule == "" || strings.EqualFold(e.rule, d.Rule) || slices.ContainsFunc(deciding, func(f policy.Finding) bool { return string(f.Kind) == e.rule })
+	// A call that could not be judged is denied, which proves nothing of the policy.
+	judged := !slices.Contains([]string{"bad-input", "internal-error", "limit"}, d.Rule) || e.rule != ""
+	if slices.Contains(e.verdicts, d.Decision) && named && judged {
+		return true
+	}
+	var names []string
+	for _, verdict := range e.verdicts {
+		names = append(names, string(verdict))
+	}
+	want := strings.Join(names, " or ")
+	if e.rule != "" {
+		want += " (" + e.rule + ")"
+	}
+	fmt.Fprintln(r.out, r.line(fmt.Sprintf("%s:%d: expected %s, got %s (%s): ", path, e.line, want, d.Decision, d.Rule))+display.Summary(r.redactor.String(e.text)))
+	fmt.Fprintln(r.out, "    "+r.line(d.Reason))
+	var sources []policy.Source
+	for _, f := range deciding {
+		if s := f.Source; s != nil && s.File != "" && !slices.Contains(sources, *s) {
+			sources = append(sources, *s)
+			name, _ := file.Rel(r.view.Top, s.File)
+			if !filepath.IsLocal(name) {
+				name = s.File
+			}
+			fmt.Fprintln(r.out, "    "+r.line(fmt.Sprintf("%s:%d: %s", name, s.Line, s.Rule)))
+		}
+	}
+	return false
+}

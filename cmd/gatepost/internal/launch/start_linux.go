@@ -1,0 +1,141 @@
+package launch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sys/unix"
+
+	"gatepost/workspace/file"
+	"gatepost/workspace/sandbox"
+)
+
+func dieWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
+
+// bubblewrapStatus is one of the documents that --json-status-fd gets.
+type bubblewrapStatus struct {
+	Init     int  `json:"child-pid"` // the sandbox's first process, which leads its process group
+	ExitCode *int `json:"exit-code"` // sent only if the command was started
+}
+
+func (p *process) start(files []uintptr) (*child, error) {
+	if p.spec == nil {
+		return startPlain(p.program, p.argv, p.env, files)
+	}
+	backend, err := p.spec.Backend()
+	if err != nil {
+		return nil, noBackend(err)
+	}
+	statusReport, statusInput, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	jail, err := p.spec.Bubblewrap()
+	if err != nil {
+		return nil, fmt.Errorf("the command was not run: %w", err)
+	}
+	env, options := p.splitEnvironment()
+	argv := slices.Concat([]string{backend}, jail.Args, options,
+		[]string{"--json-status-fd", strconv.Itoa(len(files)), "--chdir", p.dir, "--", p.program}, p.argv[1:])
+	attr := &syscall.ProcAttr{Env: env, Files: append(files, statusInput.Fd()), Sys: dieWithParent()}
+	attr.Sys.Setpgid = true // a signal meant for the command would end bubblewrap first
+	pid, err := syscall.ForkExec(backend, argv, attr)
+	statusInput.Close()
+	if err != nil {
+		return nil, errors.Join(noBackend(fmt.Errorf("%s cannot be run: %w", backend, err)), jail.Close())
+	}
+	dismiss := startSweeper(jail.Placeholders())
+
+	var status bubblewrapStatus
+	reports := jsontext.NewDecoder(statusReport)
+	_ = json.UnmarshalDecode(reports, &status) // without it, finish reports that nothing started
+	initPID := status.Init
+	initFD, _ := unix.PidfdOpen(initPID, 0)
+	return &child{
+		pid: pid,
+		signal: func(s syscall.Signal) {
+			if (initPID == 0 || unix.Kill(-initPID, s) != nil) && s != unix.SIGWINCH {
+				_ = unix.Kill(pid, s) // the sandbox is still being set up
+			}
+		},
+		finish: func() (bool, error) {
+			endSandbox(initFD)
+			_ = json.UnmarshalDecode(reports, &status)
+			defer dismiss()
+			return status.ExitCode != nil, jail.Close()
+		},
+	}, nil
+}
+
+// splitEnvironment returns bubblewrap's own environment, and the options that
+// set the rest inside. Bubblewrap runs unconfined, so it must not load the
+// libraries that the command's variables name.
+func (p *process) splitEnvironment() (env, options []string) {
+	temp := filepath.Clean(cmp.Or(p.getenv("TMPDIR"), "/tmp"))
+	if !slices.ContainsFunc(p.spec.Writable, func(dir string) bool { return file.Within(dir, temp) }) {
+		p.setenv("TMPDIR", sandbox.PrivateTemp)
+	}
+	if dir := p.getenv("TMPDIR"); dir != "" && !slices.Contains(p.spec.Writable, "/tmp") {
+		p.setenv("TMPPREFIX", dir+"/zsh") // where zsh keeps here-documents
+	}
+	for _, entry := range p.env {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "LD_") || name == "GCONV_PATH" {
+			options = append(options, "--setenv", name, value)
+		} else {
+			env = append(env, entry)
+		}
+	}
+	return env, options
+}
+
+// endSandbox returns when no process is left in the sandbox: the first is the last to go.
+func endSandbox(initFD int) {
+	if initFD < 0 {
+		return
+	}
+	_ = unix.PidfdSendSignal(initFD, unix.SIGKILL, nil, 0)
+	for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+		_, err = unix.Poll([]unix.PollFd{{Fd: int32(initFD), Events: unix.POLLIN}}, -1)
+	}
+}
+
+// startSweeper starts a shell that removes the placeholders if this process is
+// killed, as agents do to a command that takes too long. If it cannot start,
+// the next command in the project removes them.
+//
+// The shell also keeps them open. Whoever closes a removed file last waits
+// while the disk frees it, and nobody waits for the shell.
+func startSweeper(placeholders []string) (dismiss func()) {
+	self, err := os.Executable()
+	if len(placeholders) == 0 || err != nil {
+		return func() {}
+	}
+	lifeline, alive, err := os.Pipe()
+	if err != nil {
+		return func() {}
+	}
+	defer lifeline.Close()
+	const closed = ^uintptr(0)
+	files := []uintptr{lifeline.Fd(), closed, closed}
+	for _, path := range placeholders {
+		if fd, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil {
+			defer unix.Close(fd)
+			files = append(files, uintptr(fd))
+		}
+	}
+	argv := append([]string{"sh", "-c", `read done || exec "$0" exec --sweep -- "$@"`, self}, placeholders...)
+	_, _ = syscall.ForkExec("/bin/sh", argv, &syscall.ProcAttr{Dir: "/", Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
+	return func() {
+		_, _ = alive.WriteString("\n")
+		alive.Close()
+	}
+}

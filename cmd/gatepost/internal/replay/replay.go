@@ -1,0 +1,254 @@
+// Package replay judges the tool calls of past sessions. It runs nothing and changes nothing.
+package replay
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"gatepost/cmd/gatepost/internal/check"
+	"gatepost/policy"
+	"gatepost/policy/redact"
+	"gatepost/rpc/hook"
+	"gatepost/workspace"
+	"gatepost/workspace/display"
+	"gatepost/workspace/file"
+)
+
+// A session remembers as many grants and scratch files as the gate would.
+const (
+	maxGrants  = 100
+	maxScratch = 500
+)
+
+// Options select the calls to replay.
+type Options struct {
+	// Paths are transcripts, or folders of them. With none, the agents' own folders are read.
+	Paths []string
+	// Log reads the decision log instead.
+	Log   bool
+	Agent string
+	Since time.Time
+	// OneRoot keeps only the sessions that began in the checker's root.
+	OneRoot bool
+	// Progress, if set, hears how far a long run is: in place, if it is a Terminal.
+	Progress io.Writer
+	Terminal bool
+}
+
+// project judges the sessions that began in one root.
+type project struct {
+	ws       *workspace.Workspace
+	judge    *judge
+	redactor func() *redact.Redactor
+	gone     bool
+}
+
+// session is what one past session would have remembered.
+type session struct {
+	*project // nil if the session is left out
+	grants   []policy.Grant
+	scratch  []string
+}
+
+type replayer struct {
+	Options
+	progress
+	checker  *check.Checker
+	dirs     file.Dirs
+	projects map[string]*project
+	sessions map[[2]string]*session
+	seed     maphash.Seed
+	seen     map[uint64]struct{}
+	causes   map[string]*cause
+	sample   sample
+	report   Report
+}
+
+// Run replays the calls by the checker's policy.
+func Run(c *check.Checker, opts Options) (*Report, error) {
+	r := &replayer{
+		Options: opts, checker: c, dirs: c.Workspace.At(c.Cwd).Dirs, seed: maphash.MakeSeed(),
+		projects: map[string]*project{}, sessions: map[[2]string]*session{}, seen: map[uint64]struct{}{}, causes: map[string]*cause{},
+		report: Report{Version: 1, Agents: map[string]int{}},
+	}
+	files, roots, err := r.find()
+	if err != nil {
+		return nil, err
+	}
+	r.progress = newProgress(opts, files)
+	defer r.clear()
+	for _, file := range files {
+		if err := r.read(file); err != nil && file.named {
+			return nil, fmt.Errorf("%s: %w", display.Visible(file.path), err)
+		} else if err != nil {
+			r.skip(file.path, err)
+		}
+	}
+	if r.report.Calls == 0 {
+		return nil, r.nothing(len(files), roots)
+	}
+	r.summarise()
+	r.suggest()
+	return &r.report, nil
+}
+
+func (r *replayer) nothing(files int, roots []string) error {
+	text := fmt.Sprintf("no tool call to replay in %d files under %s", files, strings.Join(roots, ", "))
+	if r.Agent != "" || r.OneRoot || !r.Since.IsZero() {
+		text += "; try it without --agent, --root and --since"
+	}
+	if skipped := r.report.Skipped; len(skipped) > 0 {
+		text += "; skipped " + skipped[0].File + ": " + skipped[0].Why
+	}
+	return errors.New(display.Visible(text))
+}
+
+func (r *replayer) skip(path string, why error) {
+	r.report.Skipped = append(r.report.Skipped, Skipped{r.checker.Redactor().String(path), why.Error()})
+}
+
+// repeated reports a call that an earlier line or file had: Gemini CLI writes a
+// call again as it goes on, and a resumed session may copy its past.
+func (r *replayer) repeated(u *use) bool {
+	if u.id == "" {
+		return false
+	}
+	identity := [...]string{u.Agent, u.id, string(u.Input), "", ""}
+	if len(u.id) < 16 { // some models count their calls from 1 in each turn
+		identity[3], identity[4] = u.session, u.time.String()
+	}
+	sum := maphash.Comparable(r.seed, identity)
+	_, seen := r.seen[sum]
+	r.seen[sum] = struct{}{}
+	return seen
+}
+
+// session pins a session to the root of its first call, as the gate does.
+func (r *replayer) session(u *use) *session {
+	s := r.sessions[[2]string{u.Agent, u.session}]
+	if s != nil {
+		return s
+	}
+	s = &session{}
+	r.sessions[[2]string{u.Agent, u.session}] = s
+	view := r.checker.Workspace.At(u.Cwd)
+	if real, _ := file.Real(u.Cwd); r.OneRoot {
+		if _, inside := view.Holder(real); !inside {
+			return s
+		}
+	}
+	if s.project = r.projects[view.Top]; s.project == nil {
+		ws := r.checker.Workspace.With(func(o *workspace.Options) { o.Roots = []string{view.Top} })
+		p := &project{ws: ws, judge: newJudge(ws), gone: !file.Enterable(view.Top)}
+		p.redactor = sync.OnceValue(func() *redact.Redactor { return p.judge.engine.ReportRedactor(ws.At("")) })
+		s.project, r.projects[view.Top] = p, p
+	}
+	r.report.Sessions++
+	return s
+}
+
+func (r *replayer) callsOf(u *use) ([]policy.Call, error) {
+	if u.calls != nil {
+		for i := range u.calls {
+			u.calls[i].Agent, u.calls[i].Cwd = u.Agent, u.Cwd
+		}
+		return u.calls, nil
+	}
+	tool := u.ToolUse
+	tool.Cwd = cmp.Or(u.workdir, u.Cwd)
+	calls, err := hook.Calls(r.dirs, tool)
+	if u.escalated && len(calls) == 1 && calls[0].Tool == policy.Shell {
+		calls = append(calls, calls[0])
+		calls[1].Tool = policy.LeaveSandbox
+	}
+	return calls, err
+}
+
+// replay judges one call, and answers its prompt with "Allow for this session" where that is offered.
+func (r *replayer) replay(u *use) {
+	if r.Agent != "" && u.Agent != r.Agent || u.time.Before(r.Since) || r.repeated(u) {
+		return
+	}
+	if !filepath.IsAbs(u.Cwd) {
+		u.Cwd = r.checker.Cwd
+	}
+	s := r.session(u)
+	if s.project == nil {
+		return
+	}
+	calls, err := r.callsOf(u)
+	if err != nil {
+		r.report.Unreadable++
+	}
+	if len(calls) == 0 {
+		return
+	}
+	r.report.Calls++
+	r.report.Agents[u.Agent]++
+	if s.gone {
+		r.report.FolderGone++
+	}
+	state := r.checker.Session
+	state.ToolName, state.Scratch = u.Name, s.scratch
+	decisions, verdict := s.judge.decide(calls, &state)
+	for i := 0; i < len(decisions) && verdict != policy.Deny; i++ {
+		s.scratch = keepLast(s.scratch, decisions[i].MadeScratch(), maxScratch)
+	}
+	switch verdict {
+	case policy.Allow:
+		r.report.Allowed++
+		return
+	case policy.Deny:
+		r.report.Denied++
+		return
+	}
+	r.report.Asked++
+	if state.Grants = s.grants; len(s.grants) > 0 {
+		if decisions, verdict = s.judge.decide(calls, &state); verdict != policy.Ask {
+			return
+		}
+	}
+	r.prompt(s, calls, decisions, state)
+}
+
+func (r *replayer) prompt(s *session, calls []policy.Call, decisions []policy.Decision, state policy.Session) {
+	r.report.Prompts++
+	var grants []policy.Grant
+	var remedies []remedy
+	grantable, counted := true, false
+	for i, d := range decisions {
+		if d.Decision != policy.Ask {
+			continue
+		}
+		if !counted {
+			r.countCause(s.project, &calls[i], &d)
+			counted = true
+		}
+		offers := s.judge.engine.Offers(&calls[i], &state, d)
+		grants, grantable = append(grants, offers.Grants...), grantable && len(offers.Grants) > 0
+		remedies = append(remedies, safeRemedies(s.project, &d, &offers)...)
+	}
+	if grantable {
+		s.grants = keepLast(s.grants, grants, maxGrants)
+	}
+	state.Grants = nil
+	r.sample.add(asked{s.project, calls, state, remedies})
+}
+
+// keepLast never changes the elements of list, which a kept call may share.
+func keepLast[T comparable](list, more []T, limit int) []T {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list[max(0, len(list)-limit):]
+}

@@ -1,0 +1,213 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tailscale/hujson"
+	"mvdan.cc/sh/v3/shell"
+	"mvdan.cc/sh/v3/syntax"
+
+	"gatepost/workspace/settings"
+)
+
+type object = map[string]any
+
+// parse reads an agent's JSON settings. Blank text is an empty object.
+func parse(text string) (object, error) {
+	if strings.TrimSpace(text) == "" {
+		return object{}, nil
+	}
+	data, err := hujson.Standardize([]byte(text + "\n"))
+	if err != nil {
+		return nil, fmt.Errorf("it is not valid JSON (%s)", strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	var value any
+	if err := json.Unmarshal(data, &value); err != nil {
+		return nil, fmt.Errorf("it is not valid JSON (%w)", err)
+	}
+	root, ok := value.(object)
+	if !ok {
+		return nil, errors.New("it does not hold a JSON object")
+	}
+	return root, nil
+}
+
+// entry is one of Gatepost's hooks in an agent's settings.
+type entry struct {
+	event   string
+	path    []string // removing it there leaves no empty group behind
+	fields  object
+	program string
+	matcher string // limits it to some tools, unless empty
+	place   string // "group:index"
+}
+
+// entries finds the hooks that run Gatepost for this agent.
+func (a *target) entries(root object) (found []entry) {
+	events, _ := root["hooks"].(object)
+	for _, event := range slices.Sorted(maps.Keys(events)) {
+		groups, _ := events[event].([]any)
+		for i, item := range groups {
+			group, _ := item.(object)
+			hooks := []any{item}
+			if a.grouped {
+				hooks, _ = group["hooks"].([]any)
+			}
+			matcher, _ := group["matcher"].(string)
+			if matcher == "*" || matcher == ".*" {
+				matcher = ""
+			}
+			for j, item := range hooks {
+				fields, _ := item.(object)
+				e := entry{event, []string{"hooks", event, strconv.Itoa(i)}, fields, a.programOf(fields), matcher, fmt.Sprint(i, ":", j)}
+				if len(hooks) > 1 {
+					e.path = append(e.path, "hooks", strconv.Itoa(j))
+				}
+				if e.program != "" {
+					found = append(found, e)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// programOf returns PROGRAM if a hook runs "PROGRAM hook AGENT" and PROGRAM is Gatepost.
+func (a *target) programOf(fields object) string {
+	command, _ := fields["command"].(string)
+	if command == "" {
+		command, _ = fields["bash"].(string)
+	}
+	if !strings.Contains(command, programName) {
+		return ""
+	}
+	words, err := shell.Fields(command, nil)
+	if err != nil || len(words) != 3 || words[1] != "hook" || words[2] != a.name || strings.TrimSuffix(filepath.Base(words[0]), ".exe") != programName {
+		return ""
+	}
+	return words[0]
+}
+
+// fields is the hook that Install registers for an event.
+func (a *target) fields(event, program string) (object, error) {
+	word, err := syntax.Quote(filepath.ToSlash(program), syntax.LangPOSIX)
+	if err != nil {
+		return nil, fmt.Errorf("the path %q cannot be written as a command: %w", program, err)
+	}
+	fields := object{"type": "command", "command": word + " hook " + a.name}
+	if slices.Contains(a.gates, event) {
+		fields[a.timeoutKey] = float64(HookTimeout / a.timeoutUnit)
+	}
+	// At the other events a failure must not stop the user's own work.
+	if event == a.gates[0] && a.failKey != "" {
+		fields[a.failKey] = a.failValue
+	}
+	return fields, nil
+}
+
+// register leaves exactly one current entry under each event.
+func (a *target) register(text, program, shellValue string) (string, error) {
+	root, err := parse(text)
+	if err != nil {
+		return "", err
+	} else if strings.TrimSpace(text) == "" {
+		text = "{}\n"
+	}
+	var changes []settings.Change
+	if _, ok := root["version"]; a.versioned && !ok {
+		changes = append(changes, settings.Set([]string{"version"}, 1))
+	}
+	all := a.entries(root)
+	for _, event := range a.events() {
+		fields, err := a.fields(event, program)
+		if err != nil {
+			return "", err
+		}
+		have := slices.DeleteFunc(slices.Clone(all), func(e entry) bool { return e.event != event })
+		if len(have) == 1 && have[0].matcher == "" && reflect.DeepEqual(have[0].fields, fields) {
+			continue
+		}
+		item := fields
+		if a.grouped {
+			item = object{"hooks": []object{fields}}
+		}
+		if len(have) == 1 && len(have[0].path) == 3 { // in place: Codex trusts other hooks by their position
+			changes = append(changes, settings.Set(have[0].path, item))
+			continue
+		}
+		changes = append(append(changes, removals(have)...), settings.Append([]string{"hooks", event}, item))
+	}
+	if env, _ := root["env"].(object); a.name == Claude && env[ShellVariable] != shellValue {
+		changes = append(changes, settings.Set([]string{"env", ShellVariable}, shellValue))
+	}
+	return settings.Rewrite(text, changes...)
+}
+
+// removals go from last to first, so that each index still holds.
+func removals(entries []entry) (changes []settings.Change) {
+	for _, e := range slices.Backward(entries) {
+		changes = append(changes, settings.Unset(e.path))
+	}
+	return changes
+}
+
+// unregister removes Gatepost's entries, and the containers that only held them.
+func (a *target) unregister(text string) (string, error) {
+	root, err := parse(text)
+	if err != nil {
+		return "", err
+	}
+	entries := a.entries(root)
+	changes, containers := removals(entries), [][]string{}
+	for _, e := range entries {
+		containers = append(containers, []string{"hooks", e.event})
+	}
+	if len(entries) > 0 && a.name != Cursor { // whose file must have the key
+		containers = append(containers, []string{"hooks"})
+	}
+	if env, _ := root["env"].(object); a.name == Claude && env[ShellVariable] != nil {
+		changes, containers = append(changes, settings.Unset([]string{"env", ShellVariable})), append(containers, []string{"env"})
+	}
+	if len(changes) == 0 {
+		return text, nil
+	}
+	text, err = settings.Rewrite(text, changes...)
+	for _, path := range containers {
+		if err == nil {
+			text, err = removeIfEmpty(text, path)
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	root, err = parse(text)
+	if delete(root, "version"); a.ownFile && len(root) == 0 {
+		return "", err
+	}
+	return text, err
+}
+
+func removeIfEmpty(text string, path []string) (string, error) {
+	root, err := parse(text)
+	if value := lookup(root, path...); err != nil || !reflect.DeepEqual(value, object{}) && !reflect.DeepEqual(value, []any{}) {
+		return text, err
+	}
+	return settings.Rewrite(text, settings.Unset(path))
+}
+
+// lookup returns the value at a path of keys, or nil.
+func lookup(value any, path ...string) any {
+	for _, key := range path {
+		parent, _ := value.(object)
+		value = parent[key]
+	}
+	return value
+}

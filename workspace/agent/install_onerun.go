@@ -1,0 +1,25 @@
+package agent
+
+import (
+	"fmt"
+
+	"gatepost/workspace/file"
+)
+
+// ForOneRun returns the text of a file that registers the running program as
+// an agent's hook, for a caller that hands it to one process of that agent.
+func ForOneRun(dirs file.Dirs, name string) (string, error) {
+	a, err := agentNamed(name)
+	if err != nil {
+		return "", err
+	}
+	program, _, err := running()
+	if err != nil {
+		return "", fmt.Errorf("cannot register the hook: %w", err)
+	}
+	shell := ShellValue(dirs)
+	if name == OpenCode {
+		return pluginText(program, shell), nil
+	}
+	return a.register("", program, shell)
+}

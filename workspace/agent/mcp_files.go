@@ -1,0 +1,168 @@
+package agent
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"gatepost/workspace/file"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
+)
+
+// maxConfig is generous because Claude Code keeps its history beside its servers.
+const maxConfig = 32 << 20
+
+// mcpFile is a configuration file that may define servers.
+type mcpFile struct {
+	path string
+	// key holds the table of servers.
+	key string
+	// project is the folder that the file belongs to; empty for the user's and the system's.
+	project string
+}
+
+// files lists where p's agent looks for servers.
+func (p Place) files() []mcpFile {
+	var files []mcpFile
+	user := func(key, dir string, names ...string) {
+		for _, name := range names {
+			files = append(files, mcpFile{filepath.Join(dir, name), key, ""})
+		}
+	}
+	project := func(key string, names ...string) {
+		for _, dir := range p.folders() {
+			for _, name := range names {
+				files = append(files, mcpFile{filepath.Join(dir, name), key, dir})
+			}
+		}
+	}
+	h, own := p.Dirs.Home, Folder(p.Agent, p.Dirs.Home)
+	switch p.Agent {
+	case "claude":
+		user("mcpServers", FolderFromEnv("CLAUDE_CONFIG_DIR", h), ".claude.json")
+		user("mcpServers", "/etc/claude-code", "managed-mcp.json")
+		user("mcpServers", "/Library/Application Support/ClaudeCode", "managed-mcp.json")
+		project("mcpServers", ".mcp.json")
+	case "codex":
+		user("mcp_servers", own, "config.toml")
+		user("mcp_servers", "/etc/codex", "config.toml")
+		project("mcp_servers", ".codex/config.toml")
+	case "gemini":
+		user("mcpServers", own, "settings.json")
+		user("mcpServers", "/etc/gemini-cli", "settings.json")
+		project("mcpServers", ".gemini/settings.json")
+	case "copilot":
+		user("mcpServers", own, "mcp-config.json")
+		project("mcpServers", ".mcp.json", ".github/mcp.json")
+	case "opencode":
+		user("mcp", own, "config.json", "opencode.json", "opencode.jsonc")
+		if path := os.Getenv("OPENCODE_CONFIG"); filepath.IsAbs(path) {
+			user("mcp", path, "")
+		}
+		project("mcp", "opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
+	case "cursor":
+		user("mcpServers", own, "mcp.json")
+		project("mcpServers", ".cursor/mcp.json")
+	case "vscode":
+		for _, dir := range VSCodeUser(h) {
+			user("servers", dir, "mcp.json")
+		}
+		project("servers", ".vscode/mcp.json")
+		project("mcpServers", ".mcp.json")
+	}
+	return files
+}
+
+// folders returns the directories from Top down to Dir.
+func (p Place) folders() []string {
+	if p.Top == "" {
+		return nil
+	}
+	var dirs []string
+	for dir := p.Dir; dir != p.Top && dir != filepath.Dir(dir) && file.Within(p.Top, dir); dir = filepath.Dir(dir) {
+		dirs = append(dirs, dir)
+	}
+	dirs = append(dirs, p.Top)
+	slices.Reverse(dirs)
+	return dirs
+}
+
+// read returns the file's tables of servers; none if the file is missing.
+func (f mcpFile) read(p Place) ([]map[string]any, error) {
+	text, err := file.ReadText(f.path, maxConfig)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case strings.TrimSpace(text) == "":
+		return nil, nil
+	case filepath.Base(f.path) == ".claude.json":
+		return claudeTables(text, p)
+	}
+	var doc map[string]any
+	if filepath.Ext(f.path) != ".toml" {
+		err = decodeJSON(text, &doc)
+	} else if toml.Unmarshal([]byte(text), &doc) != nil {
+		err = errors.New("it is not valid TOML")
+	}
+	if err != nil {
+		return nil, err
+	}
+	table, ok := doc[f.key].(map[string]any)
+	if _, vscode := doc["servers"]; !ok && !vscode && f.key == "mcpServers" && strings.HasSuffix(f.path, "mcp.json") {
+		table = doc // servers may stand at the top, with no wrapper
+	}
+	return []map[string]any{table}, nil
+}
+
+// claudeTables reads the user's servers, and the private ones for p's folders.
+func claudeTables(text string, p Place) ([]map[string]any, error) {
+	type servers struct {
+		Table map[string]any `json:"mcpServers"`
+	}
+	var doc struct {
+		Table    map[string]any     `json:"mcpServers"`
+		Projects map[string]servers `json:"projects"`
+	}
+	if err := decodeJSON(text, &doc); err != nil {
+		return nil, err
+	}
+	tables := []map[string]any{doc.Table}
+	for _, dir := range p.folders() {
+		tables = append(tables, doc.Projects[filepath.ToSlash(dir)].Table)
+	}
+	return tables, nil
+}
+
+// decodeJSON accepts comments and trailing commas. A duplicate key is an error,
+// since programs differ on which one counts. The error quotes nothing from the text.
+func decodeJSON(text string, into any) error {
+	lenient := jsontext.AllowInvalidUTF8(true)
+	if json.Unmarshal([]byte(text), into, lenient) == nil {
+		return nil
+	}
+	if data, err := hujson.Standardize([]byte(text + "\n")); err == nil && json.Unmarshal(data, into, lenient) == nil {
+		return nil
+	}
+	return errors.New("it is not a JSON object, or repeats a key")
+}
+
+// identity stands for a file that cannot be parsed.
+func (f mcpFile) identity() string {
+	text, err := file.ReadText(f.path, maxConfig)
+	if err != nil {
+		text = fmt.Sprint(file.StampOf(f.path))
+	}
+	return fmt.Sprintf("unreadable %q %x", f.path, sha256.Sum256([]byte(text)))
+}

@@ -1,6 +1,0 @@
-//go:build !linux
-
-package paths
-
-// linkFree is false where the kernel has no lookup that refuses links.
-func linkFree(string) bool { return false }

@@ -1,0 +1,168 @@
+package sandbox
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"gatepost/workspace/display"
+)
+
+// An agent applies its own rules to the rewritten line, where the command is
+// only an argument. So that line also mentions each simple command of the
+// original, in a place that the shell never reaches. An "if" also holds in
+// what an alias expands to, and needs no approval of its own as brackets would.
+const (
+	mentionsStart = "if false; then "
+	mentionsEnd   = "; fi; "
+	afterExit     = "; exit; "
+)
+
+// maxMentionedWord is how many bytes of one word are mentioned.
+const maxMentionedWord = 4096
+
+// WithMentions adds the commands of original to a line from Rewrite, without
+// making them run. With flat, the line is a plain list without escapes, and ends its shell.
+func WithMentions(rewritten, original string, flat bool) string {
+	if _, inner, ok := unwrap(original); ok {
+		original = strings.TrimPrefix(inner, "exec ")
+	}
+	commands := strings.Join(mentions(original), "; ")
+	switch {
+	case commands == "":
+		return rewritten
+	case flat:
+		words := plainWords(rewritten)
+		for i, word := range words {
+			words[i] = quoteWithoutBackslash(word)
+		}
+		return cmp.Or(strings.Join(words, " "), rewritten) + afterExit + commands
+	}
+	return mentionsStart + commands + mentionsEnd + rewritten
+}
+
+// WithoutMentions is the inverse of WithMentions, for a line known to have come from it.
+func WithoutMentions(line string) string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil || len(file.Stmts) < 2 {
+		return line
+	}
+	if strings.HasPrefix(line, mentionsStart) {
+		return line[file.Stmts[1].Pos().Offset():]
+	}
+	if end := file.Stmts[0].Cmd.End().Offset(); strings.HasPrefix(line[end:], afterExit) {
+		return line[:end]
+	}
+	return line
+}
+
+// mentions lists the simple commands of a line, at any depth. A command with
+// assignments is listed with and without them.
+func mentions(line string) (commands []string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil {
+		return wordsAsCommand(line)
+	}
+	inert := func(node syntax.Node) string { return inertWord(line[node.Pos().Offset():node.End().Offset()]) }
+	seen := map[string]bool{}
+	add := func(words []string) {
+		if command := joinCommand(words); !seen[command] {
+			seen[command] = true
+			commands = append(commands, command)
+		}
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		stmt, ok := node.(*syntax.Stmt)
+		if !ok {
+			return true
+		}
+		var assignments, words []string
+		switch command := stmt.Cmd.(type) {
+		case *syntax.CallExpr:
+			for _, assignment := range command.Assigns {
+				assignments = append(assignments, inert(assignment))
+			}
+			for _, word := range command.Args {
+				words = append(words, inert(word))
+			}
+		case *syntax.DeclClause:
+			words = append(words, command.Variant.Value)
+			for _, word := range command.Args {
+				words = append(words, inert(word))
+			}
+		}
+		for _, redirect := range stmt.Redirs {
+			if slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrIn}, redirect.Op) {
+				if len(words) == 0 {
+					words = append(words, "true")
+				}
+				words = append(words, redirect.Op.String(), inert(redirect.Word))
+			}
+		}
+		if len(words) > 0 {
+			add(words)
+			add(slices.Concat(assignments, words))
+		}
+		return true
+	})
+	return commands
+}
+
+// wordsAsCommand mentions a line that does not parse as one command, if it has a word.
+func wordsAsCommand(line string) []string {
+	words := strings.Fields(line)
+	if len(words) == 0 {
+		return nil
+	}
+	for i, word := range words {
+		words[i] = inertWord(word)
+	}
+	return []string{joinCommand(words)}
+}
+
+// joinCommand keeps the first word from being read as a keyword.
+func joinCommand(words []string) string {
+	if syntax.IsKeyword(words[0]) {
+		return "'" + words[0] + "' " + strings.Join(words[1:], " ")
+	}
+	return strings.Join(words, " ")
+}
+
+// quoteWithoutBackslash is Quote for an agent that gives up on a line with an escape.
+func quoteWithoutBackslash(text string) string {
+	if !strings.Contains(text, "'") {
+		return display.ShellWord(text)
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
+}
+
+// inertWord returns a word as it was written, which is what agents' patterns
+// see, if every shell reads it as one word without code. Any other is quoted.
+func inertWord(source string) string {
+	if len(source) > maxMentionedWord {
+		return quoteWithoutBackslash(strings.ToValidUTF8(source[:maxMentionedWord], ""))
+	}
+	if source == "fi" || source == "else" || source == "elif" { // which zsh also reads as keywords after some words
+		return "'" + source + "'"
+	}
+	var quote rune
+	for _, r := range source {
+		switch {
+		case r == '\\' || quote == '"' && strings.ContainsRune("$`!", r):
+			return quoteWithoutBackslash(source)
+		case r == quote:
+			quote = 0
+		case quote != 0:
+		case r == '\'' || r == '"':
+			quote = r
+		case !strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-=:@%+,~*?", r):
+			return quoteWithoutBackslash(source)
+		}
+	}
+	if quote != 0 || source == "" {
+		return quoteWithoutBackslash(source)
+	}
+	return source
+}

@@ -1,0 +1,227 @@
+package sandbox
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"gatepost/workspace"
+	"gatepost/workspace/display"
+	"gatepost/workspace/settings"
+)
+
+// NeedsExec reports whether the settings only take effect if commands run through exec.
+func NeedsExec(s *settings.Snapshot) bool {
+	return s.Sandbox.Mode != "off" || s.ShellEnvironment != nil || s.ShellCommandPrefix != "" || s.LoginShell
+}
+
+// Confines reports whether Rewrite makes line run sandboxed and without
+// network, or not at all: the value for policy.Session.Confined.
+func Confines(s *settings.Snapshot, line string) bool {
+	return s.Sandbox.Mode != "off" && s.Sandbox.Network != "on" && Requested(line) == Hop{}
+}
+
+// Hop loosens the sandbox for one command.
+type Hop struct {
+	Network   bool // --network
+	NoSandbox bool // --no-sandbox
+}
+
+// Route is a shell call that has been allowed.
+type Route struct {
+	Command string
+	Shell   string // empty for a POSIX-like one
+	// Ticket holds what the gate knew. Rewrite fills in its Version, ReportDir and Original.
+	Ticket Ticket
+	// Hop is what has been approved; see Requested.
+	Hop Hop
+	// KeepDir is for a shell that outlives the call: it ends in the command's last directory.
+	KeepDir bool
+}
+
+const ticketVersion = 1
+
+// Ticket carries what the gate knew to the process that runs the command.
+type Ticket struct {
+	Version     int               `json:"version"`
+	Roots       []string          `json:"roots,omitempty"`
+	Dir         string            `json:"dir,omitempty"`
+	Directories []string          `json:"directories,omitempty"`
+	Trusted     *bool             `json:"trusted,omitzero"`
+	Sandbox     *settings.Sandbox `json:"sandbox,omitzero"`
+	ReportDir   bool              `json:"reportDir,omitzero"`
+	Original    string            `json:"original,omitempty"` // the call's command, if it is not the line that runs
+	Identity    *Identity         `json:"identity,omitzero"`
+}
+
+// Identity is a fingerprint, with what else it was made from.
+type Identity struct {
+	Digest      string `json:"digest"`
+	Tool        string `json:"tool"`
+	Shell       string `json:"shell,omitempty"`
+	Environment string `json:"environment,omitempty"`
+	Path        string `json:"path"`
+}
+
+// NewTicket returns the ticket for a command that was judged in a view and runs in dir.
+func NewTicket(view *workspace.View, dir string) Ticket {
+	t := Ticket{Roots: view.Roots, Dir: dir, Trusted: &view.Trusted, Sandbox: &view.Settings.Sandbox}
+	if len(t.Roots) == 0 {
+		t.Roots = []string{view.Root}
+	}
+	return t
+}
+
+// Rewrite returns a POSIX shell line that runs the call through `gatepost exec`.
+func Rewrite(r Route) (string, error) {
+	if shell := r.Shell; !slices.Contains([]string{"", "sh", "dash", "bash", "zsh"}, shell[strings.LastIndexByte(shell, '/')+1:]) {
+		return "", fmt.Errorf("the sandbox and shell policy need a POSIX shell, not %s", shell)
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	line := r.Command
+	if _, inner, ok := unwrap(line); ok {
+		line, r.KeepDir = inner, false
+	}
+	t := r.Ticket
+	t.Version, t.ReportDir = ticketVersion, r.KeepDir && mayChangeDir(line)
+	if line != r.Command {
+		t.Original = r.Command
+	}
+	data, err := json.Marshal(t)
+	if err != nil {
+		return "", err
+	}
+	// An upgrade leaves a running server with the path of a deleted file.
+	command := display.ShellWord(strings.TrimSuffix(self, " (deleted)")) + " exec"
+	if r.Hop.NoSandbox {
+		command += " --no-sandbox"
+	} else if r.Hop.Network {
+		command += " --network"
+	}
+	command += " -c " + display.ShellWord(line) + " --ticket " + base64.RawURLEncoding.EncodeToString(data)
+	if !t.ReportDir {
+		return command, nil
+	}
+	return keepDirStart + command + keepDirEnd, nil
+}
+
+// These surround a command whose last directory the calling shell should adopt.
+const (
+	keepDirStart = `{ __gatepost_dir=$(`
+	keepDirEnd   = ` 3>&1 1>&4 4>&-); } 4>&1; __gatepost_status=$?; ` +
+		`[ -z "$__gatepost_dir" ] || cd -- "$__gatepost_dir"; (exit "$__gatepost_status")`
+)
+
+// Original returns the command that Rewrite was given. Anyone can write such a
+// line, so the result describes only a line known to have come from Rewrite.
+func Original(rewritten string) (line string, ok bool) {
+	words := plainWords(strings.TrimSuffix(strings.TrimPrefix(rewritten, keepDirStart), keepDirEnd))
+	n := len(words)
+	if n < 6 || words[1] != "exec" || words[n-4] != "-c" || words[n-2] != "--ticket" {
+		return "", false
+	}
+	t, err := ParseTicket(words[n-1])
+	return cmp.Or(t.Original, words[n-3]), err == nil
+}
+
+func mayChangeDir(line string) bool {
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|(){}'\"\\", r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return word == "cd" || word == "pushd" || word == "popd" || word == "source" || word == "eval"
+	}) || strings.HasPrefix(line, ". ") || strings.Contains(line, "; . ") || strings.Contains(line, "& . ")
+}
+
+// Requested returns the loosening that line asks for. Only a line that is one
+// plain `gatepost exec` can ask: elsewhere the flags fail inside the sandbox.
+func Requested(line string) Hop {
+	hop, _, _ := unwrap(line)
+	return hop
+}
+
+// unwrap takes `gatepost exec [--network] [--no-sandbox] (-c LINE | -- ARGV)` apart.
+func unwrap(line string) (hop Hop, inner string, ok bool) {
+	if !strings.Contains(line, "gatepost") {
+		return Hop{}, "", false
+	}
+	words := plainWords(line)
+	if len(words) < 4 || words[0] != "gatepost" || words[1] != "exec" {
+		return Hop{}, "", false
+	}
+	for words = words[2:]; len(words) > 1; words = words[1:] {
+		switch words[0] {
+		case "--network":
+			hop.Network = true
+		case "--no-sandbox":
+			hop.NoSandbox = true
+		case "--":
+			for i, word := range words {
+				words[i] = display.ShellWord(word)
+			}
+			return hop, "exec " + strings.Join(words[1:], " "), true
+		case "-c":
+			if len(words) == 2 {
+				return hop, words[1], true
+			}
+			return Hop{}, "", false
+		default:
+			return Hop{}, "", false
+		}
+	}
+	return Hop{}, "", false
+}
+
+// plainWords returns the words of a line that is one command without
+// expansions other than ~, assignments or redirections; otherwise nil.
+func plainWords(line string) []string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil || len(file.Stmts) != 1 || file.Stmts[0].Background || file.Stmts[0].Negated {
+		return nil
+	}
+	plain := true
+	syntax.Walk(file.Stmts[0], func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Word:
+			for _, part := range node.Parts {
+				if bare, ok := part.(*syntax.Lit); ok && strings.ContainsAny(bare.Value, "*?[{") {
+					plain = false
+				}
+			}
+		case nil, *syntax.Stmt, *syntax.CallExpr, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
+		default:
+			plain = false
+		}
+		return plain
+	})
+	if !plain {
+		return nil
+	}
+	words, _ := expand.Fields(&expand.Config{Env: expand.ListEnviron("HOME=" + os.Getenv("HOME"))}, file.Stmts[0].Cmd.(*syntax.CallExpr).Args...)
+	return words
+}
+
+func ParseTicket(text string) (t Ticket, err error) {
+	if text == "" {
+		return t, nil
+	}
+	data, err := base64.RawURLEncoding.DecodeString(text)
+	if err == nil {
+		err = json.Unmarshal(data, &t, json.RejectUnknownMembers(true))
+	}
+	if err == nil && t.Version != ticketVersion {
+		err = fmt.Errorf("its format is %d, not %d", t.Version, ticketVersion)
+	}
+	if err != nil {
+		return t, fmt.Errorf("--ticket is damaged or from another version of Gatepost; restart the editor: %w", err)
+	}
+	return t, nil
+}

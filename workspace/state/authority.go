@@ -1,0 +1,79 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
+)
+
+// This file keeps an agent from using Gatepost's own commands to
+// raise its authority.
+
+// ErrAgent is wrapped by every error of RefuseAgent.
+var ErrAgent = errors.New("an agent may not change what it is allowed to do")
+
+// RefuseAgent returns an error that says what to do instead when this process
+// runs on behalf of an agent of the home in dirs.
+func RefuseAgent(dirs file.Dirs) error {
+	const advice = "ask the user to run this command in their own terminal"
+	own := []string{dirs.State, dirs.Config}
+	// Moving only the state directory still changes the usual settings file.
+	if usual := file.DefaultDirs(dirs.Home); sameDir(usual.Config, dirs.Config) {
+		own = append(own, usual.State)
+	}
+	value := os.Getenv(agent.ShellVariable)
+	for _, named := range append(filepath.SplitList(value), value) {
+		if slices.ContainsFunc(own, func(dir string) bool { return sameDir(dir, named) }) {
+			return fmt.Errorf("%w (%s is set): %s", ErrAgent, agent.ShellVariable, advice)
+		}
+	}
+	for p := range lineage(os.Getppid()) {
+		for _, state := range own {
+			if _, err := os.Stat(markPath(state, p.Process)); err == nil {
+				return fmt.Errorf("%w (this command descends from the agent with process id %d): %s", ErrAgent, p.PID, advice)
+			}
+		}
+	}
+	return nil
+}
+
+func sameDir(a, b string) bool {
+	if filepath.Clean(a) == filepath.Clean(b) {
+		return true
+	}
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+func markPath(state string, p Process) string { return filepath.Join(state, "agents", p.String()) }
+
+// MarkAgent records that p has called this home's hook, if p is a terminal agent.
+// Any other process, such as an editor that also holds the user's terminal,
+// is left unmarked.
+func MarkAgent(dirs file.Dirs, p Process) error {
+	if !p.Alive() || !isAgent(arguments(p.PID)) {
+		return nil
+	}
+	path := markPath(dirs.State, p)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, nil, 0o600)
+}
+
+// PruneMarks removes the marks of agents that have ended.
+func PruneMarks(dirs file.Dirs) {
+	entries, _ := os.ReadDir(filepath.Join(dirs.State, "agents"))
+	for _, entry := range entries {
+		var p Process
+		if p.UnmarshalText([]byte(entry.Name())) == nil && !p.Alive() {
+			_ = os.Remove(markPath(dirs.State, p))
+		}
+	}
+}
