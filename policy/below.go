@@ -39,7 +39,8 @@ func (j *judge) query(a *access, dir string) *reachQuery {
 	if j.trace.Dirty() && j.trace.WroteName("ignore", func(name string) bool { return strings.HasSuffix(name, "ignore") }) {
 		// The ignore files are not yet as the command will find them.
 		changed := *a.Reach
-		if changed.Ignore, changed.SkipHidden = nil, false; changed.Git == effect.GitStaging || changed.Git == effect.GitVisible {
+		changed.Ignore, changed.SkipHidden = nil, false
+		if changed.Git == effect.GitStaging || changed.Git == effect.GitVisible {
 			changed.Git = effect.GitAny
 		}
 		q.Reach = &changed
@@ -58,7 +59,8 @@ func (j *judge) descend(a *access, logical, dir string, entered []string) []stri
 	j.unlisted(a, err)
 	first := len(j.facts)
 	for _, entry := range files {
-		if j.trace.Step(1); len(j.facts)-first >= 64 && j.refusedAlready(first) {
+		j.trace.Step(1)
+		if len(j.facts)-first >= 64 && j.refusedAlready(first) {
 			break
 		}
 		e := effect.Effect{Op: a.Op, Path: logical + entry.Path[len(dir):], Real: entry.Path}
@@ -110,7 +112,8 @@ func (j *judge) gatherReached(a, found *access) {
 		j.gatherPlace(found)
 	} else if len(j.facts) == first && j.ruled(found.view) {
 		f := j.addPath(found, effect.Reads, "It reaches "+j.show(found.Path)+".")
-		if f.silent = true; f.path.Deny == nil && f.path.Ask == nil && f.path.Maybe == nil {
+		f.silent = true
+		if f.path.Deny == nil && f.path.Ask == nil && f.path.Maybe == nil {
 			j.facts = j.facts[:first]
 		}
 	}
@@ -178,7 +181,8 @@ func (j *judge) gatherCopied(a *access) {
 		if found := j.newAccess(a.at, &e); !j.gatherRefusal(&found) {
 			j.gatherReached(&copied, &found)
 		}
-		if j.trace.Step(1); len(j.facts)-first >= 64 && j.refusedAlready(first) {
+		j.trace.Step(1)
+		if len(j.facts)-first >= 64 && j.refusedAlready(first) {
 			break
 		}
 	}

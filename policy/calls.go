@@ -83,7 +83,8 @@ func (j *judge) gatherSwitch(layer *settings.Layer) {
 		} else if entry.Action != "" {
 			f := j.add(0, j.view, effect.UnknownTool, "The tool "+j.call.Tool+" is switched off.")
 			f.Source = &Source{Rule: "tools." + entry.Tool, File: layer.File, Line: entry.Line}
-			if f.refusal = entry.Action == "deny"; !f.refusal {
+			f.refusal = entry.Action == "deny"
+			if !f.refusal {
 				f.guard, f.readOnly, f.Reason = true, true, "The switch for the tool "+j.call.Tool+" cannot be read."
 			}
 		}

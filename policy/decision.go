@@ -110,7 +110,8 @@ func (d Decision) Redacted(r *redact.Redactor) Decision {
 		if f.Part != part {
 			part, cleanPart = f.Part, clean(f.Part)
 		}
-		if f.Part, f.Path = cleanPart, clean(f.Path); f.Reason == reason {
+		f.Part, f.Path = cleanPart, clean(f.Path)
+		if f.Reason == reason {
 			f.Reason = d.Reason
 		} else {
 			f.Reason = clean(f.Reason)

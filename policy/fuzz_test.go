@@ -13,7 +13,8 @@ import (
 // unhurried judges a call again when time ran out, as it may on a loaded machine.
 func unhurried(e *policy.Engine, call *policy.Call, session *policy.Session) (d policy.Decision) {
 	for range 4 {
-		if d = e.Evaluate(call, session); d.Rule != "limit" || !strings.Contains(d.Reason, "2 seconds") {
+		d = e.Evaluate(call, session)
+		if d.Rule != "limit" || !strings.Contains(d.Reason, "2 seconds") {
 			break
 		}
 	}

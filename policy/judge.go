@@ -109,9 +109,11 @@ func (j *judge) match(view *workspace.View, subject *rules.Subject) (m rules.Mat
 		j.engine.ruleSetOf(view).rules.Match(&m, subject)
 	}
 	for i, active := range j.modesIn(view) {
-		if allowed := len(m.Allow); active.profile != nil {
+		allowed := len(m.Allow)
+		if active.profile != nil {
 			// A profile that only narrows allows nothing that the session's own mode would not.
-			if active.profile.Match(&m, subject); i > 0 && j.modes[0].mode != fullMode {
+			active.profile.Match(&m, subject)
+			if i > 0 && j.modes[0].mode != fullMode {
 				m.Allow = m.Allow[:allowed]
 			}
 		}
@@ -145,10 +147,12 @@ func (j *judge) add(at int, view *workspace.View, kind effect.Kind, reason strin
 	f := &j.facts[len(j.facts)-1]
 	f.Kind, f.Risk, f.Reason, f.part, f.view = kind, kind.Risk(), word.Show(reason), at, view
 	f.readOnly, f.needsTrust = kind == effect.Reads, kind != effect.Reads
-	if f.Part = j.call.Subject(); j.call.Tool == Patch {
+	f.Part = j.call.Subject()
+	if j.call.Tool == Patch {
 		f.Part = ""
 	} else if j.call.Tool == Shell {
-		if f.End = len(f.Part); at > 0 {
+		f.End = len(f.Part)
+		if at > 0 {
 			part := j.trace.Part(at)
 			f.Start, f.End = min(part.Start, f.End), min(max(part.Start, part.End), f.End)
 		}

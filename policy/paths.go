@@ -223,7 +223,8 @@ func (j *judge) gatherDelete(a *access) {
 			name = "files in " + name
 		}
 		f := j.addPath(a, effect.Destructive, "It deletes "+name+".")
-		if f.covered = true; j.class == writeTool {
+		f.covered = true
+		if j.class == writeTool {
 			f.grant = Grant{Kind: GrantTool, Value: Delete}
 		}
 	}

@@ -77,7 +77,8 @@ func TestQuotingChangesNothing(t *testing.T) {
 		for range rounds(300) {
 			line, quoted := everyday[r.IntN(len(everyday))], ""
 			for _, c := range line {
-				if forms := []string{"@", "@", "'@'", `"@"`, `\@`, "$'@'", `@""`}; c == ' ' {
+				forms := []string{"@", "@", "'@'", `"@"`, `\@`, "$'@'", `@""`}
+				if c == ' ' {
 					quoted += []string{" ", "\t", " \\\n "}[r.IntN(3)]
 				} else {
 					quoted += strings.Replace(forms[r.IntN(len(forms))], "@", string(c), 1)

@@ -132,7 +132,8 @@ func (q *reachQuery) hides(path string, isDir bool) bool {
 			names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == ".gitignore" })
 		}
 		// A search goes into an ignored folder that it is given by name.
-		if q.ignores = effect.Recall(q.Memo, strings.Join(names, " "), top, func() *git.Ignores { return git.NewIgnores(top, names...) }); q.Git == effect.GitAny && q.ignores.Ignored(q.Dir, true) {
+		q.ignores = effect.Recall(q.Memo, strings.Join(names, " "), top, func() *git.Ignores { return git.NewIgnores(top, names...) })
+		if q.Git == effect.GitAny && q.ignores.Ignored(q.Dir, true) {
 			q.ignores = git.NewIgnores(top)
 		}
 	}

@@ -40,7 +40,8 @@ func TestAgainstRealShells(t *testing.T) {
 			for i := range rounds(60) {
 				line, dir := g.line(), playground(t, w, i)
 				d := unhurried(e, &policy.Call{Tool: policy.Shell, Input: policy.Input{Command: line}, Cwd: dir}, nil)
-				if answers(t, d, line); d.Rule == "limit" {
+				answers(t, d, line)
+				if d.Rule == "limit" {
 					continue
 				}
 				before, records := filesBelow(dir), dir+".records"
@@ -54,7 +55,8 @@ func TestAgainstRealShells(t *testing.T) {
 						continue // the stand-in was cut short
 					}
 					predicted, known := predictsRun(d.Parts, words[0], words[1:])
-					if runs++; known {
+					runs++
+					if known {
 						exact++
 					} else if !predicted {
 						t.Errorf("%s\n\tran %q in %s", line, words[1:], words[0])
@@ -66,7 +68,8 @@ func TestAgainstRealShells(t *testing.T) {
 					}
 				}
 			}
-			if t.Logf("%d programs ran, %d of them predicted word for word", runs, exact); exact < runs/3 {
+			t.Logf("%d programs ran, %d of them predicted word for word", runs, exact)
+			if exact < runs/3 {
 				t.Error("too much was called unknown for the comparison to prove anything")
 			}
 		})

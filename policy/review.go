@@ -150,7 +150,8 @@ func (c *Case) brief() (b *Brief, gap string) {
 
 	call, err := c.Call.forReview()
 	var cut bool
-	if b.Call, cut = cutRunes(string(c.Redactor.JSON(call)), maxReviewCall); cut || err != nil {
+	b.Call, cut = cutRunes(string(c.Redactor.JSON(call)), maxReviewCall)
+	if cut || err != nil {
 		gap = "The reviewer could not be shown the whole call."
 	}
 	for _, f := range c.Decision.Findings {
@@ -191,7 +192,8 @@ func (c *Call) forReview() ([]byte, error) {
 func cutRunes(text string, limit int) (string, bool) {
 	count, previous := 0, 0
 	for i := range text {
-		if count++; count > limit {
+		count++
+		if count > limit {
 			return text[:previous] + "…", true
 		}
 		previous = i

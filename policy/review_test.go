@@ -21,7 +21,8 @@ type fixedReviewer struct {
 }
 
 func (r *fixedReviewer) Review(_ context.Context, b *policy.Brief) (policy.Opinion, error) {
-	if r.seen = b; r.verdict == "" {
+	r.seen = b
+	if r.verdict == "" {
 		return policy.Opinion{}, errors.New("no answer")
 	}
 	return policy.Opinion{Verdict: r.verdict, Reason: "it names blue heron"}, nil

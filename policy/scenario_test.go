@@ -62,7 +62,8 @@ func runScenario(t *testing.T, file string) {
 		case "settings":
 			w.Write(w.Dirs.Settings(), rest)
 		case "session":
-			if session = new(policy.Session); json.Unmarshal([]byte(rest), session) != nil {
+			session = new(policy.Session)
+			if json.Unmarshal([]byte(rest), session) != nil {
 				t.Fatalf("bad line: %s", line)
 			}
 		case "trusted", "untrusted":

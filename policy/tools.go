@@ -73,7 +73,8 @@ func (j *judge) analyse() {
 		expanded := j.view.Dirs.Expand(path)
 		j.analyseFile(&step, word.Of(expanded))
 		// Some agents take a leading ~ for a name like any other.
-		if first, _, _ := strings.Cut(path, "/"); expanded != path {
+		first, _, _ := strings.Cut(path, "/")
+		if expanded != path {
 			if exists, _ := j.trace.Stat(file.Join(j.cwd, first)); exists {
 				j.analyseFile(&step, word.Of(path))
 			}
@@ -106,10 +107,13 @@ func (j *judge) analyseFile(step *program.Step, path word.Word) {
 		for _, glob := range [...]string{in.Pattern, in.Glob} {
 			if fixed := glob[:strings.IndexAny(glob+"*", "*?[{")]; strings.Contains(glob[len(fixed):], "..") {
 				step.Note(effect.UnclearTarget, effect.BlindRead, "The pattern may lead out of the folder.")
-			} else if fixed = j.view.Dirs.Expand(fixed); strings.HasPrefix(fixed, "/") {
-				step.Touch(word.Of(fixed), effect.Effect{Op: effect.List})
-			} else if strings.Contains(fixed, "..") {
-				step.Touch(word.Of(path.Text+"/"+fixed), effect.Effect{Op: effect.List})
+			} else {
+				fixed = j.view.Dirs.Expand(fixed)
+				if strings.HasPrefix(fixed, "/") {
+					step.Touch(word.Of(fixed), effect.Effect{Op: effect.List})
+				} else if strings.Contains(fixed, "..") {
+					step.Touch(word.Of(path.Text+"/"+fixed), effect.Effect{Op: effect.List})
+				}
 			}
 		}
 	case Search:

@@ -48,7 +48,8 @@ func cite(r *rules.Rule, does string) string {
 	if r.Line > 0 {
 		text += ":" + strconv.Itoa(r.Line)
 	}
-	if text += ") " + does; r.Reason != "" {
+	text += ") " + does
+	if r.Reason != "" {
 		return text + ": " + strings.TrimRight(r.Reason, ".") + "."
 	}
 	return text + "."
@@ -156,7 +157,8 @@ func (j *judge) byMode(f *fact, m mode) settlement {
 	case f.consent:
 		return settlement{verdict: Ask, step: ByGuard}
 	case f.needsTrust && !j.trusted(f.view):
-		if ask.untrusted = true; f.Risk == effect.Low {
+		ask.untrusted = true
+		if f.Risk == effect.Low {
 			ask.because = "This folder is not trusted."
 		}
 		return ask

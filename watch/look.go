@@ -97,7 +97,8 @@ func (l *look) resolve(path string) string {
 		return ""
 	}
 	for step := real; step != filepath.Dir(step); step = filepath.Dir(step) {
-		if l.names[step] = true; l.watch(filepath.Dir(step)) {
+		l.names[step] = true
+		if l.watch(filepath.Dir(step)) {
 			break
 		}
 	}
@@ -128,7 +129,8 @@ func (l *look) visit(t target, path, real string, above []string) (whole bool) {
 		l.states[t][path] = version{real, file.StampOf(real)}
 		return true
 	}
-	if l.states[t][path] = (version{real: real}); !t.tree || slices.Contains(above, real) {
+	l.states[t][path] = (version{real: real})
+	if !t.tree || slices.Contains(above, real) {
 		return true
 	} else if len(above) >= maxLevels {
 		return false
@@ -145,7 +147,8 @@ func (l *look) visit(t target, path, real string, above []string) (whole bool) {
 		if entry.Name() == ".git" || entry.Name() == "node_modules" {
 			continue
 		}
-		if l.room--; l.room < 0 {
+		l.room--
+		if l.room < 0 {
 			return false
 		}
 		child := filepath.Join(real, entry.Name())

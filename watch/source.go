@@ -53,7 +53,8 @@ func (s *source) follow(l *look) (added bool, err error) {
 		return false, nil
 	}
 	if s.system == nil {
-		if s.system, err = fsnotify.NewWatcher(); err != nil {
+		s.system, err = fsnotify.NewWatcher()
+		if err != nil {
 			return false, err
 		}
 		go s.read(s.system)
@@ -113,7 +114,8 @@ func (s *source) note(path string, write bool) {
 }
 
 func (s *source) close() {
-	if s.closed = true; s.system != nil {
+	s.closed = true
+	if s.system != nil {
 		_ = s.system.Close()
 	}
 }

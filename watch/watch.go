@@ -82,7 +82,8 @@ func (w *Watcher) Set(targets Targets) {
 func (w *Watcher) SetProject(root string, targets Targets) {
 	w.update(func() {
 		w.forget(root)
-		if w.projects = append(w.projects, project{root, targets}); len(w.projects) > MaxProjects {
+		w.projects = append(w.projects, project{root, targets})
+		if len(w.projects) > MaxProjects {
 			w.notice(fmt.Sprintf("Gatepost watches %d project folders at most. Changes in %s still apply, but are not announced.", MaxProjects, w.projects[0].root))
 			w.projects = slices.Delete(w.projects, 0, 1)
 		}
@@ -119,7 +120,8 @@ func (w *Watcher) update(change func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	change()
-	if w.refresh(); len(w.changed)+len(w.notices) > 0 || w.polling {
+	w.refresh()
+	if len(w.changed)+len(w.notices) > 0 || w.polling {
 		w.source.wake()
 	}
 }
@@ -145,7 +147,8 @@ func (w *Watcher) refresh() (changed bool) {
 			w.notice(fmt.Sprintf("Gatepost watches only the first %d entries and %d levels of %s.", maxEntries, maxLevels, tree))
 		}
 		added, err := w.source.follow(l)
-		if w.polling = err != nil; w.polling {
+		w.polling = err != nil
+		if w.polling {
 			w.notice(fmt.Sprintf("Gatepost checks for changed files every second, because it cannot watch them: %s.", cause(err)))
 		}
 		if !added {
@@ -185,7 +188,8 @@ func (w *Watcher) run() {
 			continue
 		}
 		w.deliver()
-		if opened = (time.Time{}); polling {
+		opened = (time.Time{})
+		if polling {
 			timer.Reset(pollInterval)
 		}
 	}

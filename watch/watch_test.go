@@ -43,7 +43,8 @@ func receive[T any](t testing.TB, from chan T) (value T) {
 func (r *trial) expect(name string) (batches [][]string) {
 	r.t.Helper()
 	for {
-		if batches = append(batches, receive(r.t, r.batches)); slices.Contains(batches[len(batches)-1], r.Path(name)) {
+		batches = append(batches, receive(r.t, r.batches))
+		if slices.Contains(batches[len(batches)-1], r.Path(name)) {
 			return batches
 		}
 	}
@@ -158,7 +159,8 @@ func TestPollsWhenWatchesRunOut(t *testing.T) {
 		t.Errorf("notice: %s", text)
 	}
 	r.Write("file", "x")
-	if r.expect("file"); len(r.notices) > 0 {
+	r.expect("file")
+	if len(r.notices) > 0 {
 		t.Error("the notice was repeated")
 	}
 }

@@ -39,10 +39,12 @@ func (m *diskState) load() {
 		m.roots = append(m.roots, m.locate(root))
 	}
 	m.trust, m.trustErr = state.LoadTrust(m.opts.Dirs)
-	if m.managed = m.opts.Managed; m.managed == nil {
+	m.managed = m.opts.Managed
+	if m.managed == nil {
 		m.managed = m.w.file(settings.Managed, m.opts.Dirs.ManagedSettings())
 	}
-	if m.user = m.opts.User; m.user == nil {
+	m.user = m.opts.User
+	if m.user == nil {
 		m.user = m.w.file(settings.User, m.opts.SettingsFile)
 	}
 	m.loadElsewhere()

@@ -75,8 +75,11 @@ func Open(opts Options) (*Workspace, error) {
 		opts.SettingsFile = opts.Dirs.Settings()
 	} else if _, err := os.Lstat(opts.SettingsFile); err != nil {
 		return nil, fmt.Errorf("cannot use the settings file %s: %w", opts.SettingsFile, errors.Unwrap(err))
-	} else if opts.SettingsFile, err = filepath.Abs(opts.SettingsFile); err != nil {
-		return nil, err
+	} else {
+		opts.SettingsFile, err = filepath.Abs(opts.SettingsFile)
+		if err != nil {
+			return nil, err
+		}
 	}
 	w := &Workspace{opts: opts, sources: map[sourceKey]*source{}, merged: map[mergeKey]*merge{}}
 	return w, w.SetRoots(opts.Roots)
@@ -100,7 +103,8 @@ func (w *Workspace) SetRoots(roots []string) error {
 	absolute := make([]string, len(roots))
 	for i, root := range roots {
 		var err error
-		if absolute[i], err = filepath.Abs(root); err != nil {
+		absolute[i], err = filepath.Abs(root)
+		if err != nil {
 			return err
 		}
 	}
@@ -163,7 +167,8 @@ func (w *Workspace) disk() *diskState {
 	m := w.now.Load()
 	if m == nil || time.Since(m.began) >= maxAge {
 		w.mu.Lock()
-		if m = w.now.Load(); m == nil || time.Since(m.began) >= maxAge {
+		m = w.now.Load()
+		if m == nil || time.Since(m.began) >= maxAge {
 			m = &diskState{w: w, began: time.Now(), opts: w.opts, editor: w.editor}
 			w.now.Store(m)
 		}

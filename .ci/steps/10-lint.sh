@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 source "$(dirname "$0")/../lib.sh"
-unformatted=$(gofmt -l cmd editors/terminal policy rpc watch workspace)
+unformatted=$(gofmt -l .ci cmd editors/terminal policy rpc watch workspace)
 [ -z "$unformatted" ] || { echo "run gofmt -w on: $unformatted"; exit 1; }
-go vet ./...
+go vet ./... ./.ci/lint
+git ls-files -z "*.go" | xargs -0 go run ./.ci/lint
 # A shared cache replays the findings of other checkouts, without their nolint comments.
 GOLANGCI_LINT_CACHE=$(mktemp -d)
 export GOLANGCI_LINT_CACHE

@@ -100,7 +100,8 @@ func TestANewerFileIsKeptAndAllowsNothing(t *testing.T) {
 			files, _ := filepath.Glob(filepath.Join(u.Dirs.State, format.glob))
 			for _, file := range files {
 				data, _ := os.ReadFile(file)
-				if newer[file] = formatVersion.ReplaceAllString(string(data), "${1}2"); newer[file] == string(data) {
+				newer[file] = formatVersion.ReplaceAllString(string(data), "${1}2")
+				if newer[file] == string(data) {
 					t.Fatalf("%s has no version: %s", file, data)
 				}
 				u.Write(file, newer[file])

@@ -103,7 +103,8 @@ func (f *folder) planImport(sources []string, file string) (plan *importer.Plan,
 		opts.Root = f.view.Root
 	}
 	if file != "" {
-		if opts.File, err = filepath.Abs(file); err != nil {
+		opts.File, err = filepath.Abs(file)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -159,7 +160,8 @@ func agreed(cmd *cobra.Command, question, otherwise string) bool {
 	}
 	fmt.Fprint(cmd.ErrOrStderr(), question, " [y/N] ")
 	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer == "y" || answer == "yes" {
 		return true
 	}
 	fmt.Fprintln(cmd.ErrOrStderr(), otherwise)

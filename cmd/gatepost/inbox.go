@@ -35,7 +35,8 @@ one key. Without a folder, the inbox serves the project you are in.`,
 			if err := state.RefuseAgent(dirs); err != nil {
 				return err
 			}
-			if opts.Roots, err = inboxRoots(dirs, folders); err != nil {
+			opts.Roots, err = inboxRoots(dirs, folders)
+			if err != nil {
 				return err
 			}
 			return withServer(func(server io.ReadWriteCloser) error {

@@ -70,12 +70,15 @@ func (in *installer) run(cmd *cobra.Command, agents []string) error {
 	}
 	opts := agent.InstallOptions{Dirs: in.view.Dirs}
 	if in.project {
-		if opts.Project = in.view.Top; len(in.view.Roots) == 0 {
+		opts.Project = in.view.Top
+		if len(in.view.Roots) == 0 {
 			return fmt.Errorf("%s is not a project: run this in one, or leave out --project", opts.Project)
 		}
 	}
-	if in.yes = in.yes || len(agents) > 0; len(agents) == 0 {
-		if agents = in.candidates(opts); len(agents) == 0 && in.remove {
+	in.yes = in.yes || len(agents) > 0
+	if len(agents) == 0 {
+		agents = in.candidates(opts)
+		if len(agents) == 0 && in.remove {
 			sayLine(cmd, "No agent has Gatepost's hook.")
 			return nil
 		} else if len(agents) == 0 {

@@ -29,7 +29,8 @@ func logCommand() *cobra.Command {
   gatepost log --exit-code --decision deny    # fails a CI job if anything was denied`,
 		Args: cobra.NoArgs,
 		RunE: withControl(func(c *control, _ []string) (err error) {
-			if filter.Since, err = parseSince(since); err != nil {
+			filter.Since, err = parseSince(since)
+			if err != nil {
 				return err
 			}
 			for _, d := range filter.Decisions {

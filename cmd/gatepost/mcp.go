@@ -63,7 +63,8 @@ func listServersCommand() *cobra.Command {
 					rows = append(rows, display.Visible(answer.Server)+"\t-\t"+string(answer.Scope)+"\tin no configuration file here")
 				}
 			}
-			if slices.Sort(rows); len(rows) == 0 {
+			slices.Sort(rows)
+			if len(rows) == 0 {
 				fmt.Fprintln(cmd.ErrOrStderr(), "No agent has an MCP server here.")
 				return nil
 			}

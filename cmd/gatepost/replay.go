@@ -31,7 +31,9 @@ transcripts, or in the decision log. It runs nothing and changes nothing.`,
 				return errors.New("--log reads Gatepost's own log, and takes no files")
 			} else if opts.Agent != "" && !fromLog && !slices.Contains(replay.Agents(), opts.Agent) {
 				return fmt.Errorf("--agent takes one of %s", strings.Join(replay.Agents(), ", "))
-			} else if opts.Since, err = parseSince(since); err != nil {
+			}
+			opts.Since, err = parseSince(since)
+			if err != nil {
 				return err
 			}
 			c, err := flags.checker(cmd)

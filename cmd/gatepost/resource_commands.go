@@ -46,7 +46,8 @@ func locate(args ...string) (*folder, error) {
 	} else if !info.IsDir() {
 		dir = filepath.Dir(dir)
 	}
-	if dir, err = file.Real(dir); err != nil {
+	dir, err = file.Real(dir)
+	if err != nil {
 		return nil, err
 	}
 	ws, err := workspace.Open(workspace.Options{Dirs: dirs})

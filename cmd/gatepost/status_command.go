@@ -20,7 +20,9 @@ func statusCommand() *cobra.Command {
 			s, err := c.Status(c.cwd)
 			if err != nil {
 				return err
-			} else if s.Editor = socket.Held(c.dirs, c.cwd); asJSON {
+			}
+			s.Editor = socket.Held(c.dirs, c.cwd)
+			if asJSON {
 				return c.printJSON(s)
 			}
 			trust := "trusted"

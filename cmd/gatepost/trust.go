@@ -153,7 +153,8 @@ func runTrustAccept(cmd *cobra.Command, args []string) error {
 	if !v.Trusted {
 		return fmt.Errorf("%s is not trusted; run `gatepost trust` there first", display.Visible(v.Root))
 	}
-	if reportProblems(cmd, v.Settings); len(v.Settings.Pending) == 0 {
+	reportProblems(cmd, v.Settings)
+	if len(v.Settings.Pending) == 0 {
 		sayLine(cmd, "Nothing awaits acceptance in %s", v.Root)
 	}
 	yes, _ := cmd.Flags().GetBool("yes")
@@ -165,7 +166,8 @@ func runTrustAccept(cmd *cobra.Command, args []string) error {
 		} else if !yes {
 			fmt.Fprint(cmd.OutOrStdout(), "Accept these settings? [y/N] ")
 			answer, _ := answers.ReadString('\n')
-			if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+			answer = strings.ToLower(strings.TrimSpace(answer))
+			if answer != "y" && answer != "yes" {
 				return errors.New("not accepted")
 			}
 		}

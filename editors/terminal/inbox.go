@@ -164,7 +164,8 @@ func (in *inbox) navigate(name string) bool {
 	case ":":
 		in.open(in.mainMenu())
 	case "q":
-		if in.quit = len(in.pending) == 0; !in.quit {
+		in.quit = len(in.pending) == 0
+		if !in.quit {
 			in.open(&question{text: "Quit, and deny what is waiting?", yes: func() { in.quit = true }})
 		}
 	default:

@@ -147,7 +147,8 @@ func (p *pane) hook(session, tool string, input map[string]any) (want func(verdi
 	return func(verdict string) string {
 		p.t.Helper()
 		_ = cmd.Wait()
-		if stuck.Stop(); !strings.Contains(out.String(), `"permissionDecision":"`+verdict+`"`) {
+		stuck.Stop()
+		if !strings.Contains(out.String(), `"permissionDecision":"`+verdict+`"`) {
 			p.t.Fatalf("%v: got %s, want %s", input, &out, verdict)
 		}
 		return out.String()

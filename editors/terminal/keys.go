@@ -71,7 +71,8 @@ func readSequence(r *bufio.Reader) key {
 	var sequence []byte
 	for {
 		c, err := r.ReadByte()
-		if sequence = append(sequence, c); err != nil || c >= '@' {
+		sequence = append(sequence, c)
+		if err != nil || c >= '@' {
 			break
 		}
 	}

@@ -56,7 +56,8 @@ func cells(text string) int {
 // split cuts text after at most room cells, but after at least one character.
 func split(text string, room int) (head, rest string) {
 	for i, r := range text {
-		if room -= runeCells(r); room < 0 && i > 0 {
+		room -= runeCells(r)
+		if room < 0 && i > 0 {
 			return text[:i], text[i:]
 		}
 	}

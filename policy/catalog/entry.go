@@ -196,7 +196,8 @@ func (e *Entry) apply(t *table) error {
 	}
 	e.inert = e.anyFlag && !slices.ContainsFunc(e.when, func(v variant) bool { return v.Flags != "" || v.Only != "" })
 	for _, f := range e.flags {
-		if e.inert = e.inert && f.role == Text; !e.inert {
+		e.inert = e.inert && f.role == Text
+		if !e.inert {
 			break
 		}
 	}
@@ -223,7 +224,8 @@ func (t *table) check() error {
 	var roles []Role
 	for _, byRole := range [...]map[string]string{t.Options, t.Optional} {
 		for role := range byRole {
-			if roles = append(roles, Role(role)); Role(role) == Task {
+			roles = append(roles, Role(role))
+			if Role(role) == Task {
 				return errors.New("only an operand can name a task")
 			}
 		}

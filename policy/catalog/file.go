@@ -25,7 +25,8 @@ type entryFile struct {
 // section returns the text of a table, or of the top of the file for "", and its offset.
 func (f *entryFile) section(name string) (text string, start int, ok bool) {
 	if name != "" {
-		if start = strings.Index(f.text, "\n["+name+"]"); start < 0 {
+		start = strings.Index(f.text, "\n["+name+"]")
+		if start < 0 {
 			last := strings.LastIndexByte(name, '.') + 1
 			start = strings.Index(f.text, "\n["+name[:last]+`"`+name[last:]+`"]`)
 		}
@@ -74,7 +75,8 @@ func (f *entryFile) build(name string, parent *Entry, depth int) (*Entry, error)
 		e.wordy, e.Tasks, e.Handler = parent.wordy, parent.Tasks, parent.Handler
 	}
 	if t.Like != "" {
-		if e, err = f.like(t.Like, depth+1); err != nil {
+		e, err = f.like(t.Like, depth+1)
+		if err != nil {
 			return nil, fmt.Errorf("%s: like = %q: %s", f.name, t.Like, err.Error())
 		}
 	}
@@ -113,11 +115,13 @@ func (f *entryFile) like(path string, depth int) (*Entry, error) {
 			return e, err
 		}
 	}
-	if e, err = c.load(program, depth); err != nil {
+	e, err = c.load(program, depth)
+	if err != nil {
 		return nil, err
 	}
 	for name := range strings.SplitSeq(rest, ".") {
-		if e, err = e.buildSub(name, depth); err != nil {
+		e, err = e.buildSub(name, depth)
+		if err != nil {
 			return nil, err
 		} else if e == nil {
 			return nil, errors.New("there is no such entry")

@@ -45,7 +45,8 @@ func (u *Use) resolve() {
 	if len(u.Rest) > 0 && !slices.ContainsFunc(roles, Role.TakesRest) && !slices.ContainsFunc(u.Flags, func(f Arg) bool { return f.Role.TakesRest() }) {
 		// A variant has taken away the role that the rest was left to.
 		for _, w := range u.Rest {
-			if u.Operands = append(u.Operands, Arg{Value: w, HasValue: true}); strings.HasPrefix(w.Text, "-") || w.MayBeFlag() {
+			u.Operands = append(u.Operands, Arg{Value: w, HasValue: true})
+			if strings.HasPrefix(w.Text, "-") || w.MayBeFlag() {
 				u.doubt(w.Text)
 			}
 		}

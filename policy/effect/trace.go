@@ -54,7 +54,8 @@ type change struct {
 // Step spends n of the step budget.
 func (t *Trace) Step(n int) {
 	before := t.steps
-	if t.steps += n; t.steps > maxSteps {
+	t.steps += n
+	if t.steps > maxSteps {
 		panic(Limit("analysing it takes more than the budget of 400,000 steps"))
 	}
 	if before>>8 != t.steps>>8 && time.Now().After(t.Deadline) {
@@ -104,7 +105,8 @@ func (t *Trace) TouchLink(at int, e Effect) string {
 
 func (t *Trace) touch(at int, e Effect, resolve, name string) string {
 	t.Step(1)
-	if e.Path = file.Clean(e.Path); e.Op != Delete && IsStream(e.Path) && !strings.Contains(resolve, "..") {
+	e.Path = file.Clean(e.Path)
+	if e.Op != Delete && IsStream(e.Path) && !strings.Contains(resolve, "..") {
 		return ""
 	}
 	real, err := t.Memo.Real(resolve)
@@ -174,7 +176,8 @@ func (t *Trace) set(real string, c change) {
 		t.changed, t.children = map[string]change{}, map[string][]string{}
 	}
 	_, seen := t.changed[real]
-	if t.changed[real] = c; !seen {
+	t.changed[real] = c
+	if !seen {
 		t.order = append(t.order, real)
 	}
 	// Each new name is also noted in its parents, which the call may be creating.

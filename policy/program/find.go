@@ -52,7 +52,8 @@ func (s *Step) find() {
 		f.starts = []word.Word{word.Of(".")}
 	}
 	for _, start := range f.starts {
-		if s.Path(start, effect.List, nil); start.MayBeFlag() {
+		s.Path(start, effect.List, nil)
+		if start.MayBeFlag() {
 			f.unclear()
 		}
 	}
@@ -99,7 +100,8 @@ func (f *finder) expression(outer narrowed, depth int) (branches []narrowed) {
 			outer.reach.SkipDirs = leaveOut(outer.reach.SkipDirs, dir)
 		}
 		atStart = f.args[0].Is("-o")
-		if f.Trace.Step(1); catalog.Listed("-o -or ,", f.args[0].Text) {
+		f.Trace.Step(1)
+		if catalog.Listed("-o -or ,", f.args[0].Text) {
 			f.next()
 			branches, now = append(branches, now), outer
 		} else {
@@ -140,7 +142,8 @@ func (f *finder) primary(now *narrowed, depth int) {
 		f.next()
 		var names []string
 		for _, branch := range branches {
-			if names = append(names, branch.reach.Include...); branch.reach.Include == nil {
+			names = append(names, branch.reach.Include...)
+			if branch.reach.Include == nil {
 				return
 			}
 		}
@@ -213,7 +216,8 @@ func (f *finder) action(w word.Word, now narrowed) {
 	case "-printf":
 		f.value()
 	case "-fprint", "-fprint0", "-fls", "-fprintf":
-		if f.Path(f.value(), effect.Write, nil); w.Is("-fprintf") {
+		f.Path(f.value(), effect.Write, nil)
+		if w.Is("-fprintf") {
 			f.value()
 		}
 	case "-delete":
@@ -236,7 +240,8 @@ func (f *finder) exec(found word.Word, inEachDir bool) {
 			break
 		}
 		// An unknown word could be the semicolon, and the words after it more actions.
-		if argv = append(argv, w); w.MayBeFlag() {
+		argv = append(argv, w)
+		if w.MayBeFlag() {
 			f.unclear()
 		}
 	}

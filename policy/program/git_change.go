@@ -91,7 +91,8 @@ func (s *Step) gitApply() {
 		for _, entry := range files {
 			real := s.Path(entry, effect.Read, nil)
 			text, err := file.ReadText(real, 32<<20)
-			if texts = append(texts, word.Of(text)); err != nil || s.Trace.Written(real) {
+			texts = append(texts, word.Of(text))
+			if err != nil || s.Trace.Written(real) {
 				texts[len(texts)-1] = word.Unknown(word.Any)
 			}
 		}

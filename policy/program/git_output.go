@@ -36,7 +36,8 @@ func (s *Step) printGit(name string) {
 		names(s.Dir, effect.GitVisible)
 		s.narrowListing()
 	case name == "diff" && u.Has("--name-only") && u.Only("--name-only -z --cached --staged --diff-filter") && s.top() == s.Part().RealDir && !climbs(u.Words()[max(u.Dashes, 0):]) && s.repo() != nil:
-		if names(s.Dir, effect.GitTracked); len(u.Operands) == 0 && !u.Has("--cached --staged") {
+		names(s.Dir, effect.GitTracked)
+		if len(u.Operands) == 0 && !u.Has("--cached --staged") {
 			s.out.Files[0].Reach.Git = effect.GitChanged
 		}
 	}

@@ -155,7 +155,8 @@ func (a *awkReader) quoted() int {
 		case c == '[' && quote == '/':
 			// Awks disagree on whether a slash in brackets ends the expression.
 			end := bracketEnd(a.text[i+1:])
-			if a.Unclear = end < 0; !a.Unclear && strings.Contains(strings.ReplaceAll(a.text[i:i+1+end], `\/`, ""), "/") {
+			a.Unclear = end < 0
+			if !a.Unclear && strings.Contains(strings.ReplaceAll(a.text[i:i+1+end], `\/`, ""), "/") {
 				a.ambiguous()
 			}
 			i += end + 1
@@ -167,7 +168,8 @@ func (a *awkReader) quoted() int {
 
 // target reads the file of a redirection, which must be one plain string.
 func (a *awkReader) target(files *[]string) {
-	if a.text = strings.TrimLeft(a.text, " \t"); !strings.HasPrefix(a.text, `"`) {
+	a.text = strings.TrimLeft(a.text, " \t")
+	if !strings.HasPrefix(a.text, `"`) {
 		a.Unclear = true
 		return
 	}

@@ -11,7 +11,8 @@ func ReadJq(filter string) (s Script) {
 		c := filter[i]
 		switch last := len(open) - 1; {
 		case inString && c == '\\':
-			if i++; i < len(filter) && filter[i] == '(' {
+			i++
+			if i < len(filter) && filter[i] == '(' {
 				open, inString = append(open, 0), false
 			}
 		case c == '"':
@@ -25,7 +26,8 @@ func ReadJq(filter string) (s Script) {
 		case c == '(' && last >= 0:
 			open[last]++
 		case c == ')' && last >= 0:
-			if open[last]--; open[last] < 0 {
+			open[last]--
+			if open[last] < 0 {
 				open, inString = open[:last], true
 			}
 		case isNameByte(c):

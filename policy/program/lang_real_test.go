@@ -64,7 +64,8 @@ func TestPatternsAgainstGrep(t *testing.T) {
 		grep.Env, grep.Stdin = []string{"LC_ALL=C.UTF-8"}, strings.NewReader(lines.String())
 		out, _ := grep.Output()
 		for line := range strings.Lines(string(out)) {
-			if compared++; !re.MatchString(strings.TrimSuffix(line, "\n")) {
+			compared++
+			if !re.MatchString(strings.TrimSuffix(line, "\n")) {
 				t.Errorf("grep %s %q prints %q, which %s does not match", flags, search.Patterns[0], line, re)
 				break
 			}
@@ -92,7 +93,8 @@ func TestScriptsAgainstSed(t *testing.T) {
 		if !strings.Contains(string(out), "sandbox") {
 			continue
 		}
-		if refused++; !script.Runs && len(script.Reads)+len(script.Writes) == 0 {
+		refused++
+		if !script.Runs && len(script.Reads)+len(script.Writes) == 0 {
 			t.Errorf("sed finds a file or a command in %q", text)
 		}
 	}

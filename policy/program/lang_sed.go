@@ -69,7 +69,8 @@ func plainText(pieces []string) string {
 // selected returns how many of the first lines an address surely selects. Blank lines do not count.
 func (s *sedReader) selected(address string) int {
 	lines := 0
-	switch address = strings.Join(strings.Fields(address), ""); address {
+	address = strings.Join(strings.Fields(address), "")
+	switch address {
 	case "", "1,$", "1~1", "0~1", "/^/", "/$/", "/./", "/.*/", "/^.*$/", "/^.*/", "/.*$/":
 		lines = allLines
 	case "1":
@@ -220,7 +221,8 @@ func (s *sedReader) delimited(delimiter byte, regex bool) string {
 			s.next()
 		case c == '[' && regex:
 			end := bracketEnd(s.text)
-			if s.Unclear = end < 0; !s.Unclear {
+			s.Unclear = end < 0
+			if !s.Unclear {
 				s.text = s.text[end+1:]
 			}
 		}

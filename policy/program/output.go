@@ -109,7 +109,8 @@ func (s *Step) printPath() {
 	}
 	switch name := u.Operands[0].Value.Text; {
 	case s.name == "basename":
-		if name = path.Base(name); len(u.Operands) == 2 {
+		name = path.Base(name)
+		if len(u.Operands) == 2 {
 			name = cmp.Or(strings.TrimSuffix(name, u.Operands[1].Value.Text), name)
 		}
 		s.out = word.Of(name)

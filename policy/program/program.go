@@ -59,7 +59,8 @@ type Place struct {
 
 // Inside returns the place of a command that the part at a position wraps.
 func (p Place) Inside(wrapper int) Place {
-	if p.Depth++; p.Depth > maxWrappers {
+	p.Depth++
+	if p.Depth > maxWrappers {
 		panic(effect.Limit("it nests wrappers more than 8 deep"))
 	}
 	p.Wrapper = wrapper
@@ -162,9 +163,11 @@ func (s *Step) identify() *catalog.Entry {
 	}
 	dir, name := filepath.Split(first.Text)
 	listed := true
-	if s.name = name; dir != "" && !isSystemDir(dir) {
+	s.name = name
+	if dir != "" && !isSystemDir(dir) {
 		real := s.Path(first, effect.Run, nil)
-		if listed = real != "" && !s.Trace.Written(real) && isProjectTool(file.Clean(file.Join(s.Dir, first.Text))); listed {
+		listed = real != "" && !s.Trace.Written(real) && isProjectTool(file.Clean(file.Join(s.Dir, first.Text)))
+		if listed {
 			s.Does(effect.ProjectCheck, "")
 		}
 	}

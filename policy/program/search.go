@@ -104,7 +104,8 @@ func (s *Step) searchFiles(files []word.Word, reach *effect.Reach, recursive boo
 	switch u := s.use; {
 	case u.Has("-l --files-with-matches") && !u.Has("--color --label --json --vimgrep --stats --path-separator"):
 		for _, file := range files {
-			if found = append(found, s.filesIn(file, *reach)...); !file.Known() && (file.Files == nil || recursive) {
+			found = append(found, s.filesIn(file, *reach)...)
+			if !file.Known() && (file.Files == nil || recursive) {
 				return
 			}
 		}
@@ -168,7 +169,8 @@ func (s *Step) ripgrep() {
 
 // listFiles lists what is below each directory, and prints the names.
 func (s *Step) listFiles(dirs []word.Word, reach effect.Reach) {
-	if reach.Search = nil; len(dirs) == 0 {
+	reach.Search = nil
+	if len(dirs) == 0 {
 		dirs = []word.Word{word.Of(".")}
 	}
 	var found []word.Files
@@ -200,7 +202,8 @@ func Ripgrep(globs []word.Word, ignores bool) *effect.Reach {
 		all = all || !glob.Known() || names == nil || strings.Count(text, "{") > 1 || strings.Contains(text[strings.IndexByte(text, '{')+1:], "/") && strings.Contains(text, "{")
 		reach.Include, reach.Exclude, ignores = append(reach.Include, names...), nil, false
 	}
-	if reach.SkipDirs = reach.Exclude; all {
+	reach.SkipDirs = reach.Exclude
+	if all {
 		reach.Include = nil
 	}
 	if ignores {

@@ -99,8 +99,11 @@ func (s *Step) oneOfSeveral(name word.Word) *Step {
 func (s *Step) taskVariable(name, value string) {
 	if catalog.Listed("V VERBOSE DEBUG RUN TEST TESTS PKG PKGS PACKAGE PACKAGES FILTER NAME COUNT TAGS FILE FILES", name) && isPlain(value) {
 		s.mention(word.Of(value))
-	} else if s.Export(name, word.Of(value)); !isPlain(value) {
-		s.Note(effect.ShellExpansion, effect.BlindAll, "`"+value+"` would become part of the task's commands.")
+	} else {
+		s.Export(name, word.Of(value))
+		if !isPlain(value) {
+			s.Note(effect.ShellExpansion, effect.BlindAll, "`"+value+"` would become part of the task's commands.")
+		}
 	}
 }
 

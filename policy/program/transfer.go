@@ -64,7 +64,8 @@ func (s *Step) transferOne(verb string, source, dest word.Word) {
 		if u.Has("-r -R --recursive -a --archive") {
 			reach = &effect.Reach{Follow: u.Has("-L --dereference")}
 		}
-		if write.Other = s.Touch(source, effect.Effect{Op: effect.Read, Reach: reach}); source.Is("/dev/null") {
+		write.Other = s.Touch(source, effect.Effect{Op: effect.Read, Reach: reach})
+		if source.Is("/dev/null") {
 			write.Content = new(string)
 		}
 		real := s.Touch(dest, write)

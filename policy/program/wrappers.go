@@ -24,7 +24,8 @@ func (s *Step) wrap(program word.Word, args []word.Word) {
 func (s *Step) bin(name word.Word, args []word.Word) {
 	if name.Known() {
 		installed := s.installed(name.Text)
-		if program := name.Text[strings.LastIndexByte(name.Text, '/')+1:]; installed == "" {
+		program := name.Text[strings.LastIndexByte(name.Text, '/')+1:]
+		if installed == "" {
 			s.Note(effect.Network, 0, "`"+name.Text+"` is not installed in the project, so it would be downloaded and run.")
 			program, _, _ = strings.Cut(program, "@")
 			name = word.Of(program)

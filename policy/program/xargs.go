@@ -39,17 +39,20 @@ func (s *Step) xargs() {
 			}
 		}
 		s.wrap(argv[0], slices.Concat(argv[1:], items))
-		if s.out = listing(s.out); len(marks) == 0 {
+		s.out = listing(s.out)
+		if len(marks) == 0 {
 			return
 		}
 	}
 	mark := marks[len(marks)-1]
 	for _, item := range items {
-		if item.Split = u.Has("-J"); !mark.Known() || input.Known() && strings.ContainsAny(input.Text, " \t") {
+		item.Split = u.Has("-J")
+		if !mark.Known() || input.Known() && strings.ContainsAny(input.Text, " \t") {
 			item = word.Unknown(word.Any)
 		}
 		filled := fill(s.Trace, argv, mark.Text, item)
-		if s.wrap(filled[0], filled[1:]); filled[0].Text != argv[0].Text {
+		s.wrap(filled[0], filled[1:])
+		if filled[0].Text != argv[0].Text {
 			s.wrap(argv[0], filled[1:]) // GNU xargs leaves the program's name alone
 		}
 	}
@@ -77,10 +80,12 @@ func (s *Step) items(input word.Word) []word.Word {
 func fill(trace *effect.Trace, argv []word.Word, mark string, item word.Word) []word.Word {
 	filled := slices.Clone(argv)
 	for i, w := range argv {
-		if trace.Step(len(w.Text) / 64); mark == "" || !strings.Contains(w.Text, mark) {
+		trace.Step(len(w.Text) / 64)
+		if mark == "" || !strings.Contains(w.Text, mark) {
 			continue
 		}
-		if filled[i] = item; w.Text != mark {
+		filled[i] = item
+		if w.Text != mark {
 			// Its size is charged first, since a long item may stand in for many marks.
 			trace.Step(strings.Count(w.Text, mark) * len(item.Text) / 64)
 			filled[i] = word.Word{

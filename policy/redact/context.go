@@ -102,7 +102,8 @@ func (s *scanner) assignment(start, end int) {
 				how = inShell
 			}
 		}
-		if i++; oneOf(s.at(i), "=>") {
+		i++
+		if oneOf(s.at(i), "=>") {
 			i++
 		}
 		i = s.skip(i, blank)
@@ -147,7 +148,8 @@ func (s *scanner) value(i int, how form, header, literal bool) {
 			s.hide(i, end)
 		}
 		// Further cookies: "; name=value".
-		if i = end + 2; !header || !s.has(end, "; ") || s.at(s.skip(i, alnum|dash)) != '=' {
+		i = end + 2
+		if !header || !s.has(end, "; ") || s.at(s.skip(i, alnum|dash)) != '=' {
 			return
 		}
 	}

@@ -77,7 +77,8 @@ func (e *entries) addEmbedded(value string, literal bool) {
 		_, login, isURL := strings.Cut(value[:at], "://")
 		if user, password, _ := strings.Cut(login, ":"); isURL && !strings.Contains(user, "/") && !startsWithPort(password) {
 			passwords = append(passwords, password)
-		} else if _, password, _ := strings.Cut(value[:at], ":"); !isURL && strings.HasPrefix(value[at:], "@tcp(") {
+		} else if !isURL && strings.HasPrefix(value[at:], "@tcp(") {
+			_, password, _ := strings.Cut(value[:at], ":")
 			passwords = append(passwords, password)
 		}
 	}
@@ -109,7 +110,8 @@ func (e *entries) readPgpass(text string) {
 func (e *entries) readNetrc(text string) {
 	for rest := strings.Join(strings.Fields(text), " "); ; {
 		var found bool
-		if _, rest, found = strings.Cut(rest, "password "); !found {
+		_, rest, found = strings.Cut(rest, "password ")
+		if !found {
 			return
 		}
 		password, _, _ := strings.Cut(rest, " ")
@@ -122,7 +124,8 @@ func (e *entries) readNetrc(text string) {
 
 // readJSON reports whether text is a JSON object or array.
 func (e *entries) readJSON(name, text string) bool {
-	if text = strings.TrimSpace(text); text == "" || !oneOf(text[0], "{[") {
+	text = strings.TrimSpace(text)
+	if text == "" || !oneOf(text[0], "{[") {
 		return false
 	}
 	var tree any
@@ -162,7 +165,8 @@ func (e *entries) addTree(name string, tree any) {
 // readXML reports whether text is XML. An element's key or name attribute, or
 // the <key> before it in a property list, names its value.
 func (e *entries) readXML(text string) bool {
-	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "<") || !strings.HasSuffix(text, ">") {
+	text = strings.TrimSpace(text)
+	if !strings.HasPrefix(text, "<") || !strings.HasSuffix(text, ">") {
 		return false
 	}
 	decoder := xml.NewDecoder(strings.NewReader(text))

@@ -113,7 +113,8 @@ func (r *Redactor) String(text string) string { return r.clean(text, true) }
 func (r *Redactor) Output(text string) string { return r.clean(text, false) }
 
 func (r *Redactor) clean(text string, eager bool) string {
-	if r = r.orBuiltin(); len(text) < longText && !r.anchored(text) {
+	r = r.orBuiltin()
+	if len(text) < longText && !r.anchored(text) {
 		return text
 	}
 	s := r.find(text, eager)

@@ -94,7 +94,8 @@ func wordRedactor() *redact.Redactor {
 
 func split(marked string) (input, want string) {
 	for i, piece := range strings.Split(strings.ReplaceAll(marked, "»", "«"), "«") {
-		if input += piece; i%2 == 1 {
+		input += piece
+		if i%2 == 1 {
 			piece = redact.Mark
 		}
 		want += piece
@@ -159,7 +160,8 @@ func TestStreamEqualsWholeText(t *testing.T) {
 		var out bytes.Buffer
 		w := r.NewWriter(&out)
 		for i := 0; i < len(text); i += size {
-			if piece := text[i:min(i+size, len(text))]; size%2 == 0 {
+			piece := text[i:min(i+size, len(text))]
+			if size%2 == 0 {
 				_, _ = w.Write([]byte(piece))
 			} else {
 				_, _ = w.ReadFrom(strings.NewReader(piece))

@@ -117,7 +117,8 @@ func blockedResult(element jsontext.Value, allowed func(string) bool) bool {
 func hostsIn(text string) (hosts []string) {
 	for {
 		var found bool
-		if _, text, found = strings.Cut(text, "://"); !found {
+		_, text, found = strings.Cut(text, "://")
+		if !found {
 			return hosts
 		}
 		authority := text

@@ -84,7 +84,8 @@ func random(value string) bool {
 			n = capitals
 			inWords += n + 1
 		}
-		if i += n; i < len(value) && mixed(value[i-1:i+1]) {
+		i += n
+		if i < len(value) && mixed(value[i-1:i+1]) {
 			switches++
 		}
 	}

@@ -129,7 +129,8 @@ func (s *scanner) privateKey(_, end int) {
 		case s.at(i) == '\\':
 			run = i + 2
 		case run == i:
-			if run++; s.at(i) == '\n' {
+			run++
+			if s.at(i) == '\n' {
 				breaks++
 			}
 		case run-i >= fullLine && s.at(run) != '.' && s.at(run) != ':':

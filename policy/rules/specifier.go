@@ -34,7 +34,8 @@ func entries(specifiers []string, action string) (list []settings.Entry) {
 		}
 		if name, ok := strings.CutPrefix(tool, "mcp__"); ok {
 			server, name, named := strings.Cut(name, "__")
-			if tool, pattern = "mcp", server+":"+name; !named {
+			tool, pattern = "mcp", server+":"+name
+			if !named {
 				pattern += "*"
 			}
 		} else if tool == "MultiEdit" || tool == "NotebookEdit" {

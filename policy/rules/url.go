@@ -68,7 +68,8 @@ func (r *Rule) fitURL(u *URL) fit {
 		port = ""
 	}
 	// A star at the end of an allowed host stands for its paths, not for other hosts.
-	if host = strings.Trim(strings.ToLower(host), "[]"); !r.wide() && len(host) > 1 {
+	host = strings.Trim(strings.ToLower(host), "[]")
+	if !r.wide() && len(host) > 1 {
 		host = strings.TrimSuffix(host, "*")
 	}
 	wantPath = "/" + wantPath

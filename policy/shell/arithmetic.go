@@ -30,7 +30,8 @@ func (s *shell) arithmetic(expr syntax.ArithmExpr, dir string) {
 	case *syntax.ParenArithm:
 		s.arithmetic(expr.X, dir)
 	case *syntax.UnaryArithm:
-		if s.arithmetic(expr.X, dir); expr.Op == syntax.Inc || expr.Op == syntax.Dec {
+		s.arithmetic(expr.X, dir)
+		if expr.Op == syntax.Inc || expr.Op == syntax.Dec {
 			s.count(expr.X, dir)
 		}
 	case *syntax.BinaryArithm:
@@ -41,7 +42,8 @@ func (s *shell) arithmetic(expr syntax.ArithmExpr, dir string) {
 			s.mayAbort = true
 		}
 		mark := len(s.vars.log)
-		if s.arithmetic(expr.Y, dir); expr.Op != syntax.Comma {
+		s.arithmetic(expr.Y, dir)
+		if expr.Op != syntax.Comma {
 			s.weaken(mark)
 		}
 		if op := expr.Op.String(); strings.HasSuffix(op, "=") && !catalog.Listed("== != <= >=", op) {

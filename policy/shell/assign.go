@@ -68,11 +68,13 @@ func (s *shell) assigned(a *syntax.Assign, dir string) variable {
 	}
 	for _, element := range a.Array.Elems {
 		s.arithmetic(element.Index, dir)
-		if exact = exact && element.Index == nil; element.Value != nil {
+		exact = exact && element.Index == nil
+		if element.Value != nil {
 			v.list = append(v.list, s.fields([]*syntax.Word{element.Value}, dir)...)
 		}
 	}
-	if v.value.Secret = slices.ContainsFunc(v.list, func(w word.Word) bool { return w.Secret }); !exact {
+	v.value.Secret = slices.ContainsFunc(v.list, func(w word.Word) bool { return w.Secret })
+	if !exact {
 		v.list = nil
 	}
 	return v
@@ -127,7 +129,8 @@ func (s *shell) declared(step *program.Step, node syntax.Node, argv []word.Word,
 				v = variable{set: true, value: w.With(text)}
 			}
 			if !assigns {
-				if v.value = s.lookup(name, step.Dir); verb != "export" && (verb != "local" || len(s.calling) == 0) {
+				v.value = s.lookup(name, step.Dir)
+				if verb != "export" && (verb != "local" || len(s.calling) == 0) {
 					step.Prints(v.value) // as zsh does
 				}
 			}
@@ -168,7 +171,8 @@ func (s *shell) read(step *program.Step, node syntax.Node, argv []word.Word) {
 	step.TakesInput()
 	for len(names) > 0 && strings.HasPrefix(names[0].Text, "-") {
 		flag := names[0].Text
-		switch names = names[1:]; {
+		names = names[1:]
+		switch {
 		case catalog.Listed("-r -s", flag) || flag == "-t" && !argv[0].Is("read"):
 		case catalog.Listed("-a -ra -A -rA", flag):
 			whole = false

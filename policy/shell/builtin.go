@@ -124,7 +124,8 @@ func (s *shell) jump(step *program.Step, name string, args []word.Word, here dir
 }
 
 func (s *shell) set(step *program.Step, args []word.Word) {
-	if step.Part().Quiet = true; len(args) == 0 {
+	step.Part().Quiet = true
+	if len(args) == 0 {
 		step.Note(effect.SecretsFile, 0, "`set` prints every variable, and some may hold secrets.")
 	}
 	for i := 0; i < len(args); i++ {

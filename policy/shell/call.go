@@ -105,7 +105,8 @@ func (s *shell) later(here dirs, code func(dirs) flow) flow {
 
 func (s *shell) function(node syntax.Node, name string, body *syntax.Stmt, here dirs, argv []word.Word, stdin *word.Word) flow {
 	if slices.Contains(s.calling, name) {
-		if step := s.runner.Begin(s.at(node, here[0]), nil); s.forks > 0 {
+		step := s.runner.Begin(s.at(node, here[0]), nil)
+		if s.forks > 0 {
 			step.Note(effect.Forbidden, 0, "The function `"+name+"` starts copies of itself without end.")
 		} else {
 			step.Note(effect.ShellExpansion, effect.BlindAll, "The function `"+name+"` calls itself, which cannot be followed.")

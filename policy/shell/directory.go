@@ -30,7 +30,8 @@ func (s *shell) changeDir(step *program.Step, name string, args []word.Word, her
 	case args[0].Is(""):
 		return stay(here)
 	case !strings.ContainsAny(args[0].Text[:1], "+-"):
-		if target = args[0]; name == "cd" {
+		target = args[0]
+		if name == "cd" {
 			out = word.Word{}
 		}
 	}
@@ -52,7 +53,8 @@ func (s *shell) changeDir(step *program.Step, name string, args []word.Word, her
 		certain = certain && file.Enterable(written)
 	}
 	mark, from := len(s.vars.log), variable{set: step.Dir != "", value: word.Of(step.Dir)}
-	if s.vars.put("OLDPWD", from); name == "pushd" {
+	s.vars.put("OLDPWD", from)
+	if name == "pushd" {
 		s.vars.put("pushed directory", from)
 	}
 	if certain {

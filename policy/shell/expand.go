@@ -35,7 +35,8 @@ func (s *shell) fields(words []*syntax.Word, dir string) []word.Word {
 		syntax.SplitBraces(split)
 		count := 0
 		for each, err := range expand.BracesSeq(nil, split) {
-			if count++; err != nil || count > program.MaxWords {
+			count++
+			if err != nil || count > program.MaxWords {
 				panic(tooManyWords)
 			}
 			b.word(rejoined(each))
@@ -124,7 +125,8 @@ type builder struct {
 
 // take returns the field so far and its pattern, and starts another.
 func (b *builder) take() (field word.Word, glob string) {
-	if field, glob = b.field, b.glob; b.longField != nil {
+	field, glob = b.field, b.glob
+	if b.longField != nil {
 		field.Text, glob = string(b.longField)+field.Text, string(b.longGlob)+glob
 		field.Files = nil
 	}
@@ -291,7 +293,8 @@ func (b *builder) singleQuoted(part *syntax.SglQuoted) {
 
 // value adds the result of an expansion, which is split and globbed unless quoted.
 func (b *builder) value(w word.Word, inQuotes bool) {
-	if w.Whole = false; inQuotes || !b.splits {
+	w.Whole = false
+	if inQuotes || !b.splits {
 		b.add(w, wild.Escape(w.Text))
 		return
 	}

@@ -95,7 +95,8 @@ func (s *shell) redirected(stmt *syntax.Stmt, from dirs, stdin *word.Word) flow 
 	}
 	var all flow
 	s.vars.either(len(from), func(i int) {
-		if f := s.inDir(stmt, from[i:i+1:i+1], stdin); i == 0 {
+		f := s.inDir(stmt, from[i:i+1:i+1], stdin)
+		if i == 0 {
 			all = f
 		} else {
 			all = all.or(f)
@@ -219,7 +220,8 @@ func (s *shell) pipeline(cmd *syntax.BinaryCmd, from dirs, stdin *word.Word) flo
 			}
 			return stage(link.X.Cmd.(*syntax.BinaryCmd).Y, d)
 		}).out
-		if stdin = &out; link.Op == syntax.PipeAll {
+		stdin = &out
+		if link.Op == syntax.PipeAll {
 			out = word.Unknown(word.Any)
 		}
 	}

@@ -14,7 +14,8 @@ func (s *shell) jumping(code func() flow) (ends dirs, jumped bool) {
 	mark, outer := len(s.vars.log), s.jumps
 	s.jumps = nil
 	ends = code().any().or(s.jumps)
-	if jumped = len(s.jumps) > 0; jumped {
+	jumped = len(s.jumps) > 0
+	if jumped {
 		s.weaken(mark)
 	}
 	// A jump may leave the outer loops too.
@@ -35,7 +36,8 @@ func (s *shell) repeat(from dirs, round func(dirs) flow) flow {
 		if n >= 2 && !slices.Equal(next, from) {
 			next = dirs{""}
 		}
-		if from = next; n >= 8 {
+		from = next
+		if n >= 8 {
 			panic(effect.Limit("a loop in it does not settle within 8 rounds"))
 		}
 	}
@@ -89,7 +91,8 @@ func (s *shell) forLoop(loop *syntax.ForClause, here dirs, stdin *word.Word) flo
 		}
 		var jumped bool
 		before, mark := at, len(s.vars.log)
-		if at, jumped = s.jumping(func() flow { return round(at) }); jumped {
+		at, jumped = s.jumping(func() flow { return round(at) })
+		if jumped {
 			exits = exits.or(at)
 		}
 		if item.Guessed {

@@ -15,7 +15,8 @@ import (
 // nested follows text that the shell itself reads as commands.
 func (s *shell) nested(step *program.Step, text word.Word, here dirs) flow {
 	part := step.Part()
-	if part.Quiet, part.General = true, true; !text.Known() {
+	part.Quiet, part.General = true, true
+	if !text.Known() {
 		step.Note(effect.ShellExpansion, effect.BlindAll, "The commands to run are not known until then.")
 		return stay(here)
 	}
@@ -64,7 +65,8 @@ func (s *shell) deferred(step *program.Step, name string, args []word.Word, here
 }
 
 func source(step *program.Step, args []word.Word) {
-	if step.Part().General = true; len(args) == 0 {
+	step.Part().General = true
+	if len(args) == 0 {
 		return
 	}
 	real := step.Touch(args[0], effect.Effect{Op: effect.Run})
@@ -88,7 +90,8 @@ func (s *shell) bypass(step *program.Step, node syntax.Node, here dirs, argv []w
 		}
 	}
 	part := step.Part()
-	if part.Quiet, part.General = true, true; len(args) == 0 {
+	part.Quiet, part.General = true, true
+	if len(args) == 0 {
 		return stay(here)
 	}
 	// Shells differ on whether these reach a builtin, so it may have no effect.

@@ -71,7 +71,8 @@ func (b *builder) parameter(p *syntax.ParamExp, inQuotes bool, next string) {
 	}
 	modified := b.modify(p, &value)
 	if value.Secret && !p.Length {
-		if b.sawSecret = true; b.runner.Tracing {
+		b.sawSecret = true
+		if b.runner.Tracing {
 			step := b.runner.Begin(b.at(p, b.dir), nil)
 			step.Prints(value)
 		}
@@ -125,7 +126,8 @@ func (b *builder) modify(p *syntax.ParamExp, value *word.Word) bool {
 		vague.Secret = to.Secret || vague.Secret
 		if both := from.Text + to.Text; value.Known() && from.Text != "" && len(value.Text)+len(both) < maxAppended && !strings.ContainsAny(both, "*?[(&\\#%~/"+word.Hole) &&
 			p.Repl.Orig.Lit() == from.Text && (p.Repl.With == nil || p.Repl.With.Lit() == to.Text) && p.Index == nil {
-			if vague = word.Of(strings.Replace(value.Text, from.Text, to.Text, 1)); p.Repl.All {
+			vague = word.Of(strings.Replace(value.Text, from.Text, to.Text, 1))
+			if p.Repl.All {
 				vague = word.Of(strings.ReplaceAll(value.Text, from.Text, to.Text))
 			}
 		}

@@ -22,7 +22,8 @@ func echo(args []word.Word) (out word.Word) {
 	texts := make([]string, len(args))
 	for i, arg := range args {
 		// Shells differ on flags and backslashes.
-		if texts[i] = arg.Text; !arg.Known() || arg.Guessed || strings.Contains(arg.Text, `\`) || i == 0 && len(arg.Text) > 0 && strings.Trim(arg.Text[1:], "neE") == "" && arg.Text[0] == '-' {
+		texts[i] = arg.Text
+		if !arg.Known() || arg.Guessed || strings.Contains(arg.Text, `\`) || i == 0 && len(arg.Text) > 0 && strings.Trim(arg.Text[1:], "neE") == "" && arg.Text[0] == '-' {
 			return word.Unknown(word.Any)
 		}
 	}
@@ -43,7 +44,8 @@ func (s *shell) printf(step *program.Step, node syntax.Node, args []word.Word) w
 		return unknown
 	}
 	pieces := strings.Split(strings.ReplaceAll(args[0].Text, `\n`, "\n"), "%s")
-	if format := strings.Join(pieces, ""); evaluates(args[0], args[1:]) {
+	format := strings.Join(pieces, "")
+	if evaluates(args[0], args[1:]) {
 		step.Note(effect.ShellExpansion, effect.BlindAll, "The format of `printf` may evaluate an argument.")
 	} else if !strings.ContainsAny(format, `%\`) && !slices.ContainsFunc(args, func(w word.Word) bool { return !w.Known() || w.Guessed && !strings.HasSuffix(format, "\n") }) {
 		return word.Of(fillFormat(step.Trace, pieces, args[1:]))
@@ -61,7 +63,8 @@ func evaluates(format word.Word, args []word.Word) bool {
 			break
 		}
 		verbs = append(verbs, strings.Repeat("d", strings.Count(rest[:len(rest)-len(verb)], "*"))...)
-		if rest = verb[1:]; verb[0] != '%' {
+		rest = verb[1:]
+		if verb[0] != '%' {
 			verbs = append(verbs, verb[0])
 		}
 	}
@@ -83,7 +86,8 @@ func fillFormat(trace *effect.Trace, pieces []string, args []word.Word) string {
 	var out strings.Builder
 	for {
 		for i, piece := range pieces {
-			if trace.Step(1 + len(piece)/64); i > 0 && len(args) > 0 {
+			trace.Step(1 + len(piece)/64)
+			if i > 0 && len(args) > 0 {
 				out.WriteString(args[0].Text)
 				args = args[1:]
 			}

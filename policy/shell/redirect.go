@@ -25,7 +25,8 @@ func (s *shell) redirect(redirs []*syntax.Redirect, dir string, stdin *word.Word
 	for _, redir := range redirs {
 		fd := ""
 		if redir.N != nil {
-			if fd = redir.N.Value; fd[0] == '{' {
+			fd = redir.N.Value
+			if fd[0] == '{' {
 				s.doubt(redir, dir, "The redirection sets a variable that cannot be followed.")
 			}
 			fd = cmp.Or(strings.TrimLeft(fd, "0"), "0")
@@ -34,7 +35,8 @@ func (s *shell) redirect(redirs []*syntax.Redirect, dir string, stdin *word.Word
 		switch redir.Op {
 		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
 			text := s.hereText(redir, dir)
-			if input = &text; text.Secret {
+			input = &text
+			if text.Secret {
 				step := s.runner.Begin(s.at(redir.Word, dir), nil)
 				step.Prints(text)
 			}
@@ -43,11 +45,13 @@ func (s *shell) redirect(redirs []*syntax.Redirect, dir string, stdin *word.Word
 			input = s.readFrom(&r, redir, dir)
 			s.noteInput(redir, dir, fd)
 		default:
-			if s.writeTo(&r, redir, dir, fd); fd != "0" {
+			s.writeTo(&r, redir, dir, fd)
+			if fd != "0" {
 				continue
 			}
 		}
-		if r.moved = r.moved || fd == "1"; fd == "" || fd == "0" {
+		r.moved = r.moved || fd == "1"
+		if fd == "" || fd == "0" {
 			// zsh reads every input that it is given, one after the other.
 			if r.stdin != nil && input != nil {
 				input = &word.Word{Text: word.Hole, Doubt: word.Any}
@@ -100,7 +104,8 @@ func (s *shell) readFrom(r *redirection, redir *syntax.Redirect, dir string) *wo
 func (s *shell) writeTo(r *redirection, redir *syntax.Redirect, dir, fd string) {
 	isOutput := fd == "" || fd == "1"
 	for _, target := range s.fields([]*syntax.Word{redir.Word}, dir) {
-		if r.moved = r.moved || isOutput || !target.Is("/dev/null"); effect.IsStream(target.Text) && !program.IsInput(target.Text) {
+		r.moved = r.moved || isOutput || !target.Is("/dev/null")
+		if effect.IsStream(target.Text) && !program.IsInput(target.Text) {
 			continue
 		} else if redir.Op == syntax.DplOut && isDescriptor(target) {
 			if from := strings.Trim(target.Text, "-"); from != "" && (strings.Trim(from, "0") == "" || s.inputs[strings.TrimLeft(from, "0")]) {
@@ -140,7 +145,8 @@ func (r *redirection) settle(trace *effect.Trace, out word.Word) {
 	}
 	effects := trace.Part(r.output).Effects
 	for i := range effects {
-		if effects[i].Content = &out.Text; effects[i].Reach != nil {
+		effects[i].Content = &out.Text
+		if effects[i].Reach != nil {
 			program.Empties(trace, r.output, &effects[i], out.Text)
 		}
 	}

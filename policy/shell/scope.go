@@ -92,8 +92,10 @@ func (s *scope) either(n int, alternative func(i int)) {
 		alternative(i)
 		seen := map[string]bool{}
 		for _, entry := range s.log[mark:] {
-			if v := s.values[entry.name]; !seen[entry.name] {
-				if seen[entry.name] = true; setIn[entry.name] > 0 {
+			if !seen[entry.name] {
+				v := s.values[entry.name]
+				seen[entry.name] = true
+				if setIn[entry.name] > 0 {
 					v = v.or(joined[entry.name])
 				}
 				joined[entry.name] = v

@@ -114,7 +114,8 @@ func (s *shell) script(stmts []*syntax.Stmt, from dirs, stdin *word.Word) flow {
 			mark = start
 		}
 		if mark >= 0 {
-			if aborted = aborted.or(before); i+1 == len(stmts) || stmts[i+1].Pos().Line() != stmt.End().Line() {
+			aborted = aborted.or(before)
+			if i+1 == len(stmts) || stmts[i+1].Pos().Line() != stmt.End().Line() {
 				s.weaken(mark)
 				f.fail, mark, aborted = f.fail.or(aborted), -1, nil
 			}
@@ -132,7 +133,8 @@ func (s *shell) unparsable(from dirs, why string) {
 // at returns the place of a node, or of the whole line for nil.
 func (s *shell) at(node syntax.Node, dir string) program.Place {
 	p := s.place
-	if p.Dir, p.Stdin = dir, nil; s.own && node != nil {
+	p.Dir, p.Stdin = dir, nil
+	if s.own && node != nil {
 		p.Start, p.End = int(node.Pos().Offset()), int(node.End().Offset())
 	}
 	return p

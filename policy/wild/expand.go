@@ -69,7 +69,8 @@ func Expand(disk Disk, dir, glob string, limit int) []string {
 		segment, tail, more := strings.Cut(rest, "/")
 		var next []string
 		for _, prefix := range found {
-			if next = append(next, expandSegment(disk, dir, prefix, segment, more, limit)...); len(next) > limit {
+			next = append(next, expandSegment(disk, dir, prefix, segment, more, limit)...)
+			if len(next) > limit {
 				break
 			}
 		}

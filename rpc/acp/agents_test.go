@@ -52,7 +52,8 @@ func TestTheSDKsExampleAgent(t *testing.T) {
 	}
 	editor := connect(t, w.Command(fixture.Binary(t), "acp", "--", agent))
 	asked, last := turn(editor, w)
-	if editor.holds(last.text, "end_turn"); !slices.Equal(asked, []string{"/project/config.json"}) {
+	editor.holds(last.text, "end_turn")
+	if !slices.Equal(asked, []string{"/project/config.json"}) {
 		t.Errorf("asked about %q", asked)
 	}
 	editor.holds(w.Run("", "log").Stdout, "allow", "outside-project")

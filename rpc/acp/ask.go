@@ -56,7 +56,8 @@ func (p *proxy) Ask(ctx context.Context, a *wire.Approval, updates <-chan *wire.
 	}
 	for _, choice := range a.Choices {
 		if choice.ID == result.Outcome.OptionID {
-			if s.rejected = !choice.Allows; choice.Allows {
+			s.rejected = !choice.Allows
+			if choice.Allows {
 				status = "completed"
 			}
 		}
@@ -162,7 +163,8 @@ func (p *proxy) shown(s *stage, a *wire.Approval) (blocks []object) {
 func plain(text string) object {
 	longest, run := 2, 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -94,7 +94,8 @@ func (s *setup) addGeminiPolicy() (err error) {
 	g.fromOptions = len(g.own) > 0
 	var paths []string
 	if !g.fromOptions {
-		if g.own, err = g.configured(g.settingsFiles()...); err != nil {
+		g.own, err = g.configured(g.settingsFiles()...)
+		if err != nil {
 			return err
 		}
 		if len(g.own) == 0 {
@@ -169,7 +170,8 @@ func (g *geminiPolicy) configured(files ...string) (paths []string, err error) {
 		}
 		for _, path := range doc.Paths {
 			if strings.Contains(path, "$") {
-				if path, err = shell.Expand(filepath.ToSlash(path), nil); err != nil {
+				path, err = shell.Expand(filepath.ToSlash(path), nil)
+				if err != nil {
 					return nil, fmt.Errorf("%s: policyPaths: %w", file, err)
 				}
 			}

@@ -167,7 +167,8 @@ func (s *side) valid(name string, value any) {
 	}
 	schema, ok := schemas.Load(name)
 	if !ok {
-		if schema, err = (&jsonschema.Schema{Ref: "#/$defs/" + name, Defs: defs}).CloneSchemas().Resolve(nil); err != nil {
+		schema, err = (&jsonschema.Schema{Ref: "#/$defs/" + name, Defs: defs}).CloneSchemas().Resolve(nil)
+		if err != nil {
 			s.Fatal(err)
 		}
 		schemas.Store(name, schema)
@@ -197,7 +198,8 @@ func connect(t testing.TB, cmd *exec.Cmd) *side {
 	}
 	t.Cleanup(func() {
 		stdin.Close()
-		if _ = cmd.Wait(); t.Failed() {
+		_ = cmd.Wait()
+		if t.Failed() {
 			t.Log(stderr.String())
 		}
 	})

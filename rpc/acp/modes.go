@@ -163,7 +163,8 @@ func (c *chat) within(k *picker, list []jsontext.Value, widest width) (kept []js
 			Options   []jsontext.Value // of a group
 		}
 		_ = decode(raw, &item)
-		if id := item.ID + item.Value; item.Options != nil {
+		id := item.ID + item.Value
+		if item.Options != nil {
 			inner, less := c.within(k, item.Options, widest)
 			kept, cut = append(kept, with(raw, object{"options": inner})), cut || less
 		} else if id == k.current || c.allows(k, id, widest) {
@@ -232,7 +233,8 @@ func (c *chat) mode() (name string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, k := range c.pickers {
-		if name = "default"; modeName(k.current) == "plan" {
+		name = "default"
+		if modeName(k.current) == "plan" {
 			return "plan"
 		}
 	}

@@ -55,7 +55,8 @@ func (p *proxy) permission(r *request) {
 	answer := authorize(s, req)
 	result := object{"outcome": choose("reject_once"), "_meta": object{"gatepost": object{"reason": answer.Reason}}}
 	if answer.Decision.Decision == policy.Allow {
-		if result = (object{"outcome": choose("allow_once")}); choose("allow_once")["optionId"] == nil && r.ctx.Err() == nil {
+		result = (object{"outcome": choose("allow_once")})
+		if choose("allow_once")["optionId"] == nil && r.ctx.Err() == nil {
 			p.tell(r.chat, "The agent offers no way to allow this call only once, so it was cancelled.")
 		}
 	} else if !s.rejected && r.ctx.Err() == nil {
@@ -123,7 +124,8 @@ func (p *proxy) describe(r *request, asked *toolCall) (toolCall, []policy.Call) 
 		return t, slices.Concat(unknown(&t), p.calls(c, &t))
 	}
 	earlier := t.RawInput
-	if t.merge(asked); earlier.Kind() == '{' && t.RawInput.Kind() == '{' {
+	t.merge(asked)
+	if earlier.Kind() == '{' && t.RawInput.Kind() == '{' {
 		var newer object
 		_ = decode(t.RawInput, &newer)
 		t.RawInput = with(earlier, newer)

@@ -63,7 +63,8 @@ func Run(ctx context.Context, dirs file.Dirs, argv []string, stdin io.Reader, st
 	} else {
 		defer window.Close()
 		window.OnRestore(func(err error) {
-			if err = errors.Join(err, agent.Restore(dirs)); err != nil {
+			err = errors.Join(err, agent.Restore(dirs))
+			if err != nil {
 				p.warn("The agent's hooks can no longer reach this editor: " + err.Error() + ".")
 			}
 		})

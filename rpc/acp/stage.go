@@ -86,7 +86,8 @@ func (c *chat) claim(s *stage, calls []policy.Call) (pass, bool) {
 		if s.Method == methodPermission && p.tool != "" && p.tool != s.tool || !p.coversAll(calls, c.caller.Cwd) {
 			continue
 		}
-		if subject := calls[0].Subject(); s.Method == methodPermission {
+		subject := calls[0].Subject()
+		if s.Method == methodPermission {
 			p.tool = s.tool
 		} else if s.Method != methodRead && slices.Contains(p.used, subject) {
 			continue

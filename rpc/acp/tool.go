@@ -244,7 +244,8 @@ func (c *chat) edits(t *toolCall, in *input) (calls []policy.Call) {
 		path := c.absolute(diff.Path)
 		before, _ := c.restore(path, diff.OldText)
 		after, _ := c.restore(path, diff.NewText)
-		if shown = append(shown, path); before == "" {
+		shown = append(shown, path)
+		if before == "" {
 			calls = append(calls, fileCalls(policy.Write, policy.Input{Path: path, Content: &after})...)
 		} else {
 			calls = append(calls, fileCalls(policy.Edit, policy.Input{Path: path, Edits: []policy.Replacement{{Old: before, New: after}}})...)

@@ -58,7 +58,8 @@ func (g *Gate) admit(key string, size int) (release func(), err error) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		w.bytes -= size
-		if w.count[key]--; w.count[key] == 0 {
+		w.count[key]--
+		if w.count[key] == 0 {
 			delete(w.count, key)
 		}
 	}, nil
@@ -161,7 +162,8 @@ func (t *trial) put(ctx context.Context, q *question) (o outcome, next *question
 	defer tick.Stop()
 	for look := false; ; {
 		if look {
-			if o, next = t.rejudge(q); next != nil {
+			o, next = t.rejudge(q)
+			if next != nil {
 				why = next.approval.Warnings[0]
 				return o, next
 			} else if o.judgment != nil {
@@ -181,7 +183,8 @@ func (t *trial) put(ctx context.Context, q *question) (o outcome, next *question
 			ticked = true
 		case <-ctx.Done():
 		}
-		if t.watch.allow(choreTime); ticked {
+		t.watch.allow(choreTime)
+		if ticked {
 			look = t.sessionChanged()
 		}
 		if cause := context.Cause(ctx); errors.Is(cause, ErrEditorLost) {
@@ -215,7 +218,8 @@ func (t *trial) sessionChanged() bool {
 func (t *trial) reconsider(shown *judgment, action string) (now *judgment, newAction, stale string) {
 	t.reloaded = t.gate.reloads()
 	t.refresh()
-	if now = t.judge(); !open(&now.Decision) {
+	now = t.judge()
+	if !open(&now.Decision) {
 		return now, "", ""
 	}
 	asked := map[[4]string]bool{}
@@ -223,7 +227,8 @@ func (t *trial) reconsider(shown *judgment, action string) (now *judgment, newAc
 	for _, f := range shown.asks() {
 		asked[identity(f)] = true
 	}
-	if newAction = t.fingerprint(now).Digest; newAction != action {
+	newAction = t.fingerprint(now).Digest
+	if newAction != action {
 		stale = "A file that this call runs or changes was modified while you were deciding."
 	} else if slices.ContainsFunc(now.asks(), func(f policy.Finding) bool { return !asked[identity(f)] }) {
 		stale = "The reasons for asking changed while you were deciding."

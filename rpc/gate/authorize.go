@@ -150,7 +150,8 @@ func (t *trial) countRepeats() {
 	if t.req.CallID != "" {
 		id = digest(t.req.CallID)
 	}
-	if repeats := t.gate.sessions.Count(t.key, digest(t.digest, t.req.WholeInput, t.turn(), t.SubAgent), id); t.Session != "" {
+	repeats := t.gate.sessions.Count(t.key, digest(t.digest, t.req.WholeInput, t.turn(), t.SubAgent), id)
+	if t.Session != "" {
 		t.repeats = repeats
 	}
 }

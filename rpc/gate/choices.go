@@ -42,7 +42,8 @@ func (t *trial) offers(j *judgment) (all offers) {
 			if grant.Kind == policy.GrantCommand {
 				grant.Covers += ": " + display.Summary(t.clean(r.call.Subject()))
 			}
-			if grant.Covers = t.clean(grant.Covers); !slices.Contains(all.grants, grant) {
+			grant.Covers = t.clean(grant.Covers)
+			if !slices.Contains(all.grants, grant) {
 				all.grants = append(all.grants, grant)
 			}
 		}

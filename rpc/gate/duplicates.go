@@ -45,7 +45,8 @@ func (t *trial) once(ctx context.Context, j *judgment, consult func() outcome) o
 		case <-ctx.Done():
 		case <-first.done:
 		}
-		if t.watch.allow(choreTime); ctx.Err() != nil {
+		t.watch.allow(choreTime)
+		if ctx.Err() != nil {
 			return j.deny(byWithdraw, gaveUp)
 		}
 		if first.outcome.judgment != nil && first.outcome.by != byWithdraw {

@@ -57,7 +57,8 @@ func (g *Gate) report(watch *stopwatch, event *Event) (receipt Receipt, err erro
 		receipt.Context = v.instructions(nil, true)
 	case ToolOutput:
 		var hid bool
-		if receipt.Output, hid, err = v.cleanOutput(event); err != nil {
+		receipt.Output, hid, err = v.cleanOutput(event)
+		if err != nil {
 			return Receipt{}, err
 		}
 		watch.allow(choreTime)
@@ -93,7 +94,8 @@ func (v *visit) beginTurn(prompt string) {
 	_ = v.update(func(s *state.Session) {
 		s.Prompts++
 		s.Answers = slices.DeleteFunc(s.Answers, v.forgotten)
-		if s.Skills = nil; v.view.Settings.GrantScope == "turn" {
+		s.Skills = nil
+		if v.view.Settings.GrantScope == "turn" {
 			ended, s.Grants = s.Grants, nil
 		}
 	})

@@ -96,7 +96,8 @@ func (t *trial) judge() *judgment {
 		case policy.History:
 			s.UserWords = t.wordsOfTurn()
 		case policy.MCP:
-			if server, s.Server = t.server(call.Input.Server, s.Grants); s.Server == policy.ServerUntrusted && unreadable == nil {
+			server, s.Server = t.server(call.Input.Server, s.Grants)
+			if s.Server == policy.ServerUntrusted && unreadable == nil {
 				_, unreadable = state.ServerAnswers(t.gate.opts.Dirs)
 			}
 		}
@@ -106,7 +107,8 @@ func (t *trial) judge() *judgment {
 	t.keepAgentsPrompt(j)
 	if unreadable != nil {
 		reason := "Stored state that may forbid this call cannot be read: " + unreadable.Error() + "."
-		if j.impose("unreadable-state", reason); j.Decision.Decision == policy.Ask {
+		j.impose("unreadable-state", reason)
+		if j.Decision.Decision == policy.Ask {
 			j.Reason = reason // an agent's own prompt shows no findings
 		}
 	}

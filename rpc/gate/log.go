@@ -42,7 +42,8 @@ func (v *visit) log(r state.Record) {
 	g.mu.Unlock()
 	// Each hook is a new process, so there the session has to remember.
 	if g.opts.Warn == nil && v.state.Started != 0 {
-		if warned = warned || v.state.LogWarned; !warned {
+		warned = warned || v.state.LogWarned
+		if !warned {
 			_ = v.update(func(s *state.Session) { s.LogWarned = true })
 		}
 	}

@@ -88,7 +88,8 @@ func (g *Gate) SetMode(name, mode string, confirmed bool) (wire.Outcome, error) 
 	}
 	chosen := windowMode{set: g.now().UnixNano()}
 	if mode != defaultMode {
-		if chosen.name, err = resolveMode(mode, snapshot); err != nil {
+		chosen.name, err = resolveMode(mode, snapshot)
+		if err != nil {
 			return wire.Outcome{}, err
 		}
 	}
@@ -139,7 +140,8 @@ func (g *Gate) SaveMode(dir, mode string, confirmed bool) (wire.Outcome, error) 
 		return wire.Outcome{}, err
 	}
 	v := places[0]
-	if mode, err = resolveMode(mode, v.view.Settings); err != nil {
+	mode, err = resolveMode(mode, v.view.Settings)
+	if err != nil {
 		return wire.Outcome{}, err
 	} else if mode == "full" && !confirmed {
 		return wire.Outcome{Confirm: fullWarning}, nil

@@ -36,7 +36,8 @@ func (t *trial) denyForNow(j *judgment, action, by, reason string) outcome {
 func (t *trial) useRetry(action string) (used bool) {
 	fits := func(r *state.Retry) bool { return r != nil && r.Action == action && t.gate.now().Before(r.Until) }
 	return fits(t.state.Retry) && t.update(func(s *state.Session) {
-		if used = fits(s.Retry); used {
+		used = fits(s.Retry)
+		if used {
 			s.Retry = nil
 		}
 	}) == nil && used
@@ -126,7 +127,8 @@ func (g *Gate) Retry(id, choice string) (wire.Outcome, error) {
 	if err == nil {
 		err = g.sessions.Commit(d.Key, func(s *state.Session) error {
 			// A lasting yes needs no retry, which would linger unspent.
-			if s.Answers = nil; choice == wire.AllowOnce {
+			s.Answers = nil
+			if choice == wire.AllowOnce {
 				s.Retry = &state.Retry{Action: d.Action, Until: g.now().Add(retryWindow)}
 			}
 			return nil

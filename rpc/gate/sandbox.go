@@ -38,7 +38,8 @@ func (t *trial) prepareCommands() {
 		return
 	}
 	extra := t.calls[slices.IndexFunc(t.calls, func(c policy.Call) bool { return c.Tool == policy.Shell })]
-	switch t.hop = sandbox.Requested(extra.Input.Command); {
+	t.hop = sandbox.Requested(extra.Input.Command)
+	switch {
 	case t.hop.NoSandbox:
 		extra.Tool = policy.LeaveSandbox
 	case t.hop.Network && t.view.Settings.Sandbox.Network != "on":

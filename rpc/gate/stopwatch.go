@@ -35,14 +35,16 @@ func (s *stopwatch) pause() {
 	if s == nil || !s.running {
 		return
 	}
-	if s.running = false; !s.timer.Stop() {
+	s.running = false
+	if !s.timer.Stop() {
 		runtime.Goexit()
 	}
 }
 
 // allow gives the next stretch of work its time.
 func (s *stopwatch) allow(d time.Duration) {
-	if s.pause(); s != nil {
+	s.pause()
+	if s != nil {
 		s.running = true
 		s.timer.Reset(d)
 	}

@@ -79,7 +79,8 @@ func (g *Gate) locate(caller Caller) (*visit, error) {
 		s.Root, s.Top, s.Origin = here.Root, here.Top, v.Cwd
 	}
 	var err error
-	if v.scope, err = g.scope(cmp.Or(s.Top, s.Root)); err == nil {
+	v.scope, err = g.scope(cmp.Or(s.Top, s.Root))
+	if err == nil {
 		v.view = v.ws.At(v.Cwd)
 	}
 	return v, err
@@ -104,8 +105,11 @@ func (g *Gate) enter(caller Caller, thorough bool) (*visit, error) {
 	// session always does it, in case its id is that of the last one.
 	if v.Process.PID == v.state.Process.PID && !thorough {
 		v.Process = v.state.Process
-	} else if v.Process = state.AgentBehind(v.Process); v.Process != v.state.Process {
-		_ = state.MarkAgent(g.opts.Dirs, v.Process) // fails only where saving the session fails too
+	} else {
+		v.Process = state.AgentBehind(v.Process)
+		if v.Process != v.state.Process {
+			_ = state.MarkAgent(g.opts.Dirs, v.Process) // fails only where saving the session fails too
+		}
 	}
 	mode := g.noteSession(v.key)
 	if probe := v.state; v.absorb(&probe, mode) {
@@ -164,7 +168,8 @@ func (v *visit) update(change func(*state.Session)) error {
 // refresh reads the session and the settings again.
 func (v *visit) refresh() {
 	state, err := v.gate.sessions.Load(v.key)
-	if v.unreadable = err; state.Started != 0 {
+	v.unreadable = err
+	if state.Started != 0 {
 		v.state = state
 	}
 	v.view, v.cleaner = v.ws.At(v.Cwd), nil

@@ -77,7 +77,8 @@ func behavior(r *reply) (o object) {
 	case policy.Allow:
 		return o.with("behavior", "allow")
 	case policy.Deny:
-		if o = o.with("behavior", "deny").with("message", r.reason); r.stop {
+		o = o.with("behavior", "deny").with("message", r.reason)
+		if r.stop {
 			return o.with("interrupt", true)
 		}
 	}

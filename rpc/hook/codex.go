@@ -28,7 +28,8 @@ func writeCodex(m *message, r *reply) object {
 	plain := *r
 	plain.stop, plain.output = false, nil
 	if m.event == beforeTool && r.verdict == policy.Allow {
-		if plain.reason = ""; len(r.input.members) == 0 {
+		plain.reason = ""
+		if len(r.input.members) == 0 {
 			plain.verdict = ""
 		}
 	}

@@ -24,7 +24,8 @@ func readCopilot(m *message, payload object) {
 	switch {
 	case payload.has("hookName"):
 		m.eventName = payload.text("hookName")
-		if m.event = eventNamed(m.eventName); m.event == ownPrompt {
+		m.event = eventNamed(m.eventName)
+		if m.event == ownPrompt {
 			m.tool.Input = payload.raw("toolInput")
 		}
 	case payload.has("toolResult"):

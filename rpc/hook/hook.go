@@ -231,7 +231,8 @@ func (e *exchange) report(dirs file.Dirs, m *message) (*reply, error) {
 	inProcess := func(g *gate.Gate) (gate.Receipt, error) { return g.Report(context.Background(), event) }
 	receipt, warning, err := deliver(e, maxWork, dirs, event, socket.Report, inProcess)
 	if err != nil { // an event needs nobody's answer, so a lost window is no reason to fail
-		if receipt, err = inProcess(gate.New(gate.Options{Dirs: dirs})); err != nil {
+		receipt, err = inProcess(gate.New(gate.Options{Dirs: dirs}))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -253,7 +254,8 @@ func deliver[In, Out any](e *exchange, wait time.Duration, dirs file.Dirs, in In
 ) (out Out, warning string, err error) {
 	if !gate.Headless() {
 		ctx := socket.WhenFound(context.Background(), func() { e.timer.Reset(wait) })
-		if out, err = toWindow(ctx, dirs, in); !errors.Is(err, socket.ErrNoWindow) {
+		out, err = toWindow(ctx, dirs, in)
+		if !errors.Is(err, socket.ErrNoWindow) {
 			return out, "", err
 		} else if err.Error() != socket.ErrNoWindow.Error() {
 			warning = "Gatepost: " + err.Error()

@@ -36,7 +36,8 @@ func (t tool) mcpOrOther(prefix, separator string) []policy.Call {
 	if server == "" && prefix != "" {
 		server, name, _ = strings.Cut(rest, separator)
 	}
-	if server = cmp.Or(t.Server, server); server == "" {
+	server = cmp.Or(t.Server, server)
+	if server == "" {
 		return t.other()
 	}
 	return t.mcp(server, cmp.Or(t.ServerTool, name))

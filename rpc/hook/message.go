@@ -86,7 +86,8 @@ func read(registered string, data []byte) (*message, error) {
 	case agent.VSCode:
 		readVSCode(m, payload)
 	}
-	if err = cmp.Or(err, *payload.err); err != nil {
+	err = cmp.Or(err, *payload.err)
+	if err != nil {
 		return m, err
 	} else if m.event == unknown && m.eventName != "" {
 		return m, fmt.Errorf("%.60q is not an event that it knows", m.eventName)

@@ -183,7 +183,8 @@ func TestCalls(t *testing.T) {
 		{agent.VSCode, "manage_todo_list", `{}`, `no opinion`},
 	} {
 		got := describeCalls(w.Dirs, ToolUse{Agent: c.agent, Name: c.tool, Input: jsontext.Value(c.input), Cwd: "/p"})
-		if got = strings.ReplaceAll(strings.ReplaceAll(got, `,"arguments":{}`, ""), `"arguments":{}`, ""); got != c.want {
+		got = strings.ReplaceAll(strings.ReplaceAll(got, `,"arguments":{}`, ""), `"arguments":{}`, "")
+		if got != c.want {
 			t.Errorf("%s %s %.80s:\n got %s\nwant %s", c.agent, c.tool, c.input, got, c.want)
 		}
 	}

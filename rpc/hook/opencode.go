@@ -20,7 +20,8 @@ func readOpenCode(m *message, payload object) {
 	m.write = writeOpenCode
 	input, output := payload.object("input"), payload.object("output")
 	m.Session, m.Cwd, m.Parent = input.text("sessionID"), payload.text("directory"), payload.text("parentID")
-	if agent := payload.text("agent"); m.Parent != "" {
+	agent := payload.text("agent")
+	if m.Parent != "" {
 		m.SubAgent, m.SubAgentType = m.Session, agent
 	} else {
 		m.Mode = agent
@@ -41,7 +42,8 @@ func readOpenCode(m *message, payload object) {
 				words = append(words, part.text("text"))
 			}
 		}
-		if m.event, m.prompt = userPrompt, strings.Join(words, "\n"); words == nil {
+		m.event, m.prompt = userPrompt, strings.Join(words, "\n")
+		if words == nil {
 			m.event = ignored
 		}
 	case input.has("args"):

@@ -31,7 +31,8 @@ func outline(input io.Reader) []byte {
 		switch {
 		case c == ' ' || c == '\t' || c == '\r' || c == '\n':
 		case c == '"':
-			if text := shortString(in); dropped == 0 {
+			text := shortString(in)
+			if dropped == 0 {
 				out = append(out, text...)
 			}
 		case dropped > 0 && (c == '{' || c == '['):

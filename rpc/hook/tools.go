@@ -137,7 +137,8 @@ func (t tool) file(kind string, input policy.Input) []policy.Call {
 	for _, path := range t.spellings(input.Path) {
 		input.Path = path
 		calls = append(calls, one(kind, input)...)
-		if input.Path = filepath.Clean(path); strings.Count(input.Path, "..") != strings.Count(path, "..") {
+		input.Path = filepath.Clean(path)
+		if strings.Count(input.Path, "..") != strings.Count(path, "..") {
 			calls = append(calls, one(kind, input)...)
 		}
 	}

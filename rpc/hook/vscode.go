@@ -37,7 +37,8 @@ func vsCodeCalls(t tool) []policy.Call {
 		q := query{pattern: t.text("query"), glob: scope.Glob, ignoreCase: true, literal: !t.flag("isRegexp")}
 		calls := t.search(scope.Path, q)
 		// VS Code may try the other reading of a query when one finds nothing.
-		if q.literal = !q.literal; regexp.QuoteMeta(q.pattern) != q.pattern {
+		q.literal = !q.literal
+		if regexp.QuoteMeta(q.pattern) != q.pattern {
 			if _, err := regexp.Compile(q.pattern); err == nil {
 				calls = append(calls, t.search(scope.Path, q)...)
 			}

@@ -105,7 +105,8 @@ func (f format) endpoint(configured string) (string, error) {
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
 		return "", errors.New("reviewer.url must be an http:// or https:// URL")
 	}
-	switch u.Path = strings.TrimRight(u.Path, "/"); {
+	u.Path = strings.TrimRight(u.Path, "/")
+	switch {
 	case strings.HasSuffix(u.Path, f.path):
 	case u.Path == "", f.path == "/messages" && !strings.HasSuffix(u.Path, "/v1"):
 		u.Path += "/v1" + f.path

@@ -64,7 +64,8 @@ func (c *rawClient) exchange(body string, want ...string) {
 func (c *rawClient) wantExit(code int) {
 	c.t.Helper()
 	_, _ = io.Copy(io.Discard, c.out)
-	if _ = c.cmd.Wait(); c.cmd.ProcessState.ExitCode() != code {
+	_ = c.cmd.Wait()
+	if c.cmd.ProcessState.ExitCode() != code {
 		c.t.Errorf("exit status %d, want %d", c.cmd.ProcessState.ExitCode(), code)
 	}
 }

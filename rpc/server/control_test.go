@@ -34,7 +34,8 @@ func TestSwitchingTheMode(t *testing.T) {
 		t.Errorf("got %q", message)
 	}
 	for _, mode := range get[wire.Status](e, wire.MethodStatus, nil).Modes {
-		if e.Call(wire.MethodSetMode, wire.SetMode{Mode: mode.ID}, nil); mode.Detail == "" {
+		e.Call(wire.MethodSetMode, wire.SetMode{Mode: mode.ID}, nil)
+		if mode.Detail == "" {
 			t.Errorf("%s has no description", mode.ID)
 		}
 	}

@@ -121,7 +121,8 @@ func (s *server) problemsByFile() map[uri.URI][]settings.Problem {
 		if b.checked != seen {
 			b.problems, b.checked = s.check(b), seen
 		}
-		if isOpen[b.path] = true; len(b.problems) > 0 {
+		isOpen[b.path] = true
+		if len(b.problems) > 0 {
 			byFile[name] = b.problems
 		}
 	}

@@ -86,7 +86,8 @@ func (s *server) offerReviews() {
 func (s *server) selectRoots(name string) ([]string, error) {
 	roots := s.rootList()
 	if name != "" {
-		if roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return root != file.RealOr(name) }); len(roots) == 0 {
+		roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return root != file.RealOr(name) })
+		if len(roots) == 0 {
 			return nil, invalidParams(name + " is not a folder of this window")
 		}
 	} else if len(roots) == 0 {

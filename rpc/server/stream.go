@@ -52,7 +52,8 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 			err = jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "the message is over the limit of %d MiB", policy.MaxMessage>>20)
 		} else {
 			var msg jsonrpc2.Message
-			if msg, err = jsonrpc2.DecodeMessage(body); err == nil {
+			msg, err = jsonrpc2.DecodeMessage(body)
+			if err == nil {
 				return msg, int64(len(body)), nil
 			}
 			id, err = undecodable(body)
@@ -75,7 +76,8 @@ func (s *stream) frame() (body, end []byte, err error) {
 	}
 	const kept = 1024
 	body, end = make([]byte, kept), make([]byte, kept)
-	if _, err = io.ReadFull(s.in, body); err == nil {
+	_, err = io.ReadFull(s.in, body)
+	if err == nil {
 		_, err = io.CopyN(io.Discard, s.in, length-2*kept)
 	}
 	if err == nil {
@@ -99,7 +101,8 @@ func (s *stream) header() (int64, error) {
 		case len(name) > 0:
 			started = true
 			if strings.EqualFold(string(name), "Content-Length") {
-				if length, err = strconv.ParseInt(string(bytes.TrimSpace(value)), 10, 64); err != nil {
+				length, err = strconv.ParseInt(string(bytes.TrimSpace(value)), 10, 64)
+				if err != nil {
 					return 0, fmt.Errorf("%w: the length is not a number", errNoHeader)
 				}
 			}

@@ -190,7 +190,8 @@ func firstSign(c *clientConn, in *bufio.Reader, mark string) error {
 		return err
 	}
 	c.deadline = last
-	if _, err = in.Peek(1); errors.Is(err, os.ErrDeadlineExceeded) {
+	_, err = in.Peek(1)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
 		_ = os.WriteFile(mark, nil, 0o600)
 	}
 	return err

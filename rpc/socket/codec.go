@@ -65,7 +65,8 @@ func travels(field reflect.StructField) bool { return field.IsExported() && fiel
 // have narrowed a session or an answer, so that is errVersion.
 func decode(body []byte, into any) error {
 	d := decoder{rest: body}
-	if d.value(reflect.ValueOf(into).Elem()); d.err == nil && len(d.rest) > 0 {
+	d.value(reflect.ValueOf(into).Elem())
+	if d.err == nil && len(d.rest) > 0 {
 		return errMalformed
 	}
 	return d.err
@@ -79,7 +80,8 @@ type decoder struct {
 }
 
 func (d *decoder) fail(err error) {
-	if d.rest = nil; d.err == nil {
+	d.rest = nil
+	if d.err == nil {
 		d.err = err
 	}
 }
@@ -135,7 +137,8 @@ func (d *decoder) value(v reflect.Value) {
 func (d *decoder) list(v reflect.Value) {
 	n := d.length()
 	if v.Type().Elem().Kind() == reflect.Struct {
-		if d.structs += n; d.structs > maxStructs {
+		d.structs += n
+		if d.structs > maxStructs {
 			d.fail(errMalformed)
 			return
 		}

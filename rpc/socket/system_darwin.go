@@ -13,7 +13,8 @@ func newSocket() (int, error) {
 		return 0, err
 	}
 	unix.CloseOnExec(fd)
-	if err = unix.SetNonblock(fd, true); err != nil {
+	err = unix.SetNonblock(fd, true)
+	if err != nil {
 		unix.Close(fd)
 	}
 	return fd, err

@@ -189,7 +189,8 @@ func (a *target) unregister(text string) (string, error) {
 		return "", err
 	}
 	root, err = parse(text)
-	if delete(root, "version"); a.ownFile && len(root) == 0 {
+	delete(root, "version")
+	if a.ownFile && len(root) == 0 {
 		return "", err
 	}
 	return text, err

@@ -83,7 +83,8 @@ func (a *target) inspect(file string, entries []entry) *Registration {
 			fault("The %s hook needs a timeout of %.0f minutes, or the agent may stop waiting while you decide.", event, HookTimeout.Minutes())
 		}
 		if event == a.gates[0] {
-			if r.Program, r.gate = e.program, e; a.failKey != "" && e.fields[a.failKey] != a.failValue {
+			r.Program, r.gate = e.program, e
+			if a.failKey != "" && e.fields[a.failKey] != a.failValue {
 				fault("The %s hook lacks %q, so a call runs if the hook fails.", event, a.failKey)
 			}
 		}

@@ -28,7 +28,8 @@ func NewText(s string) Text {
 func Summary(s string) string {
 	count := 0
 	for i := range s {
-		if count++; count > summaryLength {
+		count++
+		if count > summaryLength {
 			return fmt.Sprintf("%s… (cut short: %d more characters)", Visible(s[:i]), utf8.RuneCountInString(s[i:]))
 		}
 	}

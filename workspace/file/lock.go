@@ -20,7 +20,8 @@ func lock(path string, perm fs.FileMode) (unlock func(), err error) {
 		l := flock.New(name)
 		held, err := l.TryLock()
 		if errors.Is(err, fs.ErrNotExist) {
-			if err = os.MkdirAll(filepath.Dir(name), perm|perm&0o444>>2); err == nil {
+			err = os.MkdirAll(filepath.Dir(name), perm|perm&0o444>>2)
+			if err == nil {
 				held, err = l.TryLock()
 			}
 		}

@@ -87,7 +87,8 @@ func RealWith(path string, readlink func(string) (string, bool)) (string, error)
 			done = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", ErrLoop
 		}
 		if filepath.IsAbs(target) {

@@ -29,7 +29,8 @@ func ReadLine(in *bufio.Reader, limit int) ([]byte, error) {
 	long, size := bytes.Clone(line), len(line)
 	for errors.Is(err, bufio.ErrBufferFull) {
 		line, err = in.ReadSlice('\n')
-		if size += len(bytes.TrimRight(line, "\r\n")); size <= limit {
+		size += len(bytes.TrimRight(line, "\r\n"))
+		if size <= limit {
 			long = append(long, line...)
 		}
 	}

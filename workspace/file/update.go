@@ -85,7 +85,8 @@ func replace(path string, data []byte, perm fs.FileMode, synced bool) (err error
 		existing, _ = os.Stat(path)
 	}
 	if existing != nil {
-		if perm = existing.Mode().Perm(); perm&0o222 == 0 {
+		perm = existing.Mode().Perm()
+		if perm&0o222 == 0 {
 			return errors.New("the file is read-only")
 		}
 	}
@@ -102,10 +103,12 @@ func replace(path string, data []byte, perm fs.FileMode, synced bool) (err error
 		keepOwner(f, existing)
 		_ = f.Chmod(perm)
 	}
-	if _, err = f.Write(data); err == nil && synced {
+	_, err = f.Write(data)
+	if err == nil && synced {
 		err = f.Sync()
 	}
-	if closeErr := f.Close(); err == nil {
+	closeErr := f.Close()
+	if err == nil {
 		err = closeErr
 	}
 	if err == nil {

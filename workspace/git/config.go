@@ -102,14 +102,16 @@ type configReader struct {
 
 // read adds a file's settings, up to its first syntax error.
 func (c *configReader) read(path string, conditional bool) {
-	if c.files++; c.files > maxConfigFiles || !filepath.IsAbs(path) {
+	c.files++
+	if c.files > maxConfigFiles || !filepath.IsAbs(path) {
 		return
 	}
 	data, _, _ := file.ReadBytes(path, 4<<20)
 	text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
 	s := Setting{Conditional: conditional}
 	for ok := true; ok; {
-		switch text = strings.TrimLeft(text, " \t\r\n"); {
+		text = strings.TrimLeft(text, " \t\r\n")
+		switch {
 		case text == "":
 			return
 		case text[0] == '#' || text[0] == ';':
@@ -117,7 +119,8 @@ func (c *configReader) read(path string, conditional bool) {
 		case text[0] == '[':
 			s.Section, s.Subsection, text, ok = configHeader(text[1:])
 		default:
-			if s.Name, s.Value, text, ok = configAssignment(text); !ok {
+			s.Name, s.Value, text, ok = configAssignment(text)
+			if !ok {
 				return
 			}
 			c.config = append(c.config, s)
@@ -163,7 +166,8 @@ func configAssignment(text string) (name, value, rest string, ok bool) {
 		end = len(text)
 	}
 	name = strings.ToLower(text[:end])
-	if text, ok = strings.CutPrefix(strings.TrimLeft(text[end:], " \t"), "="); !ok {
+	text, ok = strings.CutPrefix(strings.TrimLeft(text[end:], " \t"), "=")
+	if !ok {
 		return name, "true", text, text == "" || text[0] == '\n'
 	}
 	var out []byte

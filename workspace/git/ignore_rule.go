@@ -37,7 +37,8 @@ func parseRule(line string) (r rule, ok bool) {
 		case '/':
 			cut(i, i+1)
 		case '\\':
-			if i++; i == len(line) {
+			i++
+			if i == len(line) {
 				return r, false
 			} else if line[i] == '/' {
 				cut(i-1, i+1)

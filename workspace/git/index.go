@@ -53,7 +53,8 @@ func (r *Repo) loadIndex() *index {
 		if s, _ := r.Config().Get("extensions", "", "objectformat"); s.Value == "sha256" {
 			r.index.hashSize = 32
 		}
-		if r.index.complete = r.index.parse(); !r.index.complete {
+		r.index.complete = r.index.parse()
+		if !r.index.complete {
 			r.index.entries = nil
 		}
 	})
@@ -92,7 +93,8 @@ func (x *index) parse() bool {
 	pos, previous := 12, []byte(nil)
 	for i := range x.entries {
 		record := pos
-		if pos += fixed; pos+2 > len(data) {
+		pos += fixed
+		if pos+2 > len(data) {
 			return false
 		}
 		if x.flags(record)&flagExtended != 0 {
@@ -100,7 +102,8 @@ func (x *index) parse() bool {
 		}
 		strip := 0
 		if version == 4 {
-			if strip, pos = varint(data, pos); strip < 0 || strip > len(previous) {
+			strip, pos = varint(data, pos)
+			if strip < 0 || strip > len(previous) {
 				return false
 			}
 		}

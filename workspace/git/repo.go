@@ -92,10 +92,12 @@ func throughDotGit(top string) *Repo {
 	}
 	target := dotGit
 	if st.Mode&fs.ModeSymlink != 0 {
-		if target, err = filepath.EvalSymlinks(dotGit); err != nil {
+		target, err = filepath.EvalSymlinks(dotGit)
+		if err != nil {
 			return nil
 		}
-		if st, err = file.Lstat(target); err != nil {
+		st, err = file.Lstat(target)
+		if err != nil {
 			return nil
 		}
 	}

@@ -125,7 +125,8 @@ func TestUnsureMeansTracked(t *testing.T) {
 	w := committed(t)
 	whole, _ := os.ReadFile(w.Path(".git/index"))
 	for size := range len(whole) {
-		if w.Write(".git/index", string(whole[:size])); !git.Find(w.Root).Tracked("src/a") {
+		w.Write(".git/index", string(whole[:size]))
+		if !git.Find(w.Root).Tracked("src/a") {
 			t.Fatalf("cut at %d bytes, the index lost a file", size)
 		}
 	}

@@ -116,7 +116,8 @@ func gitMode(mode fs.FileMode) uint32 {
 
 // indexName spells rel as the index does; the top is "".
 func indexName(rel string) string {
-	if rel = path.Clean(filepath.ToSlash(rel)); rel == "." {
+	rel = path.Clean(filepath.ToSlash(rel))
+	if rel == "." {
 		return ""
 	}
 	return rel

@@ -37,7 +37,8 @@ func readClaude(r *reader, text string) error {
 	if err := decodeJSON(text, &doc); err != nil {
 		return err
 	}
-	if r.entry = "allowManagedPermissionRulesOnly"; doc.AllowManagedPermissionRulesOnly {
+	r.entry = "allowManagedPermissionRulesOnly"
+	if doc.AllowManagedPermissionRulesOnly {
 		r.drop("only the administrator's allow rules count, so no others are imported")
 		r.rules = slices.DeleteFunc(r.rules, func(earlier rule) bool { return earlier.Action == allow })
 	}
@@ -53,7 +54,8 @@ func readClaude(r *reader, text string) error {
 	}
 	r.directories("additionalDirectories", p.AdditionalDirectories)
 	r.mode("defaultMode", p.DefaultMode)
-	if r.entry = "disableBypassPermissionsMode"; p.DisableBypassPermissionsMode != nil {
+	r.entry = "disableBypassPermissionsMode"
+	if p.DisableBypassPermissionsMode != nil {
 		r.drop("Claude Code keeps enforcing it; Gatepost's own cap is the maxMode setting")
 	}
 	if doc.Sandbox.Enabled {
@@ -65,11 +67,13 @@ func readClaude(r *reader, text string) error {
 func (r *reader) claudeRule(action, specifier string) {
 	name, arg, hasArg := strings.Cut(specifier, "(")
 	arg, closed := strings.CutSuffix(arg, ")")
-	if name = strings.TrimSpace(name); name == "" || hasArg && !closed && action == allow {
+	name = strings.TrimSpace(name)
+	if name == "" || hasArg && !closed && action == allow {
 		r.drop("it is not of the form Tool or Tool(specifier)")
 		return
 	}
-	if arg = strings.NewReplacer(`\(`, "(", `\)`, ")").Replace(arg); arg == "" {
+	arg = strings.NewReplacer(`\(`, "(", `\)`, ")").Replace(arg)
+	if arg == "" {
 		arg = "*"
 	}
 	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {

@@ -61,7 +61,8 @@ func readCodex(r *reader, text string) error {
 		r.directories("writable_roots", doc.Workspace.WritableRoots)
 	}
 	r.firm = true
-	if r.entry = "web_search"; doc.WebSearch == "disabled" {
+	r.entry = "web_search"
+	if doc.WebSearch == "disabled" {
 		r.addPattern("websearch", deny, "*")
 	}
 	if active, ok := doc.Permissions[doc.DefaultPermissions].(map[string]any); ok {
@@ -85,9 +86,12 @@ func (r *reader) codexPaths(path string, access any) {
 				r.codexPaths(filepath.ToSlash(filepath.Join(path, key)), table[key])
 			}
 		}
-	} else if r.entry = "filesystem " + path; access == deny || access == "none" {
-		for _, tool := range []string{"read", "edit"} {
-			r.glob(tool, deny, strings.TrimPrefix(strings.TrimSuffix(path, "/**")+"/**", "./"))
+	} else {
+		r.entry = "filesystem " + path
+		if access == deny || access == "none" {
+			for _, tool := range []string{"read", "edit"} {
+				r.glob(tool, deny, strings.TrimPrefix(strings.TrimSuffix(path, "/**")+"/**", "./"))
+			}
 		}
 	}
 }

@@ -66,7 +66,8 @@ func readGemini(r *reader, text string) error {
 	for _, server := range doc.MCP.Excluded {
 		r.addPattern("mcp", deny, server+":*")
 	}
-	if r.entry = "mcp.allowed"; len(doc.MCP.Allowed) > 0 {
+	r.entry = "mcp.allowed"
+	if len(doc.MCP.Allowed) > 0 {
 		r.only("mcp", "*", func() {
 			for _, server := range doc.MCP.Allowed {
 				r.addPattern("mcp", ask, server+":*")
@@ -148,7 +149,8 @@ func (r *reader) geminiCore(core []string) {
 	var prefixes []string
 	for _, specifier := range core {
 		name, arg, _ := strings.Cut(strings.TrimSuffix(specifier, ")"), "(")
-		if tool := geminiTool(name); arg == "" {
+		tool := geminiTool(name)
+		if arg == "" {
 			whole[tool] = true
 		} else if tool == "bash" {
 			prefixes = append(prefixes, arg)
@@ -263,7 +265,8 @@ func (r *reader) geminiArguments(action, name, expr string, dead bool) {
 			value, exact = "*"+strings.TrimPrefix(pattern, "*"), false
 		}
 		value, _, closed := strings.Cut(value, `"`)
-		if exact = exact && !closed; !closed || !keyed {
+		exact = exact && !closed
+		if !closed || !keyed {
 			value = strings.TrimSuffix(value, "*") + "*"
 		}
 		// Without a key, it may be about what is written, not about where.
@@ -275,7 +278,8 @@ func (r *reader) geminiArguments(action, name, expr string, dead bool) {
 		}
 		subjects = append(subjects, value)
 	}
-	if exact = exact && tool == "bash" && !dead; !exact && !r.inexact(action, "regular expressions") {
+	exact = exact && tool == "bash" && !dead
+	if !exact && !r.inexact(action, "regular expressions") {
 		return
 	}
 	for _, subject := range subjects {

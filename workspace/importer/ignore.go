@@ -15,7 +15,8 @@ func readIgnore(r *reader, text string) error {
 	r.firm = true
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		if r.entry = line; line == "" || line[0] == '#' {
+		r.entry = line
+		if line == "" || line[0] == '#' {
 			continue
 		} else if line[0] == '!' {
 			r.drop("an exception is not imported, so what it excepts stays denied")

@@ -44,7 +44,8 @@ func literalGlob(path string) string {
 
 // host adds a rule for fetches from one host, in which * is a wildcard.
 func (r *reader) host(action, host string) {
-	if host = strings.ToLower(strings.TrimSpace(host)); host == "*" {
+	host = strings.ToLower(strings.TrimSpace(host))
+	if host == "*" {
 		r.addPattern("webfetch", action, "*")
 	} else {
 		r.addPattern("webfetch", action, "*://"+host+"/*")

@@ -56,7 +56,8 @@ func readMendCode(r *reader, text string) error {
 	}
 	r.mendCode(bundle.Approval)
 	r.mendCode(bundle.Machine)
-	if r.entry = "withheld"; bundle.Withheld != nil {
+	r.entry = "withheld"
+	if bundle.Withheld != nil {
 		r.drop("the bundle hides these values")
 	}
 	return nil
@@ -76,13 +77,15 @@ func (r *reader) mendCode(s mendCodeSettings) {
 	if s.SmartSandboxTrust {
 		r.sandbox("smartSandboxTrust")
 	}
-	if r.entry = "trustedToolDirs"; len(s.TrustedToolDirs) > 0 {
+	r.entry = "trustedToolDirs"
+	if len(s.TrustedToolDirs) > 0 {
 		r.drop("trust a folder with `gatepost trust`")
 	}
 	own := r.root
 	for _, project := range s.ProjectConfig {
 		real, err := file.Real(project.key)
-		if r.entry = "projectConfig." + project.key; own != "" || err != nil || !filepath.IsAbs(project.key) {
+		r.entry = "projectConfig." + project.key
+		if own != "" || err != nil || !filepath.IsAbs(project.key) {
 			r.drop("only your own settings can name a project, by its absolute path")
 			continue
 		}

@@ -54,10 +54,12 @@ func readMew(r *reader, text string) error {
 	for _, words := range doc.Secrets.Words {
 		r.list(secretWords, false, slices.Concat(words.Values, words.Words)...)
 	}
-	if r.entry = "workspace.roots"; len(doc.Workspace.Roots) > 0 {
+	r.entry = "workspace.roots"
+	if len(doc.Workspace.Roots) > 0 {
 		r.drop("Gatepost's roots are the folders that you open")
 	}
-	if r.entry = "classifier_provider"; doc.Permissions.Classifier != "" {
+	r.entry = "classifier_provider"
+	if doc.Permissions.Classifier != "" {
 		r.drop("Gatepost's own is the reviewer setting")
 	}
 	return nil

@@ -53,8 +53,11 @@ func readOpenCode(r *reader, text string) error {
 	for _, agent := range doc.Agent {
 		if agent.key == "build" { // the one that sessions start with
 			r.tables(agent.value)
-		} else if r.entry = "agent." + agent.key; len(agent.value.Tools)+len(agent.value.Permission.members) > 0 {
-			r.drop("it holds for that one agent, and its own program keeps enforcing it")
+		} else {
+			r.entry = "agent." + agent.key
+			if len(agent.value.Tools)+len(agent.value.Permission.members) > 0 {
+				r.drop("it holds for that one agent, and its own program keeps enforcing it")
+			}
 		}
 	}
 	return nil
@@ -64,7 +67,8 @@ func (r *reader) tables(t tables) {
 	for _, tool := range t.Tools {
 		// true only makes a tool available again, so it asks.
 		switched := func(other member[bool]) bool { return !other.value && strings.Contains(other.key, "*") }
-		if r.entry = "tools." + tool.key; !tool.value {
+		r.entry = "tools." + tool.key
+		if !tool.value {
 			r.tableRule(tool.key, "*", deny)
 		} else if slices.ContainsFunc(t.Tools, switched) {
 			r.tableRule(tool.key, "*", ask)
@@ -79,7 +83,8 @@ func (r *reader) tables(t tables) {
 }
 
 func (r *reader) tableRule(tool, pattern, action string) {
-	switch tool = strings.TrimSpace(tool); strings.ToLower(tool) {
+	tool = strings.TrimSpace(tool)
+	switch strings.ToLower(tool) {
 	case "bash", "shell":
 		r.command(action, pattern)
 	case "*", "read", "edit", "webfetch", "websearch", "skill", "external_directory", "doom_loop":

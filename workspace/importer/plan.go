@@ -109,7 +109,8 @@ func Prepare(opts Options, names []string) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p.reader = s.load(&opts); len(p.read) == 0 {
+		p.reader = s.load(&opts)
+		if len(p.read) == 0 {
 			continue
 		}
 		p.additions = nil

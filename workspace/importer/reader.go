@@ -200,7 +200,8 @@ func (r *reader) list(key string, loosens bool, values ...string) {
 func (r *reader) directories(key string, dirs []string) {
 	for _, dir := range dirs {
 		r.entry = key + " " + dir
-		if dir = r.Dirs.Expand(dir); !filepath.IsAbs(dir) && r.root == "" {
+		dir = r.Dirs.Expand(dir)
+		if !filepath.IsAbs(dir) && r.root == "" {
 			r.drop("it is relative, and so differs from project to project")
 			continue
 		} else if !filepath.IsAbs(dir) {

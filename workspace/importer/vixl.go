@@ -27,7 +27,8 @@ func readVixl(r *reader, text string) error {
 	if err := decodeJSON(text, &doc); err != nil {
 		return err
 	}
-	if r.entry = "version"; doc.Version > 1 {
+	r.entry = "version"
+	if doc.Version > 1 {
 		r.fail("it is newer than the format that Gatepost knows")
 	}
 	r.mode("agent.permissionLevel", doc.Level)
@@ -43,7 +44,8 @@ func readVixl(r *reader, text string) error {
 		r.vixlRule(action, p.Capability)
 	}
 	for _, server := range doc.Servers {
-		if r.entry, r.firm = "agent.mcp.trust "+server.ServerID, true; strings.EqualFold(server.Scope, "never") {
+		r.entry, r.firm = "agent.mcp.trust "+server.ServerID, true
+		if strings.EqualFold(server.Scope, "never") {
 			r.addPattern("mcp", deny, server.ServerID+":*")
 		} else {
 			r.drop("its fingerprint leaves out the environment, so Gatepost asks at the first call")
@@ -52,7 +54,8 @@ func readVixl(r *reader, text string) error {
 	if doc.Sandbox || doc.Network != "" {
 		r.sandbox("agent.sandbox")
 	}
-	if r.entry = "workspace.trust"; len(doc.Trust) > 0 {
+	r.entry = "workspace.trust"
+	if len(doc.Trust) > 0 {
 		r.drop("trust a folder with `gatepost trust`")
 	}
 	return nil
@@ -60,9 +63,11 @@ func readVixl(r *reader, text string) error {
 
 func (r *reader) vixlRule(action, capability string) {
 	name, target, _ := strings.Cut(capability, ":")
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case name == "fs.write" || name == "fs.delete":
-		if tool := map[string]string{"fs.write": "edit", "fs.delete": "edit/fs.delete"}[name]; target == "" {
+		tool := map[string]string{"fs.write": "edit", "fs.delete": "edit/fs.delete"}[name]
+		if target == "" {
 			r.addPattern(tool, action, "*")
 		} else if action == allow {
 			r.glob(tool, action, literalGlob(target))

@@ -65,7 +65,8 @@ func (x *Index) load() {
 // save neither locks, syncs nor reports failure: every version of the file is
 // checked against the disk on use, so losing one costs only time.
 func (x *Index) save() {
-	if x.unsaved = 0; x.readOnly || x.stateDir == "" {
+	x.unsaved = 0
+	if x.readOnly || x.stateDir == "" {
 		return
 	}
 	path := x.path()
@@ -99,7 +100,8 @@ func prune(dir string) {
 	perRoot := map[string]int{}
 	for i, info := range files {
 		root, _, _ := strings.Cut(info.Name(), "-")
-		if perRoot[root]++; perRoot[root] > keptPerRoot || i >= keptInAll || time.Since(info.ModTime()) > keptFor {
+		perRoot[root]++
+		if perRoot[root] > keptPerRoot || i >= keptInAll || time.Since(info.ModTime()) > keptFor {
 			_ = os.Remove(filepath.Join(dir, info.Name()))
 		}
 	}

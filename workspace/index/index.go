@@ -91,7 +91,8 @@ func (x *Index) under(realDir string, w walk) ([]Entry, error) {
 		}
 	}
 	found, err := w.run(n, realDir, marked)
-	if x.unsaved += w.learned; x.unsaved >= worthSaving {
+	x.unsaved += w.learned
+	if x.unsaved >= worthSaving {
 		x.save()
 	}
 	return found, err

@@ -111,7 +111,8 @@ func TestAgreesWithAWalk(t *testing.T) {
 func TestAnotherProcessReadsOnlyWhatChanged(t *testing.T) {
 	w := fixture.New(t)
 	populate(w, 40)
-	if list(t, Open(w.Dirs.State, w.Root, "key", secret, true), w.Root, nil); stored(w) != nil {
+	list(t, Open(w.Dirs.State, w.Root, "key", secret, true), w.Root, nil)
+	if stored(w) != nil {
 		t.Error("a read-only index was saved")
 	}
 	list(t, open(w, secret), w.Root, nil)
@@ -125,7 +126,8 @@ func TestAnotherProcessReadsOnlyWhatChanged(t *testing.T) {
 	}
 	data, _ := os.ReadFile(stored(w)[0])
 	for _, damaged := range []string{"", string(data[:len(data)/2]), strings.Replace(string(data), "secret", "sacred", 1)} {
-		if w.Write(stored(w)[0], damaged); !slices.Equal(list(t, open(w, secret), w.Root, nil), got) {
+		w.Write(stored(w)[0], damaged)
+		if !slices.Equal(list(t, open(w, secret), w.Root, nil), got) {
 			t.Error("a damaged file changed the answer")
 		}
 	}
@@ -154,7 +156,8 @@ func TestDeadlineKeepsProgress(t *testing.T) {
 	for range 100 {
 		marks, deadline := 0, time.Now().Add(150*time.Millisecond)
 		_, err := open(w, func(string) bool {
-			if marks++; marks == 300 {
+			marks++
+			if marks == 300 {
 				time.Sleep(time.Until(deadline) + time.Millisecond)
 			}
 			return false
@@ -208,7 +211,8 @@ func TestStoredFormat(t *testing.T) {
 		t.Fatalf("the stored form changed without a new version (%v)", err)
 	}
 	ssh := decode(data).child(".ssh")
-	if ssh.unpack(); !ssh.marked || ssh.stamp != (stamp{4, 5, 6}) || !slices.Equal(ssh.files, []markedFile{{"config", false}}) {
+	ssh.unpack()
+	if !ssh.marked || ssh.stamp != (stamp{4, 5, 6}) || !slices.Equal(ssh.files, []markedFile{{"config", false}}) {
 		t.Errorf("got %+v", ssh)
 	}
 }

@@ -62,7 +62,8 @@ func (w *walk) visit(n *node, dir string, marked bool) error {
 	case !st.Mode.IsDir():
 		return fmt.Errorf("%s was replaced while it was being listed", dir)
 	}
-	if w.room -= n.size; w.room < 0 {
+	w.room -= n.size
+	if w.room < 0 {
 		return ErrTooLarge
 	}
 	for _, f := range n.files {
@@ -99,7 +100,8 @@ func (w *walk) read(n *node, prefix string, st file.Stat, marked bool) error {
 		} else if fresh.size > 0 && w.late() {
 			return ErrDeadline
 		}
-		if fresh.size += len(entries); fresh.size > w.room {
+		fresh.size += len(entries)
+		if fresh.size > w.room {
 			return ErrTooLarge
 		}
 		for _, entry := range entries {
@@ -119,7 +121,8 @@ func (w *walk) read(n *node, prefix string, st file.Stat, marked bool) error {
 	}
 	slices.SortFunc(fresh.dirs, func(a, b node) int { return strings.Compare(a.name, b.name) })
 	slices.SortFunc(fresh.files, func(a, b markedFile) int { return strings.Compare(a.name, b.name) })
-	if *n = fresh; n.stamp != (stamp{}) {
+	*n = fresh
+	if n.stamp != (stamp{}) {
 		w.learned += openCost + n.size
 	}
 	return nil

@@ -102,7 +102,8 @@ func glob(base, pattern string) ([]string, error) {
 func alternatives(pattern string) int {
 	product := 1
 	for _, group := range strings.Split(pattern, "{")[1:] {
-		if product *= 1 + strings.Count(group, ","); product > maxAlternatives {
+		product *= 1 + strings.Count(group, ",")
+		if product > maxAlternatives {
 			break
 		}
 	}

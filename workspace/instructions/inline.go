@@ -23,7 +23,8 @@ func inlineIncludes(line string) (found []include) {
 		case rest[0] == '@' && beginsWord(line[:i]):
 			word := firstWord(rest[1:])
 			name, _, _ := strings.Cut(strings.ReplaceAll(word, `\ `, " "), "#")
-			if name = strings.TrimRight(name, `.,;:!?)]*_"'`); name != "" {
+			name = strings.TrimRight(name, `.,;:!?)]*_"'`)
+			if name != "" {
 				found = append(found, include{path: name, column: utf8.RuneCountInString(line[:i]) + 1, inline: true})
 			}
 			i += 1 + len(word)

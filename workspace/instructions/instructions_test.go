@@ -78,7 +78,8 @@ func TestRemoteCopy(t *testing.T) {
 		t.Errorf("problems = %v", set.Problems)
 	}
 	w.Write("local.md", "local text")
-	if set = step(2*time.Minute, "New rules\n@"+w.Path("local.md"), nil, 1, "New rules"); len(set.Sources) != 1 {
+	set = step(2*time.Minute, "New rules\n@"+w.Path("local.md"), nil, 1, "New rules")
+	if len(set.Sources) != 1 {
 		t.Errorf("a remote include was followed: %+v", set.Sources)
 	}
 

@@ -136,7 +136,8 @@ func (l *loader) file(r request) bool {
 // admit resolves a request's path and checks that it may be read. A file in
 // the workspace is the project's, whoever names it, so admit may set the fence.
 func (l *loader) admit(r *request) (real string, err error) {
-	if real, err = file.Real(r.path); err != nil {
+	real, err = file.Real(r.path)
+	if err != nil {
 		return "", reason(err)
 	}
 	if r.fence == "" && r.origin != Global && !file.Within(l.Top, l.Dirs.Home) && (file.Within(l.Top, real) || file.Within(l.Top, r.path)) {
@@ -157,7 +158,8 @@ func (l *loader) read(r request, real string) error {
 	text, unsaved := l.Buffers[real]
 	if !unsaved {
 		var err error
-		if text, err = file.ReadText(real, maxFileBytes); err != nil {
+		text, err = file.ReadText(real, maxFileBytes)
+		if err != nil {
 			return reason(err)
 		}
 	}

@@ -111,7 +111,8 @@ func (r *reader) apply(res *Resource, f field, at settings.Problem) {
 		res.Tools, _ = tools()
 	case "agent disallowedtools", "agent disallowed-tools":
 		specifiers, ok := tools()
-		if res.DisallowedTools = specifiers; !ok {
+		res.DisallowedTools = specifiers
+		if !ok {
 			res.DisallowedTools = []string{"*"} // any tool may have been meant
 		}
 	case "skill license", "skill compatibility", "skill metadata", "skill version":

@@ -62,7 +62,8 @@ func parseFields(front string, opening int) (fields []field, badLine int) {
 		if err != nil && badLine == 0 {
 			badLine = opening + from + 1
 		}
-		if key, value, _ := strings.Cut(block, ":"); err != nil && startsKey(lines[from]) {
+		key, value, _ := strings.Cut(block, ":")
+		if err != nil && startsKey(lines[from]) {
 			node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.TrimSpace(value)}
 			parsed = []field{{key, node, opening + from + 1, 1}}
 		}

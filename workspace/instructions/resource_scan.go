@@ -94,7 +94,8 @@ func (w *walk) folder(path, real string, depth int) bool {
 		}
 	}
 	for _, entry := range entries {
-		if w.entries++; w.entries > maxEntries {
+		w.entries++
+		if w.entries > maxEntries {
 			w.problem(startResources(w.top), "not read in full: the limit is %d entries", maxEntries)
 			return false
 		}
@@ -112,7 +113,8 @@ func (w *walk) entry(entry fs.DirEntry, path, real string, depth int) bool {
 	isDir := entry.IsDir()
 	if entry.Type()&fs.ModeSymlink != 0 {
 		var ok bool
-		if real, ok = w.follow(path); !ok {
+		real, ok = w.follow(path)
+		if !ok {
 			return true
 		}
 		info, err := os.Stat(real)
@@ -144,7 +146,8 @@ func (w *walk) file(path, real, name string) bool {
 	text, unsaved := w.Buffers[real]
 	if !unsaved {
 		var err error
-		if text, err = file.ReadText(real, maxResourceBytes); err != nil {
+		text, err = file.ReadText(real, maxResourceBytes)
+		if err != nil {
 			w.fail(path, err)
 			return true
 		}

@@ -135,7 +135,8 @@ func (t *target) nearest(old []string, from, want int) int {
 
 func (t *target) placeCodex(h hunk, from int) (p placed, next int) {
 	if h.anchor != "" {
-		if from = t.seek([]string{h.anchor}, from, false) + 1; from == 0 {
+		from = t.seek([]string{h.anchor}, from, false) + 1
+		if from == 0 {
 			return placed{at: -1}, 0
 		}
 	}

@@ -5,7 +5,8 @@ import "strings"
 // codexStart finds the line after Begin Patch. Codex lets a heredoc wrap it.
 func codexStart(lines []string) (int, bool) {
 	for i, text := range lines {
-		if text = strings.TrimSpace(text); text != "" && !strings.HasPrefix(text, "<<") {
+		text = strings.TrimSpace(text)
+		if text != "" && !strings.HasPrefix(text, "<<") {
 			return i + 1, text == "*** Begin Patch"
 		}
 	}
@@ -49,7 +50,8 @@ func parseCodex(lines []string, start int) ([]File, error) {
 			f.Op, f.New, f.Also = Rename, name, append(f.Also, raw, untrimmed)
 		case isHeader:
 			files = append(files, File{Old: name, New: name, Also: []string{raw}, codex: true})
-			switch f = &files[len(files)-1]; verb {
+			f = &files[len(files)-1]
+			switch verb {
 			case "Add File":
 				f.Op, f.Old, f.hunks = Create, "", []hunk{{}}
 			case "Delete File":

@@ -23,7 +23,8 @@ func (h *header) extended(f *File, text string) bool {
 	var value string
 	is := func(prefixes ...string) (ok bool) {
 		for _, prefix := range prefixes {
-			if value, ok = strings.CutPrefix(text, prefix); ok {
+			value, ok = strings.CutPrefix(text, prefix)
+			if ok {
 				break
 			}
 		}
@@ -113,7 +114,8 @@ func headerName(text string) (name string, absent bool) {
 }
 
 func firstWord(text string) string {
-	if text = strings.TrimLeft(text, " \t"); strings.Contains(text, "\t") || strings.HasPrefix(text, `"`) {
+	text = strings.TrimLeft(text, " \t")
+	if strings.Contains(text, "\t") || strings.HasPrefix(text, `"`) {
 		return ""
 	}
 	word, _, _ := strings.Cut(text, " ")

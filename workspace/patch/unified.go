@@ -99,7 +99,8 @@ func (u *unified) hunk(f *File) error {
 		var first int
 		first, before = lineRange(fields[1])
 		_, after = lineRange(fields[2])
-		if h.start = first; before > 0 {
+		h.start = first
+		if before > 0 {
 			h.start = max(first-1, 0)
 		}
 	}

@@ -93,7 +93,8 @@ func parseArguments(args []string, known ...string) (a arguments, ok bool) {
 	a = arguments{flags: map[string][]string{}, dashes: -1}
 	for len(args) > 0 {
 		arg := args[0]
-		switch args = args[1:]; {
+		args = args[1:]
+		switch {
 		case a.dashes >= 0 || len(arg) < 2 || arg[0] != '-':
 			a.operands = append(a.operands, arg)
 			continue

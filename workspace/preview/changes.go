@@ -37,7 +37,8 @@ func (d *differ) divide(s span) {
 	for s.a < s.aEnd && s.b < s.bEnd && d.a[s.aEnd-1] == d.b[s.bEnd-1] {
 		s.aEnd, s.bEnd = s.aEnd-1, s.bEnd-1
 	}
-	if d.budget -= s.size(); s.a == s.aEnd || s.b == s.bEnd || s.size() == 2 || d.budget < 0 {
+	d.budget -= s.size()
+	if s.a == s.aEnd || s.b == s.bEnd || s.size() == 2 || d.budget < 0 {
 		d.add(s)
 		return
 	}

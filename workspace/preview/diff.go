@@ -117,7 +117,8 @@ func (d *Diff) unified(a, b []string, spans []span) string {
 	write := func(mark byte, lines []string) {
 		for _, line := range lines {
 			out.WriteByte(mark)
-			if out.WriteString(line); !strings.HasSuffix(line, "\n") {
+			out.WriteString(line)
+			if !strings.HasSuffix(line, "\n") {
 				out.WriteString("\n\\ No newline at end of file\n")
 			}
 		}

@@ -19,7 +19,8 @@ func mutated(random *rand.Rand, lines, kinds, every int) (before, after string) 
 	line := func() string { return fmt.Sprintf("\tvalue = compute(%d, options)\n", random.IntN(kinds)) }
 	for range lines {
 		text := line()
-		switch a.WriteString(text); random.IntN(every * 3) {
+		a.WriteString(text)
+		switch random.IntN(every * 3) {
 		case 0:
 		case 1:
 			b.WriteString(line())

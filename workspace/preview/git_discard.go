@@ -28,8 +28,11 @@ func planClean(args []string) gitProbe {
 				file, err := locate(g.dir, name)
 				if err != nil {
 					t.partial = true
-				} else if added := t.add(file, true); strings.HasSuffix(name, "/") {
-					name += ": " + added.String()
+				} else {
+					added := t.add(file, true)
+					if strings.HasSuffix(name, "/") {
+						name += ": " + added.String()
+					}
 				}
 				names = append(names, name)
 			}
@@ -54,7 +57,8 @@ func planReset(args []string) gitProbe {
 		impact, ok := g.discards("diff-index", head, "--")
 		commits, listed := g.dropped(head, target)
 		if len(commits) > 0 {
-			if impact.Title += " and drops " + count(len(commits), "commit"); len(impact.Lines) == 0 {
+			impact.Title += " and drops " + count(len(commits), "commit")
+			if len(impact.Lines) == 0 {
 				impact.Title = "Drops " + count(len(commits), "commit")
 			}
 			impact.list("Commits that leave this branch:", commits, len(commits))

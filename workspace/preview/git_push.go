@@ -41,7 +41,8 @@ func planPush(args []string) gitProbe {
 			total, ok = total+len(commits), true
 			impact.list(tracking+" loses:", commits, len(commits))
 		}
-		if impact.Title = "Drops " + count(total, "commit") + " from the remote"; total == 0 {
+		impact.Title = "Drops " + count(total, "commit") + " from the remote"
+		if total == 0 {
 			impact.Title = "Drops no commit that is known here"
 		}
 		impact.Lines = append(impact.Lines, "This is as of the last fetch; the remote may have more.")
@@ -60,7 +61,8 @@ func (g *gitRunner) pushTarget(remote, refspec string, implied bool) (source, tr
 			return source, name
 		}
 	}
-	if destination = cmp.Or(destination, source); destination == "HEAD" || destination == "@" {
+	destination = cmp.Or(destination, source)
+	if destination == "HEAD" || destination == "@" {
 		destination = g.repo.Branch()
 	}
 	if destination == "" || source == "" {

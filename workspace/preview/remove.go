@@ -141,7 +141,8 @@ func planFind(args []string) probe {
 		} else {
 			impact.list("", found, len(found))
 		}
-		if t.report(&impact, dir); slices.Contains(search, "-empty") && len(found) > 0 {
+		t.report(&impact, dir)
+		if slices.Contains(search, "-empty") && len(found) > 0 {
 			impact.Lines = append(impact.Lines, "A folder that this leaves empty can be deleted too.")
 		}
 		return impact, true

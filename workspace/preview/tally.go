@@ -68,11 +68,13 @@ func (t *tally) walk(path string, recursive bool) {
 	if err != nil || t.seen[path] {
 		return
 	}
-	if t.seen[path] = true; !st.Mode.IsDir() {
+	t.seen[path] = true
+	if !st.Mode.IsDir() {
 		t.files, t.bytes, t.paths = t.files+1, t.bytes+st.Size, append(t.paths, path)
 		return
 	}
-	if t.folders++; !recursive {
+	t.folders++
+	if !recursive {
 		return
 	}
 	dir, err := file.OpenDir(path)
@@ -93,7 +95,8 @@ func (t *tally) restorable(path string) bool {
 	dir := filepath.Dir(path)
 	repo, ok := t.repoOf[dir]
 	if !ok {
-		if repo = git.Find(dir); repo != nil {
+		repo = git.Find(dir)
+		if repo != nil {
 			// One Repo for each repository, so that its index is read once.
 			if i := slices.IndexFunc(t.repos, func(r *git.Repo) bool { return r.Top == repo.Top }); i >= 0 {
 				repo = t.repos[i]

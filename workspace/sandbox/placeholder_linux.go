@@ -69,7 +69,8 @@ func createFile(path, text string) error {
 	}
 	defer os.Remove(file.Name())
 	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Chmod(fs.ModeSticky|0o644), file.Close()); err != nil {
+	err = errors.Join(err, file.Chmod(fs.ModeSticky|0o644), file.Close())
+	if err != nil {
 		return err
 	}
 	return os.Link(file.Name(), path)
@@ -83,7 +84,8 @@ func open(path string, lock int) (*placeholder, error) {
 	}
 	// A confined command can take the lock too, so waiting for it is bounded.
 	for wait := time.Millisecond; ; wait *= 2 {
-		if err = unix.Flock(fd, lock|unix.LOCK_NB); !errors.Is(err, unix.EWOULDBLOCK) || wait > 2*time.Second {
+		err = unix.Flock(fd, lock|unix.LOCK_NB)
+		if !errors.Is(err, unix.EWOULDBLOCK) || wait > 2*time.Second {
 			break
 		}
 		time.Sleep(wait)

@@ -31,7 +31,8 @@ func TestSeatbeltProfile(t *testing.T) {
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	if spec.Network = true; !strings.Contains(spec.Seatbelt(), "(remote ip)") {
+	spec.Network = true
+	if !strings.Contains(spec.Seatbelt(), "(remote ip)") {
 		t.Error("the network stays off")
 	}
 }

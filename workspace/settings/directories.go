@@ -15,7 +15,8 @@ const tooManyDirectories = "has an item past its limit of 20 directories" + igno
 // ExtraDirectory returns the real form of a directory that is to count as
 // inside. path may start with ~, or be relative to base unless that is empty.
 func ExtraDirectory(dirs file.Dirs, base, path string) (string, error) {
-	if path = dirs.Expand(path); !filepath.IsAbs(path) {
+	path = dirs.Expand(path)
+	if !filepath.IsAbs(path) {
 		if base == "" {
 			return "", errors.New("it must be an absolute path or start with ~")
 		}

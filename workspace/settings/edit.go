@@ -61,7 +61,8 @@ func Rewrite(text string, changes ...Change) (string, error) {
 			return "", fmt.Errorf("line %d: %w", line, syntax)
 		}
 		var err error
-		if text, err = change(document{text, root}); err != nil {
+		text, err = change(document{text, root})
+		if err != nil {
 			return "", err
 		}
 	}
@@ -71,14 +72,16 @@ func Rewrite(text string, changes ...Change) (string, error) {
 const emptyFile = "{}\n"
 
 func apply(path string, old []byte, changes []Change) (before, after string, err error) {
-	if before = file.Decode(old); old == nil {
+	before = file.Decode(old)
+	if old == nil {
 		before = emptyFile
 	}
 	first := Parse(User, path, before)
 	if !first.Parsed() {
 		return "", "", fmt.Errorf("%s; nothing was changed", first.problems[0])
 	}
-	if after, err = Rewrite(before, changes...); err != nil {
+	after, err = Rewrite(before, changes...)
+	if err != nil {
 		return "", "", err
 	} else if len(after) > MaxSize {
 		return "", "", errTooLarge(path)
@@ -93,7 +96,8 @@ func Worsened(before, after []Problem) error {
 		known[p.Message]++
 	}
 	for _, p := range after {
-		if known[p.Message]--; known[p.Message] < 0 {
+		known[p.Message]--
+		if known[p.Message] < 0 {
 			return errors.New("not saved, because the file would have this problem: " + strings.TrimSuffix(p.Message, ignored))
 		}
 	}

@@ -139,7 +139,8 @@ func (r reader) fail(offset int, key, message string) {
 
 // bad records that the value of k cannot be used.
 func (r reader) bad(k *key, n *node, fault string) {
-	if message := quote(k.name) + " " + fault; k.restricts {
+	message := quote(k.name) + " " + fault
+	if k.restricts {
 		r.fail(n.from, k.name, message)
 	} else {
 		r.report(n.from, k.name, message+ignored, true)
@@ -162,7 +163,8 @@ func (r reader) object(prefix string, object *node) {
 				r.report(n.from, k.name, quote(k.name)+" appears twice, so this one is ignored", true)
 			}
 		default:
-			if seen = append(seen, k); n.kind != 'n' {
+			seen = append(seen, k)
+			if n.kind != 'n' {
 				r.read(k, n)
 			}
 		}
@@ -192,7 +194,8 @@ func (r reader) unknown(prefix string, n *node) {
 	name := prefix + n.name
 	match := nearestKey(name)
 	message := "unknown key " + quote(shorten(name)) + didYouMean(match)
-	if outer, inner, _ := strings.Cut(name, "."); match == name {
+	outer, inner, _ := strings.Cut(name, ".")
+	if match == name {
 		message = fmt.Sprintf("write %s as %s: {%s: ...}", quote(name), quote(outer), quote(inner))
 	}
 	if k := lookup(match); k != nil && k.restricts && r.misplaced(k) == "" &&
@@ -317,7 +320,8 @@ func (r reader) project(n *node) {
 		return
 	}
 	inner := reader{r.File, &scope{dir: n.name, layer: Layer{Kind: Saved, File: r.path}}}
-	if r.projects = append(r.projects, inner.scope); n.kind == '{' {
+	r.projects = append(r.projects, inner.scope)
+	if n.kind == '{' {
 		inner.object("", n)
 	} else {
 		inner.fail(n.from, "projectConfig", `each entry of "projectConfig" must be an object`)

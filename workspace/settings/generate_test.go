@@ -119,7 +119,8 @@ func keySchema(k *key) (schema object) {
 	case boolean:
 		schema = object{"type": "boolean"}
 	case text:
-		if schema = str; k.choices != nil {
+		schema = str
+		if k.choices != nil {
 			schema["enum"] = k.choices
 		}
 	case count:
@@ -144,7 +145,8 @@ func keySchema(k *key) (schema object) {
 	case projects:
 		schema = mapOf(object{"$ref": "#"})
 	}
-	if schema["description"] = k.doc; defaultOf(k) != "" {
+	schema["description"] = k.doc
+	if defaultOf(k) != "" {
 		schema["default"] = jsontext.Value(defaultOf(k))
 	}
 	if k.name == "defaultPermission" || k.name == "maxMode" {

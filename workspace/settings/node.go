@@ -64,7 +64,8 @@ func tooDeep(data []byte) (offset int, deep bool) {
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
 		case '{', '[':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return i, true
 			}
 		case '}', ']':
@@ -200,7 +201,8 @@ func (n *node) write(b *strings.Builder, l layout) {
 			if i > 0 {
 				b.WriteByte(',')
 			}
-			if b.WriteString(inner.newline + inner.margin); i > 0 && l.newline == "" {
+			b.WriteString(inner.newline + inner.margin)
+			if i > 0 && l.newline == "" {
 				b.WriteByte(' ')
 			}
 			item.writeIn(b, n.kind, inner)

@@ -18,7 +18,8 @@ func ParsePath(dotted string) (path []string, setting string, err error) {
 	if k == nil || k.shape == group && k.name != dotted {
 		return nil, "", errors.New("unknown key " + quote(shorten(dotted)) + didYouMean(nearestKey(dotted)))
 	}
-	if path = strings.Split(k.name, "."); k.name == dotted {
+	path = strings.Split(k.name, ".")
+	if k.name == dotted {
 		return path, k.name, nil
 	}
 	var depth int

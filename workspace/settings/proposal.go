@@ -68,7 +68,8 @@ func Propose(file, patch string, vet func(before, after string) error) (*Proposa
 	}
 	old, _ := parseNode(before)
 	next, _ := parseNode(after)
-	if p.Lines = describe(old, next); p.Lines == nil {
+	p.Lines = describe(old, next)
+	if p.Lines == nil {
 		return nil, ErrNoChange
 	} else if len(p.Lines) > maxLines {
 		return nil, tooMany(len(p.Lines))

@@ -49,7 +49,8 @@ func (d document) insert(parent *node, items ...*node) string {
 	var comma, suffix string
 	if len(parent.items) > 0 {
 		last := parent.items[len(parent.items)-1]
-		if after, comma = last.end, ","; last.comma != 0 {
+		after, comma = last.end, ","
+		if last.comma != 0 {
 			comma, suffix = "", ","
 		}
 		if d.lineStart(last.from) > parent.start {
@@ -67,7 +68,8 @@ func (d document) insert(parent *node, items ...*node) string {
 		if i > 0 {
 			b.WriteByte(',')
 		}
-		if b.WriteString(l.newline + l.margin); l.newline == "" {
+		b.WriteString(l.newline + l.margin)
+		if l.newline == "" {
 			b.WriteByte(' ')
 		}
 		item.writeIn(&b, parent.kind, l)
@@ -86,7 +88,8 @@ func (d document) remove(parent, n *node) string {
 	if last := len(parent.items) - 1; last > 0 && n == parent.items[last] && blank(parent.items[last-1].end, n.from) && blank(n.end, parent.end-1) {
 		return d.text[:parent.items[last-1].end] + after
 	}
-	if i := slices.Index(parent.items, n); n.comma != 0 {
+	i := slices.Index(parent.items, n)
+	if n.comma != 0 {
 		after = d.text[n.end:n.comma] + strings.TrimLeft(d.text[n.comma+1:], " \t")
 	} else if i > 0 {
 		comma := parent.items[i-1].comma

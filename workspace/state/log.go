@@ -23,7 +23,8 @@ func AppendLog(dirs file.Dirs, r *Record) error {
 	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE | syscall.O_NONBLOCK
 	file, err := os.OpenFile(path, flags, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(LogDir(dirs), 0o700); err == nil {
+		err = os.MkdirAll(LogDir(dirs), 0o700)
+		if err == nil {
 			file, err = os.OpenFile(path, flags, 0o600)
 		}
 	}

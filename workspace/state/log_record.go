@@ -102,7 +102,8 @@ func (r *Record) line() []byte {
 		if cut {
 			line = append(line, `,"cut":true`...)
 		}
-		if line = append(line, "}\n"...); len(line) <= MaxRecord {
+		line = append(line, "}\n"...)
+		if len(line) <= MaxRecord {
 			return line
 		}
 	}

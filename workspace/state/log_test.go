@@ -119,7 +119,8 @@ func TestFollowSeesEachNewRecordOnce(t *testing.T) {
 	defer stop()
 	var got []string
 	err := rd.Follow(ctx, func(r *Record) error {
-		if got = append(got, r.Subject); len(got) == 1 {
+		got = append(got, r.Subject)
+		if len(got) == 1 {
 			add(t, dirs, Record{Time: now.Add(time.Hour), Subject: "next file"})
 		} else {
 			stop()

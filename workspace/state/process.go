@@ -74,7 +74,8 @@ func lineage(pid int) iter.Seq[running] {
 		p := running{parent: pid}
 		for range maxDepth {
 			var ok bool
-			if p, ok = inspect(p.parent); !ok || !yield(p) {
+			p, ok = inspect(p.parent)
+			if !ok || !yield(p) {
 				return
 			}
 		}

@@ -28,7 +28,8 @@ func (s Sessions) Count(key, digest, id string) int {
 	n, _ := file.ReadAt(record[:], 0)
 	repeats := 0
 	if last := strings.Fields(string(record[:n])); len(last) == 4 && last[1] == digest {
-		if repeats, _ = strconv.Atoi(last[3]); id != "" && last[2] == "#"+id {
+		repeats, _ = strconv.Atoi(last[3])
+		if id != "" && last[2] == "#"+id {
 			id = "" // some models give every call the same id, so a third is no twin
 		} else {
 			repeats++

@@ -85,7 +85,8 @@ func update(dirs file.Dirs, root string, change func(TrustRecords)) error {
 func SetTrust(dirs file.Dirs, root string, trusted bool) error {
 	return update(dirs, root, func(all TrustRecords) {
 		record := all[root]
-		if record.User = &trusted; !trusted && record.Trusted() {
+		record.User = &trusted
+		if !trusted && record.Trusted() {
 			record.Editor = nil
 		}
 		all[root] = record
@@ -98,7 +99,8 @@ func SetEditorTrust(dirs file.Dirs, root string, trusted bool) error {
 	return update(dirs, root, func(all TrustRecords) {
 		for dir, record := range all {
 			if trusted && record.Editor != nil && !*record.Editor && file.Within(root, dir) {
-				if record.Editor = nil; record.User == nil {
+				record.Editor = nil
+				if record.User == nil {
 					delete(all, dir)
 				} else {
 					all[dir] = record

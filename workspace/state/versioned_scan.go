@@ -30,12 +30,14 @@ func (s Versioned[T]) scan(data []byte) (value T, ok bool) {
 		for dec.PeekKind() != '}' && dec.PeekKind() != ']' {
 			name := ""
 			if kind == '{' {
-				if token, err = dec.ReadToken(); err != nil {
+				token, err = dec.ReadToken()
+				if err != nil {
 					return false
 				}
 				name = token.String()
 			}
-			if path = append(path, name); !walk() {
+			path = append(path, name)
+			if !walk() {
 				return false
 			}
 			path = path[:len(path)-1]

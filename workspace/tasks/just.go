@@ -70,7 +70,8 @@ func (j *justfile) lookup(words []string) (module *justfile, name string, rest [
 			return j, j.first, nil
 		}
 		head, tail, nested := strings.Cut(words[0], "::")
-		if words = words[1:]; nested {
+		words = words[1:]
+		if nested {
 			words = append([]string{tail}, words...)
 		}
 		if target, ok := j.aliases[head]; ok {
@@ -139,7 +140,8 @@ func (r *justRun) scope(module *justfile) *scope {
 		}
 	}
 	for _, b := range module.vars {
-		if value := c.variable(b.name); b.exported || module.enabled("export") {
+		value := c.variable(b.name)
+		if b.exported || module.enabled("export") {
 			r.export(b.name, value, c.dir)
 		}
 	}
@@ -182,7 +184,8 @@ func (c *scope) bind(r *recipe, args []string) *scope {
 		case !p.variadic:
 			value = unknown
 		}
-		if inner.values[p.name] = value; p.exported || c.module.enabled("export") {
+		inner.values[p.name] = value
+		if p.exported || c.module.enabled("export") {
 			c.export(p.name, value, c.dir)
 		}
 	}
@@ -226,7 +229,8 @@ func (c *scope) body(r *recipe) {
 			line = strings.TrimLeft(line, "@-")
 		}
 		line, continued := strings.CutSuffix(line, `\`)
-		if command.WriteString(c.interpolate(line)); !continued || i == len(r.lines)-1 {
+		command.WriteString(c.interpolate(line))
+		if !continued || i == len(r.lines)-1 {
 			c.add(Body{Text: command.String(), Dir: dir})
 			command.Reset()
 		}

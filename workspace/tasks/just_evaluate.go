@@ -143,10 +143,12 @@ func (c *scope) interpolate(text string) string {
 	var out strings.Builder
 	for c.spend(0) {
 		before, after, ok := strings.Cut(text, "{{")
-		if out.WriteString(before); !ok {
+		out.WriteString(before)
+		if !ok {
 			return out.String()
 		}
-		if text, ok = strings.CutPrefix(after, "{{"); ok {
+		text, ok = strings.CutPrefix(after, "{{")
+		if ok {
 			out.WriteString("{{")
 			continue
 		}

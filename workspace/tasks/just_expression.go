@@ -35,7 +35,8 @@ func (p *justParser) broken() {
 
 func (p *justParser) skip() {
 	for {
-		switch p.rest = strings.TrimLeft(p.rest, " \t"); {
+		p.rest = strings.TrimLeft(p.rest, " \t")
+		switch {
 		case strings.HasPrefix(p.rest, "\\\n"):
 			p.rest = p.rest[2:]
 		case p.nested > 0 && (strings.HasPrefix(p.rest, "\n") || strings.HasPrefix(p.rest, "#")):

@@ -70,7 +70,8 @@ func (j *justfile) item(p *justParser, file string, attributes map[string][]expr
 	p.take("@")
 	name := p.name()
 	start := p.rest
-	switch p.skip(); {
+	p.skip()
+	switch {
 	case name == "":
 		p.broken()
 	case p.take(":="):

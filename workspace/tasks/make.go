@@ -120,7 +120,8 @@ func (m *makefile) visit(target string) {
 	rules := m.rules[target]
 	if !slices.ContainsFunc(rules, func(r *makeRule) bool { return len(*r.recipe) > 0 }) && !m.phony(target) {
 		patterns := m.implicit(target, 0)
-		if rules = append(patterns, rules...); patterns == nil && m.builtinRuleFits(target) {
+		rules = append(patterns, rules...)
+		if patterns == nil && m.builtinRuleFits(target) {
 			m.opaque()
 		}
 	}
@@ -139,7 +140,8 @@ func (m *makefile) visit(target string) {
 		}
 	}
 	for _, r := range rules {
-		if needs := normalNeeds(m.needs(r, target)); r.double {
+		needs := normalNeeds(m.needs(r, target))
+		if r.double {
 			m.recipe(r, target, needs)
 		} else {
 			m.recipe(r, target, append(needs, all...))
@@ -253,7 +255,8 @@ func (m *makefile) recipe(r *makeRule, target string, needs []string) {
 	var unique []string
 	seen := map[string]bool{}
 	for _, need := range needs {
-		if first = cmp.Or(first, need); m.spend(len(need)) && !seen[need] {
+		first = cmp.Or(first, need)
+		if m.spend(len(need)) && !seen[need] {
 			seen[need], unique = true, append(unique, need)
 		}
 	}

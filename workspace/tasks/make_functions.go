@@ -30,7 +30,8 @@ func (m *makefile) function(name string, split func(count int) []string) string 
 	case "and", "or":
 		var value string
 		for _, arg := range split(0) {
-			if value = m.condition(arg); (value == "") == (name == "and") {
+			value = m.condition(arg)
+			if (value == "") == (name == "and") {
 				break
 			}
 		}
@@ -85,7 +86,8 @@ func (m *makefile) bind(name, text string) (restore func()) {
 	old, defined := m.vars[name]
 	m.set(name, text)
 	return func() {
-		if delete(m.vars, name); defined {
+		delete(m.vars, name)
+		if defined {
 			m.vars[name] = old
 		}
 	}
@@ -227,7 +229,8 @@ func matchStem(pattern, word string) (stem string, ok bool) {
 	if !ok {
 		return "%", pattern == word
 	}
-	if stem, ok = strings.CutPrefix(word, prefix); !ok {
+	stem, ok = strings.CutPrefix(word, prefix)
+	if !ok {
 		return "", false
 	}
 	return strings.CutSuffix(stem, suffix)
@@ -245,7 +248,8 @@ func mapWords(words []string, change func(string) string) []string {
 func (m *makefile) joinMapped(words []string, change func(string) string) string {
 	var results []string
 	for _, word := range words {
-		if word = change(word); !m.spend(len(word)) {
+		word = change(word)
+		if !m.spend(len(word)) {
 			return unknown
 		} else if word != "" {
 			results = append(results, word)

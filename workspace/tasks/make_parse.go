@@ -14,7 +14,8 @@ func cutLogicalLine(text string) (line, rest string) {
 			return text, ""
 		}
 		part := text[from : from+i]
-		if from += i + 1; (len(part)-len(strings.TrimRight(part, `\`)))%2 == 0 {
+		from += i + 1
+		if (len(part)-len(strings.TrimRight(part, `\`)))%2 == 0 {
 			return text[:from-1], text[from:]
 		}
 	}
@@ -120,7 +121,8 @@ func cutDefinition(text string) (value, rest string) {
 		case word == "define":
 			depth++
 		case word == "endef":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return joinLines(strings.TrimSuffix(text[:len(text)-len(rest)], "\n")), next
 			}
 		}
@@ -214,7 +216,8 @@ func (m *makefile) names(list string) (names []string) {
 		if strings.ContainsAny(word, "*?[") {
 			matches = m.wildcard(word)
 		}
-		if names = append(names, matches...); matches == nil {
+		names = append(names, matches...)
+		if matches == nil {
 			names = append(names, targetName(strings.ReplaceAll(word, `\:`, ":")))
 		}
 	}
@@ -226,13 +229,16 @@ func (m *makefile) rule(raw, prefix string) *[]string {
 	recipe := new([]string)
 	head := raw
 	if i := indexOutside(raw, "#;"); i >= 0 {
-		if head = raw[:i]; raw[i] == ';' {
+		head = raw[:i]
+		if raw[i] == ';' {
 			*recipe = []string{strings.ReplaceAll(raw[i+1:], "\n"+prefix, "\n")}
 		}
 	}
 	left, right, ok := cutOutside(joinLines(head), ":")
-	if left = m.expand(left); !ok { // the colon, if any, comes from a variable
-		if left, right, ok = strings.Cut(left, ":"); !ok {
+	left = m.expand(left)
+	if !ok { // the colon, if any, comes from a variable
+		left, right, ok = strings.Cut(left, ":")
+		if !ok {
 			if strings.TrimSpace(left) != "" {
 				m.opaque()
 			}

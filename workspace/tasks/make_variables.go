@@ -135,7 +135,8 @@ func referenceLength(text string) int {
 		if text[i] == text[1] {
 			depth++
 		} else if text[i] == closer(text[1]) {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

@@ -59,7 +59,8 @@ func members(s *search, root string, patterns []string) []Member {
 	}
 	var found []Member
 	for match, ok := range chosen {
-		if file, own := filepath.Join(root, match), newSearch(""); ok {
+		file, own := filepath.Join(root, match), newSearch("")
+		if ok {
 			member := Member{Dir: filepath.Dir(file)}
 			m, _ := readManifest(own, file)
 			decodeJSON(m.Name, &member.Name)

@@ -111,10 +111,13 @@ func (r *miseRun) run(t *miseTask, main bool) {
 	for i, step := range steps {
 		if text, ok := step.(string); !ok {
 			r.refer(step, root)
-		} else if text = r.render(text, root); isText && strings.HasPrefix(text, "#!") {
-			r.script(text, dir)
-		} else if isText {
-			r.add(Body{Text: text, Dir: dir, Main: main && i == len(steps)-1})
+		} else {
+			text = r.render(text, root)
+			if isText && strings.HasPrefix(text, "#!") {
+				r.script(text, dir)
+			} else if isText {
+				r.add(Body{Text: text, Dir: dir, Main: main && i == len(steps)-1})
+			}
 		}
 	}
 	for _, file := range append(texts(fields["file"]), t.script) {
@@ -148,7 +151,8 @@ func (r *miseRun) refer(reference any, root *miseRoot) {
 	names := texts(reference)
 	if t, ok := reference.(table); ok {
 		names = append(texts(t["task"]), texts(t["tasks"])...)
-		if r.environment(t["env"], root); t["args"] != nil {
+		r.environment(t["env"], root)
+		if t["args"] != nil {
 			r.opaque()
 		}
 	}
@@ -192,7 +196,8 @@ func (r *miseRun) render(text string, root *miseRoot) string {
 	var out strings.Builder
 	for r.spend(0) {
 		before, after, ok := strings.Cut(text, "{{")
-		if out.WriteString(before); !ok {
+		out.WriteString(before)
+		if !ok {
 			return out.String()
 		}
 		var expression string

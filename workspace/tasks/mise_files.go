@@ -112,7 +112,8 @@ func (t *miseTask) load(s *search) table {
 			}
 		}
 	}
-	if t.fields = decodeTOML(s, header.String()); t.fields == nil {
+	t.fields = decodeTOML(s, header.String())
+	if t.fields == nil {
 		t.fields = table{}
 	}
 	return t.fields

@@ -129,7 +129,8 @@ func (r *poeRun) define(definition any, stringType, dir, args string, main bool)
 func poeLine(text string) string {
 	var lines []string
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") {
+		line = strings.TrimSpace(line)
+		if !strings.HasPrefix(line, "#") {
 			if before, comment, ok := strings.Cut(line, " # "); ok && !strings.ContainsAny(before+comment, `'"`) {
 				line = before
 			}

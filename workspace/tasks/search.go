@@ -65,7 +65,8 @@ func (s *search) fail() { s.task.Opaque, s.task.Unreadable = true, true }
 
 // spend reports whether the budget covers a step that handles size bytes.
 func (s *search) spend(size int) bool {
-	if s.work += stepCost + size; s.work > maxWork {
+	s.work += stepCost + size
+	if s.work > maxWork {
 		s.fail()
 	}
 	return s.work <= maxWork
@@ -133,10 +134,12 @@ func (s *search) explore(run func()) {
 	run()
 	for runs := 1; len(s.pending) > 0; {
 		next := s.pending[0]
-		if s.pending = s.pending[1:]; s.tried[next.choice] {
+		s.pending = s.pending[1:]
+		if s.tried[next.choice] {
 			continue
 		}
-		if runs++; runs > maxRuns {
+		runs++
+		if runs > maxRuns {
 			s.opaque()
 			return
 		}
@@ -188,7 +191,8 @@ func (s *search) add(b Body) {
 	if strings.Contains(b.Dir, unknown) {
 		b.Text, b.Dir = "cd "+s.opaque()+"\n"+b.Text, filepath.Dir(b.Dir[:strings.Index(b.Dir, unknown)])
 	}
-	switch b.Text = spellUnknown(strings.Trim(b.Text, " \t\n")); {
+	b.Text = spellUnknown(strings.Trim(b.Text, " \t\n"))
+	switch {
 	case b.Text == "" || s.seen[b]:
 	case len(s.seen) >= maxBodies || !s.spend(len(b.Text)):
 		s.opaque()

@@ -47,7 +47,8 @@ func isShell(argv []string) bool {
 		return slices.Contains(names, name) && slices.Contains([]string{"", "/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"}, dir)
 	}
 	if len(argv) > 1 && system(argv[0], "env") {
-		if argv = argv[1:]; argv[0] == "-S" {
+		argv = argv[1:]
+		if argv[0] == "-S" {
 			argv = argv[1:]
 		}
 	}

@@ -49,7 +49,8 @@ func TestScenarios(t *testing.T) {
 			w := fixture.New(t)
 			for _, f := range archive.Files {
 				words := append(strings.Fields(f.Name), "")
-				if text := string(f.Data); words[0] != "$" {
+				text := string(f.Data)
+				if words[0] != "$" {
 					if windows && !strings.HasPrefix(text, "#!") {
 						text = "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
 					}

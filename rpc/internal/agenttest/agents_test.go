@@ -69,7 +69,8 @@ func (b *bench) start(steps ...agenttest.Step) (wait func()) {
 		output = b.CLI.Run(steps...)
 	}()
 	b.Cleanup(func() {
-		if <-done; b.Failed() {
+		<-done
+		if b.Failed() {
 			b.Logf("%s printed:\n%s\nthe log:\n%s", b.name, output, b.w.Run("", "log").Stdout)
 		}
 	})
@@ -183,7 +184,8 @@ func TestABrokenHookBlocksTheCall(t *testing.T) {
 		missing.Before = func() { _ = os.Remove(registration.Program) }
 		killed.Before = func() { b.w.Write(registration.Program, "#!/bin/sh\nkill -9 $$\n") }
 		b.start(missing, killed)()
-		if b.files("!missing"); b.name != "gemini" { // which has no fail-closed switch
+		b.files("!missing")
+		if b.name != "gemini" { // which has no fail-closed switch
 			b.files("!killed")
 		}
 		if len(b.Model.Requests()) != 3 {

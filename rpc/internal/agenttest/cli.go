@@ -194,7 +194,8 @@ func (c *CLI) Run(steps ...Step) string {
 		return ""
 	}
 	limit := time.AfterFunc(runLimit, func() { _ = cmd.Process.Kill() })
-	if err := cmd.Wait(); !limit.Stop() {
+	err := cmd.Wait()
+	if !limit.Stop() {
 		c.t.Errorf("%s did not finish in %v:\n%s", c.name, runLimit, &output)
 	} else if err != nil {
 		fmt.Fprintln(&output, err)

@@ -95,7 +95,8 @@ func (b *bench) serveOpenCode(steps ...agenttest.Step) {
 	}()
 	for ; !ended.Load(); time.Sleep(100 * time.Millisecond) {
 		var prompts []item
-		if send("GET", "/permission", "", &prompts); len(prompts) > 0 && leftToUser() > before {
+		send("GET", "/permission", "", &prompts)
+		if len(prompts) > 0 && leftToUser() > before {
 			send("POST", "/permission/"+prompts[0].ID+"/reply", `{"reply": "reject"}`, new(any))
 		}
 	}

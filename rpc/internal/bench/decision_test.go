@@ -97,7 +97,8 @@ func BenchmarkGrowth(b *testing.B) {
 			must(b, err)
 			ratios, shapes[ratio] = append(ratios, ratio), match[1]
 		}
-		if slices.Sort(ratios); len(ratios) == 0 {
+		slices.Sort(ratios)
+		if len(ratios) == 0 {
 			b.Fatalf("no result in:\n%s", output)
 		}
 		middle, worst := ratios[len(ratios)/2], ratios[len(ratios)-1]

@@ -93,7 +93,8 @@ func compareLogged(b *testing.B, w *fixture.World, name string, aim float64, bas
 	compare(b, name, aim, base, func(b *testing.B) time.Duration { runs++; return subject(b) })
 	if runs > 0 {
 		records, err := log.Newest(runs)
-		if must(b, err); len(records) != runs {
+		must(b, err)
+		if len(records) != runs {
 			b.Errorf("%s: the log has %d of %d calls", name, len(records), runs)
 		}
 	}

@@ -67,7 +67,8 @@ func BenchmarkRedact(b *testing.B) {
 				_, err = io.Copy(out, in)
 				out.Close()
 			})
-			if must(b, err); written != redacted {
+			must(b, err)
+			if written != redacted {
 				b.Fatalf("wrote %d bytes, want %d", written, redacted)
 			}
 			return took
@@ -83,7 +84,8 @@ func BenchmarkRedact(b *testing.B) {
 			cmd := w.Command(program, args...)
 			cmd.Stdin, cmd.Stdout = in, &written
 			took := timed(func() { err = cmd.Run() })
-			if must(b, err); written != want {
+			must(b, err)
+			if written != want {
 				b.Fatalf("%s wrote %d bytes, want %d", program, written, want)
 			}
 			return took

@@ -61,7 +61,8 @@ func BenchmarkReplay(b *testing.B) {
 				Allowed int `json:"allowed"`
 			}
 			must(b, json.Unmarshal([]byte(printed[max(0, strings.Index(printed, "{")):]), &report)) // after any progress
-			if mostlyAllowed(b, report.Allowed, calls); report.Calls != calls {
+			mostlyAllowed(b, report.Allowed, calls)
+			if report.Calls != calls {
 				b.Fatalf("replayed %d of %d calls", report.Calls, calls)
 			}
 			return took

@@ -37,7 +37,8 @@ func size(quick, full int) int {
 func within(t *testing.T, limit time.Duration, what string, began time.Time) {
 	t.Helper()
 	took := time.Since(began)
-	if t.Logf("%s: %v", what, took.Round(time.Millisecond)); long() && took > limit {
+	t.Logf("%s: %v", what, took.Round(time.Millisecond))
+	if long() && took > limit {
 		t.Errorf("%s took more than %v", what, limit)
 	}
 }
@@ -151,7 +152,8 @@ func (a caller) start(u use) *hook {
 	words := append(a.wrapper, a.binary, "hook", "claude")
 	h := &hook{Cmd: a.Command(words[0], words[1:]...)}
 	h.Stdin, h.Stdout, h.Stderr = bytes.NewReader(payload), &h.out, &h.errs
-	if h.err = h.Start(); h.err == nil {
+	h.err = h.Start()
+	if h.err == nil {
 		h.giveUp = time.AfterFunc(2*fixture.Patience, func() { _ = h.Process.Kill() })
 	}
 	return h

@@ -113,7 +113,8 @@ func TestAFullSessionHoldsUpNoOther(t *testing.T) {
 	busy.call(fetch(100)).is(t, deny, "100 approvals are pending")
 	busy.call(bash("ls")).is(t, allow, "")
 	beside := median()
-	if t.Logf("another session's call: %v alone, %v beside 100 pending", idle, beside); long() && beside > 2*idle {
+	t.Logf("another session's call: %v alone, %v beside 100 pending", idle, beside)
+	if long() && beside > 2*idle {
 		t.Error("the other session was slowed")
 	}
 	more, alsoShown := other.leavePending(editor, 1)

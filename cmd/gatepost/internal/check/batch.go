@@ -79,10 +79,14 @@ func (b *batch) read(in *bufio.Reader) (err error) {
 	var jobs []job
 	for more := true; more && err == nil; {
 		var line []byte
-		if line, err = file.ReadLine(in, policy.MaxMessage); errors.Is(err, file.ErrLongLine) {
+		line, err = file.ReadLine(in, policy.MaxMessage)
+		if errors.Is(err, file.ErrLongLine) {
 			jobs, err = append(jobs, job{err: errors.New("the line is longer than the limit of 32 MiB")}), nil
-		} else if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) > 0 {
-			jobs = append(jobs, job{line: bytes.Clone(line)})
+		} else {
+			line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+			if len(line) > 0 {
+				jobs = append(jobs, job{line: bytes.Clone(line)})
+			}
 		}
 		waiting, _ := in.Peek(in.Buffered())
 		more = bytes.IndexByte(waiting, '\n') >= 0
@@ -133,7 +137,8 @@ func (b *batch) supervise(redactor *redact.Redactor) {
 // finish needs the lock.
 func (b *batch) finish(w *worker, verdict policy.Verdict, answer []byte) {
 	w.job.verdict, w.job.answer, w.job = verdict, answer, nil
-	if b.open--; b.open == 0 {
+	b.open--
+	if b.open == 0 {
 		b.done <- struct{}{}
 	}
 }
@@ -148,12 +153,14 @@ func (b *batch) work(w *worker, redactor *redact.Redactor) {
 		b.mu.Unlock()
 
 		d := b.decide(w, job)
-		if answers = answers[len(answers):]; cap(answers) < 4<<10 {
+		answers = answers[len(answers):]
+		if cap(answers) < 4<<10 {
 			answers = make([]byte, 0, 64<<10)
 		}
 		answers = AppendJSON(answers, d, redactor)
 
-		if b.mu.Lock(); w.abandoned {
+		b.mu.Lock()
+		if w.abandoned {
 			return
 		}
 		b.finish(w, d.Decision, answers)

@@ -47,14 +47,16 @@ func parse(path string, knownMode func(string) bool) ([]expectation, error) {
 	var now scene
 	for i, line := range strings.Split(file.UnixLines(text), "\n") {
 		first, rest := cutWord(strings.TrimSpace(line))
-		switch first = strings.ToLower(first); {
+		first = strings.ToLower(first)
+		switch {
 		case first == "" || first[0] == '#':
 			continue
 		case first == "mode" || first == "cwd" || first == "trusted":
 			err = now.set(first, uncommented(rest), knownMode)
 		default:
 			e := expectation{line: i + 1, text: rest, scene: now}
-			if err = e.readVerdicts(first); err == nil {
+			err = e.readVerdicts(first)
+			if err == nil {
 				err = e.readCall()
 			}
 			list = append(list, e)
@@ -110,7 +112,8 @@ func (s *scene) set(name, value string, knownMode func(string) bool) error {
 func (e *expectation) readVerdicts(word string) error {
 	word, rule, named := strings.Cut(word, "(")
 	rule, closed := strings.CutSuffix(rule, ")")
-	if e.rule = rule; named && (!closed || rule == "") {
+	e.rule = rule
+	if named && (!closed || rule == "") {
 		return errors.New("name the finding without spaces, as in ask(network)")
 	}
 	for name := range strings.SplitSeq(word, "|") {
@@ -153,7 +156,8 @@ func (e *expectation) readCall() error {
 	case policy.Skill, policy.Agent:
 		in.Name = subject
 	case policy.MCP:
-		if in.Server, in.Tool, _ = strings.Cut(subject, ":"); in.Server == "" || in.Tool == "" {
+		in.Server, in.Tool, _ = strings.Cut(subject, ":")
+		if in.Server == "" || in.Tool == "" {
 			return errors.New("name an MCP tool as SERVER:TOOL")
 		}
 	case policy.Search:

@@ -56,14 +56,16 @@ func TestSignals(t *testing.T) {
 		out := u.started(cmd)
 		u.must(cmd.Process.Signal(syscall.SIGTERM))
 		rest, _ := io.ReadAll(out)
-		if _ = cmd.Wait(); string(rest) != "caught\n" || cmd.ProcessState.ExitCode() != 3 {
+		_ = cmd.Wait()
+		if string(rest) != "caught\n" || cmd.ProcessState.ExitCode() != 3 {
 			t.Errorf("got %q, %v", rest, cmd.ProcessState)
 		}
 
 		cmd = u.exec(`echo ready; exec sleep 600`)
 		u.started(cmd)
 		u.must(cmd.Process.Signal(syscall.SIGTERM))
-		if _ = cmd.Wait(); cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGTERM {
+		_ = cmd.Wait()
+		if cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGTERM {
 			t.Errorf("ended with %v", cmd.ProcessState)
 		}
 	})

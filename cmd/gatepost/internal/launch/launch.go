@@ -56,10 +56,12 @@ func Run(dirs file.Dirs, c Command) (status int, err error) {
 
 	p := &process{env: sandbox.Environment(view.Settings, os.Environ()), dir: dir, reportDir: t.ReportDir}
 	p.setenv(agent.ShellVariable, agent.ShellValue(dirs))
-	if p.argv, err = c.words(view.Settings, p.reportDir); err != nil {
+	p.argv, err = c.words(view.Settings, p.reportDir)
+	if err != nil {
 		return Refused, err
 	}
-	if p.spec, err = c.confinement(engine, view, &t); err != nil {
+	p.spec, err = c.confinement(engine, view, &t)
+	if err != nil {
 		return Refused, fmt.Errorf("the command was not run: %w", err)
 	}
 	if status, err := p.findProgram(); err != nil {

@@ -38,15 +38,18 @@ type outputs struct {
 
 func openOutputs() (o *outputs, err error) {
 	o = &outputs{}
-	if o.ended, o.ending, err = os.Pipe(); err != nil {
+	o.ended, o.ending, err = os.Pipe()
+	if err != nil {
 		return nil, err
 	}
-	if o.stdout, err = o.open(os.Stdout); err != nil {
+	o.stdout, err = o.open(os.Stdout)
+	if err != nil {
 		return nil, err
 	}
 	a, errA := os.Stdout.Stat()
 	b, errB := os.Stderr.Stat()
-	if o.stderr = o.stdout; errA != nil || errB != nil || !os.SameFile(a, b) {
+	o.stderr = o.stdout
+	if errA != nil || errB != nil || !os.SameFile(a, b) {
 		o.stderr, err = o.open(os.Stderr)
 	}
 	return o, err
@@ -57,7 +60,8 @@ func (o *outputs) open(dst *os.File) (s *stream, err error) {
 	s = &stream{dst: dst}
 	o.all = append(o.all, s)
 	if term.IsTerminal(int(dst.Fd())) {
-		if s.source, s.input, err = pty.Open(); err == nil {
+		s.source, s.input, err = pty.Open()
+		if err == nil {
 			_ = pty.InheritSize(dst, s.source)
 			_, err = term.MakeRaw(int(s.input.Fd())) // the real terminal translates line ends
 			return s, err

@@ -69,7 +69,8 @@ func (p *process) findProgram() (status int, err error) {
 	if path := p.getenv("PATH"); path != "" {
 		defer swapPath(path)()
 	}
-	switch p.program, err = exec.LookPath(p.argv[0]); {
+	p.program, err = exec.LookPath(p.argv[0])
+	switch {
 	case err == nil, errors.Is(err, exec.ErrDot):
 		return 0, nil
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):

@@ -46,7 +46,8 @@ func (p *process) run() (int, error) {
 	var dirReport, dirInput *os.File
 	if p.reportDir {
 		syscall.CloseOnExec(dirFD)
-		if dirReport, dirInput, err = os.Pipe(); err != nil {
+		dirReport, dirInput, err = os.Pipe()
+		if err != nil {
 			return Refused, err
 		}
 		defer dirInput.Close()
@@ -80,7 +81,8 @@ func (p *process) run() (int, error) {
 	if p.reportDir {
 		passDir(dirReport)
 	}
-	switch err = errors.Join(err, finishErr); {
+	err = errors.Join(err, finishErr)
+	switch {
 	case status.Signaled():
 		return die(status.Signal()), err
 	case !started:

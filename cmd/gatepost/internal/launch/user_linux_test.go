@@ -71,7 +71,8 @@ func (u *user) exec(line string) *exec.Cmd { return u.command(u.gatepost, "exec"
 func (u *user) run(cmd *exec.Cmd) fixture.Result {
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
 		u.t.Fatal(err)
 	}
 	return fixture.Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}

@@ -29,7 +29,8 @@ func (r *replayer) countCause(p *project, call *policy.Call, d *policy.Decision)
 	asks := slices.DeleteFunc(slices.Clone(d.Findings), func(f policy.Finding) bool { return f.Decision != policy.Ask })
 	if len(asks) > 0 {
 		worst := slices.MaxFunc(asks, func(a, b policy.Finding) int { return a.Risk.Rank() - b.Risk.Rank() })
-		switch name, part = string(worst.Kind), worst.Part; {
+		name, part = string(worst.Kind), worst.Part
+		switch {
 		case worst.Untrusted && worst.Risk.Rank() == 0:
 			name = untrusted
 		case worst.Step == policy.ByRule:
@@ -50,7 +51,8 @@ func (r *replayer) countCause(p *project, call *policy.Call, d *policy.Decision)
 		c = &cause{subjects: map[string]int{}}
 		r.causes[name] = c
 	}
-	if c.prompts++; len(c.subjects) < maxSubjects || c.subjects[subject] > 0 {
+	c.prompts++
+	if len(c.subjects) < maxSubjects || c.subjects[subject] > 0 {
 		c.subjects[strings.Clone(subject)]++
 	}
 }

@@ -25,7 +25,8 @@ func (j *judge) decide(calls []policy.Call, state *policy.Session) ([]policy.Dec
 	}
 	decisions, verdict := make([]policy.Decision, len(calls)), policy.Allow
 	for i := range calls {
-		if decisions[i] = evaluate(&calls[i], state); decisions[i].Decision.Rank() > verdict.Rank() {
+		decisions[i] = evaluate(&calls[i], state)
+		if decisions[i].Decision.Rank() > verdict.Rank() {
 			verdict = decisions[i].Decision
 		}
 	}

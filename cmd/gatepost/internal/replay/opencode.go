@@ -35,7 +35,8 @@ func (r *replayer) readOpenCode(file *os.File) error {
 				} `json:"time"`
 			} `json:"state"`
 		}
-		if r.advance(len(row[1])); !bytes.Contains(row[1], []byte(`"callID"`)) {
+		r.advance(len(row[1]))
+		if !bytes.Contains(row[1], []byte(`"callID"`)) {
 			return
 		} else if decode(row[1], &part) != nil {
 			r.report.Unreadable++

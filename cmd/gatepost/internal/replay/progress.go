@@ -29,7 +29,8 @@ func newProgress(opts Options, files []source) progress {
 func (p *progress) advance(bytes int) {
 	const step = 15 // the clock is read once for 32 KiB
 	before := p.done
-	if p.done += int64(bytes); before>>step != p.done>>step {
+	p.done += int64(bytes)
+	if before>>step != p.done>>step {
 		p.say("Replaying: %d%% of %d MB", min(100, 100*p.done/max(1, p.total)), p.total/1e6)
 	}
 }
@@ -39,7 +40,8 @@ func (p *progress) say(format string, args ...any) {
 		return
 	}
 	wait, end := 5*time.Second, "\n"
-	if p.clear(); p.inPlace {
+	p.clear()
+	if p.inPlace {
 		wait, end = 200*time.Millisecond, ""
 	}
 	fmt.Fprintf(p.out, format+end, args...)

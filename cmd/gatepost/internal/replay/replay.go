@@ -140,12 +140,14 @@ func (r *replayer) session(u *use) *session {
 	s = &session{}
 	r.sessions[[2]string{u.Agent, u.session}] = s
 	view := r.checker.Workspace.At(u.Cwd)
-	if real, _ := file.Real(u.Cwd); r.OneRoot {
+	real, _ := file.Real(u.Cwd)
+	if r.OneRoot {
 		if _, inside := view.Holder(real); !inside {
 			return s
 		}
 	}
-	if s.project = r.projects[view.Top]; s.project == nil {
+	s.project = r.projects[view.Top]
+	if s.project == nil {
 		ws := r.checker.Workspace.With(func(o *workspace.Options) { o.Roots = []string{view.Top} })
 		p := &project{ws: ws, judge: newJudge(ws), gone: !file.Enterable(view.Top)}
 		p.redactor = sync.OnceValue(func() *redact.Redactor { return p.judge.engine.ReportRedactor(ws.At("")) })
@@ -211,8 +213,10 @@ func (r *replayer) replay(u *use) {
 		return
 	}
 	r.report.Asked++
-	if state.Grants = s.grants; len(s.grants) > 0 {
-		if decisions, verdict = s.judge.decide(calls, &state); verdict != policy.Ask {
+	state.Grants = s.grants
+	if len(s.grants) > 0 {
+		decisions, verdict = s.judge.decide(calls, &state)
+		if verdict != policy.Ask {
 			return
 		}
 	}

@@ -162,7 +162,8 @@ func (r *Report) advise(b *strings.Builder) {
 	if rules != nil {
 		b.WriteString(" Keep a rule only if you know what its command does.")
 	}
-	if b.WriteString("\n"); presets != nil {
+	b.WriteString("\n")
+	if presets != nil {
 		fmt.Fprintf(b, "  \"presets\": %s,\n", encode(presets, jsontext.SpaceAfterComma(true)))
 	}
 	if rules != nil {

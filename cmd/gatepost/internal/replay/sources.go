@@ -64,7 +64,8 @@ func children(dir, pattern, inner string) (list []string) {
 
 // find lists the files to read, and the places where it looked.
 func (r *replayer) find() (files []source, roots []string, err error) {
-	switch roots = r.Paths; {
+	roots = r.Paths
+	switch {
 	case r.Log:
 		roots = []string{state.LogDir(r.dirs)}
 	case len(roots) == 0:

@@ -43,11 +43,13 @@ func openDatabase(file *os.File) (*database, error) {
 	if db.size == 1 {
 		db.size = 1 << 16
 	}
-	if db.usable = db.size - int(header[20]); db.usable < 480 {
+	db.usable = db.size - int(header[20])
+	if db.usable < 480 {
 		return nil, errDamaged
 	}
 	if info, err := os.Stat(file.Name() + "-wal"); err == nil && info.Mode().IsRegular() {
-		if db.wal, err = os.Open(file.Name() + "-wal"); err != nil {
+		db.wal, err = os.Open(file.Name() + "-wal")
+		if err != nil {
 			return nil, err
 		}
 		db.readLog()
@@ -88,7 +90,8 @@ func (db *database) readLog() {
 		if a != be32(frame[16:]) || b != be32(frame[20:]) {
 			return
 		}
-		if pending[be32(frame)] = at + 24; be32(frame[4:]) != 0 {
+		pending[be32(frame)] = at + 24
+		if be32(frame[4:]) != 0 {
 			for number, offset := range pending {
 				db.newer[number] = offset
 			}
@@ -127,7 +130,8 @@ func (db *database) scan(table string, columns []string, visit func(row [][]byte
 	row := make([][]byte, len(at))
 	return (&cursor{db, db.pages}).walk(root, 0, func(values [][]byte) {
 		for i, index := range at {
-			if row[i] = nil; index < len(values) {
+			row[i] = nil
+			if index < len(values) {
 				row[i] = values[index]
 			}
 		}
@@ -165,7 +169,8 @@ func (c *cursor) page(number uint32) ([]byte, error) {
 		file, offset = c.wal, at
 	}
 	page := make([]byte, c.size)
-	if c.budget--; c.budget < 0 {
+	c.budget--
+	if c.budget < 0 {
 		return nil, errDamaged
 	} else if _, err := file.ReadAt(page, offset); err != nil {
 		return nil, errDamaged
@@ -192,7 +197,8 @@ func (c *cursor) walk(number uint32, depth int, visit func(values [][]byte)) err
 			continue
 		}
 		var record []byte
-		if record, err = c.payload(page[be16(header[8+2*i:]):]); record != nil {
+		record, err = c.payload(page[be16(header[8+2*i:]):])
+		if record != nil {
 			visit(split(record))
 		}
 	}
@@ -245,7 +251,8 @@ func split(record []byte) (values [][]byte) {
 
 func varint(data []byte) (n int, rest []byte) {
 	for i, b := range data[:min(8, len(data))] {
-		if n = n<<7 | int(b&0x7f); b < 0x80 {
+		n = n<<7 | int(b&0x7f)
+		if b < 0x80 {
 			return n, data[i+1:]
 		}
 	}

@@ -47,7 +47,8 @@ func TestALiveDatabase(t *testing.T) {
 		}
 		got, err := rows(path, "part", "data")
 		stdin.Close()
-		if err = errors.Join(err, cmd.Wait()); err != nil || len(got) != 699 {
+		err = errors.Join(err, cmd.Wait())
+		if err != nil || len(got) != 699 {
 			t.Fatalf("pages of %d: %d rows, %v", pageSize, len(got), err)
 		}
 		for i, text := range got {

@@ -49,7 +49,8 @@ func (s *sample) add(a asked) {
 	for i := range a.calls {
 		a.calls[i].Input.Content, a.calls[i].Input.Edits, a.calls[i].Input.Arguments = nil, nil, nil
 	}
-	if s.total++; len(s.kept) < maxSample {
+	s.total++
+	if len(s.kept) < maxSample {
 		s.kept = append(s.kept, a)
 		return
 	} else if s.dice == nil {

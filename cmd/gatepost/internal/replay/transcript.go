@@ -164,7 +164,8 @@ func asCodexHook(uses []use, item *codexItem) ([]use, error) {
 			u.workdir = filepath.Clean(file.Join(u.Cwd, args.Workdir))
 		}
 	default:
-		if u.Name = item.Namespace + item.Name; strings.HasPrefix(item.Namespace, "mcp__") {
+		u.Name = item.Namespace + item.Name
+		if strings.HasPrefix(item.Namespace, "mcp__") {
 			u.Name = strings.TrimSuffix(item.Namespace, "__") + "__" + item.Name
 		}
 		return uses, nil
