@@ -3,6 +3,8 @@ package file
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"io"
+	"strconv"
 )
 
 // Digest returns the SHA-256 of text in hexadecimal. It also makes a file name
@@ -10,4 +12,14 @@ import (
 func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:])
+}
+
+// DigestList returns 32 hexadecimal digits that stand for a list of texts.
+func DigestList(texts ...string) string {
+	hash := sha256.New()
+	for _, text := range texts {
+		_, _ = io.WriteString(hash, strconv.Itoa(len(text))+":")
+		_, _ = io.WriteString(hash, text)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
