@@ -131,6 +131,10 @@ func (p *Plan) Failed() bool {
 	})
 }
 
+// Changes returns what the plan adds to the user's settings file, in the order
+// in which to apply it. All that is already in the file stays.
+func (p *Plan) Changes() []settings.Change { return p.edits }
+
 // Save writes the plan to the user's settings file, keeping all that is there.
 // vet sees the file's text before and after, and can refuse the whole plan.
 func (p *Plan) Save(vet func(before, after string) error) error {
