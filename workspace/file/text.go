@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -64,3 +65,7 @@ func tooLarge(limit int64) error {
 	}
 	return fmt.Errorf("%w of %d bytes", ErrTooLarge, limit)
 }
+
+// TrimBOM drops a leading UTF-8 byte order mark and changes nothing else. It is
+// for text that its reader, such as git, never takes for UTF-16.
+func TrimBOM(text string) string { return strings.TrimPrefix(text, "\ufeff") }

@@ -29,6 +29,7 @@ const (
 	EventDirectory   = "directory"
 	EventRetry       = "retry"
 	EventServerTrust = "mcp-trust"
+	EventSettings    = "settings" // a change to the user's settings file
 )
 
 // The statuses that a reader gives to Asked and Granted records.
