@@ -27,9 +27,6 @@ const (
 	runLimit         = 3 * time.Minute
 )
 
-// Names lists the agents that have a CLI to drive.
-func Names() []string { return []string{"claude", "codex", "gemini", "copilot", "opencode"} }
-
 // Main is the TestMain of a package that uses New. When the CLIs are there, it
 // runs the tests in a network namespace of their own.
 func Main(m *testing.M) {
@@ -37,7 +34,8 @@ func Main(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	cmd := exec.Command("bwrap", append([]string{"--dev-bind", "/", "/", "--unshare-net", "--die-with-parent", "--"}, os.Args...)...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), isolatedVariable+"=1"), os.Stdout, os.Stderr
+	cmd.Env = append(os.Environ(), isolatedVariable+"=1")
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	if err := cmd.Run(); err != nil {
 		fmt.Fprintln(os.Stderr, "tests in a network namespace:", err)
 		os.Exit(1)
@@ -58,13 +56,6 @@ type CLI struct {
 	recipe  recipe
 }
 
-// recipe is what makes one CLI talk to the model.
-type recipe struct {
-	env      []string
-	files    map[string]string
-	headless []string // arguments that run one prompt and exit
-}
-
 // New writes the named agent's settings into the World's home.
 func New(t testing.TB, w *fixture.World, name string) *CLI {
 	t.Helper()
@@ -74,13 +65,16 @@ func New(t testing.TB, w *fixture.World, name string) *CLI {
 	if err := onlyLoopback(); err != nil {
 		t.Fatal(err)
 	}
-	c := &CLI{Model: NewModel(t), t: t, world: w, name: name}
-	c.program = filepath.Join(filepath.SplitList(os.Getenv(pathVariable))[0], name)
-	c.recipe = recipeOf(name, c.Model.URL)
-	for file, text := range c.recipe.files {
+	model := NewModel(t)
+	recipe, err := loadRecipe(name, model.URL)
+	if err != nil {
+		t.Fatalf("the recipe for %s: %v", name, err)
+	}
+	for file, text := range recipe.Files {
 		w.Write(file, text)
 	}
-	return c
+	program := filepath.Join(filepath.SplitList(os.Getenv(pathVariable))[0], name)
+	return &CLI{Model: model, t: t, world: w, name: name, program: program, recipe: recipe}
 }
 
 func onlyLoopback() error {
@@ -93,82 +87,15 @@ func onlyLoopback() error {
 	return err
 }
 
-// recipeOf leaves each agent's own prompts on, so that a call runs only if the
-// hook lets it. Gemini is the exception: no hook can lift its prompt.
-func recipeOf(name, url string) recipe {
-	switch name {
-	case "claude":
-		return recipe{
-			env:      []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
-			headless: []string{"-p", "go"},
-		}
-	case "codex":
-		return recipe{
-			env: []string{"MOCK_KEY=dummy"},
-			files: map[string]string{"~/.codex/config.toml": `model = "gpt-5.5"
-model_provider = "mock"
-model_providers.mock = {name = "mock", base_url = "` + url + `/v1", env_key = "MOCK_KEY"}
-features = {plugins = false, apps = false, daemon_auto_start = false}
-analytics.enabled = false
-sandbox_mode = "workspace-write"
-`},
-			headless: []string{"exec", "--dangerously-bypass-hook-trust", "go"},
-		}
-	case "gemini":
-		return recipe{
-			env: []string{"GOOGLE_GEMINI_BASE_URL=" + url, "GEMINI_API_KEY=dummy", "GEMINI_MODEL=gemini-2.5-pro", "GEMINI_CLI_TRUST_WORKSPACE=true"},
-			files: map[string]string{"~/.gemini/settings.json": encode(object{
-				"security": object{"auth": object{"selectedType": "gemini-api-key"}},
-				"privacy":  object{"usageStatisticsEnabled": false},
-			})},
-			headless: []string{"--yolo", "-p", "go"},
-		}
-	case "copilot":
-		return recipe{
-			env:      []string{"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_MODEL=gpt-4.1"},
-			headless: []string{"--trust-folder", "-p", "go"},
-		}
-	case "opencode":
-		return recipe{
-			env: []string{"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true"},
-			files: map[string]string{"~/.config/opencode/opencode.json": encode(object{
-				"model":    "mock/mock",
-				"provider": object{"mock": object{"npm": "@ai-sdk/openai-compatible", "options": object{"baseURL": url + "/v1"}, "models": object{"mock": object{}}}},
-			})},
-			headless: []string{"run", "--title", "test", "go"},
-		}
-	}
-	panic("no recipe for " + name)
-}
-
 // Shell is the step that runs a command line with this agent's shell tool.
-func (c *CLI) Shell(command string) Step {
-	args := object{"command": command, "description": "Run a step"}
-	switch c.name {
-	case "claude":
-		return Step{Tool: "Bash", Args: args}
-	case "codex":
-		return Step{Tool: "exec_command", Args: object{"cmd": command, "yield_time_ms": 30000}}
-	case "gemini":
-		return Step{Tool: "run_shell_command", Args: args}
-	}
-	return Step{Tool: "bash", Args: args}
-}
+func (c *CLI) Shell(command string) Step { return c.recipe.Shell.step(command) }
 
-// Read is the step that reads a file of the project with this agent's own tool.
+// Read is the step that reads a file of the project, with this agent's own tool if it has one.
 func (c *CLI) Read(name string) Step {
-	path := c.world.Path(name)
-	switch c.name {
-	case "claude":
-		return Step{Tool: "Read", Args: object{"file_path": path}}
-	case "gemini":
-		return Step{Tool: "read_file", Args: object{"file_path": path}}
-	case "copilot":
-		return Step{Tool: "view", Args: object{"path": path}}
-	case "opencode":
-		return Step{Tool: "read", Args: object{"filePath": path}}
+	if c.recipe.Read == nil {
+		return c.Shell("head " + name)
 	}
-	return c.Shell("head " + name) // Codex has none
+	return c.recipe.Read.step(c.world.Path(name))
 }
 
 // Command prepares the CLI with these arguments, in the project. Its Env also
@@ -176,7 +103,7 @@ func (c *CLI) Read(name string) Step {
 func (c *CLI) Command(args ...string) *exec.Cmd {
 	cmd := c.world.Command(c.program, args...)
 	path := os.Getenv(pathVariable) + string(filepath.ListSeparator) + os.Getenv("PATH")
-	cmd.Env = append(append(cmd.Env, "PATH="+path, "SHELL=/bin/bash"), c.recipe.env...)
+	cmd.Env = slices.Concat(cmd.Env, []string{"PATH=" + path, "SHELL=/bin/bash"}, c.recipe.Env)
 	return cmd
 }
 
@@ -187,8 +114,9 @@ func (c *CLI) Run(steps ...Step) string {
 	c.t.Helper()
 	c.Model.Script(steps...)
 	var output strings.Builder
-	cmd := c.Command(slices.Concat(c.recipe.headless, c.Options)...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
+	cmd := c.Command(slices.Concat(c.recipe.Headless, c.Options)...)
+	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.WaitDelay = time.Second
 	if err := cmd.Start(); err != nil {
 		c.t.Error(err)
 		return ""

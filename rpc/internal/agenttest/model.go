@@ -22,7 +22,7 @@ type Step struct {
 }
 
 // Model is a scripted language model on loopback. It speaks the streaming
-// formats of Anthropic, OpenAI (responses and chat) and Gemini. It answers each
+// formats of Anthropic, OpenAI (responses and chat) and Google. It answers each
 // request that offers tools with the next step, and all others with text.
 type Model struct {
 	URL string
@@ -84,7 +84,7 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		format = chatEvents
 		defer fmt.Fprint(w, "data: [DONE]\n\n")
 	case strings.HasSuffix(path, ":streamGenerateContent"):
-		format = geminiEvents
+		format = googleEvents
 	default:
 		http.NotFound(w, r)
 		return
@@ -155,7 +155,7 @@ func chatEvents(step *Step, id string) []object {
 	}
 }
 
-func geminiEvents(step *Step, _ string) []object {
+func googleEvents(step *Step, _ string) []object {
 	part := object{"text": finalText}
 	if step != nil {
 		part = object{"functionCall": object{"name": step.Tool, "args": step.Args}}
