@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -101,7 +100,6 @@ func checkCommand() *cobra.Command {
 			}
 			var verdict policy.Verdict
 			if batch {
-				debug.SetGCPercent(check.GCPercent)
 				verdict, err = c.Batch(cmd.InOrStdin(), cmd.OutOrStdout())
 			} else {
 				verdict, err = checkOne(cmd, c, args[0], asJSON)
@@ -123,8 +121,7 @@ func checkOne(cmd *cobra.Command, c *check.Checker, command string, asJSON bool)
 	call := &policy.Call{Tool: policy.Shell, Input: policy.Input{Command: command}}
 	d := c.Judge(call)
 	if asJSON {
-		_, err = cmd.OutOrStdout().Write(check.AppendJSON(nil, d, c.Redactor()))
-		return d.Decision, err
+		return d.Decision, c.WriteJSON(cmd.OutOrStdout(), d)
 	}
 	colour := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && cmp.Or(os.Getenv("TERM"), "dumb") != "dumb"
 	return d.Decision, c.Explain(cmd.OutOrStdout(), call, d, colour)

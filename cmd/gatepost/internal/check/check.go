@@ -2,7 +2,8 @@
 package check
 
 import (
-	"bytes"
+	"context"
+	"io"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -11,6 +12,7 @@ import (
 	"gatepost/policy"
 	"gatepost/policy/redact"
 	"gatepost/workspace"
+	"gatepost/workspace/file"
 )
 
 // Checker judges calls outside any session.
@@ -21,38 +23,43 @@ type Checker struct {
 	Cwd     string
 	Session policy.Session
 
-	redactor *redact.Redactor
-	built    time.Time
+	redactor      *redact.Redactor
+	redactorBuilt time.Time
 }
 
 // Judge decides one call. The decision is not yet redacted.
 func (c *Checker) Judge(call *policy.Call) policy.Decision {
-	c.place(call)
-	return c.Engine.Evaluate(call, &c.Session)
-}
-
-func (c *Checker) place(call *policy.Call) {
 	if call.Cwd == "" {
 		call.Cwd = c.Cwd
 	}
+	return c.Engine.Evaluate(call, &c.Session)
 }
 
-// Redactor hides the secrets of the checked root. It is read again every second.
+// Redactor hides the secrets of the checked root, which are read again once they
+// are a second old. It is best effort, since an answer quotes only the call and
+// goes back to whoever wrote that: while a file system hangs, the last one stays.
 func (c *Checker) Redactor() *redact.Redactor {
-	if time.Since(c.built) > time.Second {
-		view := c.Workspace.At(c.Cwd)
-		// An answer quotes only the call, and goes back to whoever wrote that.
-		c.redactor, _ = c.Engine.Redactor(view, policy.SecretSearch{Known: true, Deadline: time.Now().Add(time.Second)})
-		c.built = time.Now()
+	if time.Since(c.redactorBuilt) <= time.Second {
+		return c.redactor
 	}
+	redactor, err := file.Watch(context.Background(), policy.Timeout, func(context.Context, *file.Watchdog) *redact.Redactor {
+		view := c.Workspace.At(c.Cwd)
+		redactor, _ := c.Engine.Redactor(view, policy.SecretSearch{Known: true, Deadline: time.Now().Add(time.Second)})
+		return redactor
+	})
+	if err == nil {
+		c.redactor = redactor
+	}
+	c.redactorBuilt = time.Now()
 	return c.redactor
 }
 
-// AppendJSON appends a decision as one redacted line.
-func AppendJSON(line []byte, d policy.Decision, r *redact.Redactor) []byte {
-	d = d.Redacted(r)
-	buffer := bytes.NewBuffer(line)
-	// Nothing in a decision can fail to encode, once invalid UTF-8 is allowed for.
-	_ = json.MarshalWrite(buffer, &d, jsontext.AllowInvalidUTF8(true))
-	return append(buffer.Bytes(), '\n')
+// WriteJSON writes a decision as one redacted line.
+func (c *Checker) WriteJSON(w io.Writer, d policy.Decision) error {
+	line, err := json.Marshal(d.Redacted(c.Redactor()), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append(line, '\n'))
+	return err
 }
