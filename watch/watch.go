@@ -1,9 +1,9 @@
 // Package watch reports changes to files and folders in debounced batches.
 //
-// An event from the system only prompts a new look at the targets; what is
-// reported is how they differ from the last look. So saves by rename, links and
+// An event from the system only prompts a new scan of the targets; what is
+// reported is how they differ from the last scan. So saves by rename, links and
 // folders that come and go need no handling of their own, and polling is the
-// same look on a timer.
+// same scan on a timer.
 package watch
 
 import (
@@ -112,7 +112,8 @@ func (w *Watcher) forget(root string) {
 
 func (w *Watcher) notice(text string) {
 	if !w.noticed[text] {
-		w.noticed[text], w.notices = true, append(w.notices, text)
+		w.noticed[text] = true
+		w.notices = append(w.notices, text)
 	}
 }
 
@@ -126,27 +127,27 @@ func (w *Watcher) update(change func()) {
 	}
 }
 
-// refresh looks at the targets and moves the system's watches to where they now
+// refresh scans the targets and moves the system's watches to where they now
 // are. It reports whether anything had changed.
 func (w *Watcher) refresh() (changed bool) {
-	// What happened in a folder before its watch began shows in the next look.
+	// What happened in a folder before its watch began shows in the next scan.
 	for range 3 {
-		l := newLook()
-		l.add("", w.global)
+		pass := newScan()
+		pass.add("", w.global)
 		for _, p := range w.projects {
-			l.add(p.root, p.Targets)
+			pass.add(p.root, p.Targets)
 		}
 		written := w.source.takeWritten()
-		for t, now := range l.states {
+		for t, now := range pass.states {
 			if before, ok := w.states[t]; ok {
 				changed = now.differences(before, written, w.changed) || changed
 			}
 		}
-		w.states = l.states
-		for _, tree := range l.cut {
+		w.states = pass.states
+		for _, tree := range pass.cut {
 			w.notice(fmt.Sprintf("Gatepost watches only the first %d entries and %d levels of %s.", maxEntries, maxLevels, tree))
 		}
-		added, err := w.source.follow(l)
+		added, err := w.source.follow(pass)
 		w.polling = err != nil
 		if w.polling {
 			w.notice(fmt.Sprintf("Gatepost checks for changed files every second, because it cannot watch them: %s.", cause(err)))
@@ -177,18 +178,19 @@ func (w *Watcher) run() {
 		case <-timer.C:
 		}
 		w.mu.Lock()
-		changed, polling := w.refresh(), w.polling
+		changed := w.refresh()
+		polling := w.polling
 		w.mu.Unlock()
 		if opened.IsZero() {
 			opened = time.Now()
 		}
-		// Without events, quiet is a look that finds nothing new.
+		// Without events, quiet is a scan that finds nothing new.
 		if polling && changed && time.Since(opened) < maxDelay {
 			timer.Reset(Debounce)
 			continue
 		}
 		w.deliver()
-		opened = (time.Time{})
+		opened = time.Time{}
 		if polling {
 			timer.Reset(pollInterval)
 		}

@@ -12,16 +12,16 @@ import (
 // text, trusted and accepted. Problems holds those of that file alone. ok is
 // false when path is not a settings file.
 func (w *Workspace) Check(path, text string) (snapshot *settings.Snapshot, ok bool) {
-	m := w.disk()
+	d := w.disk()
 	text = file.Decode([]byte(text))
-	sources := settings.Sources{Dirs: m.opts.Dirs, Managed: m.managed, Trusted: true}
+	sources := settings.Sources{Dirs: d.opts.Dirs, Managed: d.managed, Trusted: true}
 	switch root, real := filepath.Dir(filepath.Dir(path)), realPath(path); {
-	case real == realPath(m.opts.Dirs.ManagedSettings()):
+	case real == realPath(d.opts.Dirs.ManagedSettings()):
 		sources.Managed = settings.Parse(settings.Managed, path, text)
-	case real == realPath(m.opts.SettingsFile):
-		sources.Root, sources.User = m.at("").Root, settings.Parse(settings.User, path, text)
+	case real == realPath(d.opts.SettingsFile):
+		sources.Root, sources.User = d.at("").Root, settings.Parse(settings.User, path, text)
 	case path == ProjectFile(root):
-		sources.Root, sources.User = Canonical(root), m.user
+		sources.Root, sources.User = Canonical(root), d.user
 		sources.Projects[0] = settings.Parse(settings.Project, path, text)
 	default:
 		return nil, false

@@ -46,30 +46,30 @@ func ShareSettings(dirs file.Dirs) error {
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
-	return !missing(err)
+	return !file.Missing(err)
 }
 
 // loadElsewhere reads the settings files of the user's other environments.
-func (m *diskState) loadElsewhere() {
-	dirs := m.opts.Dirs
-	if dirs.Common == "" || m.opts.SettingsFile != dirs.Settings() {
+func (d *diskState) loadElsewhere() {
+	dirs := d.opts.Dirs
+	if dirs.Common == "" || d.opts.SettingsFile != dirs.Settings() {
 		return
 	}
-	if !m.opts.ReadOnly && !m.opts.Headless {
+	if !d.opts.ReadOnly && !d.opts.Headless {
 		_ = ShareSettings(dirs) // this process has the file either way
 	}
 	stored := settingsListOf(dirs)
 	list, err := stored.Load()
-	if err != nil && !missing(err) {
-		m.elsewhere[0] = settings.Unreadable(settings.User, stored.Path, err)
+	if err != nil && !file.Missing(err) {
+		d.elsewhere[0] = settings.Unreadable(settings.User, stored.Path, err)
 		return
 	}
-	for _, file := range append([]string{file.DefaultDirs(dirs.Home).Settings()}, list.Files...) {
-		if file == dirs.Settings() || len(m.elsewherePaths) == len(m.elsewhere) || realPath(file) == realPath(dirs.Settings()) {
+	for _, path := range append([]string{file.DefaultDirs(dirs.Home).Settings()}, list.Files...) {
+		if path == dirs.Settings() || len(d.elsewherePaths) == len(d.elsewhere) || realPath(path) == realPath(dirs.Settings()) {
 			continue
 		}
-		m.elsewhere[len(m.elsewherePaths)] = m.w.file(settings.User, file)
-		m.elsewherePaths = append(m.elsewherePaths, file)
+		d.elsewhere[len(d.elsewherePaths)] = d.w.settingsAt(settings.User, path)
+		d.elsewherePaths = append(d.elsewherePaths, path)
 	}
 }
 

@@ -38,7 +38,7 @@ func locate(real string) place {
 	if repo == nil {
 		return place{top: real, root: real}
 	}
-	return place{real, rebase(real, repo.Top, repo.MainTop()), repo.Top, repo.MainTop()}
+	return place{top: real, root: rebase(real, repo.Top, repo.MainTop()), checkout: repo.Top, repo: repo.MainTop()}
 }
 
 // enclosing looks past submodules, and past git directories that a project's
@@ -66,6 +66,7 @@ func rebase(path, from, to string) string {
 
 // up returns the place of root, a directory that holds p.root within p.repo.
 func (p place) up(root string) place {
-	p.top, p.root = rebase(root, p.repo, p.checkout), root
+	p.top = rebase(root, p.repo, p.checkout)
+	p.root = root
 	return p
 }

@@ -105,9 +105,9 @@ func (v *View) Accepted(name, text string) bool {
 }
 
 // Pending describes such content of a file, for showing to the user.
-func (v *View) Pending(file, name, text string) settings.Pending {
+func (v *View) Pending(path, name, text string) settings.Pending {
 	_, last := state.Accepted(v.Dirs, v.Root, name, text)
-	return settings.Pending{File: file, Name: name, Old: last, New: text}
+	return settings.Pending{File: path, Name: name, Old: last, New: text}
 }
 
 // Accept remembers that the user has seen and accepted p.New.

@@ -44,13 +44,13 @@ type Options struct {
 
 // Workspace is a set of roots. It is safe for concurrent use.
 type Workspace struct {
-	now atomic.Pointer[diskState]
+	current atomic.Pointer[diskState]
 
 	mu      sync.Mutex // never held across I/O
 	opts    Options    // only Roots and Trusted change
-	editor  bool       // opts.Trusted is an editor's word
+	editor  bool       // opts.Trusted is an editor's answer
 	sources map[sourceKey]*source
-	merged  map[mergeKey]*merge
+	merged  map[mergeKey]*lastMerge
 }
 
 type sourceKey struct {
@@ -63,7 +63,8 @@ type mergeKey struct {
 	trusted   bool
 }
 
-type merge struct {
+// lastMerge is the latest snapshot of one root, and what it was merged from.
+type lastMerge struct {
 	mu       sync.Mutex
 	sources  settings.Sources
 	snapshot *settings.Snapshot
@@ -73,16 +74,22 @@ type merge struct {
 func Open(opts Options) (*Workspace, error) {
 	if opts.SettingsFile == "" {
 		opts.SettingsFile = opts.Dirs.Settings()
-	} else if _, err := os.Lstat(opts.SettingsFile); err != nil {
-		return nil, fmt.Errorf("cannot use the settings file %s: %w", opts.SettingsFile, errors.Unwrap(err))
 	} else {
+		_, err := os.Lstat(opts.SettingsFile)
+		if err != nil {
+			return nil, fmt.Errorf("cannot use the settings file %s: %w", opts.SettingsFile, file.Cause(err))
+		}
 		opts.SettingsFile, err = filepath.Abs(opts.SettingsFile)
 		if err != nil {
 			return nil, err
 		}
 	}
-	w := &Workspace{opts: opts, sources: map[sourceKey]*source{}, merged: map[mergeKey]*merge{}}
+	w := newWorkspace(opts)
 	return w, w.SetRoots(opts.Roots)
+}
+
+func newWorkspace(opts Options) *Workspace {
+	return &Workspace{opts: opts, sources: map[sourceKey]*source{}, merged: map[mergeKey]*lastMerge{}}
 }
 
 // With returns a separate, read-only Workspace whose options differ by change.
@@ -92,7 +99,7 @@ func (w *Workspace) With(change func(*Options)) *Workspace {
 	w.mu.Unlock()
 	change(&opts)
 	opts.ReadOnly = true
-	return &Workspace{opts: opts, sources: map[sourceKey]*source{}, merged: map[mergeKey]*merge{}}
+	return newWorkspace(opts)
 }
 
 // SettingsFile returns the user's settings file, which need not exist.
@@ -112,9 +119,9 @@ func (w *Workspace) SetRoots(roots []string) error {
 	return nil
 }
 
-// EditorTrust replaces Options.Trusted with an editor's word, which it also stores
+// EditorTrust replaces Options.Trusted with an editor's answer, which it also stores
 // for the present roots, so that it outlives the editor. Call it again after SetRoots.
-// The word applies in this process even if it cannot be stored.
+// The answer applies in this process even if it cannot be stored.
 func (w *Workspace) EditorTrust(trusted *bool) error {
 	if trusted != nil {
 		trusted = new(*trusted)
@@ -125,9 +132,9 @@ func (w *Workspace) EditorTrust(trusted *bool) error {
 	}
 	defer w.Invalidate()
 	var errs []error
-	m := w.disk()
-	for _, root := range m.roots {
-		if !m.tooWide(root.root) {
+	d := w.disk()
+	for _, root := range d.roots {
+		if !d.tooWide(root.root) {
 			errs = append(errs, state.SetEditorTrust(w.opts.Dirs, root.root, *trusted))
 		}
 	}
@@ -156,26 +163,27 @@ func (w *Workspace) change(set func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	set()
-	w.now.Store(nil)
+	w.current.Store(nil)
 }
 
 // At returns what applies in dir, as the disk was at most 50 ms ago. An empty
 // dir stands for the first root, or without one for the working directory.
 func (w *Workspace) At(dir string) *View { return w.disk().at(dir) }
 
+// disk returns the current diskState, loaded, and makes a new one after maxAge.
 func (w *Workspace) disk() *diskState {
-	m := w.now.Load()
-	if m == nil || time.Since(m.began) >= maxAge {
+	d := w.current.Load()
+	if d == nil || time.Since(d.began) >= maxAge {
 		w.mu.Lock()
-		m = w.now.Load()
-		if m == nil || time.Since(m.began) >= maxAge {
-			m = &diskState{w: w, began: time.Now(), opts: w.opts, editor: w.editor}
-			w.now.Store(m)
+		d = w.current.Load()
+		if d == nil || time.Since(d.began) >= maxAge {
+			d = &diskState{w: w, began: time.Now(), opts: w.opts, editor: w.editor}
+			w.current.Store(d)
 		}
 		w.mu.Unlock()
 	}
-	m.once.Do(m.load)
-	return m
+	d.once.Do(d.load)
+	return d
 }
 
 // cached returns the entry for key, making it if need be.
@@ -191,7 +199,8 @@ func cached[K comparable, V any](w *Workspace, cache map[K]*V, key K, create fun
 	return cache[key]
 }
 
-func (w *Workspace) file(kind settings.Kind, path string) *settings.File {
+// settingsAt returns the version in force of a settings file, or nil if there is none.
+func (w *Workspace) settingsAt(kind settings.Kind, path string) *settings.File {
 	return cached(w, w.sources, sourceKey{kind, path}, func() *source {
 		copyPath := filepath.Join(w.opts.Dirs.State, "last-good", file.Digest(path)+".jsonc")
 		return &source{kind: kind, path: path, copyPath: copyPath, readOnly: w.opts.ReadOnly}
@@ -200,17 +209,17 @@ func (w *Workspace) file(kind settings.Kind, path string) *settings.File {
 
 // snapshot merges sources, or returns the last merge if nothing has changed.
 func (w *Workspace) snapshot(sources settings.Sources, top string) *settings.Snapshot {
-	m := cached(w, w.merged, mergeKey{sources.Root, top, sources.Trusted}, func() *merge { return new(merge) })
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.snapshot == nil || m.sources != sources || m.snapshot.Stale() {
-		m.sources = sources
-		m.snapshot = settings.Merge(sources, func(name, text string) (bool, string) {
+	last := cached(w, w.merged, mergeKey{sources.Root, top, sources.Trusted}, func() *lastMerge { return new(lastMerge) })
+	last.mu.Lock()
+	defer last.mu.Unlock()
+	if last.snapshot == nil || last.sources != sources || last.snapshot.Stale() {
+		last.sources = sources
+		last.snapshot = settings.Merge(sources, func(name, text string) (bool, string) {
 			if w.opts.Accepted {
 				return true, text
 			}
 			return state.Accepted(sources.Dirs, sources.Root, name, text)
 		})
 	}
-	return m.snapshot
+	return last.snapshot
 }

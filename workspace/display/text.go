@@ -2,7 +2,6 @@ package display
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -105,12 +104,4 @@ func partLinks(s string) string {
 		out.WriteString(piece)
 	}
 	return out.String()
-}
-
-// Count gives a number with its noun, in the plural where it must be.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

@@ -9,15 +9,13 @@ import (
 	"strings"
 )
 
-// This file locates the directories that belong to the user and to Gatepost.
-
 // Dirs holds absolute, cleaned, logical paths. None of them needs to exist.
 type Dirs struct {
 	Home   string // the user's home directory
 	Config string // holds the user's settings.json
 	State  string // holds trust, sessions, indexes and the log; private to the user
 	// Common is the default State, which all the user's environments share. It is
-	// empty under GATEPOST_HOME, which keeps to itself.
+	// empty under GATEPOST_HOME, which shares nothing.
 	Common  string
 	Managed string // holds the administrator's settings.json
 	Temp    string // $TMPDIR, or the system's default

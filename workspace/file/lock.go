@@ -10,23 +10,24 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// patience is how long one holder may keep a lock before a waiter gives up.
-const patience = 10 * time.Second
+// lockTimeout is how long one holder may keep a lock before a waiter gives up.
+const lockTimeout = 10 * time.Second
 
-// lock removes its lock file on release, so that no folder is littered.
+// lock takes the exclusive lock of path, making its folder if need be. Unlocking
+// removes the lock file.
 func lock(path string, perm fs.FileMode) (unlock func(), err error) {
 	name := sibling(path, ".lock")
 	for {
 		l := flock.New(name)
 		held, err := l.TryLock()
 		if errors.Is(err, fs.ErrNotExist) {
-			err = os.MkdirAll(filepath.Dir(name), perm|perm&0o444>>2)
+			err = os.MkdirAll(filepath.Dir(name), folderMode(perm))
 			if err == nil {
 				held, err = l.TryLock()
 			}
 		}
 		if err == nil && !held {
-			err = wait(l)
+			err = waitForLock(l)
 		}
 		if err != nil {
 			return nil, cannotSave(path, err)
@@ -46,17 +47,20 @@ func lock(path string, perm fs.FileMode) (unlock func(), err error) {
 	}
 }
 
-func wait(l *flock.Flock) error {
+// folderMode lets whoever may read a file of mode perm search its folder.
+func folderMode(perm fs.FileMode) fs.FileMode { return perm | (perm&0o444)>>2 }
+
+func waitForLock(l *flock.Flock) error {
 	done := make(chan error, 1)
 	go func() { done <- l.Lock() }()
 	select {
 	case err := <-done:
 		return err
-	case <-time.After(patience):
+	case <-time.After(lockTimeout):
 		go func() {
 			<-done
 			_ = l.Unlock()
 		}()
-		return errors.New("another process has held its lock for " + patience.String())
+		return errors.New("another process has held its lock for " + lockTimeout.String())
 	}
 }

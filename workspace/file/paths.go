@@ -7,8 +7,6 @@ import (
 	"strings"
 )
 
-// This file resolves paths the way the kernel will. It caches nothing.
-
 // Sep is the path separator.
 const Sep = string(filepath.Separator)
 
@@ -77,7 +75,8 @@ func RealWith(path string, readlink func(string) (string, bool)) (string, error)
 		name, rest, _ = strings.Cut(rest, Sep)
 		if name == "" || name == "." {
 			continue
-		} else if name == ".." {
+		}
+		if name == ".." {
 			done = filepath.Dir(done)
 			continue
 		}

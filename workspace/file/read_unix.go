@@ -3,31 +3,15 @@
 package file
 
 import (
-	"errors"
 	"slices"
 
 	"golang.org/x/sys/unix"
 )
 
-// StampOf returns the stamp of the file that path leads to.
-func StampOf(path string) Stamp {
-	var st unix.Stat_t
-	if unix.Stat(path, &st) != nil {
-		return Stamp{}
-	}
-	return stampOf(&st)
-}
-
-func stampOf(st *unix.Stat_t) Stamp {
-	return Stamp{uint64(st.Dev), st.Ino, st.Size, st.Mtim.Nano(), st.Ctim.Nano()} //nolint:unconvert // Dev is narrower on macOS
-}
-
 // readBytes avoids os.File, which spends more system calls on its poller than
 // the reading takes.
 func readBytes(path string, limit int64) ([]byte, Stamp, error) {
-	fd, err := retry(func() (int, error) {
-		return unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
-	})
+	fd, err := open(path, unix.O_NONBLOCK|unix.O_NOCTTY)
 	if err != nil {
 		return nil, Stamp{}, err
 	}
@@ -36,7 +20,7 @@ func readBytes(path string, limit int64) ([]byte, Stamp, error) {
 	if err := unix.Fstat(fd, &st); err != nil {
 		return nil, Stamp{}, err
 	}
-	stamp := stampOf(&st)
+	stamp := statFrom(&st).stamp()
 	if st.Mode&unix.S_IFMT != unix.S_IFREG {
 		return nil, stamp, ErrNotRegular
 	}
@@ -45,7 +29,11 @@ func readBytes(path string, limit int64) ([]byte, Stamp, error) {
 	}
 	data := make([]byte, 0, st.Size+1)
 	for {
-		n, err := retry(func() (int, error) { return unix.Read(fd, data[len(data):cap(data)]) })
+		var n int
+		err := retry(func() (err error) {
+			n, err = unix.Read(fd, data[len(data):cap(data)])
+			return err
+		})
 		if err != nil {
 			return nil, stamp, err
 		}
@@ -61,10 +49,11 @@ func readBytes(path string, limit int64) ([]byte, Stamp, error) {
 	}
 }
 
-func retry(call func() (int, error)) (int, error) {
-	for {
-		if n, err := call(); !errors.Is(err, unix.EINTR) {
-			return n, err
-		}
-	}
+// open opens path for reading.
+func open(path string, flags int) (fd int, err error) {
+	err = retry(func() (err error) {
+		fd, err = unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|flags, 0)
+		return err
+	})
+	return fd, err
 }

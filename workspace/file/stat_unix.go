@@ -13,31 +13,32 @@ import (
 // Lstat describes path, without following a final link.
 func Lstat(path string) (Stat, error) {
 	var st unix.Stat_t
-	if err := retryStat(func() error { return unix.Lstat(path, &st) }); err != nil {
+	if err := retry(func() error { return unix.Lstat(path, &st) }); err != nil {
 		return Stat{}, err
 	}
-	return convert(&st), nil
+	return statFrom(&st), nil
+}
+
+// stat is Lstat, but follows a final link.
+func stat(path string) (Stat, error) {
+	var st unix.Stat_t
+	if err := retry(func() error { return unix.Stat(path, &st) }); err != nil {
+		return Stat{}, err
+	}
+	return statFrom(&st), nil
 }
 
 // OpenDir opens a directory for listing, and fails on anything else.
 func OpenDir(path string) (*os.File, error) {
-	var fd int
-	err := retryStat(func() (err error) {
-		fd, err = unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-		return err
-	})
+	fd, err := open(path, unix.O_DIRECTORY)
 	if err != nil {
 		return nil, err
 	}
 	return os.NewFile(uintptr(fd), path), nil // os.Open would set up the poller
 }
 
-// Searchable reports whether this user may search (or run) path.
-func Searchable(path string) bool {
-	return retryStat(func() error { return unix.Access(path, unix.X_OK) }) == nil
-}
-
-func retryStat(call func() error) error {
+// retry repeats a system call that a signal interrupted.
+func retry(call func() error) error {
 	for {
 		if err := call(); err == nil || !errors.Is(err, unix.EINTR) {
 			return err
@@ -45,7 +46,7 @@ func retryStat(call func() error) error {
 	}
 }
 
-func convert(st *unix.Stat_t) Stat {
+func statFrom(st *unix.Stat_t) Stat {
 	mode := fs.FileMode(st.Mode & 0o777)
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
@@ -56,5 +57,8 @@ func convert(st *unix.Stat_t) Stat {
 	default:
 		mode |= fs.ModeIrregular
 	}
-	return Stat{Mode: mode, Size: st.Size, Modified: st.Mtim.Nano(), Changed: st.Ctim.Nano(), Inode: st.Ino}
+	return Stat{
+		Mode: mode, Size: st.Size, Modified: st.Mtim.Nano(), Changed: st.Ctim.Nano(), Inode: st.Ino,
+		device: uint64(st.Dev), //nolint:unconvert // Dev is narrower on macOS
+	}
 }

@@ -2,40 +2,13 @@ package file
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
-	"io/fs"
+	"io"
 	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
-
-// This file reads files that people write, however their editor saved them.
-
-// Errors of the Read functions, wrapped in a *fs.PathError.
-var (
-	ErrNotRegular = errors.New("not a regular file")
-	ErrTooLarge   = errors.New("larger than the limit")
-)
-
-// ReadText returns the text of a regular file of at most limit bytes, as Decode
-// gives it. It follows links and never blocks on a FIFO or a device.
-func ReadText(path string, limit int64) (string, error) {
-	data, _, err := ReadBytes(path, limit)
-	return Decode(data), err
-}
-
-// ReadBytes is Read without decoding. It also returns the stamp of the file
-// that was opened, even when that file is refused. An empty file is not nil.
-func ReadBytes(path string, limit int64) ([]byte, Stamp, error) {
-	data, stamp, err := readBytes(path, limit)
-	if err != nil {
-		return nil, stamp, &fs.PathError{Op: "read", Path: path, Err: err}
-	}
-	return data, stamp, nil
-}
 
 // Decode drops a byte order mark and turns UTF-16 that has one into UTF-8.
 // Line ends and all other bytes stay as they are.
@@ -59,13 +32,16 @@ func EncodeLike(original []byte, text string) ([]byte, error) {
 	return enc.NewEncoder().Bytes([]byte(text))
 }
 
-func tooLarge(limit int64) error {
-	if limit >= 1<<20 && limit%(1<<20) == 0 {
-		return fmt.Errorf("%w of %d MiB", ErrTooLarge, limit>>20)
-	}
-	return fmt.Errorf("%w of %d bytes", ErrTooLarge, limit)
-}
-
 // TrimBOM drops a leading UTF-8 byte order mark and changes nothing else. It is
 // for text that its reader, such as git, never takes for UTF-16.
 func TrimBOM(text string) string { return strings.TrimPrefix(text, "\ufeff") }
+
+// UnixLines turns every CRLF and lone CR into LF, for text that is never written back.
+func UnixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
+
+// NewTextReader is Decode for a stream.
+func NewTextReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}

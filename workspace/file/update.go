@@ -10,10 +10,7 @@ import (
 	"runtime"
 )
 
-// This file changes files so that a crash, a full disk or another writer
-// leaves the old content or the new, never a mix.
-
-// MaxStored bounds the files that this package reads.
+// MaxStored is the size of the largest file that Update changes, in bytes.
 const MaxStored = 256 << 20
 
 // Change turns a file's content into its next. old is nil when there is no
@@ -21,8 +18,9 @@ const MaxStored = 256 << 20
 type Change func(old []byte) ([]byte, error)
 
 // Update applies change under the file's lock, and returns once the result is
-// on disk. It writes through links and keeps an existing file's mode. A new
-// file gets perm, and missing folders are as private as perm is.
+// on disk. A crash, a full disk or another writer leaves the old content or the
+// new, never a mix. It writes through links and keeps an existing file's mode.
+// A new file gets perm, and missing folders are as private as perm is.
 func Update(path string, perm fs.FileMode, change Change) error {
 	real, err := filepath.Abs(path)
 	if err == nil {
@@ -70,8 +68,8 @@ func update(path string, perm fs.FileMode, synced bool, change Change) error {
 	return replace(path, data, perm, synced)
 }
 
-// replace needs the lock. That lets it use one temporary name, so killed
-// writers leave no pile of files behind.
+// replace writes data to a temporary file and renames it to path. The caller
+// holds the lock, so one temporary name is enough and killed writers leave no pile.
 func replace(path string, data []byte, perm fs.FileMode, synced bool) (err error) {
 	temp := sibling(path, ".tmp")
 	defer func() {
@@ -128,6 +126,7 @@ func syncDir(dir string) {
 	}
 }
 
+// sibling names a hidden file beside path.
 func sibling(path, suffix string) string {
 	dir, name := filepath.Split(path)
 	return dir + "." + name + suffix
@@ -135,8 +134,5 @@ func sibling(path, suffix string) string {
 
 // cannotSave names the file the user knows, not its lock or temporary copy.
 func cannotSave(path string, err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return fmt.Errorf("cannot save %s: %w", path, err)
+	return fmt.Errorf("cannot save %s: %w", path, Cause(err))
 }

@@ -107,7 +107,7 @@ func (c *configReader) read(path string, conditional bool) {
 		return
 	}
 	data, _, _ := file.ReadBytes(path, 4<<20)
-	text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
+	text := strings.ReplaceAll(file.TrimBOM(string(data)), "\r\n", "\n")
 	s := Setting{Conditional: conditional}
 	for ok := true; ok; {
 		text = strings.TrimLeft(text, " \t\r\n")
@@ -127,7 +127,7 @@ func (c *configReader) read(path string, conditional bool) {
 			if s.Name == "path" && (s.Section == "include" || s.Section == "includeif") {
 				included := s.Path()
 				if !filepath.IsAbs(included) {
-					included = filepath.Dir(path) + string(filepath.Separator) + included
+					included = filepath.Dir(path) + file.Sep + included
 				}
 				c.read(included, conditional || s.Section == "includeif")
 			}

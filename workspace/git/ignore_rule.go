@@ -5,17 +5,18 @@ import (
 	"strings"
 )
 
-// rule is one line of gitignore(5).
-type rule struct {
+// ignoreRule is one line of gitignore(5).
+type ignoreRule struct {
 	segments []string // globs for one name each, or "**"
 	negated  bool
 	dirOnly  bool
 	anchored bool // matches the whole relative path, not its last name
 }
 
-func keepAll() rule { return rule{segments: []string{"*"}, negated: true} }
+// keepAll is a rule under which nothing is ignored.
+func keepAll() ignoreRule { return ignoreRule{segments: []string{"*"}, negated: true} }
 
-func parseRule(line string) (r rule, ok bool) {
+func parseIgnoreRule(line string) (r ignoreRule, ok bool) {
 	line, _, _ = strings.Cut(strings.TrimSuffix(line, "\r"), "\x00")
 	if line == "" || line[0] == '#' {
 		return r, false
@@ -30,7 +31,8 @@ func parseRule(line string) (r rule, ok bool) {
 		if len(segment) > 2 && strings.Trim(segment, "*") == "" {
 			segment = "**"
 		}
-		r.segments, start = append(r.segments, segment), next
+		r.segments = append(r.segments, segment)
+		start = next
 	}
 	for i := 0; i < len(line); i++ {
 		switch line[i] {
@@ -40,7 +42,8 @@ func parseRule(line string) (r rule, ok bool) {
 			i++
 			if i == len(line) {
 				return r, false
-			} else if line[i] == '/' {
+			}
+			if line[i] == '/' {
 				cut(i-1, i+1)
 			}
 		case '[':
@@ -74,7 +77,7 @@ func trimSpaces(line string) string {
 
 // lastMatch returns the rule that decides rel. It calls folds, which reads
 // files, only when letter case makes a difference.
-func lastMatch(rules []rule, rel string, isDir bool, folds func() bool) *rule {
+func lastMatch(rules []ignoreRule, rel string, isDir bool, folds func() bool) *ignoreRule {
 	if len(rules) == 0 {
 		return nil
 	}
@@ -84,15 +87,18 @@ func lastMatch(rules []rule, rel string, isDir bool, folds func() bool) *rule {
 		if r.dirOnly && !isDir {
 			continue
 		}
-		exact, folded := r.match(names, false), r.match(names, true)
-		if exact && folded || exact != folded && folded == folds() {
+		matches := r.match(names, false)
+		if folded := r.match(names, true); folded != matches && folds() {
+			matches = folded
+		}
+		if matches {
 			return r
 		}
 	}
 	return nil
 }
 
-func (r *rule) match(names []string, fold bool) bool {
+func (r *ignoreRule) match(names []string, fold bool) bool {
 	if !r.anchored {
 		return matchName(r.segments[0], names[len(names)-1], fold)
 	}
@@ -113,128 +119,4 @@ func (r *rule) match(names []string, fold bool) bool {
 		}
 	}
 	return s == len(r.segments)
-}
-
-// matchName compares bytes, as git does: ? is one byte, not one character.
-func matchName(glob, name string, fold bool) bool {
-	g, n, retryG, retryN := 0, 0, -1, 0
-	for n < len(name) {
-		if g < len(glob) && glob[g] == '*' {
-			g++
-			retryG, retryN = g, n
-		} else if ok, length := matchByte(glob[g:], name[n], fold); ok {
-			g, n = g+length, n+1
-		} else if retryG < 0 {
-			return false
-		} else {
-			retryN++
-			g, n = retryG, retryN
-		}
-	}
-	return strings.Trim(glob[g:], "*") == ""
-}
-
-func matchByte(glob string, c byte, fold bool) (ok bool, length int) {
-	switch {
-	case glob == "":
-		return false, 0
-	case glob[0] == '?':
-		return true, 1
-	case glob[0] == '[':
-		return matchClass(glob, c, fold)
-	case glob[0] == '\\':
-		length = 1
-	}
-	return glob[length] == c || fold && glob[length] == otherCase(c), length + 1
-}
-
-func otherCase(c byte) byte {
-	if c|0x20 >= 'a' && c|0x20 <= 'z' {
-		return c ^ 0x20
-	}
-	return c
-}
-
-// matchClass tests c against the bracket expression that starts glob. The
-// length is 0 if the expression is malformed.
-func matchClass(glob string, c byte, fold bool) (ok bool, length int) {
-	i := 1
-	negated := i < len(glob) && (glob[i] == '!' || glob[i] == '^')
-	if negated {
-		i++
-	}
-	add := func(low, high byte) {
-		ok = ok || low <= c && c <= high || fold && low <= otherCase(c) && otherCase(c) <= high
-	}
-	literal := func() byte {
-		if glob[i] == '\\' && i+1 < len(glob) {
-			i++
-		}
-		return glob[i]
-	}
-	var low byte // 0 when no range can start here
-	for first := i; i < len(glob); i++ {
-		switch name, named := className(glob[i:]); {
-		case glob[i] == ']' && i > first:
-			return ok != negated, i + 1
-		case glob[i] == '-' && low != 0 && i+1 < len(glob) && glob[i+1] != ']':
-			i++
-			add(low, literal())
-			low = 0
-		case named:
-			ranges := classRanges(name)
-			if ranges == "" {
-				return false, 0
-			}
-			for k := 0; k < len(ranges); k += 2 {
-				add(ranges[k], ranges[k+1])
-			}
-			i, low = i+len(name)+len("[::]")-1, 0
-		default:
-			low = literal()
-			add(low, low)
-		}
-	}
-	return false, 0
-}
-
-func className(glob string) (string, bool) {
-	rest, ok := strings.CutPrefix(glob, "[:")
-	if !ok {
-		return "", false
-	}
-	rest, _, closed := strings.Cut(rest[:min(len(rest), 64)], "]")
-	name, ok := strings.CutSuffix(rest, ":")
-	return name, ok && closed
-}
-
-// classRanges returns pairs of first and last byte.
-func classRanges(name string) string {
-	switch name {
-	case "alnum":
-		return "09AZaz"
-	case "alpha":
-		return "AZaz"
-	case "blank":
-		return "  \t\t"
-	case "cntrl":
-		return "\x00\x1f\x7f\x7f"
-	case "digit":
-		return "09"
-	case "graph":
-		return "!~"
-	case "lower":
-		return "az"
-	case "print":
-		return " ~"
-	case "punct":
-		return "!/:@[`{~"
-	case "space":
-		return "  \t\n\r\r"
-	case "upper":
-		return "AZ"
-	case "xdigit":
-		return "09AFaf"
-	}
-	return ""
 }

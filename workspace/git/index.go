@@ -81,7 +81,8 @@ func (x *index) parse() bool {
 	if len(x.data) < 12+x.hashSize || string(x.data[:4]) != "DIRC" {
 		return false
 	}
-	data, fixed := x.data[:len(x.data)-x.hashSize], atHash+x.hashSize+2
+	data := x.data[:len(x.data)-x.hashSize] // without the checksum
+	fixed := atHash + x.hashSize + 2        // the length of a record before its name
 	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
 	if version < 2 || version > 4 || int64(count) > int64(len(data)/fixed) {
 		return false
@@ -113,12 +114,14 @@ func (x *index) parse() bool {
 		}
 		if version == 4 {
 			start := len(x.names)
-			x.names = append(append(x.names, previous[:len(previous)-strip]...), data[pos:pos+length]...)
+			x.names = append(x.names, previous[:len(previous)-strip]...)
+			x.names = append(x.names, data[pos:pos+length]...)
 			x.entries[i] = entry{uint32(record), uint32(start), uint32(len(x.names))}
-			previous, pos = x.names[start:], pos+length+1
+			previous = x.names[start:]
+			pos += length + 1
 		} else {
 			x.entries[i] = entry{uint32(record), uint32(pos), uint32(pos + length)}
-			pos = record + (pos-record+length+8)&^7
+			pos = record + (pos-record+length+8)&^7 // records are padded to 8 bytes
 		}
 	}
 	// A lower-case extension changes the meaning of the entries: "link" keeps

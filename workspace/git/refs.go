@@ -13,7 +13,7 @@ func (r *Repo) symbolicRef(dir, name string) (string, error) {
 	if storage.Value != "" && storage.Value != "files" {
 		return reftableTarget(dir, name)
 	}
-	ref, _ := head(filepath.Join(dir, filepath.Dir(name)))
+	ref, _ := readHead(filepath.Join(dir, filepath.Dir(name)))
 	return ref, nil
 }
 

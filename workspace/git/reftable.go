@@ -12,8 +12,8 @@ import (
 	"gatepost/workspace/file"
 )
 
-// This file reads single refs from the reftable format, which git's
-// Documentation/technical/reftable describes. No maintained Go library does.
+// Git's Documentation/technical/reftable describes the format. No maintained Go
+// library reads it.
 
 const maxTable = 256 << 20
 
@@ -27,7 +27,7 @@ const (
 
 var errBadTable = errors.New("a reftable cannot be read")
 
-// refRecord is a table's word on one ref.
+// refRecord is what one table says about one ref.
 type refRecord struct {
 	name   string
 	kind   int

@@ -1,5 +1,5 @@
-// Package gitdir reads a repository's layout, index and configuration without
-// running git.
+// Package git reads a repository's layout, refs, index, configuration and ignore
+// rules without running git.
 package git
 
 import (
@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 
 	"gatepost/workspace/file"
 )
@@ -49,7 +48,7 @@ const maxPointer = 1 << 20
 // Find returns the repository that git would use in realDir, or nil.
 func Find(realDir string) *Repo {
 	for dir := realDir; ; dir = filepath.Dir(dir) {
-		if r := at(dir); r != nil {
+		if r := repoAt(dir); r != nil {
 			return r
 		}
 		if filepath.Dir(dir) == dir {
@@ -61,16 +60,16 @@ func Find(realDir string) *Repo {
 // IsCheckout reports, more cheaply than Find, that git finds nothing in realDir
 // but its real .git directory. False says nothing.
 func IsCheckout(realDir string) bool {
-	st, err := file.Lstat(realDir + string(filepath.Separator) + ".git")
+	st, err := file.Lstat(realDir + file.Sep + ".git")
 	if err != nil || !st.Mode.IsDir() {
 		return false
 	}
-	_, err = file.Lstat(realDir + string(filepath.Separator) + "HEAD")
+	_, err = file.Lstat(realDir + file.Sep + "HEAD")
 	return file.Missing(err)
 }
 
-// at tries dir/.git and then dir itself, in git's order.
-func at(dir string) *Repo {
+// repoAt tries dir/.git and then dir itself, in git's order.
+func repoAt(dir string) *Repo {
 	if r := throughDotGit(dir); r != nil {
 		return r
 	}
@@ -118,7 +117,7 @@ func throughDotGit(top string) *Repo {
 // throughFile follows a .git file. Git looks no further when it is broken.
 func throughFile(top string, direct bool) *Repo {
 	r := &Repo{Top: top}
-	dir, _ := pointer(top, ".git", "gitdir: ")
+	dir, _ := readPointer(top, ".git", "gitdir: ")
 	if dir == "" {
 		return r
 	}
@@ -135,36 +134,27 @@ func throughFile(top string, direct bool) *Repo {
 		}
 	case filepath.Dir(top) != top:
 		super := Find(filepath.Dir(top))
-		if super != nil && super.Kind != Foreign && strings.HasPrefix(dir, filepath.Join(super.Dir, "modules")+string(filepath.Separator)) {
+		if super != nil && super.Kind != Foreign && strings.HasPrefix(dir, filepath.Join(super.Dir, "modules")+file.Sep) {
 			r.Kind, r.Super = Submodule, super
 		}
 	}
 	return r
 }
 
-// listedTop returns the work tree that an entry of .git/worktrees names.
-func listedTop(entry string) string {
-	dotGit, _ := pointer(entry, "gitdir", "")
-	if filepath.Base(dotGit) != ".git" {
-		return ""
-	}
-	return filepath.Dir(dotGit)
-}
-
 // commonDir applies git's test for a git directory.
 func commonDir(dir string) (common string, ok bool) {
-	if _, ok := head(dir); !ok {
+	if _, ok := readHead(dir); !ok {
 		return "", false
 	}
-	common, present := pointer(dir, "commondir", "")
+	common, present := readPointer(dir, "commondir", "")
 	if !present {
 		common = dir
 	}
 	return common, common != "" && file.Searchable(filepath.Join(common, "objects")) && file.Searchable(filepath.Join(common, "refs"))
 }
 
-// head returns the ref that HEAD names, which is empty when it is detached.
-func head(dir string) (ref string, valid bool) {
+// readHead returns the ref that HEAD names, which is empty when it is detached.
+func readHead(dir string) (ref string, valid bool) {
 	path := filepath.Join(dir, "HEAD")
 	st, err := file.Lstat(path)
 	if err != nil {
@@ -189,9 +179,9 @@ func head(dir string) (ref string, valid bool) {
 	return "", len(text) >= 40 && strings.Trim(text[:40], "0123456789abcdefABCDEF") == ""
 }
 
-// pointer returns the real form of the path that dir/name holds after prefix,
+// readPointer returns the real form of the path that dir/name holds after prefix,
 // or "" if it leads nowhere.
-func pointer(dir, name, prefix string) (real string, present bool) {
+func readPointer(dir, name, prefix string) (real string, present bool) {
 	data, _, err := file.ReadBytes(filepath.Join(dir, name), maxPointer)
 	if err != nil {
 		return "", !file.Missing(err)
@@ -202,46 +192,8 @@ func pointer(dir, name, prefix string) (real string, present bool) {
 		return "", true
 	}
 	if !filepath.IsAbs(path) {
-		path = dir + string(filepath.Separator) + path // Join would fold .. before links
+		path = dir + file.Sep + path // Join would fold .. before links
 	}
 	real, _ = filepath.EvalSymlinks(path)
 	return real, true
-}
-
-// MainTop returns the top of a Worktree's main repository, and otherwise Top.
-func (r *Repo) MainTop() string {
-	if r.Kind == Worktree {
-		return filepath.Dir(r.Common)
-	}
-	return r.Top
-}
-
-// Worktrees returns the tops of the linked worktrees that the repository at
-// mainTop lists and that point back to it.
-func Worktrees(mainTop string) []string {
-	list := filepath.Join(mainTop, ".git", "worktrees")
-	entries, _ := os.ReadDir(list)
-	var tops []string
-	for _, entry := range entries {
-		dir := filepath.Join(list, entry.Name())
-		if top := listedTop(dir); top != "" {
-			if r := throughDotGit(top); r != nil && r.Kind == Worktree && r.Dir == dir {
-				tops = append(tops, top)
-			}
-		}
-	}
-	return tops
-}
-
-// AddedAt returns when the linked worktree at top was added, or the zero time if there is none.
-func AddedAt(top string) time.Time {
-	r := throughDotGit(top)
-	if r == nil || r.Kind != Worktree {
-		return time.Time{}
-	}
-	info, err := os.Stat(filepath.Join(r.Dir, "commondir")) // git writes it only once
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
 }

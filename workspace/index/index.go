@@ -1,5 +1,7 @@
 // Package index finds the marked files and the symbolic links below a
-// directory, at the cost of one stat for each directory that has not changed.
+// directory, at the cost of one stat for each directory that has not changed. It
+// also remembers which texts a project's last commit holds. What it stores is a
+// cache: losing it costs only time.
 package index
 
 import (
@@ -36,10 +38,10 @@ type Index struct {
 	readOnly            bool
 	limit               int
 
-	turn    chan struct{} // a lock that can be waited for with a deadline
+	busy    chan struct{} // a lock that can be waited for with a deadline
 	tree    *node         // nil until first used
 	stored  bool          // a file was there to load
-	unsaved int           // the reading that a save would spare the next process
+	unsaved int           // how many entries were read since the last save
 }
 
 // Open returns the index of a real root, and touches nothing until it is used.
@@ -47,7 +49,7 @@ type Index struct {
 // A marked directory marks all that it holds. With readOnly, or without a
 // stateDir, nothing is written.
 func Open(stateDir, root, key string, mark func(realPath string) bool, readOnly bool) *Index {
-	return &Index{stateDir: stateDir, root: root, key: key, mark: mark, readOnly: readOnly, limit: MaxEntries, turn: make(chan struct{}, 1)}
+	return &Index{stateDir: stateDir, root: root, key: key, mark: mark, readOnly: readOnly, limit: MaxEntries, busy: make(chan struct{}, 1)}
 }
 
 // Under returns the marked files and all links at or below realDir, as they are
@@ -55,7 +57,7 @@ func Open(stateDir, root, key string, mark func(realPath string) bool, readOnly 
 // which may be nil, is true. What the user may not list is left out. realDir may
 // be outside the root, where nothing is remembered. A zero deadline is none.
 func (x *Index) Under(realDir string, skip func(realDir string) bool, deadline time.Time) ([]Entry, error) {
-	return x.under(realDir, walk{mark: x.mark, skip: skip, deadline: deadline, room: x.limit})
+	return x.under(realDir, walk{mark: x.mark, skip: skip, deadline: deadline, remaining: x.limit})
 }
 
 func (x *Index) under(realDir string, w walk) ([]Entry, error) {
@@ -80,12 +82,12 @@ func (x *Index) under(realDir string, w walk) ([]Entry, error) {
 	if !x.lock(w.deadline) {
 		return nil, ErrDeadline
 	}
-	defer func() { <-x.turn }()
+	defer func() { <-x.busy }()
 	if x.tree == nil {
 		x.load()
 	}
 	n := x.tree
-	for name := range strings.SplitSeq(realDir[len(x.root):], string(filepath.Separator)) {
+	for name := range strings.SplitSeq(realDir[len(x.root):], file.Sep) {
 		if name != "" {
 			n = n.child(name)
 		}
@@ -100,7 +102,7 @@ func (x *Index) under(realDir string, w walk) ([]Entry, error) {
 
 func (x *Index) lock(deadline time.Time) bool {
 	select {
-	case x.turn <- struct{}{}:
+	case x.busy <- struct{}{}:
 		return true
 	default:
 	}
@@ -109,7 +111,7 @@ func (x *Index) lock(deadline time.Time) bool {
 		expired = time.After(time.Until(deadline))
 	}
 	select {
-	case x.turn <- struct{}{}:
+	case x.busy <- struct{}{}:
 		return true
 	case <-expired:
 		return false

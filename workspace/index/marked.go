@@ -28,7 +28,8 @@ func (x *Index) Marked(skip func(realDir string) bool, deadline time.Time) ([]st
 	files, dirs, err := x.list(skip, deadline)
 	if err != nil {
 		return x.Noted(), err
-	} else if dirs < worthListing {
+	}
+	if dirs < worthListing {
 		return files, nil
 	}
 	if stored := x.readList(); !stored.fresh || !slices.Equal(files, stored.files) {
@@ -47,7 +48,11 @@ func (x *Index) Remembered(skip func(realDir string) bool, deadline time.Time) (
 	}
 	if x.readOnly { // nothing would be kept of a full search
 		dirs := 0
-		files, _, err := x.list(func(dir string) bool { dirs++; return dirs > worthListing || skip(dir) }, deadline)
+		skipPastFew := func(dir string) bool {
+			dirs++
+			return dirs > worthListing || skip(dir)
+		}
+		files, _, err := x.list(skipPastFew, deadline)
 		return x.withTop(append(files, stored.files...)), err
 	}
 	files, err := x.Marked(skip, deadline)
@@ -64,8 +69,11 @@ func (x *Index) Noted() []string { return x.withTop(x.readList().files) }
 
 // list returns the marked files in order, and how many directories it met.
 func (x *Index) list(skip func(realDir string) bool, deadline time.Time) (files []string, dirs int, err error) {
-	count := func(dir string) bool { dirs++; return skip(dir) }
-	entries, err := x.under(x.root, walk{mark: x.mark, skip: count, deadline: deadline, room: math.MaxInt, byPath: true})
+	count := func(dir string) bool {
+		dirs++
+		return skip(dir)
+	}
+	entries, err := x.under(x.root, walk{mark: x.mark, skip: count, deadline: deadline, remaining: math.MaxInt, byPath: true})
 	for _, entry := range entries {
 		if !entry.Link || x.mark(entry.Path) {
 			files = append(files, entry.Path)
@@ -92,7 +100,8 @@ func (x *Index) readList() storedList {
 		return storedList{}
 	}
 	age := time.Since(time.Unix(0, st.Modified))
-	return storedList{strings.FieldsFunc(list, func(r rune) bool { return r == 0 }), true, age >= 0 && age < listLife}
+	files := strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
+	return storedList{files: files, found: true, fresh: age >= 0 && age < listLife}
 }
 
 // writeList reports no failure: losing the list costs only time.

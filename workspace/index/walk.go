@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -20,8 +19,8 @@ import (
 type walk struct {
 	mark, skip func(string) bool
 	deadline   time.Time
-	room       int // entries left before the limit
-	learned    int // in entries; opening a directory counts as openCost of them
+	remaining  int // entries left before the limit
+	learned    int // entries read that are worth saving; opening a directory counts as openCost of them
 	found      []Entry
 	// byPath passes over what no path leads to: a directory whose path is too
 	// long for the system, or that has just been replaced.
@@ -46,7 +45,7 @@ func (w *walk) visit(n *node, dir string, marked bool) error {
 	n.unpack()
 	prefix := dir
 	if !os.IsPathSeparator(dir[len(dir)-1]) {
-		prefix += string(filepath.Separator)
+		prefix += file.Sep
 	}
 	st, err := file.Lstat(dir)
 	if err == nil && st.Mode.IsDir() && (n.stamp == stamp{} || n.stamp != stampOf(st)) {
@@ -62,8 +61,8 @@ func (w *walk) visit(n *node, dir string, marked bool) error {
 	case !st.Mode.IsDir():
 		return fmt.Errorf("%s was replaced while it was being listed", dir)
 	}
-	w.room -= n.size
-	if w.room < 0 {
+	w.remaining -= n.size
+	if w.remaining < 0 {
 		return ErrTooLarge
 	}
 	for _, f := range n.files {
@@ -95,13 +94,15 @@ func (w *walk) read(n *node, prefix string, st file.Stat, marked bool) error {
 		entries, err := dir.ReadDir(1024)
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
-		} else if fresh.size > 0 && w.late() {
+		}
+		if fresh.size > 0 && w.late() {
 			return ErrDeadline
 		}
 		fresh.size += len(entries)
-		if fresh.size > w.room {
+		if fresh.size > w.remaining {
 			return ErrTooLarge
 		}
 		for _, entry := range entries {

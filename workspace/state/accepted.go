@@ -10,9 +10,9 @@ import (
 	"gatepost/workspace/file"
 )
 
-// remembered is how many contents are kept for one name: enough for a
+// maxAccepted is how many contents are kept for one name: enough for a
 // repository's branches.
-const remembered = 200
+const maxAccepted = 200
 
 type acceptance struct {
 	Root    string   `json:"root"`
@@ -62,8 +62,10 @@ func Accepted(dirs file.Dirs, root, name, text string) (accepted bool, last stri
 func Accept(dirs file.Dirs, root, name, text string) error {
 	digest := file.Digest(text)
 	return acceptances(dirs, root, name).Update(func(a *acceptance) error {
-		digests := append(slices.DeleteFunc(a.Digests, func(d string) bool { return d == digest }), digest)
-		*a = acceptance{root, name, digests[max(0, len(digests)-remembered):], text}
+		digests := slices.DeleteFunc(a.Digests, func(d string) bool { return d == digest })
+		digests = append(digests, digest)
+		excess := max(0, len(digests)-maxAccepted)
+		*a = acceptance{Root: root, Name: name, Digests: digests[excess:], Last: text}
 		return nil
 	})
 }

@@ -23,7 +23,7 @@ import (
 type LogFilter struct {
 	Agent, Tool, Rule, By string
 	Session               string   // the start of the agent's id or of the key
-	Decisions             []string // any of these; only Decided records have one
+	Decisions             []string // any of these; only EventDecided records have one
 	Roots                 []string // real paths; the record's root lies in one of them
 	Since                 time.Time
 }
@@ -63,7 +63,7 @@ func (rd *LogReader) Newest(limit int) ([]Record, error) {
 				ended[r.ID] = true
 			}
 		} else {
-			r.Status = status(r, ended[r.ID])
+			r.Status = logStatus(r, ended[r.ID])
 		}
 		if rd.Filter.matches(r) {
 			records = append(records, *r)
@@ -73,7 +73,9 @@ func (rd *LogReader) Newest(limit int) ([]Record, error) {
 	return records, err
 }
 
-func status(r *Record, ended bool) string {
+// logStatus tells what became of an approval or a grant, given whether a later
+// record ended it. It is empty for other records.
+func logStatus(r *Record, ended bool) string {
 	orphaned := r.Owner != (Process{}) && !r.Owner.Alive()
 	switch {
 	case r.Event == EventGranted && (ended || orphaned):
@@ -92,17 +94,17 @@ func status(r *Record, ended bool) string {
 
 // backwards visits records, newest first, until visit returns false.
 func (rd *LogReader) backwards(visit func(*Record) bool) error {
-	list, err := files(rd.Dirs)
+	list, err := logFiles(rd.Dirs)
 	rd.read = map[string]int64{}
-	for _, file := range list {
-		rd.read[file.path] = math.MaxInt64
+	for _, f := range list {
+		rd.read[f.path] = math.MaxInt64
 	}
-	for _, file := range slices.Backward(list) {
-		if file.end.Before(rd.Filter.Since) {
+	for _, f := range slices.Backward(list) {
+		if f.end.Before(rd.Filter.Since) {
 			break
 		}
-		rd.read[file.path] = 0
-		data, err := rd.unread(file.path)
+		rd.read[f.path] = 0
+		data, err := rd.unread(f.path)
 		if err != nil {
 			return err
 		}
@@ -119,20 +121,21 @@ func (rd *LogReader) backwards(visit func(*Record) bool) error {
 
 // unread returns the whole lines that were added to a file since it was last read.
 func (rd *LogReader) unread(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) { // pruned meanwhile
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	info, err := file.Stat()
+	defer f.Close()
+	info, err := f.Stat()
 	if err != nil {
 		return nil, err
 	}
 	offset := min(rd.read[path], info.Size())
 	data := make([]byte, info.Size()-offset)
-	n, err := file.ReadAt(data, offset)
+	n, err := f.ReadAt(data, offset)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("reading the log: %w", err)
 	}
@@ -168,16 +171,16 @@ func (rd *LogReader) Follow(ctx context.Context, visit func(*Record) error) erro
 	tick := time.NewTicker(200 * time.Millisecond)
 	defer tick.Stop()
 	for {
-		list, err := files(rd.Dirs)
-		for _, file := range list {
-			if _, known := rd.read[file.path]; known && time.Since(file.end) > time.Minute {
+		list, err := logFiles(rd.Dirs)
+		for _, f := range list {
+			if _, known := rd.read[f.path]; known && time.Since(f.end) > time.Minute {
 				continue
 			}
-			data, failed := rd.unread(file.path)
+			data, failed := rd.unread(f.path)
 			err = cmp.Or(err, failed)
 			for line := range bytes.Lines(data) {
 				if r := rd.decode(line); err == nil && r != nil && rd.Filter.matches(r) {
-					r.Status = status(r, false)
+					r.Status = logStatus(r, false)
 					err = visit(r)
 				}
 			}

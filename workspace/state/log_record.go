@@ -8,18 +8,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// This file keeps the decision log: JSON Lines, one file for each hour.
-
 // LogVersion is the format version of a Record.
 const LogVersion = 1
 
 // MaxRecord is the size limit of one line of the log, in bytes.
 const MaxRecord = 4 << 10
 
-// The events.
+// The events of a Record.
 const (
 	EventDecided     = "decision"
-	EventAsked       = "asked"      // an approval began; a Decided record with its id ends it
+	EventAsked       = "asked"      // an approval began; an EventDecided record with its id ends it
 	EventSuperseded  = "superseded" // an approval gave way to a newer one
 	EventGranted     = "grant"
 	EventRevoked     = "revoke"
@@ -32,7 +30,7 @@ const (
 	EventSettings    = "settings" // a change to the user's settings file
 )
 
-// The statuses that a reader gives to Asked and Granted records.
+// The statuses that a reader gives to EventAsked and EventGranted records.
 const (
 	Pending   = "pending"
 	Answered  = "answered"
@@ -89,14 +87,17 @@ func (r *Record) line() []byte {
 	line := make([]byte, 0, 768)
 	for limit := MaxRecord; ; limit = limit * 3 / 4 {
 		line = strconv.AppendInt(append(line[:0], recordStart...), LogVersion, 10)
-		line = append(r.Time.UTC().AppendFormat(append(line, `,"time":"`...), time.RFC3339Nano), '"')
+		line = append(line, `,"time":"`...)
+		line = r.Time.UTC().AppendFormat(line, time.RFC3339Nano)
+		line = append(line, '"')
 		cut := false
 		for _, field := range fields {
 			if len(field.text) > limit {
-				field.text, cut = strings.ToValidUTF8(field.text[:limit], "")+"…", true
+				field.text = strings.ToValidUTF8(field.text[:limit], "") + "…"
+				cut = true
 			}
 			if field.text != "" {
-				line = append(append(append(line, `,"`...), field.name...), `":`...)
+				line = append(line, `,"`+field.name+`":`...)
 				line, _ = jsontext.AppendQuote(line, field.text) // invalid UTF-8 becomes U+FFFD
 			}
 		}

@@ -96,7 +96,7 @@ func TestWritersNeverMixTheirLines(t *testing.T) {
 func TestBadLinesCostOnlyThemselves(t *testing.T) {
 	dirs, now := file.Dirs{State: t.TempDir()}, time.Now()
 	add(t, dirs, Record{Time: now, Subject: "first"})
-	path := filepath.Join(LogDir(dirs), now.UTC().Format(fileLayout))
+	path := filepath.Join(LogDir(dirs), now.UTC().Format(logFileLayout))
 	text, _ := os.ReadFile(path)
 	if err := os.WriteFile(path, append(text, "\r\n{\"v\":2,\"time\":7}\ngarbage\n{\"v\":1,\"subject\":\"cut o"...), 0o600); err != nil {
 		t.Fatal(err)

@@ -12,7 +12,7 @@ import (
 // ServerScope is how far an answer about a server reaches.
 type ServerScope string
 
-// The scopes. Unknown means that no stored answer applies.
+// The scopes. ServerUnknown means that no stored answer applies.
 const (
 	ServerUnknown     ServerScope = ""
 	ServerInWorkspace ServerScope = "workspace"
@@ -25,8 +25,12 @@ type ServerAnswer struct {
 	Server string      `json:"server"`
 	Digest string      `json:"digest"`
 	Scope  ServerScope `json:"scope"`
-	// Root is the workspace that a Workspace answer covers.
+	// Root is the workspace that a ServerInWorkspace answer covers.
 	Root string `json:"root,omitempty"`
+}
+
+func (a ServerAnswer) isAbout(name string) bool {
+	return agent.FoldServerName(a.Server) == agent.FoldServerName(name)
 }
 
 type serverAnswers struct {
@@ -38,13 +42,14 @@ func serverAnswerFile(dirs file.Dirs) Versioned[serverAnswers] {
 }
 
 // ServerStanding returns the answer that applies to server in the workspace at root.
-// Trust needs the same name and digest. Never wins, and needs only one of them,
+// Trust needs the same name and digest. A "never" wins, and needs only one of them,
 // so neither editing nor renaming a server lifts it. With an error, trust nothing.
 func ServerStanding(dirs file.Dirs, root string, server agent.Server) (ServerScope, error) {
 	all, err := ServerAnswers(dirs)
 	standing := ServerUnknown
 	for _, a := range all {
-		sameName, sameDigest := agent.FoldServerName(a.Server) == agent.FoldServerName(server.Name), a.Digest == server.Digest
+		sameName := a.isAbout(server.Name)
+		sameDigest := a.Digest == server.Digest
 		switch {
 		case a.Scope == ServerNever && (sameName || sameDigest):
 			return ServerNever, nil
@@ -55,7 +60,7 @@ func ServerStanding(dirs file.Dirs, root string, server agent.Server) (ServerSco
 	return standing, err
 }
 
-// RememberServer stores an answer. Only Forget lifts a Never.
+// RememberServer stores an answer. Only ForgetServer lifts a ServerNever.
 func RememberServer(dirs file.Dirs, root string, server agent.Server, scope ServerScope) error {
 	answer := ServerAnswer{Server: server.Name, Digest: server.Digest, Scope: scope}
 	switch scope {
@@ -65,9 +70,9 @@ func RememberServer(dirs file.Dirs, root string, server agent.Server, scope Serv
 	default:
 		return fmt.Errorf("%q is not an answer that can be stored; use workspace, always or never", scope)
 	}
-	return serverAnswerFile(dirs).Update(func(file *serverAnswers) error {
-		if !slices.Contains(file.Answers, answer) {
-			file.Answers = append(file.Answers, answer)
+	return serverAnswerFile(dirs).Update(func(stored *serverAnswers) error {
+		if !slices.Contains(stored.Answers, answer) {
+			stored.Answers = append(stored.Answers, answer)
 		}
 		return nil
 	})
@@ -75,16 +80,16 @@ func RememberServer(dirs file.Dirs, root string, server agent.Server, scope Serv
 
 // ServerAnswers returns the stored answers, oldest first.
 func ServerAnswers(dirs file.Dirs) ([]ServerAnswer, error) {
-	file, err := serverAnswerFile(dirs).Load()
-	return file.Answers, err
+	stored, err := serverAnswerFile(dirs).Load()
+	return stored.Answers, err
 }
 
 // ForgetServer removes every answer about the named server, and says how many there were.
 func ForgetServer(dirs file.Dirs, name string) (removed int, err error) {
-	err = serverAnswerFile(dirs).Update(func(file *serverAnswers) error {
-		before := len(file.Answers)
-		file.Answers = slices.DeleteFunc(file.Answers, func(a ServerAnswer) bool { return agent.FoldServerName(a.Server) == agent.FoldServerName(name) })
-		removed = before - len(file.Answers)
+	err = serverAnswerFile(dirs).Update(func(stored *serverAnswers) error {
+		before := len(stored.Answers)
+		stored.Answers = slices.DeleteFunc(stored.Answers, func(a ServerAnswer) bool { return a.isAbout(name) })
+		removed = before - len(stored.Answers)
 		return nil
 	})
 	return removed, err

@@ -6,9 +6,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// This file keeps what is known of each agent session on disk, where
-// hooks, servers and the command line all find it.
-
 // Session is one session. The zero value is a session that has not begun.
 type Session struct {
 	Agent string `json:"agent,omitempty"`
@@ -97,11 +94,4 @@ type Answer struct {
 type Retry struct {
 	Action string    `json:"action"`
 	Until  time.Time `json:"until"`
-}
-
-// Message is something the user said, redacted.
-type Message struct {
-	Turn string `json:"turn"`
-	Text string `json:"text"`
-	Cut  bool   `json:"cut,omitzero"`
 }

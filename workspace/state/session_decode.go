@@ -7,15 +7,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// decodePlain reads a State of this version without reflection, whose first
-// use in a process costs as much as a verdict. It reports false for a State
+// decodeSession reads a Session of this version without reflection, whose first
+// use in a process costs as much as a verdict. It reports false for a Session
 // with grants or other lists, and for anything unexpected.
-func decodePlain(data []byte) (s Session, ok bool) {
+func decodeSession(data []byte) (s Session, ok bool) {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
 	if open, err := dec.ReadToken(); err != nil || open.Kind() != '{' {
 		return s, false
 	}
-	var found int64
+	var version int64
 	for dec.PeekKind() == '"' {
 		name, err := dec.ReadToken()
 		if err != nil {
@@ -23,14 +23,14 @@ func decodePlain(data []byte) (s Session, ok bool) {
 		}
 		field := s.field(name.String())
 		if name.String() == "version" {
-			field = &found
+			field = &version
 		}
 		if value, err := dec.ReadValue(); err != nil || !decodeField(field, value) {
 			return s, false
 		}
 	}
 	_, err := dec.ReadToken()
-	return s, err == nil && found == sessionVersion && len(bytes.TrimSpace(data[dec.InputOffset():])) == 0
+	return s, err == nil && version == sessionVersion && len(bytes.TrimSpace(data[dec.InputOffset():])) == 0
 }
 
 func decodeField(field any, value jsontext.Value) bool {

@@ -27,27 +27,27 @@ type Denial struct {
 	Rules  []settings.Rule `json:"rules,omitempty"`
 }
 
-func (s Sessions) denial(key string) Versioned[Denial] {
+func (s Sessions) denialFile(key string) Versioned[Denial] {
 	return Versioned[Denial]{Path: s.path(key, deniedSuffix), Version: sessionVersion, Cache: true}
 }
 
 // SetDenial replaces a session's last denial.
 func (s Sessions) SetDenial(key string, d Denial) error {
-	return s.denial(key).Update(func(old *Denial) error {
+	return s.denialFile(key).Update(func(old *Denial) error {
 		*old = d
 		return nil
 	})
 }
 
 // ForgetDenial removes a session's last denial.
-func (s Sessions) ForgetDenial(key string) { _ = s.denial(key).Remove() }
+func (s Sessions) ForgetDenial(key string) { _ = s.denialFile(key).Remove() }
 
 // Denials returns the denials since a time, newest first.
 func (s Sessions) Denials(since time.Time) ([]Denial, error) {
 	keys, err := s.keys(deniedSuffix)
 	var list []Denial
 	for _, key := range keys {
-		if d, err := s.denial(key).Load(); err == nil && d.Time.After(since) {
+		if d, err := s.denialFile(key).Load(); err == nil && d.Time.After(since) {
 			d.Key = key
 			list = append(list, d)
 		}

@@ -19,27 +19,29 @@ const lastSize = 96
 // This is the one write that every call makes, so it takes no lock: of calls
 // that race, one may go uncounted. Nor does a failure count anything.
 func (s Sessions) Count(key, digest, id string) int {
-	file, err := os.OpenFile(s.path(key, lastSuffix), os.O_RDWR|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
+	f, err := os.OpenFile(s.path(key, lastSuffix), os.O_RDWR|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
 	if err != nil {
 		return 0
 	}
-	defer file.Close()
+	defer f.Close()
 	var record [lastSize]byte
-	n, _ := file.ReadAt(record[:], 0)
+	n, _ := f.ReadAt(record[:], 0)
 	repeats := 0
-	if last := strings.Fields(string(record[:n])); len(last) == 4 && last[1] == digest {
-		repeats, _ = strconv.Atoi(last[3])
-		if id != "" && last[2] == "#"+id {
-			id = "" // some models give every call the same id, so a third is no twin
+	const versionField, digestField, idField, countField, fields = 0, 1, 2, 3, 4
+	if last := strings.Fields(string(record[:n])); len(last) == fields && last[digestField] == digest {
+		repeats, _ = strconv.Atoi(last[countField])
+		if id != "" && last[idField] == "#"+id {
+			id = "" // some models give every call the same id, so it excuses only one repeat
 		} else {
 			repeats++
 		}
 	} else if len(last) > 0 {
-		if found, _ := strconv.Atoi(last[0]); found > sessionVersion {
+		if found, _ := strconv.Atoi(last[versionField]); found > sessionVersion {
 			return 0
 		}
 	}
 	text := strconv.Itoa(sessionVersion) + " " + digest + " #" + id + " " + strconv.Itoa(repeats)
-	_, _ = file.WriteAt([]byte(text+strings.Repeat(" ", max(0, lastSize-1-len(text)))+"\n"), 0)
+	padding := strings.Repeat(" ", max(0, lastSize-1-len(text)))
+	_, _ = f.WriteAt([]byte(text+padding+"\n"), 0)
 	return repeats
 }

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -20,37 +19,36 @@ const sessionVersion = 1
 
 // The files of a session are its key and one of these.
 const (
-	stateSuffix  = ".json"
-	lastSuffix   = ".last"
-	wordsSuffix  = ".words.json"
-	deniedSuffix = ".denied.json"
+	sessionSuffix  = ".json"
+	lastSuffix     = ".last"
+	messagesSuffix = ".words.json"
+	deniedSuffix   = ".denied.json"
 )
 
 const keyLength = 20
 
 // SessionKey is Gatepost's id for an agent's session, and safe as a file name.
 func SessionKey(agent, id string) string {
-	sum := sha256.Sum256([]byte(agent + "\x00" + id))
-	return hex.EncodeToString(sum[:keyLength/2])
+	return file.Digest(agent + "\x00" + id)[:keyLength]
 }
 
 // Sessions holds the sessions of one Gatepost home. Each has its own files and
 // lock, so neither the number of sessions nor a busy one slows another.
 type Sessions struct{ dir string }
 
-// OpenSessions returns the Store of a home, and reads nothing.
+// OpenSessions returns the Sessions of a home, and reads nothing.
 func OpenSessions(dirs file.Dirs) Sessions { return Sessions{filepath.Join(dirs.State, "sessions")} }
 
 func (s Sessions) path(key, suffix string) string {
-	return s.dir + string(filepath.Separator) + key + suffix
+	return s.dir + file.Sep + key + suffix
 }
 
-// Load returns a session, which is the zero State if it has not begun.
+// Load returns a session, which is the zero Session if it has not begun.
 func (s Sessions) Load(key string) (Session, error) {
-	path := s.path(key, stateSuffix)
+	path := s.path(key, sessionSuffix)
 	if data, _, err := file.ReadBytes(path, 1<<20); err == nil {
-		if state, ok := decodePlain(data); ok {
-			return state, nil
+		if session, ok := decodeSession(data); ok {
+			return session, nil
 		}
 	}
 	return Versioned[Session]{Path: path, Version: sessionVersion}.Load()
@@ -58,12 +56,12 @@ func (s Sessions) Load(key string) (Session, error) {
 
 // Update changes a session under its lock, without waiting for the disk.
 func (s Sessions) Update(key string, change func(*Session) error) error {
-	return Versioned[Session]{Path: s.path(key, stateSuffix), Version: sessionVersion, Cache: true}.Update(change)
+	return Versioned[Session]{Path: s.path(key, sessionSuffix), Version: sessionVersion, Cache: true}.Update(change)
 }
 
 // Commit is Update for what the user decides: it returns once the change is on disk.
 func (s Sessions) Commit(key string, change func(*Session) error) error {
-	return Versioned[Session]{Path: s.path(key, stateSuffix), Version: sessionVersion}.Update(change)
+	return Versioned[Session]{Path: s.path(key, sessionSuffix), Version: sessionVersion}.Update(change)
 }
 
 // SessionEntry is a session in a list.
@@ -71,7 +69,7 @@ type SessionEntry struct {
 	Session
 	Key      string
 	LastSeen time.Time
-	// Fault is set, and State empty, when the session cannot be read.
+	// Fault is set, and Session empty, when the session cannot be read.
 	Fault error
 }
 
@@ -91,7 +89,7 @@ func (s Sessions) keys(suffix string) ([]string, error) {
 }
 
 func (s Sessions) lastSeen(key string) (seen time.Time) {
-	for _, suffix := range [...]string{lastSuffix, stateSuffix} {
+	for _, suffix := range [...]string{lastSuffix, sessionSuffix} {
 		if info, err := os.Stat(s.path(key, suffix)); err == nil {
 			return info.ModTime()
 		}
@@ -101,18 +99,18 @@ func (s Sessions) lastSeen(key string) (seen time.Time) {
 
 // Entry reads one session.
 func (s Sessions) Entry(key string) SessionEntry {
-	state, err := s.Load(key)
-	return SessionEntry{state, key, s.lastSeen(key), err}
+	session, err := s.Load(key)
+	return SessionEntry{session, key, s.lastSeen(key), err}
 }
 
 // List returns the sessions seen since a time, newest first.
 func (s Sessions) List(since time.Time) ([]SessionEntry, error) {
-	keys, err := s.keys(stateSuffix)
+	keys, err := s.keys(sessionSuffix)
 	var list []SessionEntry
 	for _, key := range keys {
 		if seen := s.lastSeen(key); !seen.Before(since) {
-			state, fault := s.Load(key)
-			list = append(list, SessionEntry{state, key, seen, fault})
+			session, fault := s.Load(key)
+			list = append(list, SessionEntry{session, key, seen, fault})
 		}
 	}
 	SortNewest(list)
@@ -150,9 +148,9 @@ func (s Sessions) Find(name string) (SessionEntry, error) {
 	return SessionEntry{}, fmt.Errorf("%q could be any of %d sessions; use an id from `gatepost status`", name, len(found))
 }
 
-// Prune removes the sessions last seen before a time, but for a newer release's.
+// Prune removes the sessions last seen before a time, except those of a newer release.
 func (s Sessions) Prune(before time.Time) error {
-	keys, err := s.keys(stateSuffix)
+	keys, err := s.keys(sessionSuffix)
 	for _, key := range keys {
 		if !s.lastSeen(key).Before(before) {
 			continue
@@ -160,7 +158,7 @@ func (s Sessions) Prune(before time.Time) error {
 		if _, fault := s.Load(key); errors.Is(fault, ErrNewer) {
 			continue
 		}
-		for _, suffix := range [...]string{wordsSuffix, deniedSuffix, lastSuffix, stateSuffix} {
+		for _, suffix := range [...]string{messagesSuffix, deniedSuffix, lastSuffix, sessionSuffix} {
 			if failed := os.Remove(s.path(key, suffix)); !errors.Is(failed, fs.ErrNotExist) {
 				err = errors.Join(err, failed)
 			}

@@ -89,12 +89,12 @@ func TestDecodePlainAgreesWithReflection(t *testing.T) {
 		*state = want
 		return nil
 	}))
-	data, _ := os.ReadFile(s.path(sample, stateSuffix))
-	if got, ok := decodePlain(data); !ok || !reflect.DeepEqual(got, want) {
+	data, _ := os.ReadFile(s.path(sample, sessionSuffix))
+	if got, ok := decodeSession(data); !ok || !reflect.DeepEqual(got, want) {
 		t.Errorf("%v: %+v", ok, got)
 	}
 	for end := range len(data) - 1 {
-		if _, ok := decodePlain(data[:end]); ok {
+		if _, ok := decodeSession(data[:end]); ok {
 			t.Errorf("took %s", data[:end])
 		}
 	}
@@ -132,10 +132,10 @@ func TestFind(t *testing.T) {
 
 func TestANewerReleaseIsLeftUntouched(t *testing.T) {
 	s, text := Sessions{t.TempDir()}, `{"version":2,"mode":{}}`
-	must(t, os.WriteFile(s.path(sample, stateSuffix), []byte(text), 0o600))
+	must(t, os.WriteFile(s.path(sample, sessionSuffix), []byte(text), 0o600))
 	err := s.Update(sample, func(*Session) error { return nil })
 	must(t, s.Prune(time.Now().Add(time.Hour)))
-	if after, _ := os.ReadFile(s.path(sample, stateSuffix)); !errors.Is(err, ErrNewer) || string(after) != text {
+	if after, _ := os.ReadFile(s.path(sample, sessionSuffix)); !errors.Is(err, ErrNewer) || string(after) != text {
 		t.Errorf("%v: %s", err, after)
 	}
 }
@@ -153,5 +153,12 @@ func TestPrune(t *testing.T) {
 	}
 	if !s.PruneDue() || s.PruneDue() {
 		t.Error("pruning is not due exactly once")
+	}
+}
+
+// A session's key names its files, so it must never change.
+func TestSessionKeyKeepsItsValue(t *testing.T) {
+	if got := SessionKey("claude", "abc"); got != "a130d9b46573d8f85a68" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -11,10 +11,7 @@ import (
 	"gatepost/workspace/file"
 )
 
-// This file remembers which roots the user trusts, and which loosening
-// content they have accepted in each.
-
-// TrustRecord is what has been said of one root. nil is nothing.
+// TrustRecord is what has been said of one root. A nil field was never answered.
 type TrustRecord struct {
 	User   *bool `json:"user,omitzero"`   // at Gatepost's own prompt or command line
 	Editor *bool `json:"editor,omitzero"` // at the editor's trust prompt
@@ -31,18 +28,18 @@ func (r TrustRecord) Trusted() bool {
 // TrustRecords maps canonical roots to their records.
 type TrustRecords map[string]TrustRecord
 
-type content struct {
+type storedTrust struct {
 	Roots TrustRecords `json:"roots"`
 }
 
 // TrustFile is where trust is stored.
 func TrustFile(dirs file.Dirs) string { return filepath.Join(dirs.State, "trust.json") }
 
-func state(dirs file.Dirs) Versioned[content] {
-	return Versioned[content]{Path: TrustFile(dirs), Version: 1, Leaf: (*content).leaf}
+func trustStore(dirs file.Dirs) Versioned[storedTrust] {
+	return Versioned[storedTrust]{Path: TrustFile(dirs), Version: 1, Leaf: (*storedTrust).leaf}
 }
 
-func (c *content) leaf(path []string, literal jsontext.Token) bool {
+func (c *storedTrust) leaf(path []string, literal jsontext.Token) bool {
 	if len(path) != 3 || path[0] != "roots" || literal.Kind() != 't' && literal.Kind() != 'f' {
 		return false
 	}
@@ -64,15 +61,15 @@ func (c *content) leaf(path []string, literal jsontext.Token) bool {
 
 // LoadTrust returns all records. On an error there are none, so nothing is trusted.
 func LoadTrust(dirs file.Dirs) (TrustRecords, error) {
-	c, err := state(dirs).Load()
+	c, err := trustStore(dirs).Load()
 	return c.Roots, err
 }
 
-func update(dirs file.Dirs, root string, change func(TrustRecords)) error {
+func updateTrust(dirs file.Dirs, root string, change func(TrustRecords)) error {
 	if !utf8.ValidString(root) {
 		return errors.New("cannot store trust for a path that is not valid UTF-8")
 	}
-	return state(dirs).Update(func(c *content) error {
+	return trustStore(dirs).Update(func(c *storedTrust) error {
 		if c.Roots == nil {
 			c.Roots = TrustRecords{}
 		}
@@ -83,7 +80,7 @@ func update(dirs file.Dirs, root string, change func(TrustRecords)) error {
 
 // SetTrust stores the user's own answer. A "no" also drops an editor's "yes".
 func SetTrust(dirs file.Dirs, root string, trusted bool) error {
-	return update(dirs, root, func(all TrustRecords) {
+	return updateTrust(dirs, root, func(all TrustRecords) {
 		record := all[root]
 		record.User = &trusted
 		if !trusted && record.Trusted() {
@@ -96,7 +93,7 @@ func SetTrust(dirs file.Dirs, root string, trusted bool) error {
 // SetEditorTrust stores an editor's answer. Editors trust a folder with all below
 // it, so a "yes" drops their earlier "no" for those.
 func SetEditorTrust(dirs file.Dirs, root string, trusted bool) error {
-	return update(dirs, root, func(all TrustRecords) {
+	return updateTrust(dirs, root, func(all TrustRecords) {
 		for dir, record := range all {
 			if trusted && record.Editor != nil && !*record.Editor && file.Within(root, dir) {
 				record.Editor = nil
@@ -114,7 +111,7 @@ func SetEditorTrust(dirs file.Dirs, root string, trusted bool) error {
 // ForgetTrust drops a root's record and what was accepted in it. It reports
 // whether there was a record.
 func ForgetTrust(dirs file.Dirs, root string) (found bool, err error) {
-	err = update(dirs, root, func(all TrustRecords) {
+	err = updateTrust(dirs, root, func(all TrustRecords) {
 		_, found = all[root]
 		delete(all, root)
 	})
@@ -141,7 +138,7 @@ func (all TrustRecords) Nearest(dir, limit string) (root string, ok bool) {
 // TrustStanding is the stored trust of one directory.
 type TrustStanding int
 
-// The standings. Only Trusted is trusted.
+// The values of TrustStanding. Only Trusted is trusted.
 const (
 	TrustUnknown TrustStanding = iota
 	Trusted

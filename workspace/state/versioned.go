@@ -15,7 +15,8 @@ import (
 // ErrNewer marks a file in a format that this release does not know.
 var ErrNewer = errors.New("was written by a newer Gatepost and is left untouched; upgrade Gatepost")
 
-// CheckVersion reports whether a file's format version is the one known.
+// CheckVersion returns an error unless this release can read the format version
+// found in the file at path. For a later version, it wraps ErrNewer.
 func CheckVersion(path string, found, known int) error {
 	switch {
 	case found > known:
@@ -91,17 +92,17 @@ func (s Versioned[T]) decode(data []byte) (zero T, err error) {
 			return value, nil
 		}
 	}
-	var file envelope[T]
-	if err := json.Unmarshal(data, &file); err != nil {
+	var stored envelope[T]
+	if err := json.Unmarshal(data, &stored); err != nil {
 		// A newer format may have given the same keys other types.
 		var head envelope[struct{}]
 		if json.Unmarshal(data, &head) != nil || head.Version <= s.Version {
 			return zero, fmt.Errorf("%s is damaged (%w); remove it to start afresh", s.Path, err)
 		}
-		file.Version = head.Version
+		stored.Version = head.Version
 	}
-	if err := CheckVersion(s.Path, file.Version, s.Version); err != nil {
+	if err := CheckVersion(s.Path, stored.Version, s.Version); err != nil {
 		return zero, err
 	}
-	return file.Fields, nil
+	return stored.Fields, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// source turns the system's events into a signal that a new look is due. Only
+// source turns the system's events into a signal that a new scan is due. Only
 // wake may be called without the Watcher's lock.
 type source struct {
 	woken   chan struct{}
@@ -43,13 +43,13 @@ func (s *source) takeWritten() (written map[string]bool) {
 	return written
 }
 
-// follow watches exactly the folders that l found. It reports whether a watch is
+// follow watches exactly the folders that a scan found. It reports whether a watch is
 // new, and why any is missing.
-func (s *source) follow(l *look) (added bool, err error) {
+func (s *source) follow(pass *scan) (added bool, err error) {
 	s.mu.Lock()
-	s.names, s.inTree = l.names, l.inTree
+	s.names, s.inTree = pass.names, pass.inTree
 	s.mu.Unlock()
-	if s.closed || s.system == nil && len(l.folders) == 0 {
+	if s.closed || s.system == nil && len(pass.folders) == 0 {
 		return false, nil
 	}
 	if s.system == nil {
@@ -64,20 +64,21 @@ func (s *source) follow(l *look) (added bool, err error) {
 		live[dir] = true
 	}
 	for dir, info := range s.watched {
-		if now := l.folders[dir]; !live[dir] || now == nil || !os.SameFile(info, now) {
+		if now := pass.folders[dir]; !live[dir] || now == nil || !os.SameFile(info, now) {
 			_ = s.system.Remove(dir) // it may have gone with its folder
 			delete(s.watched, dir)
 		}
 	}
-	for dir, info := range l.folders {
+	for dir, info := range pass.folders {
 		if s.watched[dir] != nil {
 			continue
 		}
 		switch failure := s.add(s.system, dir); {
 		case failure == nil:
-			s.watched[dir], added = info, true
+			s.watched[dir] = info
+			added = true
 		case errors.Is(failure, fs.ErrNotExist):
-			added = true // gone since the look, so look again
+			added = true // gone since the scan, so scan again
 		case err == nil || exhausted(failure):
 			err = failure
 		}
@@ -97,7 +98,7 @@ func (s *source) read(system *fsnotify.Watcher) {
 			if !ok {
 				return
 			}
-			s.wake() // events were lost, which a look makes up for
+			s.wake() // events were lost, which a scan makes up for
 		}
 	}
 }

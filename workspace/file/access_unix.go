@@ -22,4 +22,9 @@ func Owned(top, path string) bool {
 }
 
 // Enterable reports whether changing to dir would succeed.
-func Enterable(dir string) bool { return unix.Access(dir+"/.", unix.X_OK) == nil }
+func Enterable(dir string) bool { return Searchable(dir + "/.") }
+
+// Searchable reports whether this user may search (or run) path.
+func Searchable(path string) bool {
+	return retry(func() error { return unix.Access(path, unix.X_OK) }) == nil
+}

@@ -3,12 +3,10 @@ package workspace
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"gatepost/workspace/file"
@@ -28,7 +26,7 @@ type source struct {
 	mu      sync.Mutex
 	stamp   file.Stamp
 	settled bool           // an equal stamp means equal text
-	text    string         // that file was parsed from
+	text    string         // what file was parsed from
 	file    *settings.File // nil while there is no file
 	good    *settings.File
 	kept    bool // good was also on disk
@@ -45,17 +43,21 @@ func (s *source) current() *settings.File {
 	}
 	data, stamp, err := s.read()
 	text := file.Decode(data)
-	s.stamp, s.settled, s.gone = stamp, err == nil && stamp.Settled(), missing(err)
+	s.stamp = stamp
+	s.settled = err == nil && stamp.Settled()
+	s.gone = file.Missing(err)
 	switch {
 	case s.gone:
 		s.text, s.file, s.good = "", nil, nil
 	case err != nil:
 		// No text starts with NUL and parses, so the cause can stand in for it.
 		if cause := "\x00" + err.Error(); s.file == nil || cause != s.text {
-			s.text, s.file = cause, s.fallBack(settings.Unreadable(s.kind, s.path, err), errors.Is(err, file.ErrTooLarge))
+			s.text = cause
+			s.file = s.fallBack(settings.Unreadable(s.kind, s.path, err), errors.Is(err, file.ErrTooLarge))
 		}
 	case s.file == nil || text != s.text:
-		s.text, s.file = text, settings.Parse(s.kind, s.path, text)
+		s.text = text
+		s.file = settings.Parse(s.kind, s.path, text)
 		if !s.file.Parsed() {
 			s.file = s.fallBack(s.file, false)
 		} else if s.file.Good() {
@@ -66,27 +68,23 @@ func (s *source) current() *settings.File {
 	return s.file
 }
 
-func missing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
 // read waits out the moment in which a save by rename leaves no file, so that
 // its rules do not lapse. It gives a missing error only for a real removal.
 func (s *source) read() ([]byte, file.Stamp, error) {
 	data, stamp, err := file.ReadBytes(s.path, settings.MaxSize)
-	if !missing(err) {
+	if !file.Missing(err) {
 		return data, stamp, err
 	}
 	if known := s.file != nil || !s.gone && file.StampOf(s.copyPath) != (file.Stamp{}); known {
-		for began := time.Now(); missing(err) && time.Since(began) < saveGap && justChanged(filepath.Dir(s.path)); {
+		for began := time.Now(); file.Missing(err) && time.Since(began) < saveGap && justChanged(filepath.Dir(s.path)); {
 			time.Sleep(2 * time.Millisecond)
 			data, stamp, err = file.ReadBytes(s.path, settings.MaxSize)
 		}
-		if !missing(err) {
+		if !file.Missing(err) {
 			return data, stamp, err
 		}
 		defer func() {
-			if missing(err) {
+			if file.Missing(err) {
 				s.changeCopy(nil, file.Stamp{})
 			}
 		}()
@@ -97,7 +95,7 @@ func (s *source) read() ([]byte, file.Stamp, error) {
 	}
 	// The link's target may have been mid-save.
 	data, stamp, err = file.ReadBytes(s.path, settings.MaxSize)
-	if missing(err) {
+	if file.Missing(err) {
 		err = errors.New(cmp.Or(link, "it") + " is a link that leads nowhere")
 	}
 	return data, stamp, err
@@ -141,9 +139,13 @@ func (s *source) fallBack(broken *settings.File, ask bool) *settings.File {
 	return s.good.StandingInFor(broken, ask)
 }
 
+// keep stores text as the last good version, unless the copy holds it already.
 func (s *source) keep(text string) {
-	kept, ok := s.loadCopy()
-	s.kept = ok && kept == text || s.changeCopy([]byte(copyHeader+text), s.stamp)
+	if stored, ok := s.loadCopy(); ok && stored == text {
+		s.kept = true
+		return
+	}
+	s.kept = s.changeCopy([]byte(copyHeader+text), s.stamp)
 }
 
 // changeCopy writes the copy, or removes it for nil, unless the file has left

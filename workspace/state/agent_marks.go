@@ -11,14 +11,12 @@ import (
 	"gatepost/workspace/file"
 )
 
-// This file keeps an agent from using Gatepost's own commands to
-// raise its authority.
-
 // ErrAgent is wrapped by every error of RefuseAgent.
 var ErrAgent = errors.New("an agent may not change what it is allowed to do")
 
 // RefuseAgent returns an error that says what to do instead when this process
-// runs on behalf of an agent of the home in dirs.
+// runs on behalf of an agent of the home in dirs. It keeps an agent from using
+// Gatepost's own commands to raise its authority.
 func RefuseAgent(dirs file.Dirs) error {
 	const advice = "ask the user to run this command in their own terminal"
 	own := []string{dirs.State, dirs.Config}
@@ -33,8 +31,8 @@ func RefuseAgent(dirs file.Dirs) error {
 		}
 	}
 	for p := range lineage(os.Getppid()) {
-		for _, state := range own {
-			if _, err := os.Stat(markPath(state, p.Process)); err == nil {
+		for _, stateDir := range own {
+			if _, err := os.Stat(markPath(stateDir, p.Process)); err == nil {
 				return fmt.Errorf("%w (this command descends from the agent with process id %d): %s", ErrAgent, p.PID, advice)
 			}
 		}
@@ -51,7 +49,9 @@ func sameDir(a, b string) bool {
 	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
-func markPath(state string, p Process) string { return filepath.Join(state, "agents", p.String()) }
+func markPath(stateDir string, p Process) string {
+	return filepath.Join(stateDir, "agents", p.String())
+}
 
 // MarkAgent records that p has called this home's hook, if p is a terminal agent.
 // Any other process, such as an editor that also holds the user's terminal,
@@ -76,4 +76,15 @@ func PruneMarks(dirs file.Dirs) {
 			_ = os.Remove(markPath(dirs.State, p))
 		}
 	}
+}
+
+// AgentArguments returns the command line of the nearest terminal agent that is
+// the caller or an ancestor of it. It is nil if there is none, and on Windows.
+func AgentArguments(caller Process) []string {
+	for p := range lineage(caller.PID) {
+		if argv := arguments(p.PID); isAgent(argv) {
+			return argv
+		}
+	}
+	return nil
 }

@@ -2,9 +2,7 @@ package index
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"hash/crc32"
 	"io/fs"
@@ -30,10 +28,8 @@ const (
 	keptFor     = 30 * 24 * time.Hour
 )
 
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:12])
-}
+// digest stands for a path or a key in a file's name.
+func digest(text string) string { return file.Digest(text)[:24] }
 
 func (x *Index) path() string {
 	return filepath.Join(x.stateDir, folder, digest(x.root)+"-"+digest(x.key))
@@ -59,7 +55,8 @@ func (x *Index) load() {
 	if x.stateDir != "" {
 		data, _, _ = file.ReadBytes(x.path(), maxFile)
 	}
-	x.tree, x.stored = decode(data), data != nil
+	x.tree = decode(data)
+	x.stored = data != nil
 }
 
 // save neither locks, syncs nor reports failure: every version of the file is
@@ -83,12 +80,18 @@ func (x *Index) save() {
 		_ = os.Remove(temp.Name())
 	} else if !x.stored {
 		x.stored = true
-		prune(dir)
+		prune(x.stateDir)
 	}
 }
 
-// prune removes the files that were written longest ago.
-func prune(dir string) {
+// prune removes the stored indexes and answers that were written longest ago.
+// It runs whenever a new one is stored.
+func prune(stateDir string) {
+	pruneFolder(filepath.Join(stateDir, folder))
+	pruneFolder(filepath.Join(stateDir, committedFolder))
+}
+
+func pruneFolder(dir string) {
 	entries, _ := os.ReadDir(dir)
 	var files []fs.FileInfo
 	for _, entry := range entries {

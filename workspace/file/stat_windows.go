@@ -1,5 +1,3 @@
-//go:build !unix
-
 package file
 
 import (
@@ -8,18 +6,15 @@ import (
 )
 
 // Lstat describes path, without following a final link.
-func Lstat(path string) (Stat, error) { return convert(os.Lstat(path)) }
+func Lstat(path string) (Stat, error) { return statFrom(os.Lstat(path)) }
+
+// stat is Lstat, but follows a final link.
+func stat(path string) (Stat, error) { return statFrom(os.Stat(path)) }
 
 // OpenDir opens a directory for listing.
 func OpenDir(path string) (*os.File, error) { return os.Open(path) }
 
-// Searchable reports whether path exists: there is no search permission here.
-func Searchable(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func convert(info fs.FileInfo, err error) (Stat, error) {
+func statFrom(info fs.FileInfo, err error) (Stat, error) {
 	if err != nil {
 		return Stat{}, err
 	}

@@ -10,3 +10,9 @@ func Enterable(dir string) bool {
 	info, err := os.Stat(dir)
 	return err == nil && info.IsDir()
 }
+
+// Searchable reports whether path exists: there is no search permission here.
+func Searchable(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -1,0 +1,37 @@
+package state
+
+// maxMessages is how many of the user's messages are kept.
+const maxMessages = 12
+
+// messageList is stored apart from the Session, which every call reads.
+type messageList struct {
+	Messages []Message `json:"messages"`
+}
+
+func (s Sessions) messageFile(key string) Versioned[messageList] {
+	return Versioned[messageList]{Path: s.path(key, messagesSuffix), Version: sessionVersion, Cache: true}
+}
+
+// Messages returns the user's latest messages, oldest first.
+func (s Sessions) Messages(key string) ([]Message, error) {
+	w, err := s.messageFile(key).Load()
+	return w.Messages, err
+}
+
+// AddMessage keeps a message of the user.
+func (s Sessions) AddMessage(key string, m Message) error {
+	return s.messageFile(key).Update(func(w *messageList) error {
+		w.Messages = append(w.Messages[max(0, len(w.Messages)-maxMessages+1):], m)
+		return nil
+	})
+}
+
+// ForgetMessages removes the user's messages.
+func (s Sessions) ForgetMessages(key string) { _ = s.messageFile(key).Remove() }
+
+// Message is something the user said, redacted.
+type Message struct {
+	Turn string `json:"turn"`
+	Text string `json:"text"`
+	Cut  bool   `json:"cut,omitzero"`
+}
