@@ -181,6 +181,11 @@ func (d document) set(path []string, value *node) (string, error) {
 	return "", fmt.Errorf("%s is not an object", quote(n.name))
 }
 
+// All returns the changes, in order, as one.
+func All(changes ...Change) Change {
+	return func(d document) (string, error) { return Rewrite(d.text, changes...) }
+}
+
 // Vetted lets vet refuse a change, given the text before and after it.
 func Vetted(change Change, vet func(before, after string) error) Change {
 	return func(d document) (string, error) {

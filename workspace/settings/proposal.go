@@ -91,9 +91,7 @@ func tooMany(changes int) error {
 
 // Change returns the whole patch as one change. It fails with ErrOutdated if
 // the keys that the patch names have changed since Propose.
-func (p *Proposal) Change() Change {
-	return func(d document) (string, error) { return Rewrite(d.text, p.changes...) }
-}
+func (p *Proposal) Change() Change { return All(p.changes...) }
 
 // Apply saves the patch, unless the keys it names have changed since Propose.
 func (p *Proposal) Apply() error { return Edit(p.file, p.changes...) }

@@ -44,7 +44,7 @@ func TestTheQuickReaderAgreesWithReflection(t *testing.T) {
 	for end := range len(text) + 1 {
 		texts = append(texts, text[:end])
 	}
-	quick, slow := trustStore(w.Dirs), state(w.Dirs)
+	quick, slow := trustStore(w.Dirs), trustStore(w.Dirs)
 	slow.Leaf = nil
 	for _, text := range texts {
 		w.Write(quick.Path, text)
