@@ -8,6 +8,17 @@ import (
 	"gatepost/workspace/agent"
 )
 
+var _ = register(&claudeAdapter)
+
+var claudeAdapter = adapter{
+	agent:        agent.Claude,
+	read:         readClaude,
+	calls:        claudeCalls,
+	spellings:    trimmedSpellings,
+	heedOwnRules: heedAskRules,
+	sharesHooks:  true,
+}
+
 func readClaude(m *message, payload object) {
 	readEnvelope(m, payload)
 	m.write = writeClaude
@@ -31,10 +42,7 @@ func readClaude(m *message, payload object) {
 
 // takesContext reports the events whose answers a terminal agent passes to the model.
 func (m *message) takesContext() bool {
-	if m.event == beforeTool {
-		return m.Agent != agent.Gemini
-	}
-	return m.event == sessionStart || m.event == userPrompt || m.event == afterTool
+	return m.event == beforeTool || m.event == sessionStart || m.event == userPrompt || m.event == afterTool
 }
 
 func writeClaude(m *message, r *reply) object {
@@ -159,7 +167,7 @@ func shellOf(toolName string) string {
 	return ""
 }
 
-// ripgrepQuery reads the search options that Claude and Copilot share.
+// ripgrepQuery reads the search options of Claude's Grep, which other agents copy.
 func ripgrepQuery(t tool) query {
 	return query{pattern: t.text("pattern"), glob: t.text("glob"), ignoreCase: t.flag("-i"), multiline: t.flag("multiline")}
 }

@@ -1,14 +1,23 @@
 package hook
 
 import (
-	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
+	"gatepost/workspace/agent"
 )
+
+var _ = register(&codexAdapter)
+
+var codexAdapter = adapter{
+	agent:        agent.Codex,
+	read:         readCodex,
+	calls:        codexCalls,
+	heedOwnRules: heedAskRules,
+}
 
 func readCodex(m *message, payload object) {
 	readEnvelope(m, payload)
@@ -67,14 +76,6 @@ func codexCalls(t tool) []policy.Call {
 		return nil
 	}
 	return t.mcpOrOther("mcp__", "__")
-}
-
-// systemShell is the shell of an agent that uses PowerShell on Windows.
-func systemShell() string {
-	if runtime.GOOS == "windows" {
-		return "powershell"
-	}
-	return ""
 }
 
 // patchCommand recognises exactly "[cd DIR &&] apply_patch <<'END'", which

@@ -2,13 +2,41 @@ package hook
 
 import (
 	"cmp"
+	"os"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
+	"gatepost/workspace/settings"
+	"gatepost/workspace/state"
 )
+
+var _ = register(&copilotAdapter)
+
+var copilotAdapter = adapter{
+	agent:        agent.Copilot,
+	read:         readCopilot,
+	calls:        copilotCalls,
+	spellings:    copilotSpellings,
+	heedOwnRules: heedCopilotRules,
+	sharesHooks:  true,
+	imitates:     copilotImitates,
+}
+
+// copilotImitates knows Copilot by what it leaves out. At the hook of an agent
+// with other tool names, it also takes one of Claude's, which are capitalised.
+func copilotImitates(registered string, payload object) bool {
+	if identifiesCall(payload) {
+		return false
+	}
+	return registered == agent.Claude || registered == agent.Copilot || hasClaudeToolName(payload)
+}
 
 func readCopilot(m *message, payload object) {
 	if payload.has("hook_event_name") {
@@ -159,4 +187,89 @@ func copilotCalls(t tool) []policy.Call {
 		return t.mcp(builtIn, name)
 	}
 	return t.mcpOrOther("", "-")
+}
+
+// copilotSpellings adds the pieces of a search path that names nothing, since
+// Copilot then splits it at its spaces.
+func copilotSpellings(t tool, path string) []string {
+	missing := func(path string) bool {
+		_, err := os.Lstat(t.absolute(path))
+		return err != nil
+	}
+	pieces := strings.Fields(path)
+	if len(pieces) < 2 || !slices.Contains([]string{"grep", "rg", "glob"}, t.Name) || !missing(path) {
+		return []string{path}
+	}
+	return append([]string{path}, slices.DeleteFunc(pieces, missing)...)
+}
+
+// heedCopilotRules leaves a call to Copilot's deny rules, which it checks only if no hook allows or asks.
+func heedCopilotRules(m *message, dirs file.Dirs, calls []policy.Call) {
+	if mayCover(copilotDenials(m.Process), policy.Deny, calls) || OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Deny, calls) {
+		m.noAllow, m.Can.Ask = true, false
+	}
+	if runtime.GOOS == "windows" { // where its command line cannot be read
+		m.noAllow = true
+	}
+}
+
+// copilotDenials reads --deny-tool and --deny-url from the command line of the Copilot behind a hook.
+func copilotDenials(caller state.Process) (rules []settings.Rule) {
+	option := ""
+	for _, arg := range state.AgentArguments(caller) {
+		if strings.HasPrefix(arg, "-") {
+			option, arg, _ = strings.Cut(arg, "=")
+		}
+		if option != "--deny-tool" && option != "--deny-url" {
+			continue
+		}
+		for _, item := range splitOutsideBrackets(arg) {
+			if option == "--deny-url" {
+				item = "url(" + item + ")"
+			}
+			rules = append(rules, copilotRules(item)...)
+		}
+	}
+	return rules
+}
+
+// splitOutsideBrackets returns the items of a list with commas, less the empty ones.
+func splitOutsideBrackets(list string) []string {
+	depth := 0
+	var items []string
+	var item strings.Builder
+	for _, r := range list + "," {
+		switch {
+		case r == ',' && depth <= 0:
+			items = append(items, strings.TrimSpace(item.String()))
+			item.Reset()
+			continue
+		case r == '(':
+			depth++
+		case r == ')':
+			depth--
+		}
+		item.WriteRune(r)
+	}
+	return slices.DeleteFunc(append(items, item.String()), func(item string) bool { return item == "" })
+}
+
+// copilotRules reads "kind" or "kind(argument)", where any other kind than Copilot's own is an MCP server.
+func copilotRules(specifier string) []settings.Rule {
+	kind, argument, _ := strings.Cut(strings.TrimSuffix(specifier, ")"), "(")
+	deny := func(tool, pattern string) settings.Rule {
+		return settings.Rule{Tool: tool, Action: string(policy.Deny), Pattern: pattern}
+	}
+	switch kind {
+	case "shell":
+		return []settings.Rule{deny("bash", strings.ReplaceAll(argument, ":*", "*"))}
+	case "write":
+		return []settings.Rule{deny("edit", argument)}
+	case "read":
+		return []settings.Rule{deny("read", argument)}
+	case "url":
+		return []settings.Rule{deny("webfetch", "*"+cmp.Or(argument, "http")+"*")}
+	}
+	// An MCP tool whose server Gatepost does not know keeps the name that Copilot gave it.
+	return []settings.Rule{deny("mcp", kind+":"+argument), deny(kind+"*"+argument, "")}
 }

@@ -6,7 +6,18 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
+	"gatepost/workspace/agent"
 )
+
+var _ = register(&cursorAdapter)
+
+var cursorAdapter = adapter{
+	agent:     agent.Cursor,
+	read:      readCursor,
+	calls:     cursorCalls,
+	spellings: trimmedSpellings,
+	signature: "cursor_version",
+}
 
 func readCursor(m *message, payload object) {
 	readEnvelope(m, payload)

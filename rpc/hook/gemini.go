@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,7 +10,19 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
+
+var _ = register(&geminiAdapter)
+
+var geminiAdapter = adapter{
+	agent:        agent.Gemini,
+	read:         readGemini,
+	calls:        geminiCalls,
+	spellings:    geminiSpellings,
+	heedOwnRules: heedGeminiRules,
+}
 
 func readGemini(m *message, payload object) {
 	readEnvelope(m, payload)
@@ -18,7 +31,14 @@ func readGemini(m *message, payload object) {
 	m.tool.Server, m.tool.ServerTool = server.text("server_name"), server.text("tool_name")
 	m.output = payload.object("tool_response").raw("llmContent")
 	m.prompt = geminiUserWords(m.prompt)
-	m.Can = gate.Abilities{Ask: m.event == beforeTool && geminiCanAsk(), Rewrite: true, Context: m.takesContext()}
+	m.Can = gate.Abilities{Ask: m.event == beforeTool && geminiCanAsk(), Rewrite: true, Context: m.event != beforeTool && m.takesContext()}
+}
+
+// heedGeminiRules keeps Gemini from prompting for a call that its policy denies, as it does when told to ask.
+func heedGeminiRules(m *message, dirs file.Dirs, calls []policy.Call) {
+	if m.Can.Ask {
+		m.Can.Ask = !OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Deny, calls)
+	}
 }
 
 // geminiUserWords drops what Gemini adds to a prompt: hooks' context before
@@ -129,4 +149,29 @@ func geminiCalls(t tool) []policy.Call {
 		return nil
 	}
 	return t.mcpOrOther("mcp_", "_")
+}
+
+// geminiSpellings lists the paths that Gemini may turn one into: it drops NULs
+// and a leading @, reads file: URLs, and decodes %XX, more than once.
+func geminiSpellings(_ tool, path string) []string {
+	spellings := []string{strings.ReplaceAll(path, "\x00", "")}
+	for i := 0; i < len(spellings) && i <= maxCalls; i++ {
+		path := spellings[i]
+		decoded, _ := url.PathUnescape(path) // empty if Gemini cannot decode it either
+		next := []string{decoded}
+		if strings.HasPrefix(path, "file://") {
+			// Node's URL parser also trims the text, drops tabs and line ends, and reads \ as /.
+			_, local := splitURI(strings.NewReplacer("\t", "", "\n", "", "\r", "", `\`, "/").Replace(strings.TrimRight(path, " ")))
+			next = append(next, local)
+		}
+		if rest, ok := strings.CutPrefix(path, "@"); ok {
+			next = append(next, strings.TrimLeft(rest, `/\`))
+		}
+		for _, spelling := range next {
+			if spelling != "" && !slices.Contains(spellings, spelling) {
+				spellings = append(spellings, spelling)
+			}
+		}
+	}
+	return spellings
 }

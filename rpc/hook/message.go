@@ -10,7 +10,6 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
-	"gatepost/workspace/agent"
 )
 
 // event is why an agent called the hook.
@@ -68,24 +67,10 @@ func read(registered string, data []byte) (*message, error) {
 	if err != nil {
 		payload.members = nil
 	}
+	from := sender(registered, payload)
 	m := &message{}
-	m.Agent = sender(registered, payload)
-	switch m.Agent {
-	case agent.Claude:
-		readClaude(m, payload)
-	case agent.Codex:
-		readCodex(m, payload)
-	case agent.Gemini:
-		readGemini(m, payload)
-	case agent.Copilot:
-		readCopilot(m, payload)
-	case agent.OpenCode:
-		readOpenCode(m, payload)
-	case agent.Cursor:
-		readCursor(m, payload)
-	case agent.VSCode:
-		readVSCode(m, payload)
-	}
+	m.Agent = from.agent
+	from.read(m, payload)
 	err = cmp.Or(err, *payload.err)
 	if err != nil {
 		return m, err
@@ -95,25 +80,6 @@ func read(registered string, data []byte) (*message, error) {
 		return m, errors.New("it names no event")
 	}
 	return m, nil
-}
-
-// sender tells who sent a payload, since agents run each other's hooks.
-func sender(registered string, payload object) string {
-	switch {
-	case payload.has("cursor_version"):
-		return agent.Cursor
-	case registered != agent.Claude && registered != agent.Copilot && registered != agent.VSCode:
-		return registered
-	case !payload.has("hook_event_name") || !payload.has("timestamp") || payload.has("permission_mode"):
-		return registered
-	case payload.has("tool_use_id") || payload.has("transcript_path"):
-		return agent.VSCode
-	}
-	// What is left is Copilot imitating Claude, whose tool names are capitalised.
-	if tool := payload.text("tool_name"); registered == agent.VSCode && (tool == "" || tool[0] >= 'a') {
-		return agent.VSCode
-	}
-	return agent.Copilot
 }
 
 // readEnvelope reads the fields that most agents took over from Claude.

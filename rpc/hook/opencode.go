@@ -9,9 +9,18 @@ import (
 	"gatepost/policy"
 	"gatepost/policy/wild"
 	"gatepost/rpc/gate"
+	"gatepost/workspace/agent"
 	"gatepost/workspace/file"
 	"gatepost/workspace/sandbox"
 )
+
+var _ = register(&openCodeAdapter)
+
+var openCodeAdapter = adapter{
+	agent: agent.OpenCode,
+	read:  readOpenCode,
+	calls: openCodeCalls,
+}
 
 // readOpenCode reads what Gatepost's plugin sends: the input and output of one
 // of OpenCode's hooks, or one of its events, and what the plugin knows of the
@@ -20,11 +29,11 @@ func readOpenCode(m *message, payload object) {
 	m.write = writeOpenCode
 	input, output := payload.object("input"), payload.object("output")
 	m.Session, m.Cwd, m.Parent = input.text("sessionID"), payload.text("directory"), payload.text("parentID")
-	agent := payload.text("agent")
+	agentName := payload.text("agent")
 	if m.Parent != "" {
-		m.SubAgent, m.SubAgentType = m.Session, agent
+		m.SubAgent, m.SubAgentType = m.Session, agentName
 	} else {
-		m.Mode = agent
+		m.Mode = agentName
 	}
 	m.tool.Name, m.tool.Input = input.text("tool"), output.raw("args")
 	m.eventName = payload.text("type")

@@ -2,36 +2,28 @@ package hook
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
 	"strings"
 
 	"gatepost/policy"
 	"gatepost/policy/wild"
-	"gatepost/workspace/agent"
 	"gatepost/workspace/file"
 	"gatepost/workspace/importer"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/state"
 )
 
-// heedOwnRules keeps the answer to a call from overriding the rules that the
-// user gave the agent. It reads them only where the agent would let a hook do that.
+// heedOwnRules applies the adapter's function of that name, if it has one.
 func (m *message) heedOwnRules(dirs file.Dirs, calls []policy.Call) {
-	switch {
-	case (m.Agent == agent.Claude || m.Agent == agent.Codex) && m.event == ownPrompt:
-		m.mustAsk = m.mustAsk || OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Ask, calls)
-	case m.Agent == agent.Gemini && m.Can.Ask:
-		// Told to ask, Gemini prompts for a call that its policy denies.
-		m.Can.Ask = !OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Deny, calls)
-	case m.Agent == agent.Copilot:
-		// Copilot checks its deny rules only if no hook allows or asks.
-		if mayCover(copilotDenials(m.Process), policy.Deny, calls) || OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Deny, calls) {
-			m.noAllow, m.Can.Ask = true, false
-		}
-		m.noAllow = m.noAllow || runtime.GOOS == "windows" // where its command line cannot be read
-	case m.Agent == agent.VSCode:
-		m.noAllow = OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Ask, calls)
+	if heed := adapterFor(m.Agent).heedOwnRules; heed != nil {
+		heed(m, dirs, calls)
+	}
+}
+
+// heedAskRules is for an agent whose own prompt a hook can answer. A prompt that
+// one of the agent's rules asks for is left to the user.
+func heedAskRules(m *message, dirs file.Dirs, calls []policy.Call) {
+	if m.event == ownPrompt && !m.mustAsk {
+		m.mustAsk = OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Ask, calls)
 	}
 }
 
@@ -92,65 +84,4 @@ func ruleMayCover(rule *settings.Rule, call *policy.Call) bool {
 
 func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()<>`/:=\"'", r) })
-}
-
-// copilotDenials reads --deny-tool and --deny-url from the command line of the Copilot behind a hook.
-func copilotDenials(caller state.Process) (rules []settings.Rule) {
-	option := ""
-	for _, arg := range state.AgentArguments(caller) {
-		if strings.HasPrefix(arg, "-") {
-			option, arg, _ = strings.Cut(arg, "=")
-		}
-		if option != "--deny-tool" && option != "--deny-url" {
-			continue
-		}
-		for _, item := range splitOutsideBrackets(arg) {
-			if option == "--deny-url" {
-				item = "url(" + item + ")"
-			}
-			rules = append(rules, copilotRules(item)...)
-		}
-	}
-	return rules
-}
-
-// splitOutsideBrackets returns the items of a list with commas, less the empty ones.
-func splitOutsideBrackets(list string) []string {
-	depth := 0
-	var items []string
-	var item strings.Builder
-	for _, r := range list + "," {
-		switch {
-		case r == ',' && depth <= 0:
-			items = append(items, strings.TrimSpace(item.String()))
-			item.Reset()
-			continue
-		case r == '(':
-			depth++
-		case r == ')':
-			depth--
-		}
-		item.WriteRune(r)
-	}
-	return slices.DeleteFunc(append(items, item.String()), func(item string) bool { return item == "" })
-}
-
-// copilotRules reads "kind" or "kind(argument)", where any other kind than Copilot's own is an MCP server.
-func copilotRules(specifier string) []settings.Rule {
-	kind, argument, _ := strings.Cut(strings.TrimSuffix(specifier, ")"), "(")
-	deny := func(tool, pattern string) settings.Rule {
-		return settings.Rule{Tool: tool, Action: string(policy.Deny), Pattern: pattern}
-	}
-	switch kind {
-	case "shell":
-		return []settings.Rule{deny("bash", strings.ReplaceAll(argument, ":*", "*"))}
-	case "write":
-		return []settings.Rule{deny("edit", argument)}
-	case "read":
-		return []settings.Rule{deny("read", argument)}
-	case "url":
-		return []settings.Rule{deny("webfetch", "*"+cmp.Or(argument, "http")+"*")}
-	}
-	// An MCP tool whose server Gatepost does not know keeps the name that Copilot gave it.
-	return []settings.Rule{deny("mcp", kind+":"+argument), deny(kind+"*"+argument, "")}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ import (
 
 // ToolUse is a tool call as an agent spells it.
 type ToolUse struct {
-	Agent string // one of Agents
+	Agent string // one of agent.Names
 	Name  string
 	Input jsontext.Value
 	Cwd   string // absolute
@@ -39,26 +40,12 @@ func Calls(dirs file.Dirs, use ToolUse) ([]policy.Call, error) {
 	if use.Name == "" {
 		return nil, errors.New("it names no tool")
 	}
-	t := tool{ToolUse: use, dirs: dirs, object: use.arguments()}
-	var calls []policy.Call
-	switch use.Agent {
-	case agent.Claude:
-		calls = claudeCalls(t)
-	case agent.Codex:
-		calls = codexCalls(t)
-	case agent.Gemini:
-		calls = geminiCalls(t)
-	case agent.Copilot:
-		calls = copilotCalls(t)
-	case agent.OpenCode:
-		calls = openCodeCalls(t)
-	case agent.Cursor:
-		calls = cursorCalls(t)
-	case agent.VSCode:
-		calls = vsCodeCalls(t)
-	default:
+	a := adapterFor(use.Agent)
+	if a == nil {
 		return nil, agent.CheckName(use.Agent)
 	}
+	t := tool{ToolUse: use, object: use.arguments(), dirs: dirs, adapter: a}
+	calls := a.calls(t)
 	if len(calls) > maxCalls {
 		t.fail(fmt.Errorf("it names more than the limit of %d paths or addresses", maxCalls))
 	}
@@ -104,7 +91,8 @@ func (use ToolUse) digest() string {
 type tool struct {
 	ToolUse
 	object
-	dirs file.Dirs
+	dirs    file.Dirs
+	adapter *adapter
 }
 
 func one(kind string, input policy.Input) []policy.Call {
@@ -131,7 +119,7 @@ func (t tool) absolute(path string) string {
 // Some agents remove "x/.." from a path before the system follows the link x.
 func (t tool) file(kind string, input policy.Input) []policy.Call {
 	var calls []policy.Call
-	if t.Agent == agent.VSCode && isForeignURI(input.Path) {
+	if t.adapter.mayBeNoFile != nil && t.adapter.mayBeNoFile(input.Path) {
 		calls = t.other()
 	}
 	for _, path := range t.spellings(input.Path) {
@@ -162,8 +150,8 @@ func replacement(o object, old, new, all string) policy.Replacement {
 
 // glob lists the names below dir that match. A pattern can itself leave dir.
 func (t tool) glob(dir, pattern string) []policy.Call {
-	if t.Agent == agent.VSCode && strings.HasPrefix(pattern, "file:") {
-		pattern = vsCodePath(pattern)
+	if t.adapter.globPattern != nil {
+		pattern = t.adapter.globPattern(pattern)
 	}
 	if strings.HasPrefix(pattern, "~/") {
 		pattern = filepath.ToSlash(t.dirs.Expand(pattern))
@@ -240,4 +228,12 @@ func (t tool) other() []policy.Call {
 		name = t.Agent + "_" + name
 	}
 	return one(name, policy.Input{Arguments: t.Input})
+}
+
+// systemShell is the shell of an agent that uses PowerShell on Windows.
+func systemShell() string {
+	if runtime.GOOS == "windows" {
+		return "powershell"
+	}
+	return ""
 }

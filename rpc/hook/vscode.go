@@ -2,10 +2,36 @@ package hook
 
 import (
 	"regexp"
+	"strings"
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
+
+var _ = register(&vsCodeAdapter)
+
+var vsCodeAdapter = adapter{
+	agent:        agent.VSCode,
+	read:         readVSCode,
+	calls:        vsCodeCalls,
+	spellings:    vsCodeSpellings,
+	globPattern:  vsCodeGlobPattern,
+	mayBeNoFile:  isForeignURI,
+	heedOwnRules: heedVSCodeRules,
+	sharesHooks:  true,
+	imitates:     vsCodeImitates,
+}
+
+func vsCodeImitates(registered string, payload object) bool {
+	return identifiesCall(payload) || registered == agent.VSCode && !hasClaudeToolName(payload)
+}
+
+// heedVSCodeRules leaves a call to VS Code's rules, which can only ask.
+func heedVSCodeRules(m *message, dirs file.Dirs, calls []policy.Call) {
+	m.noAllow = OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Ask, calls)
+}
 
 func readVSCode(m *message, payload object) {
 	readEnvelope(m, payload)
@@ -72,4 +98,50 @@ func vsCodeCalls(t tool) []policy.Call {
 		return nil
 	}
 	return t.mcpOrOther("mcp_", "_")
+}
+
+func vsCodeSpellings(_ tool, path string) []string { return []string{vsCodePath(path)} }
+
+func vsCodeGlobPattern(pattern string) string {
+	if strings.HasPrefix(pattern, "file:") {
+		return vsCodePath(pattern)
+	}
+	return pattern
+}
+
+// vsCodePath turns a URI into the path that it names.
+func vsCodePath(path string) string {
+	scheme, local := splitURI(path)
+	if isVSCodeText(scheme) {
+		return scheme // judged as a plain name in the project
+	}
+	return local
+}
+
+// isVSCodeText reports a scheme of VS Code's own texts, which are no files.
+func isVSCodeText(scheme string) bool {
+	return scheme == "vscode-chat-response-resource" || scheme == "vscode-chat-internal" || scheme == "copilot-skill"
+}
+
+// isForeignURI reports a URI whose scheme may serve something else than the file at its path.
+func isForeignURI(path string) bool {
+	switch scheme, _ := splitURI(path); scheme {
+	case "", "file", "untitled", "vscode-remote", "vscode-userdata", "vscode-notebook-cell":
+		return false
+	default:
+		return !isVSCodeText(scheme)
+	}
+}
+
+// vsCodePatch names the files of a patch by their paths.
+func vsCodePatch(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if header, name, ok := strings.Cut(line, ": "); ok && strings.HasPrefix(header, "*** ") {
+			if scheme, _ := splitURI(strings.TrimSpace(name)); scheme != "" {
+				lines[i] = header + ": " + vsCodePath(strings.TrimSpace(name))
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
 }

@@ -3,30 +3,57 @@ package agent
 import (
 	"os"
 	"path/filepath"
+	"strings"
 )
 
-// This file locates the folders in which coding agents keep the user's settings.
+// Location is a folder or file of an agent in the home directory.
+type Location struct {
+	// Usual is its path from the home directory.
+	Usual string
+	// Variable, if it names an absolute directory, moves it to Below in that directory.
+	Variable, Below string
+}
 
-// Folder returns the agent's folder, honouring the variables that move it. The
-// folder need not exist.
-func Folder(agent, home string) string {
-	switch agent {
-	case "claude":
-		return FolderFromEnv("CLAUDE_CONFIG_DIR", home, ".claude")
-	case "codex":
-		return FolderFromEnv("CODEX_HOME", home, ".codex")
-	case "gemini":
-		return filepath.Join(FolderFromEnv("GEMINI_CLI_HOME", home), ".gemini")
-	case "copilot":
-		return FolderFromEnv("COPILOT_HOME", home, ".copilot")
-	case "packetcode":
-		return FolderFromEnv("PACKETCODE_HOME", home, ".packetcode")
-	case "mew":
-		return FolderFromEnv("MEW_CONFIG_DIR", FolderFromEnv("XDG_CONFIG_HOME", home, ".config"), agent)
-	case "opencode", "mendcode":
-		return filepath.Join(FolderFromEnv("XDG_CONFIG_HOME", home, ".config"), agent)
+// Moved returns where the environment puts the location, or "" if it does not move it.
+func (l Location) Moved() string {
+	if dir := os.Getenv(l.Variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, l.Below)
 	}
-	return filepath.Join(home, "."+agent)
+	return ""
+}
+
+// Path returns where the location is. It need not exist.
+func (l Location) Path(home string) string {
+	if moved := l.Moved(); moved != "" {
+		return moved
+	}
+	return filepath.Join(home, l.Usual)
+}
+
+// Path resolves one of the descriptor's places; see [Descriptor] for their kinds.
+func (d *Descriptor) Path(place, home, project string) string {
+	if strings.HasPrefix(place, "/") {
+		return filepath.FromSlash(place)
+	}
+	usual, inHome := strings.CutPrefix(place, "~/")
+	if !inHome {
+		return filepath.Join(project, place)
+	}
+	for _, folder := range d.Folders {
+		if rest, ok := strings.CutPrefix(usual, folder.Usual); ok && (rest == "" || rest[0] == '/') {
+			return filepath.Join(folder.Path(home), rest)
+		}
+	}
+	return filepath.Join(home, usual)
+}
+
+// Folder returns the folder of the user's settings for an agent, honouring the
+// variables that move it. The folder need not exist.
+func Folder(name, home string) string {
+	if folders := Named(name).Folders; len(folders) > 0 {
+		return folders[0].Path(home)
+	}
+	return otherFolder(name, home)
 }
 
 // FolderFromEnv returns the absolute directory that variable names, or else the joined fallback.

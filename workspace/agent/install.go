@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"gatepost/workspace/file"
 	"gatepost/workspace/preview"
 )
 
-// This file registers Gatepost's hook in the agents' own settings, finds
-// it there, and takes it out again. It leaves the rest of each file as it is.
+// HookTimeout is the time that an agent must give the hook.
+const HookTimeout = 15 * time.Minute
 
 // maxFile is the size limit of an agent's settings file.
 const maxFile = 8 << 20
@@ -48,41 +49,65 @@ type edit func(text string) (string, error)
 // Install plans the registration of the hook with an agent. It also brings an
 // earlier registration up to date.
 func Install(opts InstallOptions, name string) (*Plan, error) {
-	a, err := agentNamed(name)
-	if err != nil {
+	if err := CheckName(name); err != nil {
 		return nil, err
 	}
 	program, err := stableProgram(opts.Dirs)
 	if err != nil {
 		return nil, err
 	}
-	shell := ShellValue(opts.Dirs)
-	plan := &Plan{Next: a.next, dirs: opts.Dirs, program: program}
-	if name == OpenCode {
-		return plan, plan.add(a.file(opts), setPlugin(pluginText(program, shell)))
+	d, shell := Named(name), ShellValue(opts.Dirs)
+	plan := &Plan{Next: d.Hooks.Next, dirs: opts.Dirs, program: program}
+	if err := plan.add(d.hookFile(opts), d.addHook(program, shell)); err != nil {
+		return plan, err
 	}
-	err = plan.add(a.file(opts), func(text string) (string, error) { return a.register(text, program, shell) })
-	if err == nil && name == Codex && opts.Project == "" {
-		err = plan.add(codexConfig(opts.Dirs), markCodexShell(shell))
-	}
-	return plan, err
+	return plan, plan.markShell(d, opts, shell)
 }
 
 // Uninstall plans the removal of what Install added, and of nothing else.
 func Uninstall(opts InstallOptions, name string) (*Plan, error) {
-	a, err := agentNamed(name)
-	if err != nil {
+	if err := CheckName(name); err != nil {
 		return nil, err
 	}
+	d := Named(name)
 	plan := &Plan{dirs: opts.Dirs}
-	if name == OpenCode {
-		return plan, plan.add(a.file(opts), setPlugin(""))
+	if err := plan.add(d.hookFile(opts), d.removeHook()); err != nil {
+		return plan, err
 	}
-	err = plan.add(a.file(opts), a.unregister)
-	if err == nil && name == Codex && opts.Project == "" {
-		err = plan.add(codexConfig(opts.Dirs), markCodexShell(""))
+	return plan, plan.markShell(d, opts, "")
+}
+
+// hookFile is where the agent's registration belongs.
+func (d *Descriptor) hookFile(opts InstallOptions) string {
+	place := d.Hooks.UserFile
+	if opts.Project != "" {
+		place = d.Hooks.ProjectFile
 	}
-	return plan, err
+	return d.Path(place, opts.Dirs.Home, opts.Project)
+}
+
+// addHook is the edit that registers program in the hook file.
+func (d *Descriptor) addHook(program, shell string) edit {
+	if plugin := d.Hooks.Plugin; plugin != nil {
+		return plugin.replaceWith(plugin.text(program, shell))
+	}
+	return func(text string) (string, error) { return d.entryFile().register(text, program, shell) }
+}
+
+// removeHook is the edit that undoes addHook.
+func (d *Descriptor) removeHook() edit {
+	if plugin := d.Hooks.Plugin; plugin != nil {
+		return plugin.replaceWith("")
+	}
+	return d.entryFile().unregister
+}
+
+// markShell plans setting ShellVariable in the agent's ShellFile, or removing it if value is empty.
+func (p *Plan) markShell(d *Descriptor, opts InstallOptions, value string) error {
+	if d.Hooks.ShellFile == "" || opts.Project != "" {
+		return nil
+	}
+	return p.add(d.Path(d.Hooks.ShellFile, opts.Dirs.Home, ""), setShellVariable(d.Hooks.ShellTable, value))
 }
 
 func (p *Plan) add(path string, e edit) error {

@@ -50,15 +50,25 @@ type entry struct {
 	place   string // "group:index"
 }
 
+// entryFile edits and reads the hook entries of one agent.
+type entryFile struct {
+	*Entries
+	agent string
+}
+
+func (d *Descriptor) entryFile() entryFile { return entryFile{d.Hooks.Entries, d.Name} }
+
+func (f entryFile) events() []string { return slices.Concat(f.Gates, f.Reports) }
+
 // entries finds the hooks that run Gatepost for this agent.
-func (a *target) entries(root object) (found []entry) {
+func (f entryFile) entries(root object) (found []entry) {
 	events, _ := root["hooks"].(object)
 	for _, event := range slices.Sorted(maps.Keys(events)) {
 		groups, _ := events[event].([]any)
 		for i, item := range groups {
 			group, _ := item.(object)
 			hooks := []any{item}
-			if a.grouped {
+			if f.Grouped {
 				hooks, _ = group["hooks"].([]any)
 			}
 			matcher, _ := group["matcher"].(string)
@@ -67,7 +77,7 @@ func (a *target) entries(root object) (found []entry) {
 			}
 			for j, item := range hooks {
 				fields, _ := item.(object)
-				e := entry{event, []string{"hooks", event, strconv.Itoa(i)}, fields, a.programOf(fields), matcher, fmt.Sprint(i, ":", j)}
+				e := entry{event, []string{"hooks", event, strconv.Itoa(i)}, fields, f.programOf(fields), matcher, fmt.Sprint(i, ":", j)}
 				if len(hooks) > 1 {
 					e.path = append(e.path, "hooks", strconv.Itoa(j))
 				}
@@ -81,7 +91,7 @@ func (a *target) entries(root object) (found []entry) {
 }
 
 // programOf returns PROGRAM if a hook runs "PROGRAM hook AGENT" and PROGRAM is Gatepost.
-func (a *target) programOf(fields object) string {
+func (f entryFile) programOf(fields object) string {
 	command, _ := fields["command"].(string)
 	if command == "" {
 		command, _ = fields["bash"].(string)
@@ -90,31 +100,31 @@ func (a *target) programOf(fields object) string {
 		return ""
 	}
 	words, err := shell.Fields(command, nil)
-	if err != nil || len(words) != 3 || words[1] != "hook" || words[2] != a.name || strings.TrimSuffix(filepath.Base(words[0]), ".exe") != programName {
+	if err != nil || len(words) != 3 || words[1] != "hook" || words[2] != f.agent || strings.TrimSuffix(filepath.Base(words[0]), ".exe") != programName {
 		return ""
 	}
 	return words[0]
 }
 
 // fields is the hook that Install registers for an event.
-func (a *target) fields(event, program string) (object, error) {
+func (f entryFile) fields(event, program string) (object, error) {
 	word, err := syntax.Quote(filepath.ToSlash(program), syntax.LangPOSIX)
 	if err != nil {
 		return nil, fmt.Errorf("the path %q cannot be written as a command: %w", program, err)
 	}
-	fields := object{"type": "command", "command": word + " hook " + a.name}
-	if slices.Contains(a.gates, event) {
-		fields[a.timeoutKey] = float64(HookTimeout / a.timeoutUnit)
+	fields := object{"type": "command", "command": word + " hook " + f.agent}
+	if slices.Contains(f.Gates, event) {
+		fields[f.TimeoutKey] = float64(HookTimeout / f.TimeoutUnit)
 	}
 	// At the other events a failure must not stop the user's own work.
-	if event == a.gates[0] && a.failKey != "" {
-		fields[a.failKey] = a.failValue
+	if event == f.Gates[0] && f.FailKey != "" {
+		fields[f.FailKey] = f.FailValue
 	}
 	return fields, nil
 }
 
 // register leaves exactly one current entry under each event.
-func (a *target) register(text, program, shellValue string) (string, error) {
+func (f entryFile) register(text, program, shellValue string) (string, error) {
 	root, err := parse(text)
 	if err != nil {
 		return "", err
@@ -122,12 +132,12 @@ func (a *target) register(text, program, shellValue string) (string, error) {
 		text = "{}\n"
 	}
 	var changes []settings.Change
-	if _, ok := root["version"]; a.versioned && !ok {
+	if _, ok := root["version"]; f.Versioned && !ok {
 		changes = append(changes, settings.Set([]string{"version"}, 1))
 	}
-	all := a.entries(root)
-	for _, event := range a.events() {
-		fields, err := a.fields(event, program)
+	all := f.entries(root)
+	for _, event := range f.events() {
+		fields, err := f.fields(event, program)
 		if err != nil {
 			return "", err
 		}
@@ -136,17 +146,18 @@ func (a *target) register(text, program, shellValue string) (string, error) {
 			continue
 		}
 		item := fields
-		if a.grouped {
+		if f.Grouped {
 			item = object{"hooks": []object{fields}}
 		}
-		if len(have) == 1 && len(have[0].path) == 3 { // in place: Codex trusts other hooks by their position
+		if len(have) == 1 && len(have[0].path) == 3 { // in place: an agent may trust other hooks by their position
 			changes = append(changes, settings.Set(have[0].path, item))
 			continue
 		}
-		changes = append(append(changes, removals(have)...), settings.Append([]string{"hooks", event}, item))
+		changes = append(changes, removals(have)...)
+		changes = append(changes, settings.Append([]string{"hooks", event}, item))
 	}
-	if env, _ := root["env"].(object); a.name == Claude && env[ShellVariable] != shellValue {
-		changes = append(changes, settings.Set([]string{"env", ShellVariable}, shellValue))
+	if env, _ := root[f.ShellKey].(object); f.ShellKey != "" && env[ShellVariable] != shellValue {
+		changes = append(changes, settings.Set([]string{f.ShellKey, ShellVariable}, shellValue))
 	}
 	return settings.Rewrite(text, changes...)
 }
@@ -160,21 +171,23 @@ func removals(entries []entry) (changes []settings.Change) {
 }
 
 // unregister removes Gatepost's entries, and the containers that only held them.
-func (a *target) unregister(text string) (string, error) {
+func (f entryFile) unregister(text string) (string, error) {
 	root, err := parse(text)
 	if err != nil {
 		return "", err
 	}
-	entries := a.entries(root)
-	changes, containers := removals(entries), [][]string{}
+	entries := f.entries(root)
+	changes := removals(entries)
+	var containers [][]string
 	for _, e := range entries {
 		containers = append(containers, []string{"hooks", e.event})
 	}
-	if len(entries) > 0 && a.name != Cursor { // whose file must have the key
+	if len(entries) > 0 && !f.NeedsHooksKey {
 		containers = append(containers, []string{"hooks"})
 	}
-	if env, _ := root["env"].(object); a.name == Claude && env[ShellVariable] != nil {
-		changes, containers = append(changes, settings.Unset([]string{"env", ShellVariable})), append(containers, []string{"env"})
+	if env, _ := root[f.ShellKey].(object); f.ShellKey != "" && env[ShellVariable] != nil {
+		changes = append(changes, settings.Unset([]string{f.ShellKey, ShellVariable}))
+		containers = append(containers, []string{f.ShellKey})
 	}
 	if len(changes) == 0 {
 		return text, nil
@@ -190,7 +203,7 @@ func (a *target) unregister(text string) (string, error) {
 	}
 	root, err = parse(text)
 	delete(root, "version")
-	if a.ownFile && len(root) == 0 {
+	if f.OwnFile && len(root) == 0 {
 		return "", err
 	}
 	return text, err

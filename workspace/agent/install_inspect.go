@@ -20,49 +20,50 @@ type Registration struct {
 // Inspect finds the hook in the user's or a project's settings of an agent. It
 // returns nil when there is none.
 func Inspect(opts InstallOptions, name string) (*Registration, error) {
-	a, err := agentNamed(name)
-	if err != nil {
+	if err := CheckName(name); err != nil {
 		return nil, err
 	}
-	files := []string{a.file(opts)}
-	if name == Claude && opts.Project != "" {
-		files = append(files, strings.TrimSuffix(files[0], ".local.json")+".json")
+	d := Named(name)
+	files := []string{d.hookFile(opts)}
+	if opts.Project != "" && d.Hooks.SharedFile != "" {
+		files = append(files, d.Path(d.Hooks.SharedFile, opts.Dirs.Home, opts.Project))
 	}
 	for _, file := range files {
 		text, err := readText(file)
 		if err != nil {
 			return nil, err
 		}
-		if name == OpenCode {
-			return inspectPlugin(file, text), nil
+		if d.Hooks.Plugin != nil {
+			return d.Hooks.Plugin.inspect(file, text), nil
 		}
 		root, err := parse(text)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
-		} else if entries := a.entries(root); len(entries) > 0 {
-			return a.inspect(file, entries), nil
+		}
+		if entries := d.entryFile().entries(root); len(entries) > 0 {
+			return d.entryFile().inspect(file, entries), nil
 		}
 	}
 	return nil, nil
 }
 
-func inspectPlugin(file, text string) *Registration {
-	values, ok := readPlugin(text)
+func (p *Plugin) inspect(file, text string) *Registration {
+	values, ok := p.values(text)
 	if !ok {
 		return nil
 	}
 	r := &Registration{File: file, Program: values.Program}
-	if strings.ReplaceAll(text, "\r\n", "\n") != pluginText(values.Program, values.Shell) {
+	if strings.ReplaceAll(text, "\r\n", "\n") != p.text(values.Program, values.Shell) {
 		r.Faults = append(r.Faults, "The plugin differs from the one in this release.")
 	}
 	return r
 }
 
-func (a *target) inspect(file string, entries []entry) *Registration {
+func (f entryFile) inspect(file string, entries []entry) *Registration {
 	r := &Registration{File: file, Program: entries[0].program}
 	fault := func(format string, args ...any) { r.Faults = append(r.Faults, fmt.Sprintf(format, args...)) }
 	var missing []string
-	for _, event := range a.events() {
+	for _, event := range f.events() {
 		i := slices.IndexFunc(entries, func(e entry) bool { return e.event == event })
 		if i < 0 {
 			missing = append(missing, event)
@@ -75,17 +76,17 @@ func (a *target) inspect(file string, entries []entry) *Registration {
 		if e.fields["async"] == true {
 			fault("The %s hook runs in the background, so its answer is ignored.", event)
 		}
-		timeout := a.defaultTimeout
-		if count, ok := e.fields[a.timeoutKey].(float64); ok {
-			timeout = time.Duration(count * float64(a.timeoutUnit))
+		timeout := f.DefaultTimeout
+		if count, ok := e.fields[f.TimeoutKey].(float64); ok {
+			timeout = time.Duration(count * float64(f.TimeoutUnit))
 		}
-		if slices.Contains(a.gates, event) && timeout < HookTimeout {
+		if slices.Contains(f.Gates, event) && timeout < HookTimeout {
 			fault("The %s hook needs a timeout of %.0f minutes, or the agent may stop waiting while you decide.", event, HookTimeout.Minutes())
 		}
-		if event == a.gates[0] {
+		if event == f.Gates[0] {
 			r.Program, r.gate = e.program, e
-			if a.failKey != "" && e.fields[a.failKey] != a.failValue {
-				fault("The %s hook lacks %q, so a call runs if the hook fails.", event, a.failKey)
+			if f.FailKey != "" && e.fields[f.FailKey] != f.FailValue {
+				fault("The %s hook lacks %q, so a call runs if the hook fails.", event, f.FailKey)
 			}
 		}
 	}

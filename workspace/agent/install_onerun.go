@@ -9,17 +9,12 @@ import (
 // ForOneRun returns the text of a file that registers the running program as
 // an agent's hook, for a caller that hands it to one process of that agent.
 func ForOneRun(dirs file.Dirs, name string) (string, error) {
-	a, err := agentNamed(name)
-	if err != nil {
+	if err := CheckName(name); err != nil {
 		return "", err
 	}
 	program, _, err := running()
 	if err != nil {
 		return "", fmt.Errorf("cannot register the hook: %w", err)
 	}
-	shell := ShellValue(dirs)
-	if name == OpenCode {
-		return pluginText(program, shell), nil
-	}
-	return a.register("", program, shell)
+	return Named(name).addHook(program, ShellValue(dirs))("")
 }

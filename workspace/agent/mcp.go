@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"net/url"
@@ -15,9 +13,6 @@ import (
 
 	"gatepost/workspace/file"
 )
-
-// This file finds MCP servers in the agents' own configuration, and keeps
-// the user's answers about trusting them.
 
 // Place is an agent at work in a directory.
 type Place struct {
@@ -48,8 +43,8 @@ type Server struct {
 // order in which to try them as prefixes of a tool's name.
 func ServerNames(p Place) []string {
 	var names []string
-	for _, file := range p.files() {
-		tables, _ := file.read(p)
+	for _, config := range p.files() {
+		tables, _ := config.read(p)
 		for _, table := range tables {
 			names = slices.AppendSeq(names, maps.Keys(table))
 		}
@@ -67,12 +62,12 @@ func ServerNames(p Place) []string {
 func FindServer(p Place, name string) Server {
 	server := Server{Name: name}
 	var parts, summaries []string
-	for _, file := range p.files() {
-		tables, err := file.read(p)
+	for _, config := range p.files() {
+		tables, err := config.read(p)
 		if err != nil {
 			// The agent may read what we cannot, so trust is bound to the file as it is.
-			server.Problems = append(server.Problems, fmt.Sprintf("%s cannot be read: %v", file.path, err))
-			parts = append(parts, file.identity())
+			server.Problems = append(server.Problems, fmt.Sprintf("%s cannot be read: %v", config.path, err))
+			parts = append(parts, config.identity())
 		}
 		for _, table := range tables {
 			for _, key := range slices.Sorted(maps.Keys(table)) {
@@ -80,9 +75,9 @@ func FindServer(p Place, name string) Server {
 				if !ok || FoldServerName(key) != FoldServerName(name) {
 					continue
 				}
-				parts = append(parts, identity(def, file.project))
+				parts = append(parts, identity(def, config.project))
 				summaries = append(summaries, summary(def))
-				server.Files = append(server.Files, file.path)
+				server.Files = append(server.Files, config.path)
 			}
 		}
 	}
@@ -92,14 +87,19 @@ func FindServer(p Place, name string) Server {
 		parts = append(parts, fmt.Sprintf("undefined %q %q", p.Agent, FoldServerName(name)))
 		server.Summary = "its definition is in none of the agent's configuration files, so trust covers its name only"
 	}
-	sum := sha256.Sum256([]byte(strings.Join(slices.Compact(parts), "\n")))
-	server.Digest = hex.EncodeToString(sum[:])
+	server.Digest = file.Digest(strings.Join(slices.Compact(parts), "\n"))
 	return server
 }
 
 // MCPAgents lists the agents whose configuration is known.
 func MCPAgents() []string {
-	return []string{"claude", "codex", "gemini", "copilot", "opencode", "cursor", "vscode"}
+	var names []string
+	for _, d := range descriptors {
+		if len(d.Servers) > 0 {
+			names = append(names, d.Name)
+		}
+	}
+	return names
 }
 
 // PickServer finds the server that a user means by name: that of p's agent or, with

@@ -1,11 +1,9 @@
 package agent
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,56 +27,31 @@ type mcpFile struct {
 	key string
 	// project is the folder that the file belongs to; empty for the user's and the system's.
 	project string
+	// byProject is ServerFiles.ByProject.
+	byProject bool
 }
 
 // files lists where p's agent looks for servers.
 func (p Place) files() []mcpFile {
+	d := Named(p.Agent)
 	var files []mcpFile
-	user := func(key, dir string, names ...string) {
-		for _, name := range names {
-			files = append(files, mcpFile{filepath.Join(dir, name), key, ""})
+	for _, group := range d.Servers {
+		add := func(path, project string) {
+			files = append(files, mcpFile{path: path, key: group.Key, project: project, byProject: group.ByProject})
 		}
-	}
-	project := func(key string, names ...string) {
-		for _, dir := range p.folders() {
-			for _, name := range names {
-				files = append(files, mcpFile{filepath.Join(dir, name), key, dir})
+		for _, place := range group.User {
+			add(d.Path(place, p.Dirs.Home, ""), "")
+		}
+		if group.Find != nil {
+			for _, path := range group.Find(p.Dirs.Home) {
+				add(path, "")
 			}
 		}
-	}
-	h, own := p.Dirs.Home, Folder(p.Agent, p.Dirs.Home)
-	switch p.Agent {
-	case "claude":
-		user("mcpServers", FolderFromEnv("CLAUDE_CONFIG_DIR", h), ".claude.json")
-		user("mcpServers", "/etc/claude-code", "managed-mcp.json")
-		user("mcpServers", "/Library/Application Support/ClaudeCode", "managed-mcp.json")
-		project("mcpServers", ".mcp.json")
-	case "codex":
-		user("mcp_servers", own, "config.toml")
-		user("mcp_servers", "/etc/codex", "config.toml")
-		project("mcp_servers", ".codex/config.toml")
-	case "gemini":
-		user("mcpServers", own, "settings.json")
-		user("mcpServers", "/etc/gemini-cli", "settings.json")
-		project("mcpServers", ".gemini/settings.json")
-	case "copilot":
-		user("mcpServers", own, "mcp-config.json")
-		project("mcpServers", ".mcp.json", ".github/mcp.json")
-	case "opencode":
-		user("mcp", own, "config.json", "opencode.json", "opencode.jsonc")
-		if path := os.Getenv("OPENCODE_CONFIG"); filepath.IsAbs(path) {
-			user("mcp", path, "")
+		for _, dir := range p.folders() {
+			for _, name := range group.Project {
+				add(filepath.Join(dir, name), dir)
+			}
 		}
-		project("mcp", "opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
-	case "cursor":
-		user("mcpServers", own, "mcp.json")
-		project("mcpServers", ".cursor/mcp.json")
-	case "vscode":
-		for _, dir := range VSCodeUser(h) {
-			user("servers", dir, "mcp.json")
-		}
-		project("servers", ".vscode/mcp.json")
-		project("mcpServers", ".mcp.json")
 	}
 	return files
 }
@@ -107,7 +80,7 @@ func (f mcpFile) read(p Place) ([]map[string]any, error) {
 		return nil, err
 	case strings.TrimSpace(text) == "":
 		return nil, nil
-	case filepath.Base(f.path) == ".claude.json":
+	case f.byProject:
 		return claudeTables(text, p)
 	}
 	var doc map[string]any
@@ -120,7 +93,7 @@ func (f mcpFile) read(p Place) ([]map[string]any, error) {
 		return nil, err
 	}
 	table, ok := doc[f.key].(map[string]any)
-	if _, vscode := doc["servers"]; !ok && !vscode && f.key == "mcpServers" && strings.HasSuffix(f.path, "mcp.json") {
+	if _, otherWrapper := doc["servers"]; !ok && !otherWrapper && f.key == "mcpServers" && strings.HasSuffix(f.path, "mcp.json") {
 		table = doc // servers may stand at the top, with no wrapper
 	}
 	return []map[string]any{table}, nil
@@ -164,5 +137,5 @@ func (f mcpFile) identity() string {
 	if err != nil {
 		text = fmt.Sprint(file.StampOf(f.path))
 	}
-	return fmt.Sprintf("unreadable %q %x", f.path, sha256.Sum256([]byte(text)))
+	return fmt.Sprintf("unreadable %q %s", f.path, file.Digest(text))
 }

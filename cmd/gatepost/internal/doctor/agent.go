@@ -46,12 +46,13 @@ func examineAgent(view *workspace.View, name string, lastSeen time.Time) (s Sect
 	} else {
 		s.add(OK, "", "The last call was seen on %s.", lastSeen.Local().Format("2006-01-02 at 15:04"))
 	}
-	if name == agent.Codex && view.Settings.Sandbox.Mode != "off" && agent.CodexHasSandbox(view.Dirs, view.Top) {
-		s.add(Fault, `Set sandbox.mode to off, or Codex's sandbox_mode to "danger-full-access".`,
-			"Gatepost's sandbox cannot start inside Codex's own, so commands are refused.")
+	d := agent.Named(name)
+	if d.Sandbox != nil && view.Settings.Sandbox.Mode != "off" && d.Sandbox.On(view.Dirs, view.Top) {
+		s.add(Fault, "Set sandbox.mode to off, or "+d.Title+"'s "+d.Sandbox.Off+".",
+			"Gatepost's sandbox cannot start inside %s's own, so commands are refused.", d.Title)
 	}
-	if gap := redactionGap(name); gap != "" {
-		s.add(Note, "", "Redaction is not enforced for %s.", gap)
+	if d.Unredacted != "" {
+		s.add(Note, "", "Redaction is not enforced for %s.", d.Unredacted)
 	}
 	return s, true
 }
@@ -67,19 +68,4 @@ func checkProgram(s *Section, program, again string) {
 	case !agent.IsRunning(path):
 		s.add(Note, again, "The hook runs %s, which is not this build of Gatepost.", program)
 	}
-}
-
-// redactionGap names the output that an agent lets no hook replace.
-func redactionGap(name string) string {
-	switch name {
-	case agent.Claude, agent.Copilot, agent.OpenCode:
-		return "the errors of failed calls"
-	case agent.Codex:
-		return "what it reads back from a command that is still running"
-	case agent.Cursor:
-		return "the output of tools other than MCP"
-	case agent.VSCode:
-		return "the output of any tool"
-	}
-	return ""
 }

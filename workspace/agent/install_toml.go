@@ -1,22 +1,13 @@
 package agent
 
 import (
-	"crypto/sha256"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/pelletier/go-toml/v2"
-
-	"gatepost/workspace/file"
 )
-
-func codexConfig(dirs file.Dirs) string {
-	return filepath.Join(Folder(Codex, dirs.Home), "config.toml")
-}
 
 func parseTOML(text string) (root object, err error) {
 	if err := toml.Unmarshal([]byte(text), &root); err != nil {
@@ -25,25 +16,24 @@ func parseTOML(text string) (root object, err error) {
 	return root, nil
 }
 
-const shellTable = "[shell_environment_policy.set]"
-
-// markCodexShell sets the variable that marks an agent's shell, or removes it
-// when value is empty. It works on whole lines. A file that spells the table
-// another way is left alone: Codex's commands are also known by their ancestry.
-func markCodexShell(value string) edit {
+// setShellVariable is the edit that sets ShellVariable in the TOML table with a
+// dotted name, or removes it when value is empty. It works on whole lines. A file
+// that spells the table another way is left alone: an agent's commands are also
+// known by their ancestry.
+func setShellVariable(table, value string) edit {
 	return func(text string) (string, error) {
 		root, err := parseTOML(text)
 		if err != nil {
 			return "", err
 		}
 		read := func(root object) string {
-			have, _ := lookup(root, "shell_environment_policy", "set", ShellVariable).(string)
+			have, _ := lookup(lookup(root, strings.Split(table, ".")...), ShellVariable).(string)
 			return have
 		}
 		if read(root) == value {
 			return text, nil
 		}
-		edited := withShellLine(text, value)
+		edited := withShellLine(text, "["+table+"]", value)
 		if root, err := parseTOML(edited); err != nil || read(root) != value {
 			return text, nil
 		}
@@ -51,7 +41,7 @@ func markCodexShell(value string) edit {
 	}
 }
 
-func withShellLine(text, value string) string {
+func withShellLine(text, tableLine, value string) string {
 	newline := "\n"
 	if strings.Contains(text, "\r\n") {
 		newline = "\r\n"
@@ -59,9 +49,9 @@ func withShellLine(text, value string) string {
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(text)), func(line string) bool {
 		return strings.HasPrefix(line, ShellVariable+" = ")
 	})
-	header := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, shellTable) })
+	header := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, tableLine) })
 	if value == "" {
-		if header >= 0 && strings.TrimSpace(lines[header]) == shellTable && tableIsEmpty(lines[header+1:]) {
+		if header >= 0 && strings.TrimSpace(lines[header]) == tableLine && tableIsEmpty(lines[header+1:]) {
 			start := header
 			if header > 0 && lines[header-1] == newline {
 				start--
@@ -77,7 +67,7 @@ func withShellLine(text, value string) string {
 		if len(lines) > 0 {
 			lines = append(lines, newline)
 		}
-		header, lines = len(lines), append(lines, shellTable+newline)
+		header, lines = len(lines), append(lines, tableLine+newline)
 	}
 	quoted, _ := json.Marshal(value) // a JSON string is a TOML string; a bad one fails the caller's check
 	return strings.Join(slices.Insert(lines, header+1, ShellVariable+" = "+string(quoted)+newline), "")
@@ -86,13 +76,4 @@ func withShellLine(text, value string) string {
 func tableIsEmpty(following []string) bool {
 	rest := strings.TrimSpace(strings.Join(following, ""))
 	return rest == "" || rest[0] == '['
-}
-
-// codexTrust returns the key under hooks.state at which Codex keeps the user's
-// trust in a pre-tool hook, and the digest that it stores there.
-func codexTrust(file string, e entry) (key, digest string) {
-	fields := object{"async": false}
-	maps.Copy(fields, e.fields)
-	identity, _ := json.Marshal(object{"event_name": "pre_tool_use", "hooks": []object{fields}}, json.Deterministic(true)) // it was JSON before
-	return file + ":pre_tool_use:" + e.place, fmt.Sprintf("sha256:%x", sha256.Sum256(identity))
 }

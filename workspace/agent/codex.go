@@ -1,0 +1,105 @@
+package agent
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"gatepost/workspace/file"
+)
+
+// Codex is the name of OpenAI's Codex CLI.
+const Codex = "codex"
+
+var _ = register(&codex)
+
+const (
+	codexUserConfig    = "~/.codex/config.toml"
+	codexProjectConfig = ".codex/config.toml"
+)
+
+var codex = Descriptor{
+	Name:        Codex,
+	Title:       "Codex",
+	Order:       20,
+	Programs:    []string{"codex"},
+	Processes:   []string{"codex", "codex-x86_64-*", "codex-aarch64-*"},
+	InstallDirs: []string{"/@openai/codex/"},
+	Folders:     []Location{{Usual: ".codex", Variable: "CODEX_HOME"}},
+	Files: Files{
+		Config:   []string{".codex"},
+		Hooks:    []string{".codex/hooks.json", ".codex/config.toml", "etc/codex"},
+		ReadOnly: []string{".codex"},
+		Tokens:   []string{".codex/auth.json", ".codex/.credentials.json", ".codex/.env"},
+		Readable: []string{".codex/skills/*", ".codex/plugins/*"},
+	},
+	Hooks: Hooks{
+		UserFile:    "~/.codex/hooks.json",
+		ProjectFile: ".codex/hooks.json",
+		Entries: &Entries{
+			Gates:          []string{"PreToolUse", "PermissionRequest"},
+			Reports:        []string{"PostToolUse", "UserPromptSubmit", "SessionStart", "SessionEnd"},
+			Grouped:        true,
+			TimeoutKey:     "timeout",
+			TimeoutUnit:    time.Second,
+			DefaultTimeout: 10 * time.Minute,
+			FailKey:        "onFailure",
+			FailValue:      "block",
+		},
+		ShellFile:  codexUserConfig,
+		ShellTable: "shell_environment_policy.set",
+		Next:       "Start `codex` and trust Gatepost's hooks when it asks. Until then it skips them without a word.",
+		Switches: []Switch{
+			{Key: "features.hooks", Value: false, Files: []string{codexUserConfig, codexProjectConfig}},
+			{Key: "allow_managed_hooks_only", Value: true, Files: []string{"/etc/codex/requirements.toml"}},
+		},
+		Obstacles: codexDistrust,
+	},
+	Servers: []ServerFiles{{
+		Key:     "mcp_servers",
+		User:    []string{codexUserConfig, "/etc/codex/config.toml"},
+		Project: []string{codexProjectConfig},
+	}},
+	Instructions:  Instructions{Names: []string{"AGENTS.override.md", "AGENTS.md"}},
+	ParallelHooks: true,
+	FlatRules:     true,
+	Unredacted:    "what it reads back from a command that is still running",
+	Sandbox:       &Sandbox{On: codexHasSandbox, Off: `sandbox_mode to "danger-full-access"`},
+}
+
+// codexDistrust reports a hook that the user has not trusted in its present form.
+func codexDistrust(dirs file.Dirs, _ string, r *Registration) []Obstacle {
+	if r.gate.program == "" {
+		return nil
+	}
+	config := Named(Codex).settings(codexUserConfig, dirs, "")
+	digest := codexHookDigest(r.gate)
+	realDir, _ := filepath.EvalSymlinks(filepath.Dir(r.File))
+	for _, path := range []string{r.File, filepath.Join(realDir, filepath.Base(r.File))} {
+		state := lookup(config, "hooks", "state", path+":pre_tool_use:"+r.gate.place)
+		if lookup(state, "trusted_hash") == digest && lookup(state, "enabled") != false {
+			return nil
+		}
+	}
+	return []Obstacle{{
+		Problem: "Codex skips the hook, because it is not trusted and enabled there as it now stands.",
+		Fix:     "Start `codex` and trust Gatepost's hooks when it asks, or under /hooks.",
+	}}
+}
+
+// codexHookDigest returns what Codex stores when the user trusts a pre-tool hook.
+func codexHookDigest(e entry) string {
+	fields := object{"async": false}
+	maps.Copy(fields, e.fields)
+	identity, _ := json.Marshal(object{"event_name": "pre_tool_use", "hooks": []object{fields}}, json.Deterministic(true)) // it was JSON before
+	return "sha256:" + file.Digest(string(identity))
+}
+
+// codexHasSandbox is true by default.
+func codexHasSandbox(dirs file.Dirs, project string) bool {
+	mode := func(place string) any { return Named(Codex).settings(place, dirs, project)["sandbox_mode"] }
+	return cmp.Or(mode(codexProjectConfig), mode(codexUserConfig)) != "danger-full-access"
+}

@@ -1,0 +1,45 @@
+package agent
+
+import "time"
+
+// Cursor is the name of Cursor, both the editor and its terminal agent.
+const Cursor = "cursor"
+
+var _ = register(&cursor)
+
+var cursor = Descriptor{
+	Name:        Cursor,
+	Title:       "Cursor",
+	Order:       60,
+	Programs:    []string{"cursor", "cursor-agent"},
+	Processes:   []string{"cursor-agent"},
+	InstallDirs: []string{"/cursor-agent/versions/"},
+	Folders:     []Location{{Usual: ".cursor"}},
+	Files: Files{
+		Config:   []string{".cursor"},
+		Hooks:    []string{".cursor/hooks.json", "etc/cursor"},
+		ReadOnly: []string{".cursor"},
+		Tokens:   []string{".config/cursor/auth.json"},
+		Readable: []string{".cursor/skills/*", ".cursor/plugins/*", ".cursor/plans/*"},
+		Plans:    []string{".cursor/plans/*"},
+	},
+	Hooks: Hooks{
+		UserFile:    "~/.cursor/hooks.json",
+		ProjectFile: ".cursor/hooks.json",
+		Entries: &Entries{
+			Gates:         []string{"preToolUse"},
+			Reports:       []string{"postToolUse", "beforeSubmitPrompt", "sessionStart", "sessionEnd"},
+			Versioned:     true,
+			NeedsHooksKey: true,
+			TimeoutKey:    "timeout",
+			TimeoutUnit:   time.Second,
+			FailKey:       "failClosed",
+			FailValue:     true,
+		},
+		Next: "Restart Cursor.",
+	},
+	Servers:      []ServerFiles{{Key: "mcpServers", User: []string{"~/.cursor/mcp.json"}, Project: []string{".cursor/mcp.json"}}},
+	Instructions: Instructions{Names: []string{"AGENTS.md", "CLAUDE.md"}, Every: true},
+	Ripgrep:      true,
+	Unredacted:   "the output of tools other than MCP",
+}
