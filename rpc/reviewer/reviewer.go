@@ -57,7 +57,8 @@ func (c *client) Review(ctx context.Context, brief *policy.Brief) (policy.Opinio
 	clean := redact.New([]string{key}, nil).String
 	if errors.Is(err, context.DeadlineExceeded) {
 		return policy.Opinion{}, fmt.Errorf("the reviewer did not answer within %v", c.timeout)
-	} else if err != nil {
+	}
+	if err != nil {
 		return policy.Opinion{}, errors.New("the reviewer failed: " + clean(err.Error()))
 	}
 	opinion, err := parseOpinion(text)
@@ -118,7 +119,8 @@ func (c *client) send(request *http.Request) ([]byte, error) {
 	response, err := web.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return nil, failure.Err // without the URL
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()

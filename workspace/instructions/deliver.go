@@ -24,7 +24,7 @@ type Given struct {
 	Stamps   map[string]stamp  `json:"stamps,omitempty"`
 }
 
-// stamp is a textfile.Stamp as text.
+// stamp is a file.Stamp as text.
 type stamp string
 
 const (
@@ -36,50 +36,41 @@ func stampOf(path string) stamp {
 	s := file.StampOf(path)
 	if s == (file.Stamp{}) {
 		return missing
-	} else if !s.Settled() {
+	}
+	if !s.Settled() {
 		return unsettled
 	}
 	return stamp(fmt.Sprint(s))
 }
 
-// Visit is one moment at which a session can be given text.
-type Visit struct {
-	// Agent is the name under which its hook is installed.
-	Agent string
-	// Dir is the session's directory and Touched those of the call; all real.
-	Dir     string
-	Touched []string
-	// NewTurn asks for globs to be searched again.
-	NewTurn bool
-}
-
-// Deliver returns the text that the session should be given now, and updates
+// deliver returns the text that the session should be given now, and updates
 // given, reporting whether it did. That text is whatever its agent does not load
-// by itself, and whatever has changed since. When nothing has, Deliver opens no file.
-func Deliver(scope *Scope, visit Visit, given *Given) (text string, changed bool) {
+// by itself, and whatever has changed since. When nothing has, it opens no file.
+// The directories of touch are real paths.
+func deliver(scope *Scope, touch Touch, given *Given) (text string, changed bool) {
 	if scope.Off {
 		return "", false
 	}
 	fresh := given.Start == ""
 	if fresh {
-		given.Start = visit.Dir
+		given.Start = touch.Cwd
 	}
 	var dirs, added []string
 	if scope.Trusted {
-		dirs = slices.Concat([]string{given.Start, visit.Dir}, visit.Touched)
+		dirs = slices.Concat([]string{given.Start, touch.Cwd}, touch.Dirs)
 		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !file.Within(scope.Top, dir) })
 		dirs = slices.Compact(dirs)
 		added = scope.unseen(dirs, given)
 	}
 	key := scope.key()
-	rescan := visit.NewTurn && len(scope.Entries) > 0
+	rescan := touch.NewTurn && len(scope.Entries) > 0
 	if !fresh && !rescan && len(added) == 0 && key == given.Scope && given.current() {
 		return "", false
 	}
 
 	versions := map[string]string{}
 	maps.Copy(versions, given.Versions)
-	for path, version := range scope.loadedBy(visit.Agent, given.Start, fresh, added) {
+	for path, version := range scope.loadedBy(touch.Agent, given.Start, fresh, added) {
 		if versions[path] == "" {
 			versions[path] = version
 		}
@@ -107,7 +98,7 @@ func Deliver(scope *Scope, visit Visit, given *Given) (text string, changed bool
 	leftOut := slices.Clone(l.leftOut)
 	l.leftOut = slices.DeleteFunc(l.leftOut, func(path string) bool { return slices.Contains(given.LeftOut, path) })
 	text = l.finish().Text
-	if visit.Agent == "gemini" {
+	if touch.Agent == "gemini" {
 		// It takes this text as part of the prompt, and would read every @path in
 		// it, the secret files that were refused here included.
 		text = strings.ReplaceAll(strings.ReplaceAll(text, `\@`, "@"), "@", `\@`)
@@ -116,7 +107,7 @@ func Deliver(scope *Scope, visit Visit, given *Given) (text string, changed bool
 
 	changed = fresh || key != given.Scope || !maps.Equal(versions, given.Versions) ||
 		!maps.Equal(l.stamps, given.Stamps) || !slices.Equal(touched, given.Touched) || !slices.Equal(leftOut, given.LeftOut)
-	*given = Given{given.Start, key, touched, leftOut, versions, l.stamps}
+	*given = Given{Start: given.Start, Scope: key, Touched: touched, LeftOut: leftOut, Versions: versions, Stamps: l.stamps}
 	return text, changed
 }
 
@@ -152,6 +143,7 @@ func (g *Given) current() bool {
 	return true
 }
 
+// key is a digest of the settings that choose the instruction files.
 func (s *Scope) key() string {
 	patterns := make([]string, len(s.Entries))
 	for i, e := range s.Entries {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"gatepost/workspace/display"
 	"gatepost/workspace/file"
 )
 
@@ -80,19 +81,19 @@ func glob(base, pattern string) ([]string, error) {
 		return nil, errors.New("it is not a valid glob")
 	}
 	if alternatives(pattern) > maxAlternatives {
-		return nil, errors.New("its braces spell out more than " + count(maxAlternatives) + " alternatives")
+		return nil, errors.New("its braces spell out more than " + display.Number(maxAlternatives) + " alternatives")
 	}
 	var matches []string
 	tree := &boundedTree{FS: os.DirFS(base)}
 	err := doublestar.GlobWalk(tree, pattern, func(path string, _ fs.DirEntry) error {
 		if len(matches) == maxMatches {
-			return errors.New("it matches more than " + count(maxMatches) + " files")
+			return errors.New("it matches more than " + display.Number(maxMatches) + " files")
 		}
 		matches = append(matches, filepath.Join(base, path))
 		return nil
 	}, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	if tree.walked > maxWalked {
-		err = errors.New("it searches more than " + count(maxWalked) + " entries; start it in a subfolder")
+		err = errors.New("it searches more than " + display.Number(maxWalked) + " entries; start it in a subfolder")
 	}
 	slices.Sort(matches)
 	return matches, err

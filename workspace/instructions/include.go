@@ -1,8 +1,13 @@
 package instructions
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
+
+	"gatepost/workspace/file"
+	"gatepost/workspace/settings"
 )
 
 // include names another file.
@@ -71,4 +76,55 @@ func parseInclude(rest string) (include, bool) {
 		return include{path: rest, bare: !strings.Contains(rest, ".") || strings.Contains(rest, "(")}, true
 	}
 	return include{}, false
+}
+
+// followIncludes loads the files that text, the content of real, includes.
+func (l *loader) followIncludes(real, text, fence string) {
+	l.open = append(l.open, real)
+	defer func() { l.open = l.open[:len(l.open)-1] }()
+	followed := 0
+	for _, inc := range includes(text) {
+		at := settings.Problem{File: real, Line: inc.line, Column: inc.column}
+		path := l.Dirs.Expand(inc.path)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(filepath.Dir(real), path)
+		}
+		path = filepath.Clean(path)
+		if inc.inline && !l.namesFile(inc, path, at) {
+			continue
+		}
+		followed++
+		switch {
+		case followed > maxFiles:
+			l.problem(at, "this and later includes are not loaded: the limit is %d files", maxFiles)
+			return
+		case inc.bare && l.stamp(path) == missing: // a mention of someone, or a decorator
+		case len(l.open) > maxDepth:
+			l.leftOut = append(l.leftOut, path)
+			l.problem(at, "%s is not loaded: includes nest %d deep at most", l.short(path), maxDepth)
+		default:
+			l.file(request{path, Include, fence, at})
+		}
+	}
+}
+
+// namesFile reports whether an inline include leads to a file. Most lead
+// nowhere, since they mention a person or a package.
+func (l *loader) namesFile(inc include, path string, at settings.Problem) bool {
+	_, unsaved := l.Buffers[path]
+	info, err := os.Stat(path)
+	switch {
+	case unsaved || err == nil && !info.IsDir():
+		return true
+	case len(l.set.Notes) >= maxFiles:
+	case err == nil:
+		l.note(at, l.short(path)+" is not loaded: it is a folder")
+	case looksLikeFile(inc.path):
+		l.stamp(path)
+		if file.Within(l.Top, path) {
+			l.set.Watch = append(l.set.Watch, path)
+		}
+		l.note(at, l.short(path)+" is not loaded: "+reason(err).Error())
+	}
+	return false
 }

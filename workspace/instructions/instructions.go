@@ -1,10 +1,12 @@
-// Package instructions finds, assembles and delivers the instruction files
-// (AGENTS.md and its kin) that apply to a directory.
+// Package instructions reads the text that people write for their agents: the
+// instruction files (AGENTS.md and the like) that apply to a directory, and
+// resources, which are skills, commands and sub-agents. All of it is data:
+// nothing in it is run. [Library] is the way in.
 package instructions
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 
 	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
@@ -19,25 +21,46 @@ const (
 	maxFileBytes  = 1 << 20 // a larger file is not read at all
 )
 
-// Scope is everything that decides which instructions apply, except the directory.
+// Scope is everything that decides which instructions and resources apply,
+// except the directory.
 type Scope struct {
 	Dirs file.Dirs
 	// Top is the real path of the workspace root or worktree.
 	Top     string
 	Trusted bool
-	// NoProject makes Load skip all that the project controls.
+	// NoProject skips all that the project controls.
 	NoProject bool
-	// Off leaves every file out.
+	// Off leaves every instruction file out.
 	Off bool
 	// Markers name what marks a project's root; with none, no parent is read.
 	Markers []string
 	// Fallbacks are file names tried where no standard one exists.
 	Fallbacks []string
 	Entries   []Entry
+	// Foreign includes the resources in the .agents and .claude folders.
+	Foreign bool
 	// Secret reports an absolute path whose content must not be shown. It is required.
 	Secret func(path string) bool
 	// Buffers holds unsaved text by real path, read in place of the file.
 	Buffers map[string]string
+}
+
+// readText returns the unsaved text of a real path, or else the file's.
+func (s *Scope) readText(real string) (string, error) {
+	if text, unsaved := s.Buffers[real]; unsaved {
+		return text, nil
+	}
+	return file.ReadText(real, maxFileBytes)
+}
+
+// start is the position of a problem with a whole file.
+func start(path string) settings.Problem { return settings.Problem{File: path, Line: 1, Column: 1} }
+
+// warning returns a warning at the position of at.
+func warning(at settings.Problem, format string, args ...any) settings.Problem {
+	at.Message = fmt.Sprintf(format, args...)
+	at.Warning = true
+	return at
 }
 
 // Entry is one item of the instructions setting: a file, a glob or a URL.
@@ -98,49 +121,19 @@ func (s *Set) FromProject() bool {
 	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.Project })
 }
 
-// Load assembles the instructions for dir, a real path. It reads the disk
+// load assembles the instructions for dir, a real path. It reads the disk
 // afresh, and the stored copies of remote entries; it never uses the network.
-func Load(scope *Scope, dir string) *Set {
+func load(scope *Scope, dir string) *Set {
 	if scope.Off {
 		return &Set{}
 	}
 	l := newLoader(scope)
 	l.global()
 	if !scope.NoProject {
-		for _, link := range scope.chain(dir) {
-			l.directory(link)
+		for _, at := range scope.chain(dir) {
+			l.directory(at)
 		}
 	}
 	l.entries()
 	return l.finish()
 }
-
-// render joins the sources under headings, and names whatever was cut.
-func render(sources []Source, leftOut []string) string {
-	var b strings.Builder
-	for _, s := range sources {
-		if s.text == "" {
-			continue
-		}
-		b.WriteString("Instructions from " + oneLine(s.Path))
-		if s.edited {
-			b.WriteString(" (edited; this replaces the earlier version)")
-		}
-		b.WriteString(":\n" + s.text + "\n")
-		if s.Cut > 0 {
-			b.WriteString("[The last " + count(s.Cut) + " characters of " + oneLine(s.Path) + " are cut.]\n")
-		}
-		b.WriteString("\n")
-	}
-	for i, path := range leftOut {
-		if i == maxNamed {
-			b.WriteString("[" + count(len(leftOut)-i) + " more files are left out.]\n\n")
-			break
-		}
-		b.WriteString("[" + oneLine(path) + " is left out: past the limits on instructions.]\n\n")
-	}
-	return strings.TrimSuffix(b.String(), "\n")
-}
-
-// maxNamed is how many left-out files the text names; Problems name them all.
-const maxNamed = 20

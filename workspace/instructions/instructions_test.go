@@ -35,7 +35,7 @@ func FuzzIncludes(f *testing.F) {
 	f.Fuzz(func(t *testing.T, a, b string) {
 		scope := scopeOf(w)
 		scope.Buffers = map[string]string{w.Path("AGENTS.md"): a, w.Path("b.md"): b}
-		set := Load(scope, w.Root)
+		set := load(scope, w.Root)
 		seen, total := map[string]bool{}, 0
 		for _, s := range set.Sources {
 			if seen[s.Path] || !file.Within(w.Root, s.Path) || s.Characters > maxFileChars {
@@ -65,8 +65,8 @@ func TestRemoteCopy(t *testing.T) {
 			t.Fatal(err)
 		}
 		fetches := 0
-		_, err := Refresh(t.Context(), scope, func(context.Context, string) ([]byte, error) { fetches++; return []byte(answer), failure })
-		set := Load(scope, w.Root)
+		_, err := refreshAll(t.Context(), scope, func(context.Context, string) ([]byte, error) { fetches++; return []byte(answer), failure })
+		set := load(scope, w.Root)
 		if err != nil || fetches != wantFetches || !strings.Contains(set.Text, wantText) || strings.Contains(set.Text, "hunter2") {
 			t.Fatalf("%d fetches, error %v, text %q", fetches, err, set.Text)
 		}
@@ -84,7 +84,7 @@ func TestRemoteCopy(t *testing.T) {
 	}
 
 	w.Write(scope.copyOf(address).Path, `{"version":2}`)
-	if _, err := Refresh(t.Context(), scope, nil); !errors.Is(err, state.ErrNewer) {
+	if _, err := refreshAll(t.Context(), scope, nil); !errors.Is(err, state.ErrNewer) {
 		t.Errorf("Refresh over a newer file: %v", err)
 	}
 }
@@ -110,11 +110,18 @@ func BenchmarkDeliver(b *testing.B) {
 	for name, touched := range map[string]string{"at the root": w.Root, "10 deep": dir} {
 		b.Run("nothing to deliver "+name, func(b *testing.B) {
 			var given Given
-			visit := Visit{Agent: "codex", Dir: w.Root, Touched: []string{touched}}
-			Deliver(scope, visit, &given)
+			touch := Touch{Agent: "codex", Cwd: w.Root, Dirs: []string{touched}}
+			deliver(scope, touch, &given)
 			for b.Loop() {
-				Deliver(scope, visit, &given)
+				deliver(scope, touch, &given)
 			}
 		})
+	}
+}
+
+// Sessions store versions, and remote copies are named by one.
+func TestDigestKeepsItsValue(t *testing.T) {
+	if got := digest("abc"); got != "ba7816bf8f01cfea" {
+		t.Errorf("got %s", got)
 	}
 }

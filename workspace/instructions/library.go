@@ -9,10 +9,9 @@ import (
 	"gatepost/workspace/settings"
 )
 
-// This file joins the loaders of instructions and resources to the
-// settings, trust and secret files of a workspace.
-
-// Library answers from the disk as it is now. It is safe for concurrent use.
+// Library loads instructions and resources under the settings and trust of a
+// workspace, from the disk as it is now. It is safe for concurrent use.
+//
 // Every dir is an absolute path, and empty means the first root.
 type Library struct {
 	ws     *workspace.Workspace
@@ -27,12 +26,12 @@ func NewLibrary(ws *workspace.Workspace, hidden func(view *workspace.View, path 
 // Instructions returns the instructions for dir, trusted or not. It fetches nothing.
 func (l *Library) Instructions(dir string) *Set {
 	view, dir := l.at(dir)
-	return Load(l.instructionScope(view), dir)
+	return load(l.scope(view), dir)
 }
 
 // Resources returns the skills, commands and agents for dir.
 func (l *Library) Resources(dir string) *Resources {
-	return LoadResources(l.resourceScope(l.ws.At(dir)))
+	return loadResources(l.scope(l.ws.At(dir)))
 }
 
 // Expand fills in a resource. With no kind it is a command or, failing that, a skill.
@@ -54,14 +53,14 @@ type Touch struct {
 // reporting whether it did. It never uses the network.
 func (l *Library) Deliver(touch Touch, given *Given) (text string, changed bool) {
 	view, dir := l.at(touch.Cwd)
-	scope := l.instructionScope(view)
-	visit := Visit{Agent: touch.Agent, Dir: dir, NewTurn: touch.NewTurn}
+	scope := l.scope(view)
+	resolved := Touch{Agent: touch.Agent, Cwd: dir, NewTurn: touch.NewTurn}
 	for _, touched := range touch.Dirs {
 		if real, err := file.Real(file.Join(dir, touched)); err == nil {
-			visit.Touched = append(visit.Touched, real)
+			resolved.Dirs = append(resolved.Dirs, real)
 		}
 	}
-	return Deliver(scope, visit, given)
+	return deliver(scope, resolved, given)
 }
 
 // Problems returns what is wrong with dir's instructions and resources. Notes
@@ -79,12 +78,11 @@ func (l *Library) Check(path, text string) []settings.Problem {
 		return nil
 	}
 	view, dir := l.at(filepath.Dir(path))
-	files, others := l.instructionScope(view), l.resourceScope(view)
-	files.Buffers = map[string]string{real: text}
-	others.Buffers = files.Buffers
+	scope := l.scope(view)
+	scope.Buffers = map[string]string{real: text}
 	var found []settings.Problem
-	for _, p := range slices.Concat(Load(files, dir).Problems, LoadResources(others).Problems) {
-		if file, _ := file.Real(p.File); file == real {
+	for _, p := range slices.Concat(load(scope, dir).Problems, loadResources(scope).Problems) {
+		if where, _ := file.Real(p.File); where == real {
 			p.File = path
 			found = append(found, p)
 		}
@@ -97,10 +95,10 @@ func (l *Library) Check(path, text string) []settings.Problem {
 // none is an untrusted project's.
 func (l *Library) Watch(dir string) (files, folders []string) {
 	view, dir := l.at(dir)
-	scope, others := l.instructionScope(view), l.resourceScope(view)
-	scope.NoProject, others.NoProject = !view.Trusted, !view.Trusted
-	set := Load(scope, dir)
-	return set.Watch, slices.Concat(set.WatchDirs, LoadResources(others).WatchDirs)
+	scope := l.scope(view)
+	scope.NoProject = !view.Trusted
+	set := load(scope, dir)
+	return set.Watch, slices.Concat(set.WatchDirs, loadResources(scope).WatchDirs)
 }
 
 // at returns dir's view and real path.
@@ -112,11 +110,12 @@ func (l *Library) at(dir string) (*workspace.View, string) {
 	return view, view.Top
 }
 
-func (l *Library) instructionScope(view *workspace.View) *Scope {
+func (l *Library) scope(view *workspace.View) *Scope {
 	s := view.Settings
 	scope := &Scope{
 		Dirs: view.Dirs, Top: view.Top, Trusted: view.Trusted, Off: s.NoContextFiles,
-		Markers: s.ProjectRootMarkers, Fallbacks: s.InstructionFallbacks, Secret: l.hiddenIn(view),
+		Markers: s.ProjectRootMarkers, Fallbacks: s.InstructionFallbacks, Foreign: s.ForeignResources,
+		Secret: func(path string) bool { return l.hidden(view, path) },
 	}
 	for i, pattern := range slices.Concat(s.Instructions, s.ProjectInstructions) {
 		at := settings.Problem{Key: "instructions"}
@@ -124,12 +123,4 @@ func (l *Library) instructionScope(view *workspace.View) *Scope {
 		scope.Entries = append(scope.Entries, Entry{Pattern: pattern, Project: i >= len(s.Instructions), At: at})
 	}
 	return scope
-}
-
-func (l *Library) resourceScope(view *workspace.View) *ResourceScope {
-	return &ResourceScope{Dirs: view.Dirs, Top: view.Top, Trusted: view.Trusted, Foreign: view.Settings.ForeignResources, Secret: l.hiddenIn(view)}
-}
-
-func (l *Library) hiddenIn(view *workspace.View) func(string) bool {
-	return func(path string) bool { return l.hidden(view, path) }
 }

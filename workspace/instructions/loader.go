@@ -2,14 +2,13 @@ package instructions
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"gatepost/workspace/display"
 	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
@@ -47,16 +46,12 @@ type request struct {
 }
 
 func (l *loader) problem(at settings.Problem, format string, args ...any) {
-	at.Message, at.Warning = fmt.Sprintf(format, args...), true
-	l.set.Problems = append(l.set.Problems, at)
+	l.set.Problems = append(l.set.Problems, warning(at, format, args...))
 }
 
 func (l *loader) note(at settings.Problem, message string) {
-	at.Message, at.Warning = message, true
-	l.set.Notes = append(l.set.Notes, at)
+	l.set.Notes = append(l.set.Notes, warning(at, "%s", message))
 }
-
-func start(path string) settings.Problem { return settings.Problem{File: path, Line: 1, Column: 1} }
 
 func (l *loader) global() { l.first(l.Dirs.Config, globalNames(), Global, "") }
 
@@ -65,7 +60,7 @@ func (l *loader) global() { l.first(l.Dirs.Config, globalNames(), Global, "") }
 func (l *loader) directory(at link) {
 	winner := l.first(at.dir, l.names(), Directory, at.fence)
 	if at.dir == l.Dirs.Home {
-		return // whose .claude holds the user's settings for one agent
+		return // the home's .claude holds the user's settings for one agent
 	}
 	l.set.Watch = append(l.set.Watch, filepath.Join(at.dir, claudeFile))
 	for _, path := range l.present(at.dir, []string{claudeFile}) {
@@ -109,11 +104,12 @@ func (l *loader) overridden(path, winner string) {
 // file loads one file and what it includes. It reports whether the file is
 // accounted for: loaded now or earlier, or left out by a limit.
 func (l *loader) file(r request) bool {
-	l.stamps[r.path] = stampOf(r.path)
+	l.stamp(r.path)
 	real, err := l.admit(&r)
 	if r.fence != "" && l.noProject {
 		return true
-	} else if err == nil {
+	}
+	if err == nil {
 		l.set.Watch = append(l.set.Watch, r.path, real)
 	}
 	switch {
@@ -155,13 +151,9 @@ func (l *loader) admit(r *request) (real string, err error) {
 }
 
 func (l *loader) read(r request, real string) error {
-	text, unsaved := l.Buffers[real]
-	if !unsaved {
-		var err error
-		text, err = file.ReadText(real, maxFileBytes)
-		if err != nil {
-			return reason(err)
-		}
+	text, err := l.readText(real)
+	if err != nil {
+		return reason(err)
 	}
 	text = file.UnixLines(text)
 	source := Source{Path: real, Origin: r.origin, Project: r.fence != ""}
@@ -169,58 +161,10 @@ func (l *loader) read(r request, real string) error {
 		source.IncludedBy = r.at.File
 	}
 	l.add(source, text, start(real))
-	if l.noIncludes {
-		return nil
-	}
-
-	l.open = append(l.open, real)
-	defer func() { l.open = l.open[:len(l.open)-1] }()
-	followed := 0
-	for _, inc := range includes(text) {
-		at := settings.Problem{File: real, Line: inc.line, Column: inc.column}
-		path := l.Dirs.Expand(inc.path)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(real), path)
-		}
-		path = filepath.Clean(path)
-		if inc.inline && !l.namesFile(inc, path, at) {
-			continue
-		}
-		followed++
-		switch {
-		case followed > maxFiles:
-			l.problem(at, "this and later includes are not loaded: the limit is %d files", maxFiles)
-			return nil
-		case inc.bare && l.stamp(path) == missing: // a mention of someone, or a decorator
-		case len(l.open) > maxDepth:
-			l.leftOut = append(l.leftOut, path)
-			l.problem(at, "%s is not loaded: includes nest %d deep at most", l.short(path), maxDepth)
-		default:
-			l.file(request{path, Include, r.fence, at})
-		}
+	if !l.noIncludes {
+		l.followIncludes(real, text, r.fence)
 	}
 	return nil
-}
-
-// namesFile reports whether an inline include leads to a file. Most lead
-// nowhere, since they mention a person or a package.
-func (l *loader) namesFile(inc include, path string, at settings.Problem) bool {
-	_, unsaved := l.Buffers[path]
-	info, err := os.Stat(path)
-	switch {
-	case unsaved || err == nil && !info.IsDir():
-		return true
-	case len(l.set.Notes) >= maxFiles:
-	case err == nil:
-		l.note(at, l.short(path)+" is not loaded: it is a folder")
-	case looksLikeFile(inc.path):
-		l.stamp(path)
-		if file.Within(l.Top, path) {
-			l.set.Watch = append(l.set.Watch, path)
-		}
-		l.note(at, l.short(path)+" is not loaded: "+reason(err).Error())
-	}
-	return false
 }
 
 // stamp records and returns the state of path.
@@ -235,7 +179,7 @@ func (l *loader) full(path string, at settings.Problem) bool {
 	case len(l.versions) >= maxFiles:
 		l.problem(at, "%s is not loaded: the limit is %d files", l.short(path), maxFiles)
 	case l.spent >= maxTotalChars:
-		l.problem(at, "%s is not loaded: the limit is %s characters in all", l.short(path), count(maxTotalChars))
+		l.problem(at, "%s is not loaded: the limit is %s characters in all", l.short(path), display.Number(maxTotalChars))
 	default:
 		return false
 	}
@@ -255,9 +199,9 @@ func (l *loader) add(s Source, text string, at settings.Problem) {
 		}
 		s.edited = had != ""
 	}
-	room, limit := maxFileChars, count(maxFileChars)+" characters a file"
+	room, limit := maxFileChars, display.Number(maxFileChars)+" characters a file"
 	if left := maxTotalChars - l.spent; left < room {
-		room, limit = left, count(maxTotalChars)+" characters in all"
+		room, limit = left, display.Number(maxTotalChars)+" characters in all"
 	}
 	s.text = head(text, room)
 	s.Characters = utf8.RuneCountInString(s.text)
@@ -266,7 +210,7 @@ func (l *loader) add(s Source, text string, at settings.Problem) {
 		if at.File == s.Path {
 			at.Line += strings.Count(s.text, "\n")
 		}
-		l.problem(at, "the last %s characters of %s are cut: the limit is %s", count(s.Cut), l.short(s.Path), limit)
+		l.problem(at, "the last %s characters of %s are cut: the limit is %s", display.Number(s.Cut), l.short(s.Path), limit)
 	}
 	if s.edited && text == "" {
 		s.text = "(now empty)"
@@ -286,18 +230,27 @@ func (l *loader) finish() *Set {
 
 // short names a path for a message.
 func (l *loader) short(path string) string {
-	if rest, ok := strings.CutPrefix(path, l.Top+string(filepath.Separator)); ok {
-		return oneLine(rest)
-	}
-	return oneLine(path)
+	return oneLine(display.Path(path, l.Top, ""))
 }
 
 // reason drops the path from an error, since the message already names it.
 func reason(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return errors.New("there is no such file")
-	} else if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
 	}
-	return err
+	return file.Cause(err)
+}
+
+// digest is the version of a text, as sessions store it.
+func digest(text string) string { return file.Digest(text)[:16] }
+
+// head returns the first n characters of text.
+func head(text string, n int) string {
+	for i := range text {
+		if n == 0 {
+			return text[:i]
+		}
+		n--
+	}
+	return text
 }

@@ -60,9 +60,9 @@ func (l *loader) remote(e Entry) {
 		l.problem(e.At, "this instructions entry is blocked: %v", err)
 		return
 	}
-	entry := l.copyOf(e.Pattern)
-	l.stamp(entry.Path)
-	stored, err := entry.Load()
+	copyFile := l.copyOf(e.Pattern)
+	l.stamp(copyFile.Path)
+	stored, err := copyFile.Load()
 	switch {
 	case err != nil:
 		l.problem(e.At, "this instructions entry is not loaded: %v", err)
@@ -78,14 +78,14 @@ func (l *loader) remote(e Entry) {
 	}
 }
 
-// Fetch downloads at most MaxRemoteBytes from an https address, staying on
+// fetchFunc downloads at most MaxRemoteBytes from an https address, staying on
 // https. Its errors do not quote the address.
-type Fetch func(ctx context.Context, address string) ([]byte, error)
+type fetchFunc func(ctx context.Context, address string) ([]byte, error)
 
-// Refresh downloads the remote entries whose copies are too old, and reports
+// refreshAll downloads the remote entries whose copies are too old, and reports
 // whether any text changed. A failed download keeps the last copy, and shows
-// among Load's problems. The error is about storing the copies.
-func Refresh(ctx context.Context, scope *Scope, fetch Fetch) (changed bool, err error) {
+// among load's problems. The error is about storing the copies.
+func refreshAll(ctx context.Context, scope *Scope, fetch fetchFunc) (changed bool, err error) {
 	if scope.Off {
 		return false, nil
 	}
@@ -101,16 +101,17 @@ func Refresh(ctx context.Context, scope *Scope, fetch Fetch) (changed bool, err 
 			differs, failure := scope.refresh(ctx, e.Pattern, fetch)
 			mu.Lock()
 			defer mu.Unlock()
-			changed, err = changed || differs, errors.Join(err, failure)
+			changed = changed || differs
+			err = errors.Join(err, failure)
 		})
 	}
 	group.Wait()
 	return changed, err
 }
 
-func (s *Scope) refresh(ctx context.Context, address string, fetch Fetch) (changed bool, err error) {
-	entry := s.copyOf(address)
-	stored, err := entry.Load()
+func (s *Scope) refresh(ctx context.Context, address string, fetch fetchFunc) (changed bool, err error) {
+	copyFile := s.copyOf(address)
+	stored, err := copyFile.Load()
 	age := time.Since(stored.Tried)
 	if err != nil || 0 <= age && (age < retryAge || age < remoteAge && stored.Failure == "") {
 		return false, err
@@ -121,14 +122,15 @@ func (s *Scope) refresh(ctx context.Context, address string, fetch Fetch) (chang
 	if ctx.Err() != nil {
 		return false, nil
 	}
-	err = entry.Update(func(c *remoteCopy) error {
+	err = copyFile.Update(func(c *remoteCopy) error {
 		c.Tried, c.Failure = time.Now(), ""
 		if failure != nil {
 			c.Failure = strings.ToValidUTF8(failure.Error(), "\uFFFD")
 			return nil
 		}
 		text := strings.ToValidUTF8(file.Decode(data), "\uFFFD")
-		changed, c.Text = c.Text == nil || *c.Text != text, &text
+		changed = c.Text == nil || *c.Text != text
+		c.Text = &text
 		return nil
 	})
 	return changed, err

@@ -6,12 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
-
-// This file reads skills, commands and agents from the folders that
-// coding agents keep them in. They are data: nothing in them is run.
 
 // Kind is a sort of resource.
 type Kind string
@@ -29,22 +25,6 @@ func (k Kind) limit() int {
 		return 200
 	}
 	return 100
-}
-
-// ResourceScope is everything that decides which resources apply.
-type ResourceScope struct {
-	Dirs file.Dirs
-	// Top is the real path of the workspace root or worktree.
-	Top     string
-	Trusted bool
-	// NoProject leaves only the user's own folders.
-	NoProject bool
-	// Foreign includes the .agents and .claude folders.
-	Foreign bool
-	// Secret reports an absolute path whose content must not be shown. It is required.
-	Secret func(path string) bool
-	// Buffers holds unsaved text by real path, read in place of the file.
-	Buffers map[string]string
 }
 
 // Resource is one skill, command or agent.
@@ -85,7 +65,7 @@ type Resource struct {
 // FromProject reports whether a repository, not the user, supplies r.
 func (r *Resource) FromProject() bool { return r.Layer != userLayer }
 
-// Resources is the resources in force, each kind sorted by name.
+// Resources holds the resources in force, each kind sorted by name.
 type Resources struct {
 	Skills   []*Resource `json:"skills"`
 	Commands []*Resource `json:"commands"`
@@ -94,20 +74,20 @@ type Resources struct {
 	Problems []settings.Problem `json:"problems"`
 	// Notes are overrides, and fields that are not applied.
 	Notes []settings.Problem `json:"notes"`
-	// WatchDirs lists the folders, present or not, whose entries can alter the Set.
+	// WatchDirs lists the folders, present or not, whose entries can alter the Resources.
 	WatchDirs []string `json:"-"`
 }
 
-// LoadResources reads every layer afresh.
-func LoadResources(scope *ResourceScope) *Resources {
-	r := &reader{ResourceScope: scope}
+// loadResources reads every layer afresh.
+func loadResources(scope *Scope) *Resources {
+	r := &resourceLoader{Scope: scope}
 	layers := scope.layers()
 	r.set.Skills = r.resolve(Skill, layers)
 	r.set.Commands = r.resolve(Command, layers)
 	r.set.Agents = r.resolve(Agent, layers)
 	for _, skill := range r.set.Skills {
 		if command := named(r.set.Commands, skill.Name); command != nil && !skill.ModelOnly {
-			r.note(startResources(skill.Path), "skill %s is not a command: %s has that name", skill.Name, command.Path)
+			r.note(start(skill.Path), "skill %s is not a command: %s has that name", skill.Name, command.Path)
 		}
 	}
 	slices.Sort(r.set.WatchDirs)
@@ -115,10 +95,10 @@ func LoadResources(scope *ResourceScope) *Resources {
 	return &r.set
 }
 
-// FindResource returns the resource that has the name, in any letter case, or nil. It
+// findResource returns the resource that has the name, in any letter case, or nil. It
 // looks past the caps, since an agent's own program does too.
-func FindResource(scope *ResourceScope, kind Kind, name string) *Resource {
-	r := &reader{ResourceScope: scope, wanted: strings.ToLower(name)}
+func findResource(scope *Scope, kind Kind, name string) *Resource {
+	r := &resourceLoader{Scope: scope, wanted: strings.ToLower(name)}
 	for _, layer := range scope.ranked(kind, scope.layers()) {
 		for found := range r.scan(kind, layer) {
 			if strings.EqualFold(found.Name, name) {
@@ -130,7 +110,7 @@ func FindResource(scope *ResourceScope, kind Kind, name string) *Resource {
 }
 
 // resolve lets the highest layer have each name, then applies the cap.
-func (r *reader) resolve(kind Kind, layers []layer) []*Resource {
+func (r *resourceLoader) resolve(kind Kind, layers []layer) []*Resource {
 	var kept []*Resource
 	winners := map[string]*Resource{}
 	for _, layer := range r.ranked(kind, layers) {
@@ -139,10 +119,10 @@ func (r *reader) resolve(kind Kind, layers []layer) []*Resource {
 			switch winner := winners[key]; {
 			case winner != nil && winner.real == found.real: // one file, linked from two folders
 			case winner != nil:
-				r.note(startResources(found.Path), "%s %s (%s) is overridden by %s (%s)", kind, found.Name, found.Layer, winner.Layer, winner.Path)
+				r.note(start(found.Path), "%s %s (%s) is overridden by %s (%s)", kind, found.Name, found.Layer, winner.Layer, winner.Path)
 			case len(kept) == kind.limit():
 				winners[key] = found
-				r.problem(startResources(found.Path), "%s %s is left out: the limit is %d %ss", kind, found.Name, kind.limit(), kind)
+				r.problem(start(found.Path), "%s %s is left out: the limit is %d %ss", kind, found.Name, kind.limit(), kind)
 			default:
 				winners[key] = found
 				kept = append(kept, found)
@@ -160,31 +140,33 @@ func named(list []*Resource, name string) *Resource {
 	return nil
 }
 
-// reader gathers a Set.
-type reader struct {
-	*ResourceScope
+// resourceLoader gathers Resources.
+type resourceLoader struct {
+	*Scope
 	set Resources
 	// wanted, if set, lets files that cannot have this lower-case name go unparsed.
 	wanted string
 }
 
-func (r *reader) problem(at settings.Problem, format string, args ...any) {
-	r.set.Problems = appendNew(r.set.Problems, at, fmt.Sprintf(format, args...))
+// reject records why a file or folder is not loaded.
+func (r *resourceLoader) reject(at settings.Problem, format string, args ...any) {
+	at.Message = "not loaded: " + fmt.Sprintf(format, args...)
+	r.set.Problems = appendNew(r.set.Problems, at)
 }
 
-func (r *reader) note(at settings.Problem, format string, args ...any) {
-	r.set.Notes = appendNew(r.set.Notes, at, fmt.Sprintf(format, args...))
+// problem records a fault that is only a warning.
+func (r *resourceLoader) problem(at settings.Problem, format string, args ...any) {
+	r.set.Problems = appendNew(r.set.Problems, warning(at, format, args...))
+}
+
+func (r *resourceLoader) note(at settings.Problem, format string, args ...any) {
+	r.set.Notes = appendNew(r.set.Notes, warning(at, format, args...))
 }
 
 // appendNew adds a problem unless it repeats the last, as a bad folder does for each kind.
-func appendNew(list []settings.Problem, at settings.Problem, message string) []settings.Problem {
-	at.Message, at.Warning = message, !strings.HasPrefix(message, "not loaded")
-	if n := len(list); n > 0 && list[n-1] == at {
+func appendNew(list []settings.Problem, p settings.Problem) []settings.Problem {
+	if n := len(list); n > 0 && list[n-1] == p {
 		return list
 	}
-	return append(list, at)
-}
-
-func startResources(path string) settings.Problem {
-	return settings.Problem{File: path, Line: 1, Column: 1}
+	return append(list, p)
 }

@@ -28,7 +28,8 @@ func (s *Resources) Expand(kind Kind, name, arguments string) (Expansion, error)
 	skill := named(s.Skills, name)
 	if skill == nil || kind != "" && kind != Skill {
 		return Expansion{}, fmt.Errorf("no %s is named %q; `gatepost resources list` shows them", cmp.Or(kind, "command or skill"), name)
-	} else if skill.ModelOnly {
+	}
+	if skill.ModelOnly {
 		return Expansion{}, fmt.Errorf("skill %q is for the model only: it has user-invocable: false", name)
 	}
 	return Expansion{skill, "Skill folder: " + filepath.Dir(skill.Path) + "\n\n" + skill.fill(arguments)}, nil

@@ -17,20 +17,20 @@ const (
 )
 
 // parse fills res from its file's text, and reports whether res can be used.
-func (r *reader) parse(res *Resource, text string) bool {
+func (r *resourceLoader) parse(res *Resource, text string) bool {
 	if !utf8.ValidString(text) { // much quicker than the repair
 		text = strings.ToValidUTF8(text, "\uFFFD")
 	}
 	front, body, opening, err := splitFrontmatter(file.UnixLines(text))
 	if err != nil {
-		r.problem(settings.Problem{File: res.Path, Line: opening, Column: 1}, "not loaded: %v", err)
+		r.reject(settings.Problem{File: res.Path, Line: opening, Column: 1}, "%v", err)
 		return false
 	}
 	fields, badLine := parseFields(front, opening)
 	if badLine > 0 {
 		r.problem(settings.Problem{File: res.Path, Line: badLine, Column: 1}, "the frontmatter is not valid YAML, so it is read as key: value lines")
 	}
-	nameAt, seen := startResources(res.Path), map[string]bool{}
+	nameAt, seen := start(res.Path), map[string]bool{}
 	for _, f := range fields {
 		at := settings.Problem{File: res.Path, Line: f.line, Column: f.column, Key: f.key}
 		if f.key == "name" {
@@ -52,9 +52,9 @@ func (r *reader) parse(res *Resource, text string) bool {
 	}
 	switch {
 	case len([]rune(res.Name)) > maxName && res.Kind != Command || strings.ContainsFunc(res.Name, unicode.IsControl):
-		r.problem(nameAt, "not loaded: a name has at most %d characters, all printable", maxName)
+		r.reject(nameAt, "a name has at most %d characters, all printable", maxName)
 	case res.Kind == Agent && (res.Name == "build" || res.Name == "plan"):
-		r.problem(nameAt, "not loaded: the agent names build and plan are reserved")
+		r.reject(nameAt, "the agent names build and plan are reserved")
 	default:
 		return true
 	}
@@ -62,7 +62,7 @@ func (r *reader) parse(res *Resource, text string) bool {
 }
 
 // apply honours, notes or ignores one field.
-func (r *reader) apply(res *Resource, f field, at settings.Problem) {
+func (r *resourceLoader) apply(res *Resource, f field, at settings.Problem) {
 	text := func(into *string, limit int) {
 		if value, ok := f.text(); !ok {
 			r.problem(at, "%q must be text", f.key)

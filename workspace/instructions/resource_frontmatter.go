@@ -32,7 +32,8 @@ func splitFrontmatter(text string) (front, body string, opening int, err error) 
 	for line := range strings.Lines(rest) {
 		if end > maxFrontmatter {
 			return "", "", opening, fmt.Errorf("the frontmatter is larger than %d KiB", maxFrontmatter>>10)
-		} else if strings.TrimRight(line, " \t\n") == "---" {
+		}
+		if strings.TrimRight(line, " \t\n") == "---" {
 			return rest[:end], rest[end+len(line):], opening, nil
 		}
 		end += len(line)
@@ -67,7 +68,8 @@ func parseFields(front string, opening int) (fields []field, badLine int) {
 			node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.TrimSpace(value)}
 			parsed = []field{{key, node, opening + from + 1, 1}}
 		}
-		fields, from = append(fields, parsed...), to
+		fields = append(fields, parsed...)
+		from = to
 	}
 	return fields, max(badLine, opening+1)
 }

@@ -22,7 +22,7 @@ type layer struct {
 }
 
 // layers returns the layers, the one that wins first.
-func (s *ResourceScope) layers() []layer {
+func (s *Scope) layers() []layer {
 	folders := []string{".gatepost"}
 	if s.Foreign {
 		folders = append(folders, ".agents", ".claude")
@@ -67,7 +67,7 @@ func (s *ResourceScope) layers() []layer {
 
 // parents returns the folders above Top in its repository, nearest first.
 // There are none outside a repository, or if the walk would reach the home.
-func (s *ResourceScope) parents() []string {
+func (s *Scope) parents() []string {
 	var dirs []string
 	for dir := s.Top; dir != s.Dirs.Home && dir != filepath.Dir(dir); {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
@@ -81,7 +81,7 @@ func (s *ResourceScope) parents() []string {
 
 // ranked returns the layers that give a kind, the one that wins first. An
 // untrusted project's agent may narrow, but never displaces one of the user's.
-func (s *ResourceScope) ranked(kind Kind, layers []layer) []layer {
+func (s *Scope) ranked(kind Kind, layers []layer) []layer {
 	layers = slices.DeleteFunc(slices.Clone(layers), func(l layer) bool {
 		return kind != Skill && filepath.Base(l.dir) == ".agents"
 	})

@@ -8,21 +8,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"gatepost/workspace/file"
 )
 
 // Limits on reading one folder of one layer.
 const (
-	maxResourceBytes = 1 << 20
 	maxResourceDepth = 8
 	maxEntries       = 5_000
 )
 
-// walk is one pass over a layer's folder for one kind.
-type walk struct {
-	*reader
+// resourceWalk is one pass over a layer's folder for one kind.
+type resourceWalk struct {
+	*resourceLoader
 	kind    Kind
 	layer   layer
 	top     string
@@ -32,11 +30,11 @@ type walk struct {
 }
 
 // scan yields a layer's resources of one kind, in the order of their paths.
-func (r *reader) scan(kind Kind, l layer) iter.Seq[*Resource] {
+func (r *resourceLoader) scan(kind Kind, l layer) iter.Seq[*Resource] {
 	return func(yield func(*Resource) bool) {
-		w := &walk{reader: r, kind: kind, layer: l, top: filepath.Join(l.dir, string(kind)+"s"), visited: map[string]bool{}, yield: yield}
+		w := &resourceWalk{resourceLoader: r, kind: kind, layer: l, top: filepath.Join(l.dir, string(kind)+"s"), visited: map[string]bool{}, yield: yield}
 		r.set.WatchDirs = append(r.set.WatchDirs, w.top)
-		if _, err := os.Lstat(w.top); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		if _, err := os.Lstat(w.top); file.Missing(err) {
 			return
 		}
 		if real, ok := w.follow(w.top); ok {
@@ -46,7 +44,7 @@ func (r *reader) scan(kind Kind, l layer) iter.Seq[*Resource] {
 }
 
 // follow resolves a path that may hold links, which must stay in the layer.
-func (w *walk) follow(path string) (real string, ok bool) {
+func (w *resourceWalk) follow(path string) (real string, ok bool) {
 	real, err := file.Real(path)
 	if err == nil {
 		_, err = os.Lstat(real)
@@ -64,20 +62,18 @@ func (w *walk) follow(path string) (real string, ok bool) {
 	return "", false
 }
 
-func (w *walk) fail(path string, err error) {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	w.problem(startResources(path), "not loaded: %v", err)
+func (w *resourceWalk) fail(path string, err error) {
+	w.reject(start(path), "%v", file.Cause(err))
 }
 
 // folder walks one directory, and reports whether to go on.
-func (w *walk) folder(path, real string, depth int) bool {
+func (w *resourceWalk) folder(path, real string, depth int) bool {
 	if w.visited[real] {
 		w.fail(path, errors.New("the link leads to a folder that is already read"))
 		return true
-	} else if depth > maxResourceDepth {
-		w.problem(startResources(path), "not loaded: folders nest %d deep at most", maxResourceDepth)
+	}
+	if depth > maxResourceDepth {
+		w.reject(start(path), "folders nest %d deep at most", maxResourceDepth)
 		return true
 	}
 	w.visited[real] = true
@@ -96,11 +92,14 @@ func (w *walk) folder(path, real string, depth int) bool {
 	for _, entry := range entries {
 		w.entries++
 		if w.entries > maxEntries {
-			w.problem(startResources(w.top), "not read in full: the limit is %d entries", maxEntries)
+			w.problem(start(w.top), "not read in full: the limit is %d entries", maxEntries)
 			return false
 		}
-		if name := entry.Name(); !strings.HasPrefix(name, ".") && name != "node_modules" &&
-			!w.entry(entry, filepath.Join(path, name), filepath.Join(real, name), depth) {
+		name := entry.Name()
+		if strings.HasPrefix(name, ".") || name == "node_modules" {
+			continue
+		}
+		if !w.entry(entry, filepath.Join(path, name), filepath.Join(real, name), depth) {
 			return false
 		}
 	}
@@ -109,7 +108,7 @@ func (w *walk) folder(path, real string, depth int) bool {
 
 func isSkillFile(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), "SKILL.md") }
 
-func (w *walk) entry(entry fs.DirEntry, path, real string, depth int) bool {
+func (w *resourceWalk) entry(entry fs.DirEntry, path, real string, depth int) bool {
 	isDir := entry.IsDir()
 	if entry.Type()&fs.ModeSymlink != 0 {
 		var ok bool
@@ -142,21 +141,22 @@ func (w *walk) entry(entry fs.DirEntry, path, real string, depth int) bool {
 }
 
 // file reads one resource, called name unless it says otherwise.
-func (w *walk) file(path, real, name string) bool {
-	text, unsaved := w.Buffers[real]
-	if !unsaved {
-		var err error
-		text, err = file.ReadText(real, maxResourceBytes)
-		if err != nil {
-			w.fail(path, err)
-			return true
-		}
+func (w *resourceWalk) file(path, real, name string) bool {
+	text, err := w.readText(real)
+	if err != nil {
+		w.fail(path, err)
+		return true
 	}
-	if w.wanted != "" && !strings.EqualFold(name, w.wanted) {
-		if front, _, _, _ := splitFrontmatter(file.UnixLines(text)); !strings.Contains(strings.ToLower(front), w.wanted) && !strings.Contains(front, `\`) {
-			return true
-		}
+	if w.wanted != "" && !strings.EqualFold(name, w.wanted) && !mayDeclareName(text, w.wanted) {
+		return true
 	}
 	found := &Resource{Kind: w.kind, Name: name, Path: path, Layer: w.layer.name, real: real, claude: filepath.Base(w.layer.dir) == ".claude"}
 	return !w.parse(found, text) || w.yield(found)
+}
+
+// mayDeclareName reports, without parsing it, whether the frontmatter of text
+// could hold a lower-case name. An escape could spell any name.
+func mayDeclareName(text, name string) bool {
+	front, _, _, _ := splitFrontmatter(file.UnixLines(text))
+	return strings.Contains(strings.ToLower(front), name) || strings.Contains(front, `\`)
 }

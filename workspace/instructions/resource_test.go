@@ -6,8 +6,8 @@ import (
 	"gatepost/workspace/fixture"
 )
 
-func scopeAt(w *fixture.World, top string) *ResourceScope {
-	return &ResourceScope{Dirs: w.Dirs, Top: w.Path(top), Trusted: true, Foreign: true, Secret: func(string) bool { return false }}
+func scopeAt(w *fixture.World, top string) *Scope {
+	return &Scope{Dirs: w.Dirs, Top: w.Path(top), Trusted: true, Foreign: true, Secret: func(string) bool { return false }}
 }
 
 func TestParents(t *testing.T) {
@@ -27,7 +27,7 @@ func TestParents(t *testing.T) {
 		"~/code/shop": "",
 	} {
 		got := ""
-		for _, c := range LoadResources(scopeAt(w, top)).Commands {
+		for _, c := range loadResources(scopeAt(w, top)).Commands {
 			got += c.Name + "=" + c.body + " "
 		}
 		if got != want {
@@ -42,7 +42,7 @@ func FuzzFrontmatter(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, kind := range []Kind{Skill, Command, Agent} {
-			r, res := &reader{}, &Resource{Kind: kind, Name: "a"}
+			r, res := &resourceLoader{}, &Resource{Kind: kind, Name: "a"}
 			if !r.parse(res, text) && len(r.set.Problems) == 0 {
 				t.Error("refused without a reason")
 			}

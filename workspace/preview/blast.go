@@ -4,9 +4,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
+
+	"gatepost/workspace/display"
 )
 
 // Impact is what one command would destroy.
@@ -16,8 +15,8 @@ type Impact struct {
 	Partial bool     // a limit ended the count, so there may be more
 }
 
-// shown is how many items of one list are named.
-const shown = 10
+// maxListed is how many items of one list are named.
+const maxListed = 10
 
 // probe works out an Impact, or reports that it cannot.
 type probe func(ctx context.Context, dir string) (Impact, bool)
@@ -45,6 +44,7 @@ func Blast(ctx context.Context, dir string, argv []string) (Impact, bool) {
 	return impact, ok
 }
 
+// plan returns the probe for a command, or nil if there is none.
 func plan(argv []string) probe {
 	if len(argv) == 0 {
 		return nil
@@ -67,76 +67,20 @@ func (i *Impact) list(heading string, items []string, total int) {
 	}
 	indent := ""
 	if heading != "" {
-		i.Lines, indent = append(i.Lines, heading), "  "
+		i.Lines = append(i.Lines, heading)
+		indent = "  "
 	}
-	items = items[:min(len(items), shown)]
+	items = items[:min(len(items), maxListed)]
 	for _, item := range items {
 		i.Lines = append(i.Lines, indent+item)
 	}
 	if total > len(items) && len(items) > 0 {
-		i.Lines = append(i.Lines, indent+"and "+number(total-len(items))+" more")
+		i.Lines = append(i.Lines, indent+"and "+display.Number(total-len(items))+" more")
 	}
 }
 
-// arguments is a command line split the way getopt does.
-type arguments struct {
-	flags    map[string][]string // by the first spelling; a switch has empty values
-	operands []string
-	dashes   int // how many operands precede "--"; -1 without it
-}
-
-func (a arguments) has(flag string) bool { return a.flags[flag] != nil }
-
-// parseArguments accepts only the known flags. Each is a list of spellings,
-// ending in "=" if it needs a value.
-func parseArguments(args []string, known ...string) (a arguments, ok bool) {
-	a = arguments{flags: map[string][]string{}, dashes: -1}
-	for len(args) > 0 {
-		arg := args[0]
-		args = args[1:]
-		switch {
-		case a.dashes >= 0 || len(arg) < 2 || arg[0] != '-':
-			a.operands = append(a.operands, arg)
-			continue
-		case arg == "--":
-			a.dashes = len(a.operands)
-			continue
-		}
-		flag, value, attached := strings.Cut(arg, "=")
-		if arg[1] != '-' {
-			flag, value, attached = arg[:2], arg[2:], len(arg) > 2
-		}
-		i := slices.IndexFunc(known, func(spellings string) bool { return slices.Contains(strings.Fields(spellings), flag) })
-		if i < 0 {
-			return a, false
-		}
-		switch takesValue := strings.HasSuffix(known[i], "="); {
-		case takesValue && !attached && len(args) == 0:
-			return a, false
-		case takesValue && !attached:
-			value, args = args[0], args[1:]
-		case !takesValue && attached && arg[1] != '-':
-			value, args = "", append([]string{"-" + value}, args...)
-		}
-		name, _, _ := strings.Cut(known[i], " ")
-		a.flags[name] = append(a.flags[name], value)
-	}
-	return a, true
-}
-
-func number(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
+// count is display.Count with thousands separators.
+func count(n int, noun string) string { return display.Number(n) + " " + display.Plural(n, noun) }
 
 func size(bytes int64) string {
 	if bytes < 1024 {

@@ -14,14 +14,15 @@ func Committed(ctx context.Context, top, text string, except []string) bool {
 	if g == nil || text == "" || strings.ContainsAny(text, "\n\x00") {
 		return false
 	}
-	source := g.commit("HEAD")
-	if source == "" {
-		source = "--cached"
-	} else if gone, ok := g.run(0, "diff-index", "--cached", "--name-only", "-z", "--no-renames", "--diff-filter=D", source); ok && !g.partial {
+	source := "--cached"
+	if head := g.commit("HEAD"); head != "" {
 		// The caller goes by the index, and so cannot name the files that have left it.
+		gone, ok := g.run(0, "diff-index", "--cached", "--name-only", "-z", "--no-renames", "--diff-filter=D", head)
+		if !ok || g.partial {
+			return false
+		}
+		source = head
 		except = slices.Concat(except, gone)
-	} else {
-		return false
 	}
 	// The text may be a secret, which other users could see among the arguments.
 	args := slices.Concat(g.options, []string{"grep", "--quiet", "--fixed-strings", "-I", "--no-textconv", "--no-recurse-submodules", "-f", "-", source, "--", "."})

@@ -78,11 +78,13 @@ func (d *Diff) compare(before, after string) {
 			added[k] = valid(strings.TrimSuffix(b[s.b+k], "\n"))
 		}
 		d.Hunks[i] = Hunk{s.a, s.aEnd - s.a, added}
-		d.Added, d.Removed = d.Added+len(added), d.Removed+s.aEnd-s.a
+		d.Added += len(added)
+		d.Removed += s.aEnd - s.a
 	}
 	d.Unified = valid(d.unified(a, b, spans))
 }
 
+// valid replaces the bytes that are not UTF-8.
 func valid(text string) string { return strings.ToValidUTF8(text, "\ufffd") }
 
 func lineEnds(text string) string {

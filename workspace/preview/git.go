@@ -28,7 +28,8 @@ func planGit(args []string) probe {
 	var moves []string
 	for len(args) > 1 && (args[0] == "-C" || args[0] == "--no-pager") {
 		if args[0] == "-C" {
-			moves, args = append(moves, args[1]), args[1:]
+			moves = append(moves, args[1])
+			args = args[1:]
 		}
 		args = args[1:]
 	}

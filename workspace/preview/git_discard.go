@@ -25,11 +25,11 @@ func planClean(args []string) gitProbe {
 		for _, line := range lines {
 			if name, removes := strings.CutPrefix(line, "Would remove "); removes {
 				name = unquoted(name)
-				file, err := locate(g.dir, name)
+				path, err := locate(g.dir, name)
 				if err != nil {
 					t.partial = true
 				} else {
-					added := t.add(file, true)
+					added := t.add(path, true)
 					if strings.HasSuffix(name, "/") {
 						name += ": " + added.String()
 					}
@@ -75,7 +75,8 @@ func planRestore(args []string) gitProbe {
 	return func(g *gitRunner) (Impact, bool) {
 		if sources := a.flags["-s"]; sources != nil {
 			return g.overwrites(sources[len(sources)-1], a.operands)
-		} else if a.has("-S") {
+		}
+		if a.has("-S") {
 			return g.overwrites("HEAD", a.operands)
 		}
 		return g.discards("diff-files", append([]string{"--"}, a.operands...)...)
@@ -106,7 +107,8 @@ func planCheckout(args []string) gitProbe {
 				return impact, false
 			}
 			tracked, _ := g.run(0, append([]string{"ls-files", "-z", "--"}, files...)...)
-			ok, g.partial = len(tracked) > 0, false
+			ok = len(tracked) > 0
+			g.partial = false
 		}
 		return impact, ok
 	}

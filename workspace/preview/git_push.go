@@ -31,14 +31,16 @@ func planPush(args []string) gitProbe {
 			source, tracking := g.pushTarget(remote, strings.TrimPrefix(refspec, "+"), len(a.operands) < 2)
 			from, to := g.commit("refs/remotes/"+tracking), g.commit(source)
 			if tracking == "" || from == "" || to == "" {
-				impact.Lines, impact.Partial = append(impact.Lines, refspec+": no fetched branch to compare with"), true
+				impact.Lines = append(impact.Lines, refspec+": no fetched branch to compare with")
+				impact.Partial = true
 				continue
 			}
 			commits, listed := g.dropped(from, to)
 			if !listed {
 				return impact, false
 			}
-			total, ok = total+len(commits), true
+			total += len(commits)
+			ok = true
 			impact.list(tracking+" loses:", commits, len(commits))
 		}
 		impact.Title = "Drops " + count(total, "commit") + " from the remote"

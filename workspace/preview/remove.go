@@ -29,9 +29,10 @@ func planRemove(args []string) probe {
 			}
 			first := len(t.paths)
 			line, folder := t.remove(dir, operand, a)
-			if i >= shown {
+			if i >= maxListed {
 				continue
-			} else if !folder {
+			}
+			if !folder {
 				first = len(t.paths)
 			}
 			files := t.paths[first:]
@@ -40,7 +41,7 @@ func planRemove(args []string) probe {
 			}
 			impact.list(operand+": "+line, relative(dir, files[:min(len(files), filesPerFolder)]), len(files))
 		}
-		if more := len(a.operands) - shown; more > 0 {
+		if more := len(a.operands) - maxListed; more > 0 {
 			impact.Lines = append(impact.Lines, "and "+count(more, "more path"))
 		}
 		t.report(&impact, dir)
@@ -104,7 +105,8 @@ func planFind(args []string) probe {
 	for i := start; i < len(args); i++ {
 		switch arg := args[i]; {
 		case arg == "-delete":
-			search, deletes = append(search, "(", "-depth", "-print0", ")"), true
+			search = append(search, "(", "-depth", "-print0", ")")
+			deletes = true
 		case arg == "-print" || arg == "-print0":
 			search = append(search, "-true")
 		case slices.Contains(strings.Fields(plain), arg):
@@ -132,8 +134,8 @@ func planFind(args []string) probe {
 		}
 		t := tally{amount: amount{partial: err != nil}}
 		for _, name := range found {
-			if file, err := locate(dir, name); err == nil && name != "." {
-				t.add(file, false)
+			if filename, err := locate(dir, name); err == nil && name != "." {
+				t.add(filename, false)
 			}
 		}
 		if t.files > 0 {

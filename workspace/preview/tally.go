@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"gatepost/workspace/display"
 	"gatepost/workspace/file"
 	"gatepost/workspace/git"
 )
@@ -54,7 +55,12 @@ func (t *tally) add(path string, recursive bool) amount {
 	before := t.amount
 	t.partial = false
 	t.walk(path, recursive)
-	added := amount{t.files - before.files, max(t.folders-before.folders-1, 0), t.bytes - before.bytes, t.partial}
+	added := amount{
+		files:   t.files - before.files,
+		folders: max(t.folders-before.folders-1, 0),
+		bytes:   t.bytes - before.bytes,
+		partial: t.partial,
+	}
 	t.partial = t.partial || before.partial
 	return added
 }
@@ -70,7 +76,9 @@ func (t *tally) walk(path string, recursive bool) {
 	}
 	t.seen[path] = true
 	if !st.Mode.IsDir() {
-		t.files, t.bytes, t.paths = t.files+1, t.bytes+st.Size, append(t.paths, path)
+		t.files++
+		t.bytes += st.Size
+		t.paths = append(t.paths, path)
 		return
 	}
 	t.folders++
@@ -123,7 +131,8 @@ func (t *tally) report(impact *Impact, dir string) {
 	t.repoOf = map[string]*git.Repo{}
 	for i, path := range t.paths {
 		if time.Now().After(t.deadline.Add(maxWalk)) {
-			impact.Lines, impact.Partial = append(impact.Lines, "There was no time to compare "+count(len(t.paths)-i, "file")+" with git."), true
+			impact.Lines = append(impact.Lines, "There was no time to compare "+count(len(t.paths)-i, "file")+" with git.")
+			impact.Partial = true
 			break
 		}
 		if !t.restorable(path) {
@@ -142,11 +151,9 @@ func (t *tally) report(impact *Impact, dir string) {
 
 // relative spells the first of files from dir, where they are below it.
 func relative(dir string, files []string) []string {
-	names := slices.Clone(files[:min(len(files), shown)])
+	names := slices.Clone(files[:min(len(files), maxListed)])
 	for i, path := range names {
-		if rel, ok := file.Rel(dir, path); ok {
-			names[i] = rel
-		}
+		names[i] = display.Path(path, dir, "")
 	}
 	return names
 }

@@ -57,7 +57,8 @@ func (s *Spec) Bubblewrap() (*Jail, error) {
 		case m.access == readOnly:
 			j.Args = append(j.Args, "--ro-bind", m.path, m.path)
 		case isDir(m.path):
-			j.Args, seal = append(j.Args, "--tmpfs", m.path), append(seal, "--remount-ro", m.path)
+			j.Args = append(j.Args, "--tmpfs", m.path)
+			seal = append(seal, "--remount-ro", m.path)
 		default:
 			j.Args = append(j.Args, "--ro-bind", os.DevNull, m.path) // no device opens through a bind
 		}
@@ -99,9 +100,11 @@ func (j *Jail) mounts(l *layout) (layout, error) {
 			point, err := j.occupy(r.path)
 			if err != nil {
 				return mounts, fmt.Errorf("cannot protect %s: %w", r.path, err)
-			} else if point == "" {
+			}
+			if point == "" {
 				continue
-			} else if point != r.path {
+			}
+			if point != r.path {
 				r = rule{point, readOnly}
 			}
 			last = point
@@ -123,7 +126,7 @@ func (j *Jail) occupy(path string) (string, error) {
 			return point, nil
 		}
 		if err != nil {
-			if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			if !file.Missing(err) {
 				return "", err
 			}
 			parent := filepath.Dir(point)
@@ -172,7 +175,8 @@ func (j *Jail) Close() error {
 			if err == nil {
 				err = os.Rename(link, filepath.Join(aside, "content"))
 			}
-			errs, report = append(errs, err), report+"; its replacement is in "+aside
+			errs = append(errs, err)
+			report += "; its replacement is in " + aside
 		}
 		errs = append(errs, cmp.Or(os.Symlink(target, link), errors.New(report)))
 	}

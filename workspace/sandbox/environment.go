@@ -1,14 +1,13 @@
 package sandbox
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
 
@@ -54,6 +53,5 @@ func EnvironmentDigest(s *settings.Snapshot, environ []string) string {
 		return name == "_" || name == "PWD" || name == "OLDPWD" || name == "SHLVL"
 	})
 	slices.Sort(env)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %v %s", s.ShellCommandPrefix, s.LoginShell, strings.Join(env, "\x00")))
-	return hex.EncodeToString(sum[:16])
+	return file.Digest(fmt.Sprintf("%q %v %s", s.ShellCommandPrefix, s.LoginShell, strings.Join(env, "\x00")))[:32]
 }

@@ -130,7 +130,7 @@ func joinCommand(words []string) string {
 	return strings.Join(words, " ")
 }
 
-// quoteWithoutBackslash is Quote for an agent that gives up on a line with an escape.
+// quoteWithoutBackslash is display.ShellWord for an agent that gives up on a line with an escape.
 func quoteWithoutBackslash(text string) string {
 	if !strings.Contains(text, "'") {
 		return display.ShellWord(text)

@@ -12,7 +12,6 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"gatepost/workspace"
 	"gatepost/workspace/display"
 	"gatepost/workspace/settings"
 )
@@ -46,43 +45,11 @@ type Route struct {
 	KeepDir bool
 }
 
-const ticketVersion = 1
-
-// Ticket carries what the gate knew to the process that runs the command.
-type Ticket struct {
-	Version     int               `json:"version"`
-	Roots       []string          `json:"roots,omitempty"`
-	Dir         string            `json:"dir,omitempty"`
-	Directories []string          `json:"directories,omitempty"`
-	Trusted     *bool             `json:"trusted,omitzero"`
-	Sandbox     *settings.Sandbox `json:"sandbox,omitzero"`
-	ReportDir   bool              `json:"reportDir,omitzero"`
-	Original    string            `json:"original,omitempty"` // the call's command, if it is not the line that runs
-	Identity    *Identity         `json:"identity,omitzero"`
-}
-
-// Identity is a fingerprint, with what else it was made from.
-type Identity struct {
-	Digest      string `json:"digest"`
-	Tool        string `json:"tool"`
-	Shell       string `json:"shell,omitempty"`
-	Environment string `json:"environment,omitempty"`
-	Path        string `json:"path"`
-}
-
-// NewTicket returns the ticket for a command that was judged in a view and runs in dir.
-func NewTicket(view *workspace.View, dir string) Ticket {
-	t := Ticket{Roots: view.Roots, Dir: dir, Trusted: &view.Trusted, Sandbox: &view.Settings.Sandbox}
-	if len(t.Roots) == 0 {
-		t.Roots = []string{view.Root}
-	}
-	return t
-}
-
 // Rewrite returns a POSIX shell line that runs the call through `gatepost exec`.
 func Rewrite(r Route) (string, error) {
-	if shell := r.Shell; !slices.Contains([]string{"", "sh", "dash", "bash", "zsh"}, shell[strings.LastIndexByte(shell, '/')+1:]) {
-		return "", fmt.Errorf("the sandbox and shell policy need a POSIX shell, not %s", shell)
+	shellName := r.Shell[strings.LastIndexByte(r.Shell, '/')+1:]
+	if !slices.Contains([]string{"", "sh", "dash", "bash", "zsh"}, shellName) {
+		return "", fmt.Errorf("the sandbox and shell policy need a POSIX shell, not %s", r.Shell)
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -93,7 +60,8 @@ func Rewrite(r Route) (string, error) {
 		line, r.KeepDir = inner, false
 	}
 	t := r.Ticket
-	t.Version, t.ReportDir = ticketVersion, r.KeepDir && mayChangeDir(line)
+	t.Version = ticketVersion
+	t.ReportDir = r.KeepDir && mayChangeDir(line)
 	if line != r.Command {
 		t.Original = r.Command
 	}
@@ -207,21 +175,4 @@ func plainWords(line string) []string {
 	}
 	words, _ := expand.Fields(&expand.Config{Env: expand.ListEnviron("HOME=" + os.Getenv("HOME"))}, file.Stmts[0].Cmd.(*syntax.CallExpr).Args...)
 	return words
-}
-
-func ParseTicket(text string) (t Ticket, err error) {
-	if text == "" {
-		return t, nil
-	}
-	data, err := base64.RawURLEncoding.DecodeString(text)
-	if err == nil {
-		err = json.Unmarshal(data, &t, json.RejectUnknownMembers(true))
-	}
-	if err == nil && t.Version != ticketVersion {
-		err = fmt.Errorf("its format is %d, not %d", t.Version, ticketVersion)
-	}
-	if err != nil {
-		return t, fmt.Errorf("--ticket is damaged or from another version of Gatepost; restart the editor: %w", err)
-	}
-	return t, nil
 }

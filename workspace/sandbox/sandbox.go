@@ -1,4 +1,6 @@
-// Package sandbox confines a command with bubblewrap on Linux and Seatbelt on macOS.
+// Package sandbox confines a command with bubblewrap on Linux and Seatbelt on
+// macOS. It also rewrites an allowed shell call to run through `gatepost exec`,
+// with a Ticket that carries what the gate knew.
 package sandbox
 
 import (

@@ -20,7 +20,7 @@ func ExtraDirectory(dirs file.Dirs, base, path string) (string, error) {
 		if base == "" {
 			return "", errors.New("it must be an absolute path or start with ~")
 		}
-		path = base + string(filepath.Separator) + path // Join would fold .. before links
+		path = base + file.Sep + path // Join would fold .. before links
 	}
 	real, err := file.Real(path)
 	switch {

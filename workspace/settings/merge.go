@@ -84,7 +84,7 @@ func (s *Snapshot) Stale() bool {
 	return slices.ContainsFunc(s.probes, func(holds func() bool) bool { return !holds() })
 }
 
-// probe asks the disk a question that Stale will repeat.
+// probe returns what ask reads from the disk, and records it for Stale to read again.
 func probe[T comparable](s *Snapshot, ask func() T) T {
 	answer := ask()
 	s.probes = append(s.probes, func() bool { return ask() == answer })
@@ -109,6 +109,7 @@ func (m *merger) isRoot(dir string) bool {
 	})
 }
 
+// file applies f, which may be nil. Unless loosen is set, it can only tighten.
 func (m *merger) file(f *File, loosen bool) {
 	if f != nil {
 		m.Problems = append(m.Problems, f.problems...)
@@ -226,7 +227,8 @@ func (m *merger) assign(f *File, layer *Layer, a assignment) {
 				item = m.directory(f, layer.Kind, a.key, n, len(*field))
 			}
 			if item != "" && !have[item] {
-				*field, have[item] = append(*field, item), true
+				*field = append(*field, item)
+				have[item] = true
 				note(n)
 			}
 		}
@@ -246,7 +248,8 @@ func (m *merger) assign(f *File, layer *Layer, a assignment) {
 	note(a.node)
 }
 
-// directory resolves one item of a list that has some already, or returns "".
+// directory resolves one item of a list that already holds have items. It warns
+// and returns "" if the item cannot be used.
 func (m *merger) directory(f *File, kind Kind, k *key, n *node, have int) string {
 	if have >= MaxDirectories {
 		m.warn(f, k, n, tooManyDirectories)
@@ -264,14 +267,15 @@ func (m *merger) resolve(kind Kind, path string) (real, fault string) {
 	if kind == Project || kind == Saved {
 		base = m.Root
 	}
-	answer := probe(m.Snapshot, func() [2]string {
+	type result struct{ real, fault string }
+	answer := probe(m.Snapshot, func() result {
 		real, err := ExtraDirectory(dirs, base, path)
 		if err != nil {
-			return [2]string{"", err.Error()}
+			return result{fault: err.Error()}
 		}
-		return [2]string{real}
+		return result{real: real}
 	})
-	return answer[0], answer[1]
+	return answer.real, answer.fault
 }
 
 func (m *merger) warn(f *File, k *key, n *node, fault string) {
@@ -285,14 +289,16 @@ func (m *merger) warn(f *File, k *key, n *node, fault string) {
 // mayLoosen reports whether a project file applies in full, and notes it as
 // pending if only the user's acceptance is missing.
 func (m *merger) mayLoosen(f *File, accepted Acceptance) bool {
-	if !m.Trusted || m.Headless || !slices.ContainsFunc(f.top.values, func(a assignment) bool {
+	needsAcceptance := func(a assignment) bool {
 		// The strictest mode is already in force, as a cap.
 		strictest := a.key.name == "defaultPermission" && a.value == "plan"
 		return !strictest && a.key.project != ifTrusted && f.top.loosens(a) && !m.IsLocked(a.key.name)
-	}) {
+	}
+	if !m.Trusted || m.Headless || !slices.ContainsFunc(f.top.values, needsAcceptance) {
 		return false
 	}
-	// Comments and spacing are not content. Where a directory's link leads is.
+	// The user accepts the values, and where the directories' links lead, but not
+	// the comments and spacing.
 	content := masked(f.root, "").format(layout{newline: "\n", indent: "  "}) + "\n"
 	for _, a := range f.top.values {
 		if a.key.shape == folders {

@@ -14,13 +14,12 @@ import (
 	"gatepost/workspace/file"
 )
 
-// This file makes the HTTP client for every request that Gatepost itself sends.
-
 const maxCAFile = 2 << 20
 
-// HTTPClient returns a client that honours the proxy setting, or without a URL
-// there, HTTPS_PROXY and its relatives. A setting that cannot be honoured is an
-// error, which never quotes the URL. The caller sets the deadline of a request.
+// HTTPClient returns the client for every request that Gatepost itself sends. It
+// honours the proxy setting, or without a URL there, HTTPS_PROXY and its
+// relatives. A setting that cannot be honoured is an error, which never quotes
+// the URL. The caller sets the deadline of a request.
 func HTTPClient(p Proxy) (*http.Client, error) {
 	through := http.ProxyFromEnvironment
 	if p.URL != "" {
@@ -66,7 +65,7 @@ func direct(host string, noProxy []string) bool {
 	return false
 }
 
-// rootsWith returns the system's certificates plus those in file.
+// rootsWith returns the system's certificates plus those in the file at path.
 func rootsWith(path string) (*x509.CertPool, error) {
 	text, err := file.ReadText(path, maxCAFile)
 	if err != nil {

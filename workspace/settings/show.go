@@ -118,7 +118,7 @@ func (l Layer) show(k *key) (rows []Setting) {
 		}
 	case switches:
 		for _, e := range l.Tools {
-			add(k.name+"."+e.Tool, map[string]string{"": "true", "deny": "false", unreadable: quote(unreadable)}[e.Action], e.Line)
+			add(k.name+"."+e.Tool, switchValue(e.Action), e.Line)
 		}
 	case ruleList:
 		for _, rule := range l.Rules {
@@ -128,4 +128,15 @@ func (l Layer) show(k *key) (rows []Setting) {
 		}
 	}
 	return rows
+}
+
+// switchValue returns as JSON the value in "tools" that an Entry's action stands for.
+func switchValue(action string) string {
+	switch action {
+	case "":
+		return "true"
+	case "deny":
+		return "false"
+	}
+	return quote(unreadable)
 }

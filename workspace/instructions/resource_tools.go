@@ -12,7 +12,7 @@ import (
 // project's skill grants none until the project is trusted and the user has
 // accepted exactly that list.
 func (l *Library) SkillTools(view *workspace.View, name string) []string {
-	skill := FindResource(l.resourceScope(view), Skill, name)
+	skill := findResource(l.scope(view), Skill, name)
 	if skill == nil || !accepted(view, skill) {
 		return nil
 	}
@@ -22,7 +22,7 @@ func (l *Library) SkillTools(view *workspace.View, name string) []string {
 // AgentTools returns the specifiers that narrow the named sub-agent: the only
 // tools it may use, unless nil, and those it may not.
 func (l *Library) AgentTools(view *workspace.View, name string) (only, not []string) {
-	if agent := FindResource(l.resourceScope(view), Agent, name); agent != nil {
+	if agent := findResource(l.scope(view), Agent, name); agent != nil {
 		return agent.Tools, agent.DisallowedTools
 	}
 	return nil, nil
@@ -31,7 +31,7 @@ func (l *Library) AgentTools(view *workspace.View, name string) (only, not []str
 // PendingSkill returns what View.Accept needs to accept the named skill's
 // allowed-tools. The error says why there is nothing to accept.
 func (l *Library) PendingSkill(view *workspace.View, name string) (settings.Pending, error) {
-	switch skill := FindResource(l.resourceScope(view), Skill, name); {
+	switch skill := findResource(l.scope(view), Skill, name); {
 	case skill == nil:
 		return settings.Pending{}, fmt.Errorf("no skill is named %q; `gatepost resources list` shows them", name)
 	case accepted(view, skill):

@@ -20,7 +20,7 @@ func (l *Library) Refresh(ctx context.Context) (changed bool, err error) {
 	if view.ReadOnly {
 		return false, nil
 	}
-	return Refresh(ctx, l.instructionScope(view), func(ctx context.Context, address string) ([]byte, error) {
+	return refreshAll(ctx, l.scope(view), func(ctx context.Context, address string) ([]byte, error) {
 		data, err := download(ctx, view.Settings.Proxy, address)
 		if errors.Is(err, context.DeadlineExceeded) {
 			err = errors.New("the server did not answer in time")
@@ -40,7 +40,8 @@ func download(ctx context.Context, proxy settings.Proxy, address string) ([]byte
 	client.CheckRedirect = func(next *http.Request, earlier []*http.Request) error {
 		if next.URL.Scheme != "https" {
 			return errors.New("it redirects away from https")
-		} else if len(earlier) > maxRedirects {
+		}
+		if len(earlier) > maxRedirects {
 			return fmt.Errorf("it redirects more than %d times", maxRedirects)
 		}
 		return nil
