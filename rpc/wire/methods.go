@@ -1,9 +1,9 @@
 // Package wire holds the messages between Gatepost and an editor, as
 // docs/protocol.md describes them.
 //
-// A string that is meant for display has passed through [Visible] or
-// [VisibleLines]. Identifiers, URIs and the fields named Root are exact, and
-// are not for display.
+// A string that is meant for display has passed through display.Visible or
+// display.VisibleLines. Identifiers, URIs and the fields named Root are exact,
+// and are not for display.
 package wire
 
 // Version is raised when a change to the protocol would break a client.

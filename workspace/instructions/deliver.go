@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatepost/workspace/agent"
 	"gatepost/workspace/file"
 )
 
@@ -98,8 +99,8 @@ func deliver(scope *Scope, touch Touch, given *Given) (text string, changed bool
 	leftOut := slices.Clone(l.leftOut)
 	l.leftOut = slices.DeleteFunc(l.leftOut, func(path string) bool { return slices.Contains(given.LeftOut, path) })
 	text = l.finish().Text
-	if touch.Agent == "gemini" {
-		// It takes this text as part of the prompt, and would read every @path in
+	if agent.Named(touch.Agent).ReadsMentions {
+		// The agent takes this text as part of the prompt, and would read every @path in
 		// it, the secret files that were refused here included.
 		text = strings.ReplaceAll(strings.ReplaceAll(text, `\@`, "@"), "@", `\@`)
 	}

@@ -22,8 +22,8 @@ func (l *Library) SkillTools(view *workspace.View, name string) []string {
 // AgentTools returns the specifiers that narrow the named sub-agent: the only
 // tools it may use, unless nil, and those it may not.
 func (l *Library) AgentTools(view *workspace.View, name string) (only, not []string) {
-	if agent := findResource(l.scope(view), Agent, name); agent != nil {
-		return agent.Tools, agent.DisallowedTools
+	if found := findResource(l.scope(view), Agent, name); found != nil {
+		return found.Tools, found.DisallowedTools
 	}
 	return nil, nil
 }
