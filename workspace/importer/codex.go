@@ -125,7 +125,8 @@ func readCodexRules(r *reader, text string) error {
 		}
 		action := allow
 		if decision := c.argument(1, "decision"); decision != nil {
-			action = r.action(fmt.Sprint(decision))
+			name, _ := decision.(string)
+			action = r.action(name)
 		}
 		r.firm = action != allow
 		from := len(r.rules)

@@ -1,12 +1,16 @@
 package importer
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
+
+	"go.starlark.net/syntax"
 )
 
-// call is a Starlark call whose arguments are strings and lists.
+// call is a Starlark call. Each argument is a string, or a []any of such values.
 type call struct {
 	name       string
 	line       int
@@ -14,6 +18,7 @@ type call struct {
 	keywords   map[string]any
 }
 
+// argument returns the value given by position or by keyword, or nil.
 func (c call) argument(position int, keyword string) any {
 	if position < len(c.positional) {
 		return c.positional[position]
@@ -21,124 +26,124 @@ func (c call) argument(position int, keyword string) any {
 	return c.keywords[keyword]
 }
 
-// starlark reads the part of Starlark that rule files use: calls, constants,
-// strings and lists. Nothing is evaluated.
-type starlark struct {
-	rest      string
-	line      int
-	constants map[string]any
-	failed    bool
-}
-
-// parseCalls returns the calls up to the first thing it cannot read.
+// parseCalls reads a Starlark file that holds only calls and constants, and runs
+// nothing. At any other statement it fails, and returns the calls before that one.
 func parseCalls(text string) ([]call, error) {
-	p := &starlark{rest: text, line: 1, constants: map[string]any{}}
+	statements, err := parseStatements(text)
+	known := constants{}
 	var calls []call
-	for p.skip(); p.rest != ""; p.skip() {
-		c := call{line: p.line, name: p.name(), keywords: map[string]any{}}
-		switch {
-		case c.name != "" && p.take("="):
-			p.constants[c.name] = p.value(0)
-		case c.name != "" && p.take("("):
-			p.items(")", func() {
-				before := *p
-				if key := p.name(); key != "" && p.take("=") {
-					c.keywords[key] = p.value(0)
-				} else {
-					*p = before
-					c.positional = append(c.positional, p.value(0))
-				}
-			})
-			if !p.failed {
-				calls = append(calls, c)
-			}
-		default:
-			p.failed = true
+	for _, statement := range statements {
+		if known.assign(statement) {
+			continue
 		}
-		if p.failed {
-			return calls, fmt.Errorf("line %d is more than calls with strings and lists, so nothing from there on is read", p.line)
+		c, ok := known.call(statement)
+		if !ok {
+			return calls, unreadableFrom(int(syntax.Start(statement).Line))
 		}
+		calls = append(calls, c)
 	}
-	return calls, nil
+	return calls, err
 }
 
-func (p *starlark) advance(n int) string {
-	text := p.rest[:n]
-	p.line, p.rest = p.line+strings.Count(text, "\n"), p.rest[n:]
-	return text
+func unreadableFrom(line int) error {
+	return fmt.Errorf("line %d is more than calls with strings and lists, so nothing from there on is read", line)
 }
 
-// skip passes spaces and comments.
-func (p *starlark) skip() {
-	for {
-		p.advance(len(p.rest) - len(strings.TrimLeftFunc(p.rest, unicode.IsSpace)))
-		if !strings.HasPrefix(p.rest, "#") {
-			return
+// parseStatements returns a file's statements. After a syntax error it still
+// returns the earlier ones, since they may forbid something. Its error quotes no text.
+func parseStatements(text string) ([]syntax.Stmt, error) {
+	var options syntax.FileOptions
+	parsed, err := options.Parse("", text, 0)
+	if err == nil {
+		return parsed.Stmts, nil
+	}
+	lines := slices.Collect(strings.Lines(text))
+	failedLine := len(lines)
+	if failure, ok := errors.AsType[syntax.Error](err); ok {
+		failedLine = min(failedLine, int(failure.Pos.Line))
+	}
+	// The statement with the error starts at one of the last lines that begin with a letter.
+	const maxTries = 8
+	for end, tries := failedLine-1, 0; end > 0 && tries < maxTries; end-- {
+		if end < failedLine-1 && !unicode.IsLetter(rune(lines[end][0])) {
+			continue
 		}
-		comment, _, _ := strings.Cut(p.rest, "\n")
-		p.advance(len(comment))
-	}
-}
-
-func (p *starlark) take(token string) bool {
-	p.skip()
-	found := strings.HasPrefix(p.rest, token)
-	if found {
-		p.advance(len(token))
-	}
-	return found
-}
-
-func (p *starlark) name() string {
-	p.skip()
-	return p.advance(len(p.rest) - len(strings.TrimLeftFunc(p.rest, func(r rune) bool {
-		return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)
-	})))
-}
-
-// items reads what commas divide, up to end.
-func (p *starlark) items(end string, item func()) {
-	for !p.failed && !p.take(end) {
-		item()
-		if !p.take(",") {
-			p.failed = p.failed || !p.take(end)
-			return
+		tries++
+		if before, err := options.Parse("", strings.Join(lines[:end], ""), 0); err == nil {
+			return before.Stmts, unreadableFrom(end + 1)
 		}
 	}
+	return nil, unreadableFrom(1)
 }
 
-func (p *starlark) value(depth int) any {
-	if depth < 4 && p.take("[") {
+// constants holds the values that a file has given to names so far.
+type constants map[string]any
+
+// assign records a statement of the form NAME = VALUE, and reports whether it is one.
+func (known constants) assign(statement syntax.Stmt) bool {
+	assignment, ok := statement.(*syntax.AssignStmt)
+	if !ok || assignment.Op != syntax.EQ {
+		return false
+	}
+	name, isName := assignment.LHS.(*syntax.Ident)
+	value := known.value(assignment.RHS)
+	if !isName || value == nil {
+		return false
+	}
+	known[name.Name] = value
+	return true
+}
+
+// call reads a statement of the form NAME(VALUE, KEYWORD = VALUE).
+func (known constants) call(statement syntax.Stmt) (c call, ok bool) {
+	expression, ok := statement.(*syntax.ExprStmt)
+	if !ok {
+		return call{}, false
+	}
+	called, ok := expression.X.(*syntax.CallExpr)
+	if !ok {
+		return call{}, false
+	}
+	function, ok := called.Fn.(*syntax.Ident)
+	if !ok {
+		return call{}, false
+	}
+	c = call{name: function.Name, line: int(function.NamePos.Line), keywords: map[string]any{}}
+	for _, argument := range called.Args {
+		var value any
+		if pair, ok := argument.(*syntax.BinaryExpr); ok && pair.Op == syntax.EQ {
+			value = known.value(pair.Y)
+			c.keywords[pair.X.(*syntax.Ident).Name] = value // the parser takes only a name there
+		} else {
+			value = known.value(argument)
+			c.positional = append(c.positional, value)
+		}
+		if value == nil {
+			return call{}, false
+		}
+	}
+	return c, true
+}
+
+// value returns a string, a list or a constant. It is nil for any other expression.
+func (known constants) value(expression syntax.Expr) any {
+	switch expression := expression.(type) {
+	case *syntax.Literal:
+		if expression.Token == syntax.STRING {
+			return expression.Value
+		}
+	case *syntax.Ident:
+		return known[expression.Name]
+	case *syntax.ListExpr:
 		list := []any{}
-		p.items("]", func() { list = append(list, p.value(depth+1)) })
+		for _, element := range expression.List {
+			value := known.value(element)
+			if value == nil {
+				return nil
+			}
+			list = append(list, value)
+		}
 		return list
 	}
-	for _, quote := range []string{`"""`, `'''`, `"`, `'`} {
-		if p.take(quote) {
-			return p.text(quote)
-		}
-	}
-	value, ok := p.constants[p.name()]
-	p.failed = p.failed || !ok
-	return value
-}
-
-// text reads a string up to its closing quote.
-func (p *starlark) text(quote string) string {
-	var b strings.Builder
-	for !strings.HasPrefix(p.rest, quote) {
-		if len(p.rest) < 2 {
-			p.failed = true
-			return ""
-		}
-		c := p.advance(1)
-		if c == `\` {
-			i := strings.Index(`\"'nt`, p.advance(1))
-			p.failed = p.failed || i < 0
-			c = string("\\\"'\n\t"[max(i, 0)])
-		}
-		b.WriteString(c)
-	}
-	p.advance(len(quote))
-	return b.String()
+	return nil
 }

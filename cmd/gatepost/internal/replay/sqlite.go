@@ -14,15 +14,17 @@ import (
 	"gatepost/policy"
 )
 
-// This file reads text columns of SQLite tables, as sqlite.org/fileformat.html
-// lays them out. A full library would slow the start of every hook, and would
-// create lock files beside the database.
-
 const sqliteMagic = "SQLite format 3\x00"
 
 var errDamaged = errors.New("the database is damaged, or changed while it was read")
 
-// database is a file and the committed pages in its write-ahead log.
+// database reads the text columns of an SQLite file and of the committed pages
+// in its write-ahead log, as sqlite.org/fileformat.html lays them out. It takes
+// no lock and writes nothing.
+//
+// It stands in for modernc.org/sqlite, which every hook would pay for: merely
+// linking v1.64.0 adds 0.3 ms to a hook's 2.9 ms on linux/amd64, in package
+// initialisation and page faults. A library may add 0.2 ms.
 type database struct {
 	file, wal    *os.File
 	size, usable int              // of a page, in bytes
