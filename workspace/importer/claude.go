@@ -12,6 +12,8 @@ import (
 	"gatepost/workspace/file"
 )
 
+var _ = register(&source{name: "claude", order: 10, files: claudeFiles, read: readClaude, readRestrictions: readClaude})
+
 func claudeFiles(dirs file.Dirs, root string) []sourceFile {
 	return slices.Concat(
 		userFiles(agent.Folder("claude", dirs.Home), "settings.json"),

@@ -12,6 +12,8 @@ import (
 	"gatepost/workspace/file"
 )
 
+var _ = register(&source{name: "codex", order: 20, files: codexFiles, read: readCodex, readRestrictions: readCodexPrompts})
+
 func codexFiles(dirs file.Dirs, root string) []sourceFile {
 	return slices.Concat(
 		userFiles(agent.Folder("codex", dirs.Home), "config.toml", "rules/*.rules"),
@@ -26,7 +28,7 @@ type codexProfile struct {
 }
 
 func readCodex(r *reader, text string) error {
-	if r.is(".rules") {
+	if r.hasExtension(".rules") {
 		return readCodexRules(r, text)
 	}
 	var doc struct {
@@ -96,20 +98,6 @@ func (r *reader) codexPaths(path string, access any) {
 	}
 }
 
-// serverTools restricts an MCP server to the tools listed, if any, less those excluded.
-func (r *reader) serverTools(server string, listed *[]string, excluded []string) {
-	for _, tool := range excluded {
-		r.addPattern("mcp", deny, server+":"+tool)
-	}
-	if listed != nil {
-		r.only("mcp", server+":*", func() {
-			for _, tool := range *listed {
-				r.addPattern("mcp", ask, server+":"+tool)
-			}
-		})
-	}
-}
-
 // readCodexRules reads prefix_rule calls, among which the strictest match wins.
 func readCodexRules(r *reader, text string) error {
 	calls, err := parseCalls(text)
@@ -159,4 +147,34 @@ func alternatives(pattern any) ([][]string, bool) {
 		prefixes = longer
 	}
 	return prefixes, len(elements) > 0
+}
+
+// readCodexPrompts reads the rules for commands, and the MCP tools that are set to prompt.
+func readCodexPrompts(r *reader, text string) error {
+	if r.hasExtension(".rules") {
+		return readCodexRules(r, text)
+	}
+	var doc struct {
+		Servers map[string]struct {
+			Mode  string `toml:"default_tools_approval_mode"`
+			Tools map[string]struct {
+				Mode string `toml:"approval_mode"`
+			}
+		} `toml:"mcp_servers"`
+	}
+	if err := decodeTOML(text, &doc); err != nil {
+		return err
+	}
+	prompts := func(mode string) bool { return !slices.Contains([]string{"", "auto", "approve"}, mode) }
+	for name, server := range doc.Servers {
+		if prompts(server.Mode) {
+			r.addPattern("mcp", ask, name+":*")
+		}
+		for toolName, tool := range server.Tools {
+			if prompts(tool.Mode) {
+				r.addPattern("mcp", ask, name+":"+toolName)
+			}
+		}
+	}
+	return nil
 }

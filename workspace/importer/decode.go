@@ -8,24 +8,20 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pelletier/go-toml/v2"
-	"github.com/tailscale/hujson"
+
+	"gatepost/workspace/file"
 )
 
 // decodeJSON accepts comments, trailing commas and an empty file. Its errors quote no value.
 func decodeJSON(text string, into any) error {
-	if strings.TrimSpace(text) == "" {
-		return nil
+	err := file.UnmarshalJSONC(text, into, json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(false))
+	if invalid, ok := errors.AsType[*file.JSONCError](err); ok {
+		return fmt.Errorf("line %d is not valid JSON", invalid.Line)
 	}
-	data, err := hujson.Standardize([]byte(text + "\n"))
-	if err != nil {
-		var line int
-		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &line)
-		return fmt.Errorf("line %d is not valid JSON", line)
-	}
-	err = json.Unmarshal(data, into, json.MatchCaseInsensitiveNames(true))
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return fmt.Errorf("%s: %w", keyPath(syntax.JSONPointer), syntax.Err)
-	} else if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+	}
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		return fmt.Errorf("%s has the wrong type", keyPath(semantic.JSONPointer))
 	}
 	return err
@@ -102,4 +98,15 @@ func texts(value any) (list []string, ok bool) {
 		return nil, false
 	}
 	return list, true
+}
+
+// shorthand is an ordered object for which a string s stands as {"*": s}.
+type shorthand[T any] struct{ members object[T] }
+
+func (s *shorthand[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '"' {
+		return s.members.UnmarshalJSONFrom(dec)
+	}
+	s.members = object[T]{{key: "*"}}
+	return json.UnmarshalDecode(dec, &s.members[0].value)
 }

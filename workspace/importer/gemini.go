@@ -10,6 +10,16 @@ import (
 	"gatepost/workspace/file"
 )
 
+var _ = register(&source{
+	name:             "gemini",
+	order:            30,
+	files:            geminiFiles,
+	read:             readGemini,
+	finish:           finishGemini,
+	readRestrictions: readGemini,
+	ignoreFile:       ".geminiignore",
+})
+
 const geminiAdmin = "/etc/gemini-cli"
 
 func geminiFiles(dirs file.Dirs, root string) []sourceFile {
@@ -21,7 +31,7 @@ func geminiFiles(dirs file.Dirs, root string) []sourceFile {
 }
 
 func readGemini(r *reader, text string) error {
-	if r.is(".toml") {
+	if r.hasExtension(".toml") {
 		return readGeminiPolicy(r, text)
 	}
 	var doc struct {
@@ -68,7 +78,7 @@ func readGemini(r *reader, text string) error {
 	}
 	r.entry = "mcp.allowed"
 	if len(doc.MCP.Allowed) > 0 {
-		r.only("mcp", "*", func() {
+		r.refuseUnlisted("mcp", "*", func() {
 			for _, server := range doc.MCP.Allowed {
 				r.addPattern("mcp", ask, server+":*")
 			}
@@ -128,7 +138,7 @@ func (r *reader) geminiWhole(action, name string) {
 		r.addPattern(tool, action, "*")
 	} else if server, tool, ok := strings.Cut(name, "__"); ok {
 		r.addPattern("mcp", action, server+":"+tool)
-	} else if prefixed && r.glued(action, rest, agent.ServerNames(agent.Place{Dirs: r.Dirs, Agent: "gemini", Top: r.Root, Dir: r.Root})) {
+	} else if prefixed && r.joinedMCPName(action, rest, agent.ServerNames(agent.Place{Dirs: r.Dirs, Agent: "gemini", Top: r.Root, Dir: r.Root})) {
 		return
 	} else if action == allow {
 		r.drop("Gatepost cannot tell which tool this is")
@@ -163,7 +173,7 @@ func (r *reader) geminiCore(core []string) {
 		}
 	}
 	if !whole["bash"] {
-		r.only("bash", "*", func() {
+		r.refuseUnlisted("bash", "*", func() {
 			for _, prefix := range prefixes {
 				if !strings.ContainsAny(prefix, "*?") {
 					r.words(ask, strings.Fields(prefix))
@@ -253,8 +263,8 @@ func (r *reader) geminiModes(action string, modes []string, specific bool) (keep
 }
 
 // geminiArguments adds rules for a regular expression over the JSON of a tool's
-// arguments. A dead one has an anchor that keeps Gemini CLI from ever matching it.
-func (r *reader) geminiArguments(action, name, expr string, dead bool) {
+// arguments. If anchored, it starts with a ^ that keeps Gemini CLI from ever matching it.
+func (r *reader) geminiArguments(action, name, expr string, anchored bool) {
 	tool := geminiTool(name)
 	key := map[string]string{"bash": "command", "read": "file_path", "edit/write": "file_path", "edit/change": "file_path"}[tool]
 	patterns, exact := spellRegexp(expr)
@@ -278,7 +288,7 @@ func (r *reader) geminiArguments(action, name, expr string, dead bool) {
 		}
 		subjects = append(subjects, value)
 	}
-	exact = exact && tool == "bash" && !dead
+	exact = exact && tool == "bash" && !anchored
 	if !exact && !r.inexact(action, "regular expressions") {
 		return
 	}

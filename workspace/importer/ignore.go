@@ -6,8 +6,21 @@ import (
 	"gatepost/workspace/file"
 )
 
-func ignoreFiles(_ file.Dirs, root string) []sourceFile {
-	return projectFiles(root, ".cursorignore", ".geminiignore", ".aiignore")
+var _ = register(&source{name: "ignore", order: 1000, files: ignorePaths, read: readIgnore})
+
+// IgnoreFiles lists the names of the files that the source "ignore" reads.
+func IgnoreFiles() []string {
+	var names []string
+	for _, s := range allSources() {
+		if s.ignoreFile != "" {
+			names = append(names, s.ignoreFile)
+		}
+	}
+	return append(names, ".aiignore")
+}
+
+func ignorePaths(_ file.Dirs, root string) []sourceFile {
+	return projectFiles(root, IgnoreFiles()...)
 }
 
 // readIgnore denies reading and editing what a gitignore-style file lists.
@@ -18,7 +31,8 @@ func readIgnore(r *reader, text string) error {
 		r.entry = line
 		if line == "" || line[0] == '#' {
 			continue
-		} else if line[0] == '!' {
+		}
+		if line[0] == '!' {
 			r.drop("an exception is not imported, so what it excepts stays denied")
 			continue
 		}

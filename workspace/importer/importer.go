@@ -3,6 +3,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,14 +13,43 @@ import (
 	"gatepost/workspace/file"
 )
 
-// source is a tool whose settings can be imported.
+// source says how to read one tool's settings. Each tool's file registers its own.
 type source struct {
 	name string
-	// files returns where it keeps them, the lowest in precedence first.
+	// order places it in lists and reports, the lowest first.
+	order int
+	// files returns where the tool keeps its settings, the lowest in precedence first.
 	files func(dirs file.Dirs, root string) []sourceFile
-	read  func(r *reader, text string) error
-	// finish, if set, runs once all the files are read.
+	// read imports one of the files. It is nil for a tool that cannot be imported.
+	read func(r *reader, text string) error
+	// finish, if set, runs once an import has read all the files.
 	finish func(r *reader)
+	// readRestrictions reads one of the files for Restrictions. It is nil for a
+	// tool whose rules no hook can override.
+	readRestrictions func(r *reader, text string) error
+	// ignoreFile names the file, at a project's root, that lists what the tool must not read.
+	ignoreFile string
+}
+
+// registered holds the sources in no particular order.
+var registered []*source
+
+// register adds a source. It runs at the start of every hook, so it only appends.
+func register(s *source) *source {
+	registered = append(registered, s)
+	return s
+}
+
+// allSources returns the registered sources in their order.
+func allSources() []*source {
+	return slices.SortedFunc(slices.Values(registered), func(a, b *source) int {
+		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.name, b.name))
+	})
+}
+
+// importable returns the sources that can be imported, in their order.
+func importable() []*source {
+	return slices.DeleteFunc(allSources(), func(s *source) bool { return s.read == nil })
 }
 
 // sourceFile is one settings file of a source.
@@ -29,28 +59,14 @@ type sourceFile struct {
 	root string
 }
 
-func (f sourceFile) is(extension string) bool {
+func (f sourceFile) hasExtension(extension string) bool {
 	return strings.EqualFold(filepath.Ext(f.path), extension)
-}
-
-func sources() []source {
-	return []source{
-		{"claude", claudeFiles, readClaude, nil},
-		{"codex", codexFiles, readCodex, nil},
-		{"gemini", geminiFiles, readGemini, finishGemini},
-		{"opencode", openCodeFiles, readOpenCode, nil},
-		{"mendcode", mendCodeFiles, readMendCode, nil},
-		{"packetcode", packetCodeFiles, readPacketCode, nil},
-		{"mew", mewFiles, readMew, nil},
-		{"vixl", vixlFiles, readVixl, nil},
-		{"ignore", ignoreFiles, readIgnore, nil},
-	}
 }
 
 // Names lists what can be imported.
 func Names() []string {
 	var names []string
-	for _, s := range sources() {
+	for _, s := range importable() {
 		names = append(names, s.name)
 	}
 	return names
@@ -60,7 +76,7 @@ func Names() []string {
 // for the project at root, which may be empty.
 func Detect(dirs file.Dirs, root string) []string {
 	var names []string
-	for _, s := range sources() {
+	for _, s := range importable() {
 		r := s.load(&Options{Dirs: dirs, Root: root, Trusted: true})
 		if len(r.rules)+len(r.items) > 0 {
 			names = append(names, s.name)
@@ -69,17 +85,19 @@ func Detect(dirs file.Dirs, root string) []string {
 	return names
 }
 
-func lookUp(name string) (source, error) {
-	all := sources()
-	if i := slices.IndexFunc(all, func(s source) bool { return s.name == strings.ToLower(name) }); i >= 0 {
-		return all[i], nil
+func lookUp(name string) (*source, error) {
+	for _, s := range importable() {
+		if s.name == strings.ToLower(name) {
+			return s, nil
+		}
 	}
-	return source{}, fmt.Errorf("cannot import from %q; the sources are %s", name, strings.Join(Names(), ", "))
+	return nil, fmt.Errorf("cannot import from %q; the sources are %s", name, strings.Join(Names(), ", "))
 }
 
-// userFiles and projectFiles expand names, which may hold a *, under a folder.
+// userFiles expands names, which may hold a *, in a folder of the user's.
 func userFiles(dir string, names ...string) []sourceFile { return filesIn(dir, "", names) }
 
+// projectFiles is userFiles for the project at root, which may be empty.
 func projectFiles(root string, names ...string) []sourceFile {
 	if root == "" {
 		return nil

@@ -8,9 +8,12 @@ import (
 	"gatepost/workspace/file"
 )
 
+var _ = register(&source{name: "mendcode", order: 50, files: mendCodeFiles, read: readMendCode})
+
 func mendCodeFiles(dirs file.Dirs, root string) []sourceFile {
+	config := agent.FolderFromEnv("XDG_CONFIG_HOME", dirs.Home, ".config")
 	return slices.Concat(
-		userFiles(agent.Folder("mendcode", dirs.Home), "mendcode.json", "mendcode.jsonc", "permissions.json"),
+		userFiles(filepath.Join(config, "mendcode"), "mendcode.json", "mendcode.jsonc", "permissions.json"),
 		userFiles(dirs.Home, ".mendcode/mendd.db", ".mendcode-v2/mendd.db"),
 		projectFiles(root, ".mendcode/mendcode.json", ".mendcode/mendcode.jsonc"),
 	)
@@ -29,7 +32,7 @@ type mendCodeSettings struct {
 }
 
 func readMendCode(r *reader, text string) error {
-	if r.is(".db") {
+	if r.hasExtension(".db") {
 		r.drop("run `mendcode config-bundle export FILE`, then `gatepost import mendcode --file FILE`")
 		return nil
 	}

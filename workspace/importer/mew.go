@@ -10,8 +10,11 @@ import (
 	"gatepost/workspace/settings"
 )
 
+var _ = register(&source{name: "mew", order: 70, files: mewFiles, read: readMew})
+
 func mewFiles(dirs file.Dirs, _ string) []sourceFile {
-	return userFiles(agent.Folder("mew", dirs.Home), "config.toml")
+	config := agent.FolderFromEnv("XDG_CONFIG_HOME", dirs.Home, ".config")
+	return userFiles(agent.FolderFromEnv("MEW_CONFIG_DIR", config, "mew"), "config.toml")
 }
 
 // mewMatch holds a rule's conditions, all of which must hold.
@@ -79,9 +82,11 @@ func (r *reader) mewRule(name, action string, m mewMatch) {
 	case "web_fetch":
 		tool = "webfetch"
 	}
-	command := m.Prefix+m.Program+m.Subcommand != ""
+	byProgram := m.Program != "" || m.Subcommand != ""
+	byCommand := byProgram || m.Prefix != ""
+	mixed := byCommand && (name != "bash" || m.PathGlob != "") || byProgram && m.Prefix != ""
 	switch {
-	case action == allow && (m == mewMatch{} || command && (name != "bash" || m.PathGlob != "") || m.Prefix != "" && m.Program+m.Subcommand != ""):
+	case action == allow && (m == mewMatch{} || mixed):
 		r.drop("an allow is imported only with one kind of condition")
 	case m.Program != "" && m.Subcommand != "":
 		r.add("bash", action, settings.Rule{Program: m.Program, Subcommand: m.Subcommand})

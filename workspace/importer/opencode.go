@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"gatepost/workspace/agent"
 	"gatepost/workspace/file"
 )
+
+var _ = register(&source{name: "opencode", order: 40, files: openCodeFiles, read: readOpenCode})
 
 func openCodeFiles(dirs file.Dirs, root string) []sourceFile {
 	return slices.Concat(
@@ -18,18 +17,7 @@ func openCodeFiles(dirs file.Dirs, root string) []sourceFile {
 	)
 }
 
-// shorthand is an ordered object for which a string s stands as {"*": s}.
-type shorthand[T any] struct{ members object[T] }
-
-func (s *shorthand[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	if dec.PeekKind() != '"' {
-		return s.members.UnmarshalJSONFrom(dec)
-	}
-	s.members = object[T]{{key: "*"}}
-	return json.UnmarshalDecode(dec, &s.members[0].value)
-}
-
-// tables are the keys that OpenCode and MendCode share. The last match wins.
+// tables are the keys that hold rules, in OpenCode and in the tools derived from it. The last match wins.
 type tables struct {
 	Tools      object[bool]
 	Permission shorthand[shorthand[string]]
@@ -66,11 +54,11 @@ func readOpenCode(r *reader, text string) error {
 func (r *reader) tables(t tables) {
 	for _, tool := range t.Tools {
 		// true only makes a tool available again, so it asks.
-		switched := func(other member[bool]) bool { return !other.value && strings.Contains(other.key, "*") }
+		disablesMany := func(other member[bool]) bool { return !other.value && strings.Contains(other.key, "*") }
 		r.entry = "tools." + tool.key
 		if !tool.value {
 			r.tableRule(tool.key, "*", deny)
-		} else if slices.ContainsFunc(t.Tools, switched) {
+		} else if slices.ContainsFunc(t.Tools, disablesMany) {
 			r.tableRule(tool.key, "*", ask)
 		}
 	}
@@ -105,9 +93,10 @@ func (r *reader) tableRule(tool, pattern, action string) {
 		if pattern != "*" && !r.inexact(action, "this tool's arguments") {
 			return
 		}
-		if r.glued(action, tool, agent.ServerNames(agent.Place{Dirs: r.Dirs, Agent: "opencode", Top: r.Root, Dir: r.Root})) {
+		if r.joinedMCPName(action, tool, agent.ServerNames(agent.Place{Dirs: r.Dirs, Agent: "opencode", Top: r.Root, Dir: r.Root})) {
 			return
-		} else if action == allow {
+		}
+		if action == allow {
 			r.drop("Gatepost cannot tell which tool this is")
 		} else {
 			r.addPattern(tool, action, "*")

@@ -11,8 +11,10 @@ import (
 	"gatepost/workspace/file"
 )
 
+var _ = register(&source{name: "packetcode", order: 60, files: packetCodeFiles, read: readPacketCode})
+
 func packetCodeFiles(dirs file.Dirs, _ string) []sourceFile {
-	return userFiles(agent.Folder("packetcode", dirs.Home), "config.toml")
+	return userFiles(agent.FolderFromEnv("PACKETCODE_HOME", dirs.Home, ".packetcode"), "config.toml")
 }
 
 // readPacketCode reads a profile, then rules, then the older keys. Among rules
@@ -76,14 +78,35 @@ func readPacketCode(r *reader, text string) error {
 
 // packetCodeTable reads tools and their actions, the general before the specific.
 func (r *reader) packetCodeTable(name string, table map[string]string) {
+	const (
+		everyTool = iota
+		everyMCPTool
+		someTools
+		oneTool
+	)
 	rank := func(tool string) int {
-		return slices.Index([]bool{tool == "default" || tool == "*", tool == "mcp" || tool == "mcp:*", strings.HasSuffix(tool, "*"), true}, true)
+		switch {
+		case tool == "default" || tool == "*":
+			return everyTool
+		case tool == "mcp" || tool == "mcp:*":
+			return everyMCPTool
+		case strings.HasSuffix(tool, "*"):
+			return someTools
+		}
+		return oneTool
 	}
 	for _, tool := range slices.SortedFunc(maps.Keys(table), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) }) {
 		r.entry = name + "." + tool
 		action := r.action(table[tool])
-		r.firm = action == deny && rank(tool) > 0
-		r.packetCodeRule([]string{"*", "mcp:*", tool, tool}[rank(tool)], action)
+		r.firm = action == deny && rank(tool) != everyTool
+		switch rank(tool) {
+		case everyTool:
+			r.packetCodeRule("*", action)
+		case everyMCPTool:
+			r.packetCodeRule("mcp:*", action)
+		default:
+			r.packetCodeRule(tool, action)
+		}
 	}
 }
 

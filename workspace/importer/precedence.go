@@ -22,7 +22,10 @@ func (p *planner) placeRules() {
 		return
 	}
 	slices.SortStableFunc(p.rules, func(a, b rule) int { return cmp.Compare(a.priority, b.priority) })
-	rules := p.withoutBlankets(p.withoutDead(p.wholeTools(p.permitted(p.rules))))
+	rules := p.permitted(p.rules)
+	rules = p.wholeTools(rules)
+	rules = p.withoutOverridden(rules)
+	rules = p.withoutAllowAll(rules)
 
 	var roots []string
 	for _, r := range rules {
@@ -63,7 +66,8 @@ func (p *planner) permitted(rules []rule) []rule {
 func (p *planner) wholeTools(rules []rule) []rule {
 	var kept []rule
 	for i, r := range rules {
-		twin := func(part string) bool {
+		// alsoFor reports whether the same rule exists for another part, or with "" for the whole tool.
+		alsoFor := func(part string) bool {
 			// Between the two there must be no other rule for the tool.
 			for _, step := range []int{-1, 1} {
 				for j := i + step; j >= 0 && j < len(rules); j += step {
@@ -78,15 +82,15 @@ func (p *planner) wholeTools(rules []rule) []rule {
 		}
 		p.origin = r.origin
 		switch {
-		case r.part == "" || r.part == "write" && twin("change") || r.part == "change" && twin("write"):
-		case r.Action == allow && twin(""):
+		case r.part == "" || r.part == "write" && alsoFor("change") || r.part == "change" && alsoFor("write"):
+		case r.Action == allow && alsoFor(""):
 			continue
 		case r.Action == allow:
 			p.drop("Gatepost has one " + r.Tool + " permission, which would cover more tools")
 			continue
 		default:
 			r.firm = true
-			if !twin("") {
+			if !alsoFor("") {
 				p.narrow("Gatepost has one " + r.Tool + " permission, so it covers more tools")
 			}
 		}
@@ -95,8 +99,8 @@ func (p *planner) wholeTools(rules []rule) []rule {
 	return kept
 }
 
-// withoutDead drops the rules that a later one replaces entirely.
-func (p *planner) withoutDead(rules []rule) []rule {
+// withoutOverridden drops the rules that a later one replaces entirely.
+func (p *planner) withoutOverridden(rules []rule) []rule {
 	var kept []rule
 	for i, r := range rules {
 		at := slices.IndexFunc(rules[i+1:], func(later rule) bool { return p.replaces(later, r) })
@@ -123,8 +127,8 @@ func (p *planner) replaces(later, r rule) bool {
 	return later.Tool == "*" && matchesAll(later.Rule) || p.Subsumes(later.Rule, r.Rule)
 }
 
-// withoutBlankets keeps an import from allowing every command.
-func (p *planner) withoutBlankets(rules []rule) []rule {
+// withoutAllowAll keeps an import from allowing every command.
+func (p *planner) withoutAllowAll(rules []rule) []rule {
 	for i, r := range rules {
 		if r.Action == allow && matchesAll(r.Rule) && slices.Contains([]string{"*", "bash", "external_directory"}, r.Tool) {
 			p.origin = r.origin

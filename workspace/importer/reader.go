@@ -2,7 +2,6 @@ package importer
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -15,12 +14,16 @@ import (
 
 const maxFileBytes = 1 << 20
 
+// topPriority is above the priority of any source's own rules.
+const topPriority = 1 << 30
+
 const (
 	allow = "allow"
 	ask   = "ask"
 	deny  = "deny"
 )
 
+// severity ranks an action: the stricter, the higher.
 func severity(action string) int { return slices.Index([]string{allow, ask, deny}, action) }
 
 // origin is the entry that something comes from.
@@ -61,30 +64,32 @@ type reader struct {
 	firm     bool
 	priority int
 
-	read  []string
-	rules []rule
-	items []item
-	notes []Note
+	filesRead []string
+	rules     []rule
+	items     []item
+	notes     []Note
 	// incomplete is set when something that may restrict could not be read.
 	incomplete bool
-	// last runs after the source's own finish.
-	last []func()
+	// deferred runs after the source's own finish.
+	deferred []func()
 }
 
-func (s source) load(opts *Options) *reader {
+// load reads the source's files that exist, or else the one that opts names.
+func (s *source) load(opts *Options) *reader {
 	r := &reader{Options: opts}
 	files := s.files(opts.Dirs, opts.Root)
 	if opts.File != "" {
 		files = []sourceFile{opts.named(files)}
 	}
 	for _, f := range files {
-		r.origin, r.firm, r.priority = origin{sourceFile: f}, false, 0
+		r.origin = origin{sourceFile: f}
+		r.firm, r.priority = false, 0
 		text, err := file.ReadText(f.path, maxFileBytes)
 		if opts.File == "" && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
 			continue
 		}
-		r.read = append(r.read, f.path)
-		if err == nil || f.is(".db") {
+		r.filesRead = append(r.filesRead, f.path)
+		if err == nil || f.hasExtension(".db") {
 			err = s.read(r, file.UnixLines(text))
 		}
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
@@ -98,22 +103,23 @@ func (s source) load(opts *Options) *reader {
 	if s.finish != nil {
 		s.finish(r)
 	}
-	for _, f := range r.last {
+	for _, f := range r.deferred {
 		f()
 	}
 	return r
 }
 
-func (r *reader) note(kind NoteKind, format string, args ...any) {
-	r.notes = append(r.notes, Note{kind, r.path, r.entry, fmt.Sprintf(format, args...)})
+func (r *reader) note(kind NoteKind, why string) {
+	r.notes = append(r.notes, Note{kind, r.path, r.entry, why})
 }
 
-func (r *reader) drop(why string)   { r.note(Dropped, "%s", why) }
-func (r *reader) narrow(why string) { r.note(Narrowed, "%s", why) }
+func (r *reader) drop(why string)   { r.note(Dropped, why) }
+func (r *reader) narrow(why string) { r.note(Narrowed, why) }
 
+// fail notes an entry that cannot be read, after which the source allows nothing.
 func (r *reader) fail(why string) {
 	r.incomplete = true
-	r.note(Failed, "%s", why)
+	r.note(Failed, why)
 }
 
 // action reads an action under any source's name for it. Anything else denies.
@@ -138,16 +144,24 @@ func (r *reader) add(tool, action string, match settings.Rule) {
 		match.Pattern = ""
 	}
 	// A rule that covers more than it did must not lift a stricter one beneath it.
-	n := len(r.notes)
-	widened := n > 0 && r.notes[n-1].Kind == Narrowed && r.notes[n-1].File == r.path && r.notes[n-1].Entry == r.entry
-	r.rules = append(r.rules, rule{Rule: match, origin: r.origin, firm: r.firm || widened && action == ask, priority: r.priority, part: part})
+	firm := r.firm || action == ask && r.entryIsNarrowed()
+	r.rules = append(r.rules, rule{Rule: match, origin: r.origin, firm: firm, priority: r.priority, part: part})
+}
+
+// entryIsNarrowed reports whether the latest note says that the current entry was made stricter.
+func (r *reader) entryIsNarrowed() bool {
+	if len(r.notes) == 0 {
+		return false
+	}
+	latest := r.notes[len(r.notes)-1]
+	return latest.Kind == Narrowed && latest.File == r.path && latest.Entry == r.entry
 }
 
 func (r *reader) addPattern(tool, action, pattern string) {
 	r.add(tool, action, settings.Rule{Pattern: pattern})
 }
 
-// explain gives the rules added since the count was from a reason.
+// explain sets the reason of r.rules[from:].
 func (r *reader) explain(from int, reason string) {
 	for i := from; i < len(r.rules); i++ {
 		r.rules[i].Reason = strings.TrimSpace(reason)
@@ -165,17 +179,18 @@ func (r *reader) inexact(action, condition string) (keep bool) {
 	return action != allow
 }
 
-// only refuses every use of tool within pattern, except those that list adds,
+// refuseUnlisted refuses every use of tool within pattern, except those that list adds,
 // which should ask. It takes effect after all other rules, and lifts no denial.
-func (r *reader) only(tool, pattern string, list func()) {
+func (r *reader) refuseUnlisted(tool, pattern string, list func()) {
 	at := r.origin
-	r.last = append(r.last, func() {
+	r.deferred = append(r.deferred, func() {
 		for i, earlier := range r.rules {
 			if earlier.Action == deny && overlap(earlier.Rule, settings.Rule{Tool: tool, Pattern: pattern}) {
 				r.rules[i].firm = true
 			}
 		}
-		r.origin, r.firm, r.priority = at, false, 1<<30
+		r.origin = at
+		r.firm, r.priority = false, topPriority
 		r.addPattern(tool, deny, pattern)
 		list()
 	})
@@ -190,6 +205,7 @@ func (r *reader) mode(key, name string) {
 	}
 }
 
+// list adds values to the Gatepost list named key. loosens says that they allow something.
 func (r *reader) list(key string, loosens bool, values ...string) {
 	for _, value := range values {
 		r.items = append(r.items, item{r.origin, key, value, loosens})
@@ -204,7 +220,8 @@ func (r *reader) directories(key string, dirs []string) {
 		if !filepath.IsAbs(dir) && r.root == "" {
 			r.drop("it is relative, and so differs from project to project")
 			continue
-		} else if !filepath.IsAbs(dir) {
+		}
+		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(r.root, dir)
 		}
 		r.list(additionalDirectories, true, filepath.Clean(dir))

@@ -8,6 +8,8 @@ import (
 	"gatepost/workspace/file"
 )
 
+var _ = register(&source{name: "vixl", order: 80, files: vixlFiles, read: readVixl})
+
 func vixlFiles(dirs file.Dirs, root string) []sourceFile {
 	return slices.Concat(userFiles(dirs.Home, ".vixl/settings.json"), projectFiles(root, ".vixl/settings.json"))
 }

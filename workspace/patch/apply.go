@@ -61,7 +61,7 @@ func (f File) Apply(before string) (string, error) {
 	for _, text := range t.lines[next:] {
 		write(text)
 	}
-	if f.codex && open && len(places) > 0 {
+	if f.envelope && open && len(places) > 0 {
 		write("")
 	}
 	return out.String(), nil
@@ -86,13 +86,14 @@ func (t *target) ending() string {
 	return "\n"
 }
 
+// place finds where each hunk applies, and returns them in the order of the file.
 func (t *target) place(f File) ([]placed, error) {
 	var places []placed
 	from, shift := 0, 0
 	for i, h := range f.hunks {
 		p := placed{lines: h.lines}
-		if f.codex {
-			p, from = t.placeCodex(h, from)
+		if f.envelope {
+			p, from = t.placeInEnvelope(h, from)
 		} else {
 			old := oldLines(h.lines)
 			p.at = t.nearest(old, from, h.start+shift)
@@ -100,7 +101,8 @@ func (t *target) place(f File) ([]placed, error) {
 		}
 		if t.comparisons > maxComparisons {
 			return nil, errors.New("the patch takes too long to match with the file")
-		} else if p.at < 0 {
+		}
+		if p.at < 0 {
 			return nil, fmt.Errorf("hunk %d does not match the file", i+1)
 		}
 		places = append(places, p)
@@ -133,7 +135,8 @@ func (t *target) nearest(old []string, from, want int) int {
 	return -1
 }
 
-func (t *target) placeCodex(h hunk, from int) (p placed, next int) {
+// placeInEnvelope finds a hunk of an envelope at or after from. next is where the search for the following one starts.
+func (t *target) placeInEnvelope(h hunk, from int) (p placed, next int) {
 	if h.anchor != "" {
 		from = t.seek([]string{h.anchor}, from, false) + 1
 		if from == 0 {
@@ -153,7 +156,7 @@ func (t *target) placeCodex(h hunk, from int) (p placed, next int) {
 	return p, p.at + len(old)
 }
 
-// seek finds the first place for old, comparing ever more loosely as Codex does.
+// seek finds the first place for old, comparing ever more loosely as apply_patch does.
 func (t *target) seek(old []string, from int, atEnd bool) int {
 	last := len(t.lines) - len(old)
 	if atEnd {

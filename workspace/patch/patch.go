@@ -1,5 +1,7 @@
-// Package patch reads unified diffs and Codex's apply_patch format, and applies
-// them to text. It touches no file.
+// Package patch reads patches and applies them to text. It touches no file.
+//
+// A patch is a unified diff, or an envelope: the format of the apply_patch tool,
+// which runs from "*** Begin Patch" to "*** End Patch".
 package patch
 
 import (
@@ -7,6 +9,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"gatepost/workspace/file"
 )
 
 // Op is what a patch does to a file.
@@ -32,8 +36,8 @@ type File struct {
 	NewMode string
 	Binary  bool // Apply cannot give the new content
 
-	hunks []hunk
-	codex bool
+	hunks    []hunk
+	envelope bool // it comes from an envelope
 }
 
 // Link reports whether the new file is a symbolic link. Its text is the target.
@@ -60,8 +64,8 @@ func (f File) Changes() (removed, added string) {
 type hunk struct {
 	lines  []line
 	start  int    // unified: how many lines precede it in the old file
-	anchor string // Codex: a line that precedes it
-	atEnd  bool   // Codex: it ends the file
+	anchor string // envelope: a line that precedes it
+	atEnd  bool   // envelope: it ends the file
 }
 
 type line struct {
@@ -77,11 +81,11 @@ func Parse(text string) ([]File, error) { return ParseStrip(text, guessStrip) }
 // ParseStrip is Parse for a tool that drops the first strip components of each
 // name in a unified diff, as patch -p and git apply do.
 func ParseStrip(text string, strip int) ([]File, error) {
-	lines := strings.Split(strings.TrimSuffix(strings.TrimPrefix(text, "\ufeff"), "\n"), "\n")
+	lines := strings.Split(strings.TrimSuffix(file.TrimBOM(text), "\n"), "\n")
 	var files []File
 	var err error
-	if start, ok := codexStart(lines); ok {
-		files, err = parseCodex(lines, start)
+	if start, ok := envelopeStart(lines); ok {
+		files, err = parseEnvelope(lines, start)
 	} else {
 		files, err = parseUnified(lines, strip)
 	}

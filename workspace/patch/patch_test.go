@@ -25,7 +25,7 @@ func describe(files []patch.File, err error) string {
 	return strings.Join(parts, "; ")
 }
 
-func codex(body string) string { return "*** Begin Patch\n" + body + "*** End Patch\n" }
+func envelope(body string) string { return "*** Begin Patch\n" + body + "*** End Patch\n" }
 
 const (
 	change = "@@ -1 +1 @@\n-a\n+b\n"
@@ -47,18 +47,18 @@ var names = []struct{ text, want string }{
 	{first + "*** a/y\n--- b/y\n***************\n", "line 6" + other},
 	{first + "Index: y\n1c1\n< a\n", "line 7" + other},
 	{first + "- --- a/y\n", "line 6" + other},
-	{first + codex("*** Delete File: y\n"), "line 6" + other},
+	{first + envelope("*** Delete File: y\n"), "line 6" + other},
 	{"diff --git a/x y b/z w\nold mode 100644\n", "the patch has a change without a file name"},
 	{"--- \"a/x\n+++ b/x\n", "line 1 of the patch has file names that cannot be read"},
 	{"--- \"a/x\\000\"\n+++ b/x\n", "a file name in the patch holds a NUL or a carriage return"},
 	{"only words\n", "the patch names no file"},
-	{codex("*** Add File: a b\n+x\n  *** Delete File: /c \n*** Update File: d\n*** Move to: e\n@@ f\n-x\n*** End of File\n"), "create >a b; delete /c>; rename d>e"},
-	{"<<'EOF'\n" + codex("*** Delete File: x\n") + "EOF\n", "delete x>"},
-	{codex("*** Update File: x\n-a\n *** Delete File: y\n"), `modify x>x also ["y"]`},
-	{codex("*** Delete File:  x\n"), `delete x> also [" x"]`},
-	{codex("*** Delete File: x\n") + codex("*** Delete File: y\n"), "delete x>; delete y>"},
-	{codex("*** Delete File: x\n*** Copy File: y\n"), "line 3 of the patch is neither a file header nor part of a change"},
-	{codex("*** Add File: x\n*** Move to: y\n"), "line 3 of the patch has a Move to without an Update File"},
+	{envelope("*** Add File: a b\n+x\n  *** Delete File: /c \n*** Update File: d\n*** Move to: e\n@@ f\n-x\n*** End of File\n"), "create >a b; delete /c>; rename d>e"},
+	{"<<'EOF'\n" + envelope("*** Delete File: x\n") + "EOF\n", "delete x>"},
+	{envelope("*** Update File: x\n-a\n *** Delete File: y\n"), `modify x>x also ["y"]`},
+	{envelope("*** Delete File:  x\n"), `delete x> also [" x"]`},
+	{envelope("*** Delete File: x\n") + envelope("*** Delete File: y\n"), "delete x>; delete y>"},
+	{envelope("*** Delete File: x\n*** Copy File: y\n"), "line 3 of the patch is neither a file header nor part of a change"},
+	{envelope("*** Add File: x\n*** Move to: y\n"), "line 3 of the patch has a Move to without an Update File"},
 }
 
 func TestNames(t *testing.T) {
@@ -115,7 +115,7 @@ func TestReadsWhatGitWrites(t *testing.T) {
 }
 
 func TestApply(t *testing.T) {
-	update := func(body string) string { return codex("*** Update File: x\n" + body) }
+	update := func(body string) string { return envelope("*** Update File: x\n" + body) }
 	for _, c := range []struct{ before, patch, want string }{
 		{"new\nnew\na\n", first, "new\nnew\nb\n"},
 		{"z\r\na\r\n", first, "z\r\nb\r\n"},

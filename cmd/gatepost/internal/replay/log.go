@@ -15,9 +15,11 @@ func logged(line []byte) ([]use, error) {
 	var r state.Record
 	if err := decode(line, &r); err != nil || r.Version > state.LogVersion {
 		return nil, errors.New("the record is damaged, or from a newer release")
-	} else if r.Event != state.EventDecided || r.Tool == "" {
+	}
+	if r.Event != state.EventDecided || r.Tool == "" {
 		return nil, nil
-	} else if r.Cut {
+	}
+	if r.Cut {
 		return nil, errors.New("the record was cut short")
 	}
 	u := use{ToolUse: hook.ToolUse{Agent: r.Agent, Cwd: r.Cwd}, session: r.Key, time: r.Time}

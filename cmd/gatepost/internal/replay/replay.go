@@ -48,7 +48,7 @@ type project struct {
 	ws       *workspace.Workspace
 	judge    *judge
 	redactor func() *redact.Redactor
-	gone     bool
+	gone     bool // its folder no longer exists
 }
 
 // session is what one past session would have remembered.
@@ -58,13 +58,17 @@ type session struct {
 	scratch  []string
 }
 
+type sessionKey struct{ agent, id string }
+
+// replayer is the state of one run.
 type replayer struct {
 	Options
 	progress
 	checker  *check.Checker
 	dirs     file.Dirs
+	readers  []*reader
 	projects map[string]*project
-	sessions map[[2]string]*session
+	sessions map[sessionKey]*session
 	seed     maphash.Seed
 	seen     map[uint64]struct{}
 	causes   map[string]*cause
@@ -75,9 +79,16 @@ type replayer struct {
 // Run replays the calls by the checker's policy.
 func Run(c *check.Checker, opts Options) (*Report, error) {
 	r := &replayer{
-		Options: opts, checker: c, dirs: c.Workspace.At(c.Cwd).Dirs, seed: maphash.MakeSeed(),
-		projects: map[string]*project{}, sessions: map[[2]string]*session{}, seen: map[uint64]struct{}{}, causes: map[string]*cause{},
-		report: Report{Version: 1, Agents: map[string]int{}},
+		Options:  opts,
+		checker:  c,
+		dirs:     c.Workspace.At(c.Cwd).Dirs,
+		readers:  allReaders(),
+		projects: map[string]*project{},
+		sessions: map[sessionKey]*session{},
+		seed:     maphash.MakeSeed(),
+		seen:     map[uint64]struct{}{},
+		causes:   map[string]*cause{},
+		report:   Report{Version: 1, Agents: map[string]int{}},
 	}
 	files, roots, err := r.find()
 	if err != nil {
@@ -93,14 +104,15 @@ func Run(c *check.Checker, opts Options) (*Report, error) {
 		}
 	}
 	if r.report.Calls == 0 {
-		return nil, r.nothing(len(files), roots)
+		return nil, r.errNoCalls(len(files), roots)
 	}
 	r.summarise()
 	r.suggest()
 	return &r.report, nil
 }
 
-func (r *replayer) nothing(files int, roots []string) error {
+// errNoCalls says where a run that found no call has looked.
+func (r *replayer) errNoCalls(files int, roots []string) error {
 	text := fmt.Sprintf("no tool call to replay in %d files under %s", files, strings.Join(roots, ", "))
 	if r.Agent != "" || r.OneRoot || !r.Since.IsZero() {
 		text += "; try it without --agent, --root and --since"
@@ -115,7 +127,7 @@ func (r *replayer) skip(path string, why error) {
 	r.report.Skipped = append(r.report.Skipped, Skipped{r.checker.Redactor().String(path), why.Error()})
 }
 
-// repeated reports a call that an earlier line or file had: Gemini CLI writes a
+// repeated reports a call that an earlier line or file had: an agent may write a
 // call again as it goes on, and a resumed session may copy its past.
 func (r *replayer) repeated(u *use) bool {
 	if u.id == "" {
@@ -133,12 +145,12 @@ func (r *replayer) repeated(u *use) bool {
 
 // session pins a session to the root of its first call, as the gate does.
 func (r *replayer) session(u *use) *session {
-	s := r.sessions[[2]string{u.Agent, u.session}]
+	s := r.sessions[sessionKey{u.Agent, u.session}]
 	if s != nil {
 		return s
 	}
 	s = &session{}
-	r.sessions[[2]string{u.Agent, u.session}] = s
+	r.sessions[sessionKey{u.Agent, u.session}] = s
 	view := r.checker.Workspace.At(u.Cwd)
 	real, _ := file.Real(u.Cwd)
 	if r.OneRoot {
@@ -151,12 +163,14 @@ func (r *replayer) session(u *use) *session {
 		ws := r.checker.Workspace.With(func(o *workspace.Options) { o.Roots = []string{view.Top} })
 		p := &project{ws: ws, judge: newJudge(ws), gone: !file.Enterable(view.Top)}
 		p.redactor = sync.OnceValue(func() *redact.Redactor { return p.judge.engine.ReportRedactor(ws.At("")) })
-		s.project, r.projects[view.Top] = p, p
+		s.project = p
+		r.projects[view.Top] = p
 	}
 	r.report.Sessions++
 	return s
 }
 
+// callsOf returns the calls that the gate would have judged for a use.
 func (r *replayer) callsOf(u *use) ([]policy.Call, error) {
 	if u.calls != nil {
 		for i := range u.calls {
@@ -223,6 +237,7 @@ func (r *replayer) replay(u *use) {
 	r.prompt(s, calls, decisions, state)
 }
 
+// prompt counts a prompt, remembers its grants for the session, and keeps it to try remedies on.
 func (r *replayer) prompt(s *session, calls []policy.Call, decisions []policy.Decision, state policy.Session) {
 	r.report.Prompts++
 	var grants []policy.Grant
@@ -237,7 +252,8 @@ func (r *replayer) prompt(s *session, calls []policy.Call, decisions []policy.De
 			counted = true
 		}
 		offers := s.judge.engine.Offers(&calls[i], &state, d)
-		grants, grantable = append(grants, offers.Grants...), grantable && len(offers.Grants) > 0
+		grants = append(grants, offers.Grants...)
+		grantable = grantable && len(offers.Grants) > 0
 		remedies = append(remedies, safeRemedies(s.project, &d, &offers)...)
 	}
 	if grantable {
@@ -247,7 +263,8 @@ func (r *replayer) prompt(s *session, calls []policy.Call, decisions []policy.De
 	r.sample.add(asked{s.project, calls, state, remedies})
 }
 
-// keepLast never changes the elements of list, which a kept call may share.
+// keepLast appends the new items of more, and returns the last limit items. It
+// never changes the elements of list, which a kept call may share.
 func keepLast[T comparable](list, more []T, limit int) []T {
 	for _, item := range more {
 		if !slices.Contains(list, item) {

@@ -149,11 +149,13 @@ func (r *Report) advise(b *strings.Builder) {
 	for _, s := range r.Suggestions {
 		var text string
 		if s.Rule != nil {
-			text, rules = "allow "+strings.Join(s.Rule.CommandPrefix, " "), append(rules, "    "+encode(s.Rule, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))+",\n")
+			text = "allow " + strings.Join(s.Rule.CommandPrefix, " ")
+			rules = append(rules, "    "+encode(s.Rule, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))+",\n")
 		}
 		for _, preset := range policy.Presets() {
 			if preset.Name == s.Preset {
-				text, presets = "preset "+preset.Name+": "+preset.Description, append(presets, s.Preset)
+				text = "preset " + preset.Name + ": " + preset.Description
+				presets = append(presets, s.Preset)
 			}
 		}
 		fmt.Fprintf(b, "  %7d  %6.1f  %s\n", s.Removes, s.PromptsPer100, display.Visible(text))

@@ -9,57 +9,18 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"gatepost/policy"
-	"gatepost/rpc/hook"
-	"gatepost/workspace/agent"
 	"gatepost/workspace/file"
 	"gatepost/workspace/state"
 )
-
-// Agents lists the agents whose transcripts can be read.
-func Agents() []string { return []string{agent.Claude, agent.Codex, agent.Gemini, agent.OpenCode} }
-
-// use is one tool call of the past.
-type use struct {
-	hook.ToolUse
-	session, id string
-	time        time.Time
-	calls       []policy.Call // from the log, which has no ToolUse input
-	escalated   bool          // it asked to leave the agent's sandbox
-	workdir     string        // where it ran, if the agent was elsewhere
-}
 
 // source is a file to read.
 type source struct {
 	path  string
 	size  int64
-	named bool // by the user, and not found in a folder
-}
-
-// places lists where an agent keeps its transcripts.
-func places(name string, dirs file.Dirs) []string {
-	dir := agent.Folder(name, dirs.Home)
-	switch name {
-	case agent.Claude:
-		return []string{filepath.Join(dir, "projects")}
-	case agent.Codex:
-		return []string{filepath.Join(dir, "sessions"), filepath.Join(dir, "archived_sessions")}
-	case agent.Gemini:
-		return children(filepath.Join(dir, "tmp"), "*", "chats")
-	}
-	return children(filepath.Join(agent.FolderFromEnv("XDG_DATA_HOME", dirs.Home, ".local", "share"), "opencode"), "opencode*.db", "")
-}
-
-func children(dir, pattern, inner string) (list []string) {
-	names, _ := fs.Glob(os.DirFS(dir), pattern)
-	for _, name := range names {
-		list = append(list, filepath.Join(dir, name, inner))
-	}
-	return list
+	named bool // the user named it, rather than a folder that holds it
 }
 
 // find lists the files to read, and the places where it looked.
@@ -69,9 +30,9 @@ func (r *replayer) find() (files []source, roots []string, err error) {
 	case r.Log:
 		roots = []string{state.LogDir(r.dirs)}
 	case len(roots) == 0:
-		for _, agent := range Agents() {
-			if r.Agent == "" || r.Agent == agent {
-				roots = append(roots, places(agent, r.dirs)...)
+		for _, reader := range r.readers {
+			if r.Agent == "" || r.Agent == reader.agent {
+				roots = append(roots, reader.places(r.dirs)...)
 			}
 		}
 	}
@@ -94,6 +55,7 @@ func (r *replayer) find() (files []source, roots []string, err error) {
 	return files, roots, nil
 }
 
+// walk lists the transcripts in a folder, at any depth.
 func (r *replayer) walk(root string) (files []source) {
 	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		path := filepath.Join(root, name)
@@ -101,16 +63,38 @@ func (r *replayer) walk(root string) (files []source) {
 			r.skip(path, err)
 			return nil
 		}
+		if err := r.unsupported(entry.Name()); err != nil {
+			r.skip(path, err)
+			return nil
+		}
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() {
+			return nil
+		}
+		// A database's own time says nothing of the rows in its write-ahead log.
 		extension := strings.ToLower(filepath.Ext(name))
-		if extension == ".zst" || extension == ".json" && strings.HasPrefix(entry.Name(), "session-") {
-			r.skip(path, errors.New("compressed transcripts and Gemini CLI's single-document ones are not read"))
-		} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && slices.Contains([]string{".jsonl", ".db"}, extension) &&
-			(extension == ".db" || !info.ModTime().Before(r.Since)) {
+		if extension == ".db" || extension == ".jsonl" && !info.ModTime().Before(r.Since) {
 			files = append(files, source{path: path, size: info.Size()})
 		}
 		return nil
 	})
 	return files
+}
+
+// unsupported returns why a file of this name is a transcript that cannot be read, or nil.
+func (r *replayer) unsupported(name string) error {
+	if strings.EqualFold(filepath.Ext(name), ".zst") {
+		return errors.New("compressed transcripts are not read")
+	}
+	for _, reader := range r.readers {
+		if reader.unsupported == nil {
+			continue
+		}
+		if err := reader.unsupported(name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // read replays one file, whose format its content tells.
@@ -122,10 +106,35 @@ func (r *replayer) read(s source) error {
 	defer f.Close()
 	head := make([]byte, len(sqliteMagic))
 	if _, err := f.ReadAt(head, 0); err == nil && string(head) == sqliteMagic {
-		return r.readOpenCode(f)
+		return r.readDatabase(f)
 	}
+	return r.readLines(s, f)
+}
+
+// readDatabase replays a database with the first reader whose tables it has.
+func (r *replayer) readDatabase(f *os.File) error {
+	db, err := openDatabase(f)
+	if err != nil {
+		return err
+	}
+	defer db.close()
+	for _, reader := range r.readers {
+		if reader.readDatabase == nil {
+			continue
+		}
+		err = reader.readDatabase(r, db)
+		if _, foreign := errors.AsType[*missingTableError](err); !foreign {
+			break
+		}
+	}
+	return err
+}
+
+// readLines replays a file of JSON lines.
+func (r *replayer) readLines(s source, f *os.File) error {
 	in := bufio.NewReaderSize(file.NewTextReader(f), 256<<10)
-	t, found := &transcript{path: s.path, session: s.path}, false
+	t := &transcript{path: s.path, session: s.path}
+	found := false
 	for {
 		line, err := file.ReadLine(in, policy.MaxMessage)
 		r.advance(len(line))
@@ -133,20 +142,23 @@ func (r *replayer) read(s source) error {
 			r.report.Unreadable++
 			continue
 		}
-		uses, bad := t.uses(bytes.TrimSpace(line))
-		if bad != nil {
+		uses, decodeErr := t.uses(r.readers, bytes.TrimSpace(line))
+		if decodeErr != nil {
 			r.report.Unreadable++
 		}
 		for i := range uses {
 			found = true
 			r.replay(&uses[i])
 		}
-		if errors.Is(err, io.EOF) && s.named && !found {
-			return errors.New("it holds no tool call in a format that Gatepost knows")
-		} else if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
 			return err
 		}
 	}
+	if s.named && !found {
+		return errors.New("it holds no tool call in a format that Gatepost knows")
+	}
+	return nil
 }

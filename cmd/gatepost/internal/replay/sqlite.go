@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gatepost/policy"
@@ -17,6 +16,16 @@ import (
 const sqliteMagic = "SQLite format 3\x00"
 
 var errDamaged = errors.New("the database is damaged, or changed while it was read")
+
+// missingTableError says that a database lacks a table, or one of its columns.
+type missingTableError struct {
+	table   string
+	columns []string
+}
+
+func (e *missingTableError) Error() string {
+	return fmt.Sprintf("it has no table %q with the columns %s", e.table, strings.Join(e.columns, " and "))
+}
 
 // database reads the text columns of an SQLite file and of the committed pages
 // in its write-ahead log, as sqlite.org/fileformat.html lays them out. It takes
@@ -28,8 +37,8 @@ var errDamaged = errors.New("the database is damaged, or changed while it was re
 type database struct {
 	file, wal    *os.File
 	size, usable int              // of a page, in bytes
-	pages        int64            // no fewer than there are
-	newer        map[uint32]int64 // where the log has a page
+	pages        int64            // an upper bound on their number
+	logged       map[uint32]int64 // the offset of each page that the log holds
 }
 
 func be16(b []byte) int    { return int(binary.BigEndian.Uint16(b)) }
@@ -37,11 +46,14 @@ func be32(b []byte) uint32 { return binary.BigEndian.Uint32(b) }
 
 func openDatabase(file *os.File) (*database, error) {
 	var header [100]byte
-	info, err := file.Stat()
-	if _, failed := file.ReadAt(header[:], 0); err != nil || failed != nil {
+	if _, err := file.ReadAt(header[:], 0); err != nil {
 		return nil, errDamaged
 	}
-	db := &database{file: file, size: be16(header[16:]), newer: map[uint32]int64{}}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, errDamaged
+	}
+	db := &database{file: file, size: be16(header[16:]), logged: map[uint32]int64{}}
 	if db.size == 1 {
 		db.size = 1 << 16
 	}
@@ -56,7 +68,7 @@ func openDatabase(file *os.File) (*database, error) {
 		}
 		db.readLog()
 	}
-	db.pages = info.Size()/int64(db.size) + int64(len(db.newer))
+	db.pages = info.Size()/int64(db.size) + int64(len(db.logged))
 	return db, nil
 }
 
@@ -95,7 +107,7 @@ func (db *database) readLog() {
 		pending[be32(frame)] = at + 24
 		if be32(frame[4:]) != 0 {
 			for number, offset := range pending {
-				db.newer[number] = offset
+				db.logged[number] = offset
 			}
 			clear(pending)
 		}
@@ -112,7 +124,7 @@ func (db *database) scan(table string, columns []string, visit func(row [][]byte
 	}()
 	var root uint32
 	var names []string
-	err = (&cursor{db, db.pages}).walk(1, 0, func(values [][]byte) {
+	err = db.newTableReader().walk(1, 0, func(values [][]byte) {
 		if string(values[0]) == "table" && string(values[1]) == table {
 			names = columnNames(string(values[4]))
 			for _, digit := range values[3] {
@@ -126,11 +138,12 @@ func (db *database) scan(table string, columns []string, visit func(row [][]byte
 	}
 	if err != nil {
 		return err
-	} else if slices.Contains(at, -1) {
-		return fmt.Errorf("it has no table %s with the columns %s", strconv.Quote(table), strings.Join(columns, " and "))
+	}
+	if slices.Contains(at, -1) {
+		return &missingTableError{table, columns}
 	}
 	row := make([][]byte, len(at))
-	return (&cursor{db, db.pages}).walk(root, 0, func(values [][]byte) {
+	return db.newTableReader().walk(root, 0, func(values [][]byte) {
 		for i, index := range at {
 			row[i] = nil
 			if index < len(values) {
@@ -159,20 +172,23 @@ func columnNames(statement string) (names []string) {
 	return names
 }
 
-// cursor reads each page of one table once, so links that loop use up its budget.
-type cursor struct {
+// tableReader walks one table. It reads at most budget pages, which ends a walk
+// whose links loop.
+type tableReader struct {
 	*database
 	budget int64
 }
 
-func (c *cursor) page(number uint32) ([]byte, error) {
-	file, offset := c.file, (int64(number)-1)*int64(c.size)
-	if at, ok := c.newer[number]; ok {
-		file, offset = c.wal, at
+func (db *database) newTableReader() *tableReader { return &tableReader{db, db.pages} }
+
+func (t *tableReader) page(number uint32) ([]byte, error) {
+	file, offset := t.file, (int64(number)-1)*int64(t.size)
+	if at, ok := t.logged[number]; ok {
+		file, offset = t.wal, at
 	}
-	page := make([]byte, c.size)
-	c.budget--
-	if c.budget < 0 {
+	page := make([]byte, t.size)
+	t.budget--
+	if t.budget < 0 {
 		return nil, errDamaged
 	} else if _, err := file.ReadAt(page, offset); err != nil {
 		return nil, errDamaged
@@ -180,9 +196,10 @@ func (c *cursor) page(number uint32) ([]byte, error) {
 	return page, nil
 }
 
-func (c *cursor) walk(number uint32, depth int, visit func(values [][]byte)) error {
+// walk visits the rows in the b-tree under a page.
+func (t *tableReader) walk(number uint32, depth int, visit func(values [][]byte)) error {
 	const interior, leaf, maxDepth = 5, 13, 20
-	page, err := c.page(number)
+	page, err := t.page(number)
 	if err != nil {
 		return err
 	}
@@ -195,42 +212,43 @@ func (c *cursor) walk(number uint32, depth int, visit func(values [][]byte)) err
 	}
 	for i := 0; i < be16(header[3:]) && err == nil; i++ {
 		if header[0] == interior {
-			err = c.walk(be32(page[be16(header[12+2*i:]):]), depth+1, visit)
+			err = t.walk(be32(page[be16(header[12+2*i:]):]), depth+1, visit)
 			continue
 		}
 		var record []byte
-		record, err = c.payload(page[be16(header[8+2*i:]):])
+		record, err = t.payload(page[be16(header[8+2*i:]):])
 		if record != nil {
 			visit(split(record))
 		}
 	}
 	if err == nil && header[0] == interior {
-		return c.walk(be32(header[8:]), depth+1, visit)
+		return t.walk(be32(header[8:]), depth+1, visit)
 	}
 	return err
 }
 
 // payload joins a cell with its overflow pages. It is nil for a row past the limit on a message.
-func (c *cursor) payload(cell []byte) ([]byte, error) {
+func (t *tableReader) payload(cell []byte) ([]byte, error) {
 	size, cell := varint(cell)
 	_, cell = varint(cell) // the row id
-	most, least := c.usable-35, (c.usable-12)*32/255-23
+	most, least := t.usable-35, (t.usable-12)*32/255-23
 	if size <= most {
 		return cell[:size], nil
 	} else if size > policy.MaxMessage {
 		return nil, nil
 	}
-	local := least + (size-least)%(c.usable-4)
+	local := least + (size-least)%(t.usable-4)
 	if local > most {
 		local = least
 	}
 	record := append(make([]byte, 0, size), cell[:local]...)
 	for next := be32(cell[local:]); len(record) < size; {
-		page, err := c.page(next)
+		page, err := t.page(next)
 		if err != nil {
 			return nil, err
 		}
-		next, record = be32(page), append(record, page[4:min(c.usable, 4+size-len(record))]...)
+		next = be32(page)
+		record = append(record, page[4:min(t.usable, 4+size-len(record))]...)
 	}
 	return record, nil
 }
@@ -246,11 +264,13 @@ func split(record []byte) (values [][]byte) {
 		if kind < 12 {
 			size = [...]int{0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0}[kind]
 		}
-		values, body = append(values, body[:size]), body[size:]
+		values = append(values, body[:size])
+		body = body[size:]
 	}
 	return values
 }
 
+// varint reads one of SQLite's variable-length integers.
 func varint(data []byte) (n int, rest []byte) {
 	for i, b := range data[:min(8, len(data))] {
 		n = n<<7 | int(b&0x7f)

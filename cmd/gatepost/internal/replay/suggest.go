@@ -22,8 +22,8 @@ const (
 
 // remedy is a preset or a rule that the engine offers for a prompt.
 type remedy struct {
-	name   string
-	preset bool
+	name   string // tells it from the others
+	preset string // empty for a rule
 	rule   settings.Rule
 }
 
@@ -37,9 +37,9 @@ type asked struct {
 
 // sample holds the prompts that have a remedy, or a fair sample of too many.
 type sample struct {
-	kept  []asked
-	total int
-	dice  *rand.Rand
+	kept   []asked
+	total  int
+	random *rand.Rand
 }
 
 func (s *sample) add(a asked) {
@@ -53,10 +53,11 @@ func (s *sample) add(a asked) {
 	if len(s.kept) < maxSample {
 		s.kept = append(s.kept, a)
 		return
-	} else if s.dice == nil {
-		s.dice = rand.New(rand.NewPCG(1, 1))
 	}
-	if i := s.dice.IntN(s.total); i < maxSample {
+	if s.random == nil {
+		s.random = rand.New(rand.NewPCG(1, 1))
+	}
+	if i := s.random.IntN(s.total); i < maxSample {
 		s.kept[i] = a
 	}
 }
@@ -65,7 +66,7 @@ func (s *sample) add(a asked) {
 // high-risk finding and ask only because of the mode.
 func safeRemedies(p *project, d *policy.Decision, offers *policy.Offers) (list []remedy) {
 	for _, preset := range offers.Presets {
-		list = append(list, remedy{name: "preset " + preset, preset: true})
+		list = append(list, remedy{name: "preset " + preset, preset: preset})
 	}
 	if slices.ContainsFunc(d.Findings, func(f policy.Finding) bool { return f.Decision == policy.Ask && f.Step != policy.ByMode }) {
 		return list
@@ -83,8 +84,8 @@ func safeRemedies(p *project, d *policy.Decision, offers *policy.Offers) (list [
 }
 
 func (m *remedy) change() settings.Change {
-	if m.preset {
-		return settings.Append([]string{"presets"}, strings.TrimPrefix(m.name, "preset "))
+	if m.preset != "" {
+		return settings.Append([]string{"presets"}, m.preset)
 	}
 	return settings.AddRules("", m.rule)
 }
@@ -103,18 +104,21 @@ func (r *replayer) suggest() {
 				break
 			}
 			r.say("Trying rules and presets: %d found", len(changes))
-			if still := r.stillAsk(left, c.name, append(slices.Clip(changes), c.change())); len(left)-len(still) > most {
-				best, rest, most = c.remedy, still, len(left)-len(still)
+			still := r.stillAsk(left, c.name, append(slices.Clip(changes), c.change()))
+			if removed := len(left) - len(still); removed > most {
+				best, rest, most = c.remedy, still, removed
 			}
 		}
 		if best.name == "" {
 			break
 		}
 		removes := most * r.sample.total / len(r.sample.kept)
-		left, prompts, changes = rest, prompts-removes, append(changes, best.change())
+		left = rest
+		prompts -= removes
+		changes = append(changes, best.change())
 		s := Suggestion{Removes: removes, PromptsPer100: r.report.per100(prompts)}
-		if best.preset {
-			s.Preset = strings.TrimPrefix(best.name, "preset ")
+		if best.preset != "" {
+			s.Preset = best.preset
 		} else {
 			s.Rule = &best.rule
 		}
@@ -122,6 +126,7 @@ func (r *replayer) suggest() {
 	}
 }
 
+// candidate is a remedy with the number of prompts that offered it.
 type candidate struct {
 	remedy
 	offered int

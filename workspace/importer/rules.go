@@ -16,7 +16,8 @@ func (p *planner) addTable(root string, rows []rule) {
 	for _, r := range rows {
 		i := slices.IndexFunc(table, func(m member[object[string]]) bool { return m.key == r.Tool })
 		if i < 0 {
-			i, table = len(table), append(table, member[object[string]]{key: r.Tool})
+			i = len(table)
+			table = append(table, member[object[string]]{key: r.Tool})
 		}
 		if r.Action == allow {
 			r.Action = settings.NoOpinion
@@ -76,7 +77,8 @@ func (p *planner) addRules(root string, all []rule) {
 			p.list("autoApproveGlobs", true, "**") // a rule would hold in untrusted folders too
 			continue
 		}
-		saved.Rules, added = append(saved.Rules, r.Rule), append(added, r.Rule)
+		saved.Rules = append(saved.Rules, r.Rule)
+		added = append(added, r.Rule)
 		p.additions = append(p.additions, Addition{root, "rules", describe(r.Rule)})
 	}
 	if len(added) > 0 {

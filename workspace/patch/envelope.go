@@ -2,8 +2,9 @@ package patch
 
 import "strings"
 
-// codexStart finds the line after Begin Patch. Codex lets a heredoc wrap it.
-func codexStart(lines []string) (int, bool) {
+// envelopeStart returns the index of the line after Begin Patch, and whether the
+// text is an envelope. A heredoc may wrap it.
+func envelopeStart(lines []string) (int, bool) {
 	for i, text := range lines {
 		text = strings.TrimSpace(text)
 		if text != "" && !strings.HasPrefix(text, "<<") {
@@ -13,26 +14,29 @@ func codexStart(lines []string) (int, bool) {
 	return 0, false
 }
 
-// codexHeader splits a line such as "*** Add File: name".
-func codexHeader(text string) (verb, name string, ok bool) {
+// envelopeHeader splits a line such as "*** Add File: name".
+func envelopeHeader(text string) (verb, name string, ok bool) {
 	rest, ok := strings.CutPrefix(strings.TrimSpace(text), "*** ")
 	verb, name, _ = strings.Cut(rest, ":")
 	return verb, strings.TrimPrefix(name, " "), ok && (verb == "Add File" || verb == "Delete File" || verb == "Update File" || verb == "Move to")
 }
 
-func parseCodex(lines []string, start int) ([]File, error) {
+// parseEnvelope reads the files of an envelope from lines[start:].
+func parseEnvelope(lines []string, start int) ([]File, error) {
 	var files []File
 	var f *File // nil before the first header and after End Patch
 	for i := start; i < len(lines); i++ {
 		text := strings.TrimSuffix(lines[i], "\r")
 		trimmed := strings.TrimSpace(text)
-		verb, raw, isHeader := codexHeader(text)
-		name := strings.TrimSpace(raw) // Codex keeps leading blanks; other agents drop them
+		verb, raw, isHeader := envelopeHeader(text)
+		name := strings.TrimSpace(raw) // some agents keep leading blanks, and others drop them
 		updating := f != nil && (f.Op == Modify || f.Op == Rename)
+		// An indented End Patch is a line of context, unless nothing follows it.
+		endsPatch := trimmed == "*** End Patch" && !hasText(lines[i+1:])
 		switch {
-		case updating && isBodyLine(text) && (text == "" || text[0] != ' ' || trimmed != "*** End Patch" || hasText(lines[i+1:])):
+		case updating && isBodyLine(text) && !endsPatch:
 			if isHeader {
-				f.Also = append(f.Also, name) // context to Codex, a header to a parser that trims
+				f.Also = append(f.Also, name) // context to a strict parser, a header to one that trims
 			}
 			if len(f.hunks) == 0 {
 				f.hunks = []hunk{{}}
@@ -47,9 +51,10 @@ func parseCodex(lines []string, start int) ([]File, error) {
 				return nil, lineError(i, "has a Move to without an Update File")
 			}
 			_, untrimmed, _ := strings.Cut(text, ": ")
-			f.Op, f.New, f.Also = Rename, name, append(f.Also, raw, untrimmed)
+			f.Op, f.New = Rename, name
+			f.Also = append(f.Also, raw, untrimmed)
 		case isHeader:
-			files = append(files, File{Old: name, New: name, Also: []string{raw}, codex: true})
+			files = append(files, File{Old: name, New: name, Also: []string{raw}, envelope: true})
 			f = &files[len(files)-1]
 			switch verb {
 			case "Add File":

@@ -1,0 +1,3 @@
+package importer
+
+var _ = register(&source{name: "cursor", order: 25, ignoreFile: ".cursorignore"})
