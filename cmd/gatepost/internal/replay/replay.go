@@ -46,7 +46,7 @@ type Options struct {
 // project judges the sessions that began in one root.
 type project struct {
 	ws       *workspace.Workspace
-	judge    *judge
+	engine   *policy.Engine
 	redactor func() *redact.Redactor
 	gone     bool // its folder no longer exists
 }
@@ -161,8 +161,8 @@ func (r *replayer) session(u *use) *session {
 	s.project = r.projects[view.Top]
 	if s.project == nil {
 		ws := r.checker.Workspace.With(func(o *workspace.Options) { o.Roots = []string{view.Top} })
-		p := &project{ws: ws, judge: newJudge(ws), gone: !file.Enterable(view.Top)}
-		p.redactor = sync.OnceValue(func() *redact.Redactor { return p.judge.engine.ReportRedactor(ws.At("")) })
+		p := &project{ws: ws, engine: policy.New(ws), gone: !file.Enterable(view.Top)}
+		p.redactor = sync.OnceValue(func() *redact.Redactor { return p.engine.ReportRedactor(ws.At("")) })
 		s.project = p
 		r.projects[view.Top] = p
 	}
@@ -214,7 +214,7 @@ func (r *replayer) replay(u *use) {
 	}
 	state := r.checker.Session
 	state.ToolName, state.Scratch = u.Name, s.scratch
-	decisions, verdict := s.judge.decide(calls, &state)
+	decisions, verdict := decide(s.engine, calls, &state)
 	for i := 0; i < len(decisions) && verdict != policy.Deny; i++ {
 		s.scratch = keepLast(s.scratch, decisions[i].MadeScratch(), maxScratch)
 	}
@@ -229,12 +229,25 @@ func (r *replayer) replay(u *use) {
 	r.report.Asked++
 	state.Grants = s.grants
 	if len(s.grants) > 0 {
-		decisions, verdict = s.judge.decide(calls, &state)
+		decisions, verdict = decide(s.engine, calls, &state)
 		if verdict != policy.Ask {
 			return
 		}
 	}
 	r.prompt(s, calls, decisions, state)
+}
+
+// decide returns the decision on each call, and the most severe verdict.
+func decide(engine *policy.Engine, calls []policy.Call, state *policy.Session) ([]policy.Decision, policy.Verdict) {
+	decisions := make([]policy.Decision, len(calls))
+	verdict := policy.Allow
+	for i := range calls {
+		decisions[i] = engine.Evaluate(&calls[i], state)
+		if decisions[i].Decision.Rank() > verdict.Rank() {
+			verdict = decisions[i].Decision
+		}
+	}
+	return decisions, verdict
 }
 
 // prompt counts a prompt, remembers its grants for the session, and keeps it to try remedies on.
@@ -251,7 +264,7 @@ func (r *replayer) prompt(s *session, calls []policy.Call, decisions []policy.De
 			r.countCause(s.project, &calls[i], &d)
 			counted = true
 		}
-		offers := s.judge.engine.Offers(&calls[i], &state, d)
+		offers := s.engine.Offers(&calls[i], &state, d)
 		grants = append(grants, offers.Grants...)
 		grantable = grantable && len(offers.Grants) > 0
 		remedies = append(remedies, safeRemedies(s.project, &d, &offers)...)

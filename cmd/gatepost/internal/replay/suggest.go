@@ -152,13 +152,14 @@ func (r *replayer) stillAsk(list []asked, name string, changes []settings.Change
 	if err != nil {
 		return list // the checker has reported the broken file
 	}
-	user, judges := settings.Parse(settings.User, file, text), map[*project]*judge{}
+	user := settings.Parse(settings.User, file, text)
+	engines := map[*project]*policy.Engine{}
 	for _, a := range list {
 		if slices.ContainsFunc(a.remedies, func(m remedy) bool { return m.name == name }) {
-			if judges[a.project] == nil {
-				judges[a.project] = newJudge(a.ws.With(func(o *workspace.Options) { o.User = user }))
+			if engines[a.project] == nil {
+				engines[a.project] = policy.New(a.ws.With(func(o *workspace.Options) { o.User = user }))
 			}
-			if _, verdict := judges[a.project].decide(a.calls, &a.state); verdict == policy.Allow {
+			if _, verdict := decide(engines[a.project], a.calls, &a.state); verdict == policy.Allow {
 				continue
 			}
 		}
