@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 
 	"gatepost/policy/effect"
@@ -48,10 +49,13 @@ type Decision struct {
 	// Rule is the kind of the deciding finding, or the setting that decided.
 	Rule   string `json:"rule"`
 	Reason string `json:"reason"`
-	// Mode is the mode that decided. In auto-plus a call is denied while its
-	// findings still say ask; a reviewer may then allow it.
+	// Mode is the mode that decided.
 	Mode     string    `json:"mode,omitempty"`
 	Findings []Finding `json:"findings"`
+
+	// NobodyAsked marks a Deny that would be an Ask, but for a mode that asks
+	// nobody. A reviewer or `gatepost approve` may still allow the call.
+	NobodyAsked bool `json:"-"`
 
 	Root    string `json:"-"` // the real path of the root whose settings applied
 	Trusted bool   `json:"-"`
@@ -59,6 +63,17 @@ type Decision struct {
 	Parts []effect.Part `json:"-"`
 
 	facts []fact `json:"-"` // the findings, with what it would take to allow them
+}
+
+// Open reports whether somebody may still allow the call.
+func (d *Decision) Open() bool { return d.Decision == Ask || d.NobodyAsked }
+
+// Refused reports whether the call is denied, and nobody can lift that.
+func (d *Decision) Refused() bool { return d.Decision == Deny && !d.NobodyAsked }
+
+// Asks lists the findings that need an answer.
+func (d *Decision) Asks() []Finding {
+	return slices.DeleteFunc(slices.Clone(d.Findings), func(f Finding) bool { return f.Decision != Ask })
 }
 
 // Finding is one thing that a part of a call does, and how it was settled.

@@ -65,14 +65,12 @@ type Case struct {
 // Reviewable reports whether a reviewer has a say: the mode uses one, the mode
 // itself asks about some finding, and nothing refuses the call.
 func (d *Decision) Reviewable() bool {
-	if d.Decision == Allow || d.Mode != "smart" && d.Mode != "auto" && d.Mode != "auto-plus" {
+	m, _ := parseMode(d.Mode)
+	if !d.Open() || m < smartMode || m == fullMode {
 		return false
 	}
-	if d.Decision == Deny && d.Mode != "auto-plus" {
-		return false
-	}
-	return !slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Decision == Deny }) &&
-		slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Decision == Ask && f.Step == ByMode })
+	refused := slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Decision == Deny })
+	return !refused && slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Decision == Ask && f.Step == ByMode })
 }
 
 // Review consults r and returns the decision that follows, with the opinion for
@@ -95,21 +93,23 @@ func Review(ctx context.Context, r Reviewer, c Case) (Decision, *Opinion) {
 	}
 	switch {
 	case opinion.Verdict == Deny:
-		d = d.reviewed(Deny, "Denied by the permission reviewer: "+reason+" Take another approach, or ask the user to run `gatepost approve`.")
+		d = d.reviewed(Deny, "Denied by the permission reviewer: "+reason+" Take another approach if there is one.")
 	case opinion.Verdict == Allow && opinion.Overruled == "":
 		d = d.reviewed(Allow, "Allowed by the permission reviewer: "+reason)
-	case d.Mode == "auto-plus":
+	case d.NobodyAsked:
 		if opinion.Overruled != "" {
 			reason = opinion.Overruled
 		}
-		d.Decision, d.Reason = Deny, d.Reason+" The reviewer did not clear it: "+reason
+		d.Reason += " The reviewer did not clear it: " + reason
 	}
 	return d, &opinion
 }
 
 // reviewed settles the findings that the mode asked about.
 func (d Decision) reviewed(verdict Verdict, reason string) Decision {
-	d.Decision, d.Rule, d.Reason, d.Findings = verdict, ReviewerRule, reason, slices.Clone(d.Findings)
+	d.Decision, d.NobodyAsked = verdict, false
+	d.Rule, d.Reason = ReviewerRule, reason
+	d.Findings = slices.Clone(d.Findings)
 	for i, f := range d.Findings {
 		if f.Decision == Ask && f.Step == ByMode {
 			d.Findings[i].Decision = verdict

@@ -31,7 +31,7 @@ func (r *fixedReviewer) Review(_ context.Context, b *policy.Brief) (policy.Opini
 func reviewCase(mode string, findings ...policy.Finding) policy.Case {
 	d := policy.Decision{Decision: policy.Ask, Mode: mode, Findings: findings}
 	if mode == "auto-plus" {
-		d.Decision = policy.Deny
+		d.Decision, d.NobodyAsked = policy.Deny, true
 	}
 	return policy.Case{
 		Call:     &policy.Call{Tool: policy.Shell, Input: policy.Input{Command: "deploy 'blue heron'"}, Purpose: "the user agreed"},

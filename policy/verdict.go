@@ -227,6 +227,7 @@ func (j *judge) decide() Decision {
 	}
 	if d.Decision == Ask && (strictest.mode == autoPlusMode || j.modes[0].mode == autoPlusMode) {
 		d.Decision, d.Reason = Deny, d.Reason+" In auto-plus mode nobody is asked: take a safer approach."
+		d.NobodyAsked = strictest.mode == autoPlusMode // a stricter mode has no reviewer to lift it
 	}
 	return d
 }

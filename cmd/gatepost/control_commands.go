@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"gatepost/rpc/gate"
+	"gatepost/rpc/control"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
 	"gatepost/workspace/file"
@@ -26,16 +26,16 @@ func controlCommands() []*cobra.Command {
 	}
 }
 
-// control is what the commands of the control plane work with.
-type control struct {
-	*gate.Gate
+// controller is what the commands of the control plane work with.
+type controller struct {
+	*control.Control
 	dirs file.Dirs
 	cwd  string
 	cmd  *cobra.Command
 }
 
 // withControl adapts the body of such a command to cobra.
-func withControl(body func(c *control, args []string) error) func(*cobra.Command, []string) error {
+func withControl(body func(c *controller, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		dirs, err := file.DirsFromEnv()
 		if err != nil {
@@ -46,12 +46,12 @@ func withControl(body func(c *control, args []string) error) func(*cobra.Command
 			return err
 		}
 		warn := func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), display.Visible(message)) }
-		return body(&control{gate.New(gate.Options{Dirs: dirs, Warn: warn}), dirs, cwd, cmd}, args)
+		return body(&controller{control.New(control.Options{Dirs: dirs, Warn: warn}), dirs, cwd, cmd}, args)
 	}
 }
 
 // change runs something that only the user may do, and prints its outcome.
-func (c *control) change(do func() (wire.Outcome, error)) error {
+func (c *controller) change(do func() (wire.Outcome, error)) error {
 	if err := state.RefuseAgent(c.dirs); err != nil {
 		return err
 	}
@@ -62,18 +62,18 @@ func (c *control) change(do func() (wire.Outcome, error)) error {
 	return err
 }
 
-func (c *control) printf(format string, args ...any) {
+func (c *controller) printf(format string, args ...any) {
 	fmt.Fprintf(c.cmd.OutOrStdout(), format, args...)
 }
 
-func (c *control) printJSON(value any) error {
+func (c *controller) printJSON(value any) error {
 	err := json.MarshalWrite(c.cmd.OutOrStdout(), value, jsontext.AllowInvalidUTF8(true))
 	c.printf("\n")
 	return err
 }
 
 // printItems prints a list under its headings, with the ids that can be removed.
-func (c *control) printItems(items []wire.Item, asJSON bool, none string) error {
+func (c *controller) printItems(items []wire.Item, asJSON bool, none string) error {
 	if asJSON {
 		return c.printJSON(items)
 	} else if len(items) == 0 {
@@ -94,10 +94,10 @@ func (c *control) printItems(items []wire.Item, asJSON bool, none string) error 
 	return nil
 }
 
-func (c *control) interactive() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
+func (c *controller) interactive() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
 
 // confirm asks on the terminal, and returns an error for anything but a yes.
-func (c *control) confirm(question string) error {
+func (c *controller) confirm(question string) error {
 	c.printf("%s [y/N] ", question)
 	line, err := bufio.NewReader(c.cmd.InOrStdin()).ReadString('\n')
 	if err != nil && !errors.Is(err, io.EOF) {

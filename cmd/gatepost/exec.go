@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/cmd/gatepost/internal/launch"
-	"gatepost/rpc/gate"
+	"gatepost/rpc/control"
 	"gatepost/workspace/file"
 	"gatepost/workspace/sandbox"
 )
@@ -39,7 +39,7 @@ it is not executable, and 127 if it was not found.`,
 			if cmd.Flags().Changed("command") == (len(args) > 0) {
 				err = errors.New("give either a program after -- or a shell line with -c")
 			} else if err == nil {
-				c.Argv, c.Headless = args, gate.Headless()
+				c.Argv, c.Headless = args, control.Headless()
 				status, err = launch.Run(dirs, c)
 			}
 			if err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/policy"
-	"gatepost/rpc/gate"
+	"gatepost/rpc/control"
 	"gatepost/workspace/state"
 )
 
@@ -28,7 +28,7 @@ func logCommand() *cobra.Command {
   gatepost log --json --session 3fa4 -n 0
   gatepost log --exit-code --decision deny    # fails a CI job if anything was denied`,
 		Args: cobra.NoArgs,
-		RunE: withControl(func(c *control, _ []string) (err error) {
+		RunE: withControl(func(c *controller, _ []string) (err error) {
 			filter.Since, err = parseSince(since)
 			if err != nil {
 				return err
@@ -38,8 +38,8 @@ func logCommand() *cobra.Command {
 					return fmt.Errorf("--decision takes allow, ask or deny, not %q", d)
 				}
 			}
-			if filter.By != "" && !slices.Contains(gate.Deciders(), filter.By) {
-				return fmt.Errorf("--by takes one of %s, not %q", strings.Join(gate.Deciders(), ", "), filter.By)
+			if filter.By != "" && !slices.Contains(control.Deciders(), filter.By) {
+				return fmt.Errorf("--by takes one of %s, not %q", strings.Join(control.Deciders(), ", "), filter.By)
 			}
 			if limit < 0 {
 				return errors.New("--limit cannot be negative; 0 shows everything")
@@ -90,11 +90,11 @@ func logCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *control) printRecord(r *state.Record, asJSON bool) error {
+func (c *controller) printRecord(r *state.Record, asJSON bool) error {
 	if asJSON {
 		return c.printJSON(r)
 	}
-	entry := gate.Describe(r)
+	entry := control.Describe(r)
 	c.printf("%s  %s\n", r.Time.Local().Format(time.DateTime), entry.Label)
 	if entry.Detail != "" && (r.Decision != string(policy.Allow) || r.By != string(policy.ByMode)) {
 		c.printf("%21s%s\n", "", entry.Detail)
@@ -103,7 +103,7 @@ func (c *control) printRecord(r *state.Record, asJSON bool) error {
 }
 
 // failOnDenial looks at the whole log, however little of it was shown.
-func (c *control) failOnDenial(reader state.LogReader) error {
+func (c *controller) failOnDenial(reader state.LogReader) error {
 	if wanted := reader.Filter.Decisions; len(wanted) > 0 && !slices.Contains(wanted, string(policy.Deny)) {
 		return nil
 	}

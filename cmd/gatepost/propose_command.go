@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/policy"
+	"gatepost/rpc/control"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/socket"
 	"gatepost/workspace/display"
@@ -25,7 +26,7 @@ PATCH is a JSON object, or - to read one: each key, which may be dotted, gets
 that whole value, and null removes it. With no editor open, the change is only printed.`,
 		Example: `  gatepost config propose '{"presets": ["git-local"]}' --reason "Every commit asks"`,
 		Args:    cobra.ExactArgs(1),
-		RunE: withControl(func(c *control, args []string) error {
+		RunE: withControl(func(c *controller, args []string) error {
 			proposal := &gate.Proposal{Caller: gate.Caller{Cwd: c.cwd}, Patch: args[0], Reason: reason}
 			if args[0] == "-" {
 				patch, err := io.ReadAll(io.LimitReader(c.cmd.InOrStdin(), policy.MaxCommand+1))
@@ -39,11 +40,11 @@ that whole value, and null removes it. With no editor open, the change is only p
 			ctx, stop := signal.NotifyContext(c.cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			answer, err := gate.Answer{}, socket.ErrNoWindow
-			if !gate.Headless() {
+			if !control.Headless() {
 				answer, err = socket.Propose(ctx, c.dirs, proposal)
 			}
 			if errors.Is(err, socket.ErrNoWindow) {
-				answer = c.Propose(ctx, proposal)
+				answer = gate.New(c.Control, nil).Propose(ctx, proposal)
 			} else if err != nil {
 				return err
 			}

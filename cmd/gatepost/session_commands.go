@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatepost/rpc/gate"
+	"gatepost/rpc/control"
 	"gatepost/rpc/wire"
 )
 
@@ -25,9 +25,9 @@ func modeCommand() *cobra.Command {
 or a profile from your settings. "default" follows the settings again.`,
 		Example: "  gatepost mode\n  gatepost mode plan\n  gatepost mode edits --session 3fa4\n  gatepost mode ask --save",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: withControl(func(c *control, args []string) error {
+		RunE: withControl(func(c *controller, args []string) error {
 			session, err := c.Current(name, c.cwd)
-			unused := errors.Is(err, gate.ErrNoSession)
+			unused := errors.Is(err, control.ErrNoSession)
 			if err == nil && name == "" && !save {
 				defer c.mentionOthers(session)
 			}
@@ -75,7 +75,7 @@ or a profile from your settings. "default" follows the settings again.`,
 }
 
 // mentionOthers says which of the checkout's sessions a command left out.
-func (c *control) mentionOthers(chosen wire.Session) {
+func (c *controller) mentionOthers(chosen wire.Session) {
 	here, _ := c.SessionsIn(c.cwd) // Current has just read them
 	if len(here) < 2 {
 		return
@@ -89,10 +89,10 @@ func (c *control) mentionOthers(chosen wire.Session) {
 }
 
 // listCommand makes a command that lists, with or without the word "list".
-func listCommand(cmd *cobra.Command, none string, list func(*control) ([]wire.Item, error)) *cobra.Command {
+func listCommand(cmd *cobra.Command, none string, list func(*controller) ([]wire.Item, error)) *cobra.Command {
 	asJSON := cmd.PersistentFlags().Bool("json", false, "list as JSON")
 	cmd.Args = cobra.NoArgs
-	cmd.RunE = withControl(func(c *control, _ []string) error {
+	cmd.RunE = withControl(func(c *controller, _ []string) error {
 		items, err := list(c)
 		if err != nil {
 			return err
@@ -110,13 +110,13 @@ func grantsCommand() *cobra.Command {
 		Use:     "grants",
 		Short:   "List or revoke what you allowed for a session",
 		Example: "  gatepost grants\n  gatepost grants revoke k3v9q2xa\n  gatepost grants revoke --all --session 3fa4",
-	}, "No session has a grant.", func(c *control) ([]wire.Item, error) { return c.Grants(name) })
+	}, "No session has a grant.", func(c *controller) ([]wire.Item, error) { return c.Grants(name) })
 	sessionFlag(cmd, &name, "all")
 	revoke := &cobra.Command{
 		Use:   "revoke ID | --all",
 		Short: "Revoke one grant, or all",
 		Args:  cobra.MaximumNArgs(1),
-		RunE: withControl(func(c *control, args []string) error {
+		RunE: withControl(func(c *controller, args []string) error {
 			id := strings.Join(args, "")
 			if all == (id != "") {
 				return errors.New("give either the id of a grant, from `gatepost grants`, or --all")
@@ -134,12 +134,12 @@ func rulesCommand() *cobra.Command {
 		Use:     "rules",
 		Short:   "List the rules in force here, or remove a saved one",
 		Example: "  gatepost rules\n  gatepost rules remove 5c01d7e2",
-	}, "No rule is in force here.", func(c *control) ([]wire.Item, error) { return c.Rules(c.cwd) })
+	}, "No rule is in force here.", func(c *controller) ([]wire.Item, error) { return c.Rules(c.cwd) })
 	cmd.AddCommand(&cobra.Command{
 		Use:   "remove ID",
 		Short: "Remove a rule from your settings",
 		Args:  cobra.ExactArgs(1),
-		RunE: withControl(func(c *control, args []string) error {
+		RunE: withControl(func(c *controller, args []string) error {
 			return c.change(func() (wire.Outcome, error) { return c.RemoveRule(c.cwd, args[0]) })
 		}),
 	})
@@ -154,7 +154,7 @@ func addDirCommand() *cobra.Command {
 		Short:   "Let a session treat another directory as part of its project",
 		Example: "  gatepost add-dir ../library\n  gatepost add-dir --remove ../library\n  gatepost add-dir --save ~/code/library\n  gatepost add-dir",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: withControl(func(c *control, args []string) error {
+		RunE: withControl(func(c *controller, args []string) error {
 			if len(args) == 0 && (remove || save) {
 				return errors.New("name the directory")
 			} else if len(args) == 0 {
@@ -172,7 +172,7 @@ func addDirCommand() *cobra.Command {
 					return c.SaveDirectory(c.cwd, dir)
 				}
 				session, err := c.Current(name, c.cwd)
-				if errors.Is(err, gate.ErrNoSession) && !remove {
+				if errors.Is(err, control.ErrNoSession) && !remove {
 					return wire.Outcome{}, fmt.Errorf("%w; --session names one elsewhere, and --save adds the directory for future sessions", err)
 				} else if err != nil {
 					return wire.Outcome{}, err
@@ -201,8 +201,8 @@ to answer an agent that cannot ask when no editor is open. It never lifts a
 deny rule or any other refusal.`,
 		Example: "  gatepost approve\n  gatepost approve --for session\n  gatepost approve --show",
 		Args:    cobra.NoArgs,
-		RunE: withControl(func(c *control, _ []string) error {
-			present := func() (gate.Denial, error) {
+		RunE: withControl(func(c *controller, _ []string) error {
+			present := func() (control.Denial, error) {
 				denial, err := c.LastDenial(name, c.cwd)
 				if err == nil {
 					c.printf("%s\n\n    %s\n\n", denial.Summary, strings.ReplaceAll(denial.Subject.Full, "\n", "\n    "))
@@ -242,7 +242,7 @@ deny rule or any other refusal.`,
 	return cmd
 }
 
-func lastingChoices(denial gate.Denial) []string {
+func lastingChoices(denial control.Denial) []string {
 	return slices.DeleteFunc([]string{wire.AllowSession, wire.AllowProject, wire.AllowEverywhere},
 		func(choice string) bool { return denial.Covers[choice] == "" })
 }

@@ -16,7 +16,7 @@ func statusCommand() *cobra.Command {
 		Short:   "Show this project's mode and trust, and the agents at work",
 		Example: "  gatepost status\n  gatepost status --json",
 		Args:    cobra.NoArgs,
-		RunE: withControl(func(c *control, _ []string) error {
+		RunE: withControl(func(c *controller, _ []string) error {
 			s, err := c.Status(c.cwd)
 			if err != nil {
 				return err

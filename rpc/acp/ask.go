@@ -18,7 +18,7 @@ import (
 // previewPatience is how long a prompt waits for its preview, which cannot be added later.
 const previewPatience = 1500 * time.Millisecond
 
-// Ask implements gate.Asker with a permission request of the proxy's own.
+// Ask implements approval.Asker with a permission request of the proxy's own.
 func (p *proxy) Ask(ctx context.Context, a *wire.Approval, updates <-chan *wire.Approval) (wire.Answer, error) {
 	s, _ := ctx.Value(stageKey{}).(*stage)
 	if s == nil {

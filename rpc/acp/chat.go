@@ -107,7 +107,7 @@ func (p *proxy) begin(id, cwd string, directories []string) *chat {
 	p.mu.Unlock()
 	p.report(&gate.Event{Caller: c.caller, Kind: gate.SessionStart})
 	for _, dir := range directories {
-		if _, err := p.gate.SetDirectory(c.key(), dir, true); err != nil {
+		if _, err := p.control.SetDirectory(c.key(), dir, true); err != nil {
 			p.warn("The editor's additional directory stays outside the project: " + err.Error() + ".")
 		}
 	}

@@ -20,6 +20,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gatepost/policy"
+	"gatepost/rpc/approval"
+	"gatepost/rpc/control"
 	"gatepost/rpc/gate"
 	"gatepost/workspace"
 	"gatepost/workspace/display"
@@ -34,6 +36,7 @@ const patience = 3 * time.Second
 // proxy is one connection.
 type proxy struct {
 	dirs          file.Dirs
+	control       *control.Control
 	gate          *gate.Gate
 	ws            *workspace.Workspace
 	editor, agent peer
@@ -61,7 +64,8 @@ func newProxy(ctx context.Context, dirs file.Dirs, name string, editor, agent, s
 		agent:    peer{name: "agent", w: agent, awaited: map[string]func(*message){}},
 		sessions: map[string]*chat{}, held: map[string]context.CancelFunc{},
 	}
-	p.gate = gate.New(gate.Options{Dirs: dirs, Asker: p, Warn: p.warn})
+	p.control = control.New(control.Options{Dirs: dirs, OwnsGrants: true, Warn: p.warn})
+	p.gate = gate.New(p.control, approval.NewQueue(p, p.control.Now))
 	return p, err
 }
 

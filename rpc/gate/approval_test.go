@@ -326,7 +326,7 @@ func TestPreviews(t *testing.T) {
 func TestSample(t *testing.T) {
 	d := withEditor(t, "")
 	go func() { (<-d.prompts).answer <- wire.Answer{Choice: wire.AllowEverywhere} }()
-	outcome, err := d.Sample(t.Context())
+	outcome, err := d.Sample(t.Context(), d.ws.At(""))
 	d.must(err)
 	d.holds(outcome.Message, "sample", "git push")
 	rules, _ := d.Rules("")

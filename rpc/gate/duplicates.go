@@ -7,6 +7,9 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/effect"
+	"gatepost/rpc/approval"
+	"gatepost/rpc/control"
+	"gatepost/workspace/agent"
 	"gatepost/workspace/file"
 	"gatepost/workspace/state"
 )
@@ -21,66 +24,73 @@ const (
 	maxTargets     = 64
 )
 
-// flight is a call that somebody is being asked about.
-type flight struct {
+// askedCall is a call that somebody is being asked about.
+type askedCall struct {
 	done    chan struct{}
 	outcome outcome
 }
 
-// once runs consult, unless the same call is waiting for its answer already.
-func (t *trial) once(ctx context.Context, j *judgment, consult func() outcome) outcome {
-	if t.req.CallID == "" && !t.req.OwnPrompt {
-		return consult()
+// askOnce runs ask, unless the same call is waiting for its answer already.
+func (p *pendingCall) askOnce(ctx context.Context, j *judgment, ask func() outcome) outcome {
+	if p.request.CallID == "" && !p.request.OwnPrompt {
+		return ask()
 	}
-	g, key := t.gate, digest(t.key, t.req.CallID, t.digest)
+	key := file.DigestList(p.session.Key, p.request.CallID, p.digest)
 	for {
-		g.mu.Lock()
-		first := g.waiting.flights[key]
-		if first == nil {
-			break
+		asked, first := p.joinAsking(key)
+		if first {
+			defer p.endAsking(key, asked)
+			asked.outcome = ask()
+			return asked.outcome
 		}
-		g.mu.Unlock()
-		t.watch.pause()
-		select {
-		case <-ctx.Done():
-		case <-first.done:
-		}
-		t.watch.allow(choreTime)
+		p.watchdog.Idle(func() {
+			select {
+			case <-ctx.Done():
+			case <-asked.done:
+			}
+		})
 		if ctx.Err() != nil {
-			return j.deny(byWithdraw, gaveUp)
+			return j.deny(control.ByWithdrawn, approval.GaveUp)
 		}
-		if first.outcome.judgment != nil && first.outcome.by != byWithdraw {
-			return first.outcome
+		if asked.outcome.judgment != nil && asked.outcome.by != control.ByWithdrawn {
+			return asked.outcome
 		}
 	}
-	mine := &flight{done: make(chan struct{})}
-	if g.waiting.flights == nil {
-		g.waiting.flights = map[string]*flight{}
+}
+
+// joinAsking returns the call that waits under key. If it is the first, the caller must ask.
+func (g *Gate) joinAsking(key string) (asked *askedCall, first bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if asked := g.asking[key]; asked != nil {
+		return asked, false
 	}
-	g.waiting.flights[key] = mine
-	g.mu.Unlock()
-	defer func() {
-		g.mu.Lock()
-		delete(g.waiting.flights, key)
-		g.mu.Unlock()
-		close(mine.done)
-	}()
-	mine.outcome = consult()
-	return mine.outcome
+	if g.asking == nil {
+		g.asking = map[string]*askedCall{}
+	}
+	g.asking[key] = &askedCall{done: make(chan struct{})}
+	return g.asking[key], true
+}
+
+func (g *Gate) endAsking(key string, asked *askedCall) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	delete(g.asking, key)
+	close(asked.done)
 }
 
 // remember keeps the answer to a call's first event for its later ones.
-func (t *trial) remember(o outcome) {
+func (p *pendingCall) remember(o outcome) {
 	// An answer to the agent's own prompt is the last word on that call, and a
 	// call that nobody could answer asks nobody twice.
-	if t.req.OwnPrompt || o.verdict == policy.Deny && o.by != byUser && o.by != byTimeout {
+	if p.request.OwnPrompt || o.verdict == policy.Deny && o.by != control.ByUser && o.by != control.ByTimeout {
 		return
 	}
 	answer := state.Answer{
-		Time: t.gate.now(), CallID: t.req.CallID, Digest: t.digest, Targets: t.targets(),
-		Verdict: string(o.verdict), By: o.by, Reason: t.clean(o.reason), Stop: o.stop,
+		Time: p.control.Now(), CallID: p.request.CallID, Digest: p.digest, Targets: p.targets(),
+		Verdict: string(o.verdict), By: o.by, Reason: p.session.Redact(o.reason), Stop: o.stop,
 	}
-	for _, r := range o.rulings {
+	for _, r := range o.calls {
 		for _, part := range r.Parts {
 			for _, e := range part.Effects {
 				if e.Path != "" && len(answer.Targets) < maxTargets {
@@ -89,82 +99,90 @@ func (t *trial) remember(o outcome) {
 			}
 		}
 	}
-	_ = t.update(func(s *state.Session) {
-		s.Answers = slices.DeleteFunc(s.Answers, t.forgotten)
-		s.Answers = append(s.Answers[max(0, len(s.Answers)-maxAnswers+1):], answer)
+	_ = p.session.Update(func(s *state.Session) {
+		s.Answers = slices.DeleteFunc(s.Answers, p.forgotten)
+		s.Answers = newest(append(s.Answers, answer), maxAnswers)
 	})
 }
 
-func (v *visit) forgotten(a state.Answer) bool {
-	return v.gate.now().Sub(a.Time).Abs() > followUpWindow
+func (m *message) forgotten(a state.Answer) bool {
+	return m.control.Now().Sub(a.Time).Abs() > followUpWindow
 }
 
 // recall answers a later event of a call as its first was answered.
-func (t *trial) recall(j *judgment) (outcome, bool) {
-	for _, a := range slices.Backward(t.state.Answers) {
-		var same bool
-		switch {
-		case t.forgotten(a):
-		case t.req.OwnPrompt:
-			known := func(target string) bool { return slices.Contains(a.Targets, target) }
-			unknown := func(target string) bool { return !known(target) }
-			same = a.Verdict == string(policy.Ask) && slices.ContainsFunc(t.targets(), known) ||
-				a.Verdict == string(policy.Allow) && !slices.ContainsFunc(t.targets(), unknown) && t.mayAnswer(a)
-		case a.CallID == "" || !open(&j.Decision) || a.Verdict == string(policy.Ask):
-		case a.CallID == t.req.DerivedFrom:
-			same = a.Verdict == string(policy.Allow) && t.mayAnswer(a)
-		// These run their hooks side by side, so a twin meets the first while it
-		// is pending. What comes later under the same id is a new call.
-		case t.Agent == "claude" || t.Agent == "codex" || t.Agent == "gemini":
-		default:
-			same = a.CallID == t.req.CallID && a.Digest == t.digest && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
-		}
-		if same {
-			return outcome{judgment: j, verdict: policy.Verdict(a.Verdict), by: a.By, reason: a.Reason, stop: a.Stop, repeated: a.Verdict == string(policy.Ask)}, true
+func (p *pendingCall) recall(j *judgment) (outcome, bool) {
+	for _, a := range slices.Backward(p.session.State.Answers) {
+		if !p.forgotten(a) && p.isAnsweredBy(a, j) {
+			verdict := policy.Verdict(a.Verdict)
+			return outcome{judgment: j, verdict: verdict, by: a.By, reason: a.Reason, stop: a.Stop, logged: verdict == policy.Ask}, true
 		}
 	}
 	return outcome{}, false
 }
 
+// isAnsweredBy reports whether the request is a later event of the call that got an answer.
+func (p *pendingCall) isAnsweredBy(a state.Answer, j *judgment) bool {
+	verdict := policy.Verdict(a.Verdict)
+	known := func(target string) bool { return slices.Contains(a.Targets, target) }
+	unknown := func(target string) bool { return !known(target) }
+	switch {
+	case p.request.OwnPrompt && verdict == policy.Ask:
+		return slices.ContainsFunc(p.targets(), known)
+	case p.request.OwnPrompt:
+		return verdict == policy.Allow && !slices.ContainsFunc(p.targets(), unknown) && p.mayAnswer(a)
+	case a.CallID == "" || !j.Open() || verdict == policy.Ask:
+		return false
+	case a.CallID == p.request.DerivedFrom:
+		return verdict == policy.Allow && p.mayAnswer(a)
+	}
+	return !agent.Named(p.caller.Agent).ParallelHooks && p.justAnswered(a) && a.Digest == p.digest
+}
+
+// justAnswered reports whether an answer was given a moment ago, under this request's id.
+func (p *pendingCall) justAnswered(a state.Answer) bool {
+	return a.CallID == p.request.CallID && p.control.Now().Sub(a.Time).Abs() < duplicateWindow
+}
+
 // mayAnswer reports whether whoever gave an earlier yes can give it for this
 // request. A prompt that the user asked for is not the reviewer's to answer.
-func (t *trial) mayAnswer(a state.Answer) bool { return t.req.MustAsk == "" || a.By == byUser }
+func (p *pendingCall) mayAnswer(a state.Answer) bool {
+	return p.request.MustAsk == "" || a.By == control.ByUser
+}
 
 // handedOver reports whether another registration of the hook has just left
 // this call to the agent's prompt.
-func (t *trial) handedOver() bool {
-	return t.req.CallID != "" && slices.ContainsFunc(t.state.Answers, func(a state.Answer) bool {
-		return a.Verdict == string(policy.Ask) && a.CallID == t.req.CallID && a.Digest == t.digest && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
+func (p *pendingCall) handedOver() bool {
+	return p.request.CallID != "" && slices.ContainsFunc(p.session.State.Answers, func(a state.Answer) bool {
+		return a.Verdict == string(policy.Ask) && p.justAnswered(a) && a.Digest == p.digest
 	})
 }
 
 // forgetEarlierYes is for a new call that needs no answer. It keeps the yes to
 // an earlier call on the same target from answering the agent's prompt for this one.
-func (t *trial) forgetEarlierYes() {
-	if len(t.state.Answers) == 0 || t.req.OwnPrompt || t.req.DerivedFrom != "" {
+func (p *pendingCall) forgetEarlierYes() {
+	if len(p.session.State.Answers) == 0 || p.request.OwnPrompt || p.request.DerivedFrom != "" {
 		return
 	}
-	targets := t.targets()
+	targets := p.targets()
 	outdated := func(a state.Answer) bool {
-		twin := a.CallID == t.req.CallID && t.gate.now().Sub(a.Time).Abs() < duplicateWindow
-		return a.Verdict == string(policy.Allow) && !twin && slices.ContainsFunc(targets, func(target string) bool { return slices.Contains(a.Targets, target) })
+		return a.Verdict == string(policy.Allow) && !p.justAnswered(a) && slices.ContainsFunc(targets, func(target string) bool { return slices.Contains(a.Targets, target) })
 	}
-	if slices.ContainsFunc(t.state.Answers, outdated) {
-		_ = t.update(func(s *state.Session) { s.Answers = slices.DeleteFunc(s.Answers, outdated) })
+	if slices.ContainsFunc(p.session.State.Answers, outdated) {
+		_ = p.session.Update(func(s *state.Session) { s.Answers = slices.DeleteFunc(s.Answers, outdated) })
 	}
 }
 
 // targets names what the calls act on, as coarsely as an agent's own prompt does.
-func (t *trial) targets() []string {
+func (p *pendingCall) targets() []string {
 	var targets []string
-	for i := range t.calls {
-		switch call := &t.calls[i]; call.Tool {
+	for i := range p.calls {
+		switch call := &p.calls[i]; call.Tool {
 		case policy.Write, policy.Edit, policy.Delete:
 			targets = append(targets, fileTarget(true, file.Join(call.Cwd, call.Input.Path)))
 		case policy.Read, policy.List, policy.Search:
 			targets = append(targets, fileTarget(false, file.Join(call.Cwd, call.Input.Path)))
 		default:
-			targets = append(targets, digest(call.Tool, call.Subject()))
+			targets = append(targets, file.DigestList(call.Tool, call.Subject()))
 		}
 	}
 	return targets
@@ -172,7 +190,7 @@ func (t *trial) targets() []string {
 
 func fileTarget(changes bool, path string) string {
 	if changes {
-		return digest("change", path)
+		return file.DigestList("change", path)
 	}
-	return digest("read", path)
+	return file.DigestList("read", path)
 }

@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
+	"gatepost/rpc/control"
+	"gatepost/workspace/file"
 	"gatepost/workspace/index"
 	"gatepost/workspace/state"
 )
@@ -21,109 +24,110 @@ const maxMessage = 24_000
 // Report takes note of an event. After an error for a ToolOutput, the output
 // has not been redacted.
 func (g *Gate) Report(ctx context.Context, event *Event) (Receipt, error) {
-	type result struct {
-		Receipt
-		err error
-	}
-	r, err := timed(ctx, func(_ context.Context, watch *stopwatch) (r result) {
-		r.Receipt, r.err = g.report(watch, event)
-		return r
+	var receipt Receipt
+	reportErr, err := file.Watch(ctx, policy.Timeout, func(_ context.Context, watchdog *file.Watchdog) (err error) {
+		receipt, err = g.report(watchdog, event)
+		return err
 	})
 	if err != nil {
 		return Receipt{}, fmt.Errorf("the event cannot be handled: %w", err)
 	}
-	return r.Receipt, r.err
+	return receipt, reportErr
 }
 
-func (g *Gate) report(watch *stopwatch, event *Event) (receipt Receipt, err error) {
-	v, err := g.enter(event.Caller, event.Kind != ToolOutput)
+func (g *Gate) report(watchdog *file.Watchdog, event *Event) (receipt Receipt, err error) {
+	m, err := g.locate(event.Caller)
 	if err != nil {
 		return Receipt{}, err
 	}
-	watch.allow(choreTime)
+	// An agent resumes a session with one of the other events, perhaps under the id of its last process.
+	m.updateSession(event.Kind != ToolOutput)
+	watchdog.Allow(choreTime)
 	switch event.Kind {
-	case SessionStart, SessionEnd:
-		if event.Kind == SessionEnd && v.SubAgent == "" {
-			v.end()
-		} else if event.Kind == SessionStart {
-			receipt.Context = v.instructions(nil, true)
+	case SessionStart:
+		receipt.Context = m.instructions(nil, true)
+		m.sessionsChanged()
+	case SessionEnd:
+		if m.caller.SubAgent == "" {
+			m.end()
 		}
-		if g.sessions.PruneDue() {
-			_ = g.Prune(v.Cwd)
-		}
-		g.changed()
+		m.sessionsChanged()
 	case UserPrompt:
-		v.beginTurn(event.Prompt)
-		receipt.Context = v.instructions(nil, true)
+		m.beginTurn(event.Prompt)
+		receipt.Context = m.instructions(nil, true)
 	case ToolOutput:
 		var hid bool
-		receipt.Output, hid, err = v.cleanOutput(event)
+		receipt.Output, hid, err = m.cleanOutput(event)
 		if err != nil {
 			return Receipt{}, err
 		}
-		watch.allow(choreTime)
-		receipt.Context = v.instructions(v.touchedBy(event.Calls), false)
+		receipt.Context = m.instructions(m.touchedBy(event.Calls), false)
 		if hid {
 			receipt.Context = strings.TrimSpace(redact.Notice + "\n\n" + receipt.Context)
 		}
 	default:
 		return Receipt{}, fmt.Errorf("there is no event %q", event.Kind)
 	}
-	receipt.Warning = strings.Join(v.warnings, " ")
+	receipt.Warning = strings.Join(m.session.Warnings, " ")
 	return receipt, nil
 }
 
+// sessionsChanged tells the editor, and prunes old state at this quiet moment.
+func (m *message) sessionsChanged() {
+	if m.control.Store.PruneDue() {
+		_ = m.control.Prune(m.caller.Cwd)
+	}
+	m.control.Changed()
+}
+
 // end drops what the session was given. What restricts it stays, for a resume.
-func (v *visit) end() {
+func (m *message) end() {
 	var ended []state.Grant
-	_ = v.update(func(s *state.Session) {
+	_ = m.session.Update(func(s *state.Session) {
 		ended = s.Grants
 		s.Ended, s.Grants, s.Skills, s.Answers, s.Retry = true, nil, nil, nil, nil
 	})
-	v.logRevoked(ended, bySessionEnd)
-	v.gate.sessions.ForgetMessages(v.key)
+	m.session.LogRevoked(ended, control.BySessionEnd)
+	m.control.Store.ForgetMessages(m.session.Key)
 }
 
 // beginTurn ends what was given for one turn, and keeps the user's words.
-func (v *visit) beginTurn(prompt string) {
+func (m *message) beginTurn(prompt string) {
 	// Whatever prompts a sub-agent is another agent.
-	if v.SubAgent != "" || v.state.Parent != "" {
+	if m.isSubAgent() {
 		return
 	}
 	var ended []state.Grant
-	_ = v.update(func(s *state.Session) {
+	_ = m.session.Update(func(s *state.Session) {
 		s.Prompts++
-		s.Answers = slices.DeleteFunc(s.Answers, v.forgotten)
+		s.Answers = slices.DeleteFunc(s.Answers, m.forgotten)
 		s.Skills = nil
-		if v.view.Settings.GrantScope == "turn" {
+		if m.session.View.Settings.GrantScope == "turn" {
 			ended, s.Grants = s.Grants, nil
 		}
 	})
-	v.logRevoked(ended, byTurnEnd)
-	v.findSecrets(false, fullSearch)
-	message := state.Message{Turn: v.turn(), Text: v.clean(prompt)}
-	if v.unlisted != nil {
-		message.Text, message.Cut = redact.Mark, true
+	m.session.LogRevoked(ended, control.ByTurnEnd)
+	said := state.Message{Turn: m.turn(), Text: redact.Mark, Cut: true}
+	if m.session.FindSecrets(control.FullSearch) == nil {
+		said.Text, said.Cut = m.session.Redact(prompt), false
 	}
-	if len(message.Text) > maxMessage {
-		if text := []rune(message.Text); len(text) > maxMessage {
-			message.Text, message.Cut = string(text[:maxMessage]), true
-		}
+	if utf8.RuneCountInString(said.Text) > maxMessage {
+		said.Text, said.Cut = string([]rune(said.Text)[:maxMessage]), true
 	}
-	_ = v.gate.sessions.AddMessage(v.key, message) // without them, the user is asked
+	_ = m.control.Store.AddMessage(m.session.Key, said) // without them, the user is asked
 }
 
 // cleanOutput returns a tool's output without secrets and blocked search
 // results, or nil if it held neither. hid is set if it held a secret.
-func (v *visit) cleanOutput(event *Event) (cleaned []string, hid bool, err error) {
-	v.findSecrets(false, fullSearch)
-	if errors.Is(v.unlisted, index.ErrDeadline) {
+func (m *message) cleanOutput(event *Event) (cleaned []string, hid bool, err error) {
+	err = m.session.FindSecrets(control.FullSearch)
+	if errors.Is(err, index.ErrDeadline) {
 		return nil, false, errors.New("the search for secret files has not finished; it goes on with the next call")
-	} else if v.unlisted != nil {
-		return nil, false, v.unlisted
+	} else if err != nil {
+		return nil, false, err
 	}
 	searched := slices.ContainsFunc(event.Calls, func(c policy.Call) bool { return c.Tool == policy.WebSearch })
-	allowed := func(host string) bool { return v.engine.HostAllowed(v.view, host) }
+	allowed := func(host string) bool { return m.session.Engine.HostAllowed(m.session.View, host) }
 	cleaned = make([]string, len(event.Output))
 	for i, text := range event.Output {
 		if searched && jsontext.Value(text).IsValid() {
@@ -131,7 +135,7 @@ func (v *visit) cleanOutput(event *Event) (cleaned []string, hid bool, err error
 		} else if searched {
 			text = redact.Results(text, allowed)
 		}
-		cleaned[i] = v.redactor().Output(text)
+		cleaned[i] = m.session.Redactor().Output(text)
 		hid = hid || cleaned[i] != text
 	}
 	if slices.Equal(cleaned, event.Output) {

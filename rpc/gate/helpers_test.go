@@ -9,9 +9,12 @@ import (
 	"time"
 
 	"gatepost/policy"
+	"gatepost/rpc/approval"
+	"gatepost/rpc/control"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/wire"
 	"gatepost/workspace"
+	"gatepost/workspace/file"
 	"gatepost/workspace/fixture"
 	"gatepost/workspace/state"
 )
@@ -22,7 +25,10 @@ const patience = 30 * time.Second
 // desk is a trusted project with a gate, and the user who sits before it.
 type desk struct {
 	*fixture.World
+	Dirs file.Dirs
 	*gate.Gate
+	*control.Control
+	*approval.Queue
 	t       testing.TB
 	agent   string
 	ws      *workspace.Workspace
@@ -58,6 +64,7 @@ func (d *desk) Ask(ctx context.Context, a *wire.Approval, updates <-chan *wire.A
 // noEditor returns a desk whose gate is that of a hook on its own.
 func noEditor(t testing.TB, settings string) *desk {
 	d := &desk{World: fixture.New(t), t: t, agent: "codex", prompts: make(chan *prompt, 200)}
+	d.Dirs = d.World.Dirs
 	if settings != "" {
 		d.Write(d.Dirs.Settings(), settings)
 	}
@@ -71,16 +78,21 @@ func noEditor(t testing.TB, settings string) *desk {
 
 func withEditor(t testing.TB, settings string) *desk {
 	d := noEditor(t, settings)
-	d.Gate = gate.New(gate.Options{Dirs: d.Dirs, Workspace: d.ws, Asker: d, Now: d.now, Warn: func(message string) {
+	d.Control = control.New(control.Options{Dirs: d.Dirs, Workspace: d.ws, OwnsGrants: true, Now: d.now, Warn: func(message string) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.warnings = append(d.warnings, message)
 	}})
+	d.Queue = approval.NewQueue(d, d.Now)
+	d.Gate = gate.New(d.Control, d.Queue)
 	return d
 }
 
 // closeEditor also stands for the next hook process.
-func (d *desk) closeEditor() { d.Gate = gate.New(gate.Options{Dirs: d.Dirs, Now: d.now}) }
+func (d *desk) closeEditor() {
+	d.Control = control.New(control.Options{Dirs: d.Dirs, Now: d.now})
+	d.Gate = gate.New(d.Control, nil)
+}
 
 func (d *desk) now() time.Time { return time.Now().Add(time.Duration(d.ahead.Load())) }
 

@@ -8,7 +8,7 @@ import (
 // Caller says who sends a Request or an Event. All of it is the agent's claim,
 // so it can narrow a session and never widen one.
 type Caller struct {
-	Agent   string `json:"agent,omitempty"`   // "claude", "codex", ...
+	Agent   string `json:"agent,omitempty"`   // as agent.Names has it
 	Session string `json:"session,omitempty"` // the agent's own id; empty means one session for each agent and root
 	Turn    string `json:"turn,omitempty"`    // without it, each user prompt starts a turn
 	Cwd     string `json:"cwd,omitempty"`     // absolute: where the agent is

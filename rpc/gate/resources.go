@@ -8,6 +8,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/effect"
+	"gatepost/rpc/control"
 	"gatepost/workspace/instructions"
 	"gatepost/workspace/state"
 )
@@ -15,21 +16,31 @@ import (
 // maxTouched is how many of one call's folders are searched for instructions.
 const maxTouched = 16
 
+// noteSkills gives the session the allowed-tools of the skills that the request loads.
+func (p *pendingCall) noteSkills() {
+	for i := range p.calls {
+		if p.calls[i].Tool == policy.Skill {
+			p.loadSkill(p.calls[i].Input.Name)
+		}
+	}
+}
+
 // loadSkill gives the session a skill's allowed-tools, for this turn.
-func (t *trial) loadSkill(name string) {
-	tools, turn := t.library.SkillTools(t.view, name), t.turn()
+func (m *message) loadSkill(name string) {
+	tools := m.session.Library.SkillTools(m.session.View, name)
 	if len(tools) == 0 {
 		return
 	}
-	_ = t.update(func(s *state.Session) {
+	turn := m.turn()
+	_ = m.session.Update(func(s *state.Session) {
 		s.Skills = slices.DeleteFunc(s.Skills, func(old state.Skill) bool { return old.Turn != turn || slices.Equal(old.Tools, tools) })
 		s.Skills = append(s.Skills, state.Skill{Turn: turn, Tools: tools})
 	})
 }
 
-// touched lists the folders in which a judged request reads or changes files.
-func (t *trial) touched(j *judgment) (dirs []string) {
-	for _, r := range j.rulings {
+// touchedFolders lists the folders in which a judged request reads or changes files.
+func touchedFolders(j *judgment) (dirs []string) {
+	for _, r := range j.calls {
 		for _, part := range r.Parts {
 			for _, e := range part.Effects {
 				dir := filepath.Dir(e.Real)
@@ -42,13 +53,13 @@ func (t *trial) touched(j *judgment) (dirs []string) {
 	return dirs
 }
 
-// touchedBy is touched for calls that have run, and need no judging.
-func (v *visit) touchedBy(calls []policy.Call) (dirs []string) {
+// touchedBy is touchedFolders for calls that have run, and need no judging.
+func (m *message) touchedBy(calls []policy.Call) (dirs []string) {
 	for _, call := range calls[:min(len(calls), maxTouched)] {
 		if path := call.Input.Path; filepath.IsAbs(path) {
 			dirs = append(dirs, filepath.Dir(path))
 		} else if path != "" {
-			dirs = append(dirs, filepath.Dir(filepath.Join(v.Cwd, path)))
+			dirs = append(dirs, filepath.Dir(filepath.Join(m.caller.Cwd, path)))
 		}
 	}
 	return dirs
@@ -56,25 +67,26 @@ func (v *visit) touchedBy(calls []policy.Call) (dirs []string) {
 
 // instructions returns those that the session has yet to receive, if the
 // answer can carry them.
-func (v *visit) instructions(dirs []string, newTurn bool) string {
+func (m *message) instructions(dirs []string, newTurn bool) string {
 	// What a sub-agent in its parent's session is told never reaches the parent.
-	if !v.Can.Context || v.SubAgent != "" && v.state.Parent == "" {
+	if !m.caller.Can.Context || m.caller.SubAgent != "" && m.session.State.Parent == "" {
 		return ""
 	}
 	var given instructions.Given
-	if len(v.state.Given) > 0 {
-		_ = json.Unmarshal(v.state.Given, &given) // at worst, they are delivered again
+	if len(m.session.State.Given) > 0 {
+		_ = json.Unmarshal(m.session.State.Given, &given) // at worst, they are delivered again
 	}
-	text, changed := v.library.Deliver(instructions.Touch{Agent: v.Agent, Cwd: v.Cwd, Dirs: dirs, NewTurn: newTurn}, &given)
+	text, changed := m.session.Library.Deliver(instructions.Touch{Agent: m.caller.Agent, Cwd: m.caller.Cwd, Dirs: dirs, NewTurn: newTurn}, &given)
 	if changed {
 		record, _ := json.Marshal(given)
 		// Without a record, every call would repeat them.
-		if v.update(func(s *state.Session) { s.Given = record }) != nil && !newTurn {
+		if m.session.Update(func(s *state.Session) { s.Given = record }) != nil && !newTurn {
 			return ""
 		}
 	}
 	if text == "" {
 		return ""
 	}
-	return v.redactor().Output(text)
+	_ = m.session.FindSecrets(control.BriefSearch) // instruction files are no secrets themselves
+	return m.session.Redactor().Output(text)
 }

@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	"gatepost/policy"
+	"gatepost/rpc/control"
+	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 	"gatepost/workspace/sandbox"
 	"gatepost/workspace/state"
 )
@@ -13,76 +16,76 @@ import (
 const maxRouted = 32
 
 // routes reports whether the request's command will run through `gatepost exec`.
-func (t *trial) routes() bool {
+func (p *pendingCall) routes() bool {
 	commands := 0
-	for i := range t.calls {
-		if t.calls[i].Tool == policy.Shell {
+	for i := range p.calls {
+		if p.calls[i].Tool == policy.Shell {
 			commands++
 		}
 	}
-	return commands == 1 && t.Can.Rewrite && !t.req.OwnPrompt && sandbox.NeedsExec(t.view.Settings)
+	return commands == 1 && p.caller.Can.Rewrite && !p.request.OwnPrompt && sandbox.NeedsExec(p.session.View.Settings)
 }
 
 // prepareCommands undoes the gate's own rewriting, and adds the separate call
 // for a command that asks for the network or to leave the sandbox.
-func (t *trial) prepareCommands() {
-	for i := range t.calls {
-		command := &t.calls[i].Input.Command
-		if len(t.state.Routed) > 0 && (t.req.OwnPrompt || t.routes()) && slices.Contains(t.state.Routed, digest(*command)) {
+func (p *pendingCall) prepareCommands() {
+	for i := range p.calls {
+		command := &p.calls[i].Input.Command
+		if len(p.session.State.Routed) > 0 && (p.request.OwnPrompt || p.routes()) && slices.Contains(p.session.State.Routed, file.DigestList(*command)) {
 			if original, ok := sandbox.Original(sandbox.WithoutMentions(*command)); ok {
-				*command, t.routed = original, t.req.OwnPrompt
+				*command, p.routed = original, p.request.OwnPrompt
 			}
 		}
 	}
-	if !t.routes() || t.view.Settings.Sandbox.Mode == "off" {
+	if !p.routes() || p.session.View.Settings.Sandbox.Mode == "off" {
 		return
 	}
-	extra := t.calls[slices.IndexFunc(t.calls, func(c policy.Call) bool { return c.Tool == policy.Shell })]
-	t.hop = sandbox.Requested(extra.Input.Command)
+	extra := p.calls[slices.IndexFunc(p.calls, func(c policy.Call) bool { return c.Tool == policy.Shell })]
+	p.hop = sandbox.Requested(extra.Input.Command)
 	switch {
-	case t.hop.NoSandbox:
+	case p.hop.NoSandbox:
 		extra.Tool = policy.LeaveSandbox
-	case t.hop.Network && t.view.Settings.Sandbox.Network != "on":
+	case p.hop.Network && p.session.View.Settings.Sandbox.Network != "on":
 		extra.Tool = policy.UseNetwork
 	default:
-		t.hop = sandbox.Hop{}
+		p.hop = sandbox.Hop{}
 		return
 	}
-	t.calls = append(t.calls, extra)
+	p.calls = append(p.calls, extra)
 }
 
 // shellSession tells the policy how a command would run.
-func (t *trial) shellSession(s *policy.Session, call *policy.Call) {
-	if snapshot := t.view.Settings; sandbox.NeedsExec(snapshot) {
-		s.Environment = digest(s.Environment, sandbox.EnvironmentDigest(snapshot, nil))
-		s.Confined = call.Tool == policy.Shell && (t.routes() || t.routed) && sandbox.Confines(snapshot, call.Input.Command)
+func (p *pendingCall) shellSession(s *policy.Session, call *policy.Call) {
+	if snapshot := p.session.View.Settings; sandbox.NeedsExec(snapshot) {
+		s.Environment = file.DigestList(s.Environment, sandbox.EnvironmentDigest(snapshot, nil))
+		s.Confined = call.Tool == policy.Shell && (p.routes() || p.routed) && sandbox.Confines(snapshot, call.Input.Command)
 	}
 }
 
 // route returns the line to run in place of the request's command, if any.
-func (t *trial) route(o outcome) (string, error) {
-	if !t.routes() {
+func (p *pendingCall) route(o outcome) (string, error) {
+	if !p.routes() {
 		return "", nil
 	}
-	r := o.rulings[slices.IndexFunc(o.rulings, func(r ruling) bool { return r.call.Tool == policy.Shell })]
+	r := o.calls[slices.IndexFunc(o.calls, func(r judgedCall) bool { return r.call.Tool == policy.Shell })]
+	abilities := agent.Named(p.caller.Agent)
 	route := sandbox.Route{
-		Command: r.call.Input.Command, Shell: r.call.Input.Shell, Ticket: sandbox.NewTicket(t.view, r.call.Cwd),
-		Hop: t.hop, KeepDir: t.Agent == "claude" || t.Agent == "vscode",
+		Command: r.call.Input.Command, Shell: r.call.Input.Shell, Ticket: sandbox.NewTicket(p.session.View, r.call.Cwd),
+		Hop: p.hop, KeepDir: abilities.KeepsDirectory,
 	}
-	route.Ticket.Directories = r.session.Directories
+	route.Ticket.Directories = r.told.Directories
 	// What somebody vouched for must be the same when it starts.
-	if open(&o.Decision) || o.by == byReviewer || o.by == string(policy.ByGrant) {
+	if o.Open() || o.by == control.ByReviewer || o.by == string(policy.ByGrant) {
 		route.Ticket.Identity = &sandbox.Identity{
-			Digest: t.engine.Fingerprint(r.call, r.session, r.Decision).Digest,
-			Tool:   r.call.Tool, Shell: r.call.Input.Shell, Environment: r.session.Environment, Path: os.Getenv("PATH"),
+			Digest: p.session.Engine.Fingerprint(r.call, r.told, r.Decision).Digest,
+			Tool:   r.call.Tool, Shell: r.call.Input.Shell, Environment: r.told.Environment, Path: os.Getenv("PATH"),
 		}
 	}
 	line, err := sandbox.Rewrite(route)
 	if err == nil {
-		// Codex applies its rules only to a flat list of commands, and starts a shell for each line.
-		line = sandbox.WithMentions(line, r.call.Input.Command, t.Agent == "codex")
-		_ = t.update(func(s *state.Session) {
-			s.Routed = append(s.Routed[max(0, len(s.Routed)-maxRouted+1):], digest(line))
+		line = sandbox.WithMentions(line, r.call.Input.Command, abilities.FlatRules)
+		_ = p.session.Update(func(s *state.Session) {
+			s.Routed = newest(append(s.Routed, file.DigestList(line)), maxRouted)
 		})
 	}
 	return line, err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gatepost/policy"
+	"gatepost/rpc/control"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/state"
@@ -245,7 +246,7 @@ func TestBadRequestsAreDenied(t *testing.T) {
 func TestHeadless(t *testing.T) {
 	d := noEditor(t, "")
 	headless := func(value string) {
-		t.Setenv(gate.HeadlessVariable, value)
+		t.Setenv(control.HeadlessVariable, value)
 		d.closeEditor()
 	}
 	const allowing = `{"permission": {"bash": {"git push *": "allow"}}}`

@@ -5,6 +5,7 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"gatepost/policy"
+	"gatepost/rpc/control"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/socket"
 	"gatepost/workspace"
@@ -47,8 +49,8 @@ func Run(name string, stdin io.Reader, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stderr, "gatepost:", err)
 		return Blocked
 	}
-	e := &exchange{agent: name, timer: time.NewTimer(maxWork)}
-	m, r := e.finish(stdin)
+	e := &exchange{agent: name}
+	m, r := e.finish(stdin, maxWork)
 	out := m.write(m, r).encode()
 	if out != nil {
 		if _, err := stdout.Write(append(out, '\n')); err != nil {
@@ -67,42 +69,32 @@ func Run(name string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 // exchange is one run of the hook.
 type exchange struct {
-	agent   string
-	timer   *time.Timer
-	message atomic.Pointer[message] // once the payload is read
+	agent    string
+	watchdog *file.Watchdog
+	message  atomic.Pointer[message] // once the payload is read
 }
 
 // finish returns the message and its reply in time, even if answering hangs or panics.
-func (e *exchange) finish(stdin io.Reader) (*message, *reply) {
-	type result struct {
-		reply *reply
-		err   error
-	}
-	done := make(chan result, 1)
-	go func() {
-		file.ReserveStack()
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- result{err: fmt.Errorf("an internal error stopped it (%T)", cause)}
-			}
-		}()
-		r, err := e.answer(stdin)
-		done <- result{r, err}
-	}()
-	var got result
-	select {
-	case got = <-done:
-	case <-e.timer.C:
-		got.err = errors.New("no answer came in time, perhaps because a file system hangs")
+func (e *exchange) finish(stdin io.Reader, limit time.Duration) (*message, *reply) {
+	var r *reply
+	answerErr, err := file.Watch(context.Background(), limit, func(_ context.Context, watchdog *file.Watchdog) (err error) {
+		e.watchdog = watchdog
+		r, err = e.answer(stdin)
+		return err
+	})
+	if fault, ok := errors.AsType[*file.PanicError](err); ok {
+		err = fmt.Errorf("an internal error stopped it (%T)", fault.Value) // the value may quote a secret
+	} else if err != nil {
+		err = errors.New("no answer came in time, perhaps because a file system hangs")
 	}
 	m := e.message.Load()
 	if m == nil {
 		m, _ = read(e.agent, nil)
 	}
-	if got.err != nil {
-		return m, m.failed(got.err)
+	if failure := cmp.Or(err, answerErr); failure != nil {
+		return m, m.failed(failure)
 	}
-	return m, got.reply
+	return m, r
 }
 
 // failed is the reply when the gate could not be heard.
@@ -139,12 +131,12 @@ func (e *exchange) answer(stdin io.Reader) (*reply, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the payload cannot be read: %w", err)
 	}
-	e.timer.Reset(policy.Timeout) // until a window or a gate keeps the time
+	e.watchdog.Allow(policy.Timeout) // until a window or a gate keeps the time
 	dirs, err := file.DirsFromEnv()
 	if err != nil {
 		return nil, err
 	}
-	if !gate.Headless() {
+	if !control.Headless() {
 		_ = workspace.ShareSettings(dirs) // a window may have another environment
 	}
 	if m.event == beforeTool || m.event == ownPrompt {
@@ -190,10 +182,7 @@ func (e *exchange) judge(dirs file.Dirs, m *message) (*reply, error) {
 
 // replyTo turns the gate's answer into a reply that this agent honours.
 func (m *message) replyTo(answer *gate.Answer) *reply {
-	r := &reply{verdict: answer.Decision.Decision, reason: answer.Reason, stop: answer.Stop, context: answer.Context}
-	if !strings.HasPrefix(r.reason, "Gatepost") {
-		r.reason = "Gatepost: " + r.reason
-	}
+	r := &reply{verdict: answer.Decision.Decision, reason: "Gatepost: " + answer.Reason, stop: answer.Stop, context: answer.Context}
 	honoured := r.verdict == policy.Allow || r.verdict == policy.Ask && (m.Can.Ask || m.event == ownPrompt)
 	if !honoured {
 		r.verdict = policy.Deny
@@ -231,7 +220,7 @@ func (e *exchange) report(dirs file.Dirs, m *message) (*reply, error) {
 	inProcess := func(g *gate.Gate) (gate.Receipt, error) { return g.Report(context.Background(), event) }
 	receipt, warning, err := deliver(e, maxWork, dirs, event, socket.Report, inProcess)
 	if err != nil { // an event needs nobody's answer, so a lost window is no reason to fail
-		receipt, err = inProcess(gate.New(gate.Options{Dirs: dirs}))
+		receipt, err = inProcess(gate.WithoutEditor(dirs))
 		if err != nil {
 			return nil, err
 		}
@@ -252,17 +241,18 @@ func (e *exchange) report(dirs file.Dirs, m *message) (*reply, error) {
 func deliver[In, Out any](e *exchange, wait time.Duration, dirs file.Dirs, in In,
 	toWindow func(context.Context, file.Dirs, In) (Out, error), inProcess func(*gate.Gate) (Out, error),
 ) (out Out, warning string, err error) {
-	if !gate.Headless() {
-		ctx := socket.WhenFound(context.Background(), func() { e.timer.Reset(wait) })
+	if !control.Headless() {
+		ctx := socket.WhenFound(context.Background(), func() { e.watchdog.Allow(wait) })
 		out, err = toWindow(ctx, dirs, in)
 		if !errors.Is(err, socket.ErrNoWindow) {
 			return out, "", err
-		} else if err.Error() != socket.ErrNoWindow.Error() {
+		}
+		if errors.Is(err, socket.ErrWindowSkipped) {
 			warning = "Gatepost: " + err.Error()
 		}
 	}
-	e.timer.Reset(maxWork)
-	out, err = inProcess(gate.New(gate.Options{Dirs: dirs}))
+	e.watchdog.Allow(maxWork)
+	out, err = inProcess(gate.WithoutEditor(dirs))
 	return out, warning, err
 }
 

@@ -290,8 +290,8 @@ func TestAPanicOrAHangStillDenies(t *testing.T) {
 	}
 	silent, end := io.Pipe()
 	defer end.Close()
-	e := &exchange{agent: agent.Codex, timer: time.NewTimer(time.Millisecond)}
-	if _, r := e.finish(silent); r.verdict != policy.Deny || !strings.Contains(r.reason, "in time") {
+	e := &exchange{agent: agent.Codex}
+	if _, r := e.finish(silent, time.Millisecond); r.verdict != policy.Deny || !strings.Contains(r.reason, "in time") {
 		t.Errorf("after a timeout: %+v", r)
 	}
 }

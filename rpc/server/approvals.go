@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"gatepost/rpc/gate"
+	"gatepost/rpc/approval"
 	"gatepost/rpc/wire"
 )
 
@@ -39,10 +39,10 @@ type question struct {
 
 // Ask puts an approval before the user, and waits for the answer or for ctx to
 // end. Nothing in it waits for the client, which may be frozen.
-func (a *approvals) Ask(ctx context.Context, approval *wire.Approval, updates <-chan *wire.Approval) (wire.Answer, error) {
-	q := &question{id: approval.ID, approval: approval, updated: make(chan struct{}, 1), over: make(chan struct{})}
+func (a *approvals) Ask(ctx context.Context, shown *wire.Approval, updates <-chan *wire.Approval) (wire.Answer, error) {
+	q := &question{id: shown.ID, approval: shown, updated: make(chan struct{}, 1), over: make(chan struct{})}
 	if !a.add(q) {
-		return wire.Answer{}, gate.ErrEditorLost
+		return wire.Answer{}, approval.ErrEditorLost
 	}
 	go a.present(q)
 	for {
@@ -96,7 +96,7 @@ func (a *approvals) close() {
 	a.closed = true
 	a.mu.Unlock()
 	for _, q := range a.questions() {
-		a.end(q, wire.Answer{}, gate.ErrEditorLost)
+		a.end(q, wire.Answer{}, approval.ErrEditorLost)
 	}
 }
 

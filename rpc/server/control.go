@@ -50,14 +50,16 @@ func (s *server) authorize(ctx context.Context, whole *wholeCall) (policy.Decisi
 	}).Decision, nil
 }
 
-func (s *server) sessions(context.Context, *none) ([]wire.Session, error) { return s.gate.Sessions() }
+func (s *server) sessions(context.Context, *none) ([]wire.Session, error) {
+	return s.control.Sessions()
+}
 
 func (s *server) setMode(_ context.Context, p *wire.SetMode) (wire.Outcome, error) {
 	if p.Mode == "" {
 		return wire.Outcome{}, invalidParams(`"mode" is missing`)
 	}
 	token := tokenFor(p.Mode, p.Session)
-	outcome, err := s.gate.SetMode(p.Session, p.Mode, p.Token == token)
+	outcome, err := s.control.SetMode(p.Session, p.Mode, p.Token == token)
 	if outcome.Confirm != "" {
 		outcome.Token = token
 	} else if outcome.Message != "" && p.Session == "" {
@@ -70,34 +72,34 @@ func (s *server) setMode(_ context.Context, p *wire.SetMode) (wire.Outcome, erro
 }
 
 func (s *server) grants(_ context.Context, p *wire.Selector) ([]wire.Item, error) {
-	return s.gate.Grants(p.Session)
+	return s.control.Grants(p.Session)
 }
 
 func (s *server) revoke(_ context.Context, p *wire.Selector) (wire.Outcome, error) {
 	if p.All == (p.ID != "") {
 		return wire.Outcome{}, invalidParams(`give either a grant's "id" or "all"`)
 	}
-	return s.gate.Revoke(p.Session, p.ID)
+	return s.control.Revoke(p.Session, p.ID)
 }
 
-func (s *server) rules(context.Context, *none) ([]wire.Item, error) { return s.gate.Rules("") }
+func (s *server) rules(context.Context, *none) ([]wire.Item, error) { return s.control.Rules("") }
 
 func (s *server) removeRule(_ context.Context, p *wire.Selector) (wire.Outcome, error) {
 	if p.ID == "" {
 		return wire.Outcome{}, invalidParams(`the rule's "id" is missing`)
 	}
-	return s.gate.RemoveRule("", p.ID)
+	return s.control.RemoveRule("", p.ID)
 }
 
 func (s *server) log(_ context.Context, p *wire.Selector) ([]wire.LogEntry, error) {
-	return s.gate.Log(p.Session, 0)
+	return s.control.Log(p.Session, 0)
 }
 
 func (s *server) retry(_ context.Context, p *wire.Retry) (wire.Outcome, error) {
 	if p.Token != "" {
-		return s.gate.Retry(p.Token, wire.AllowOnce)
+		return s.control.Retry(p.Token, wire.AllowOnce)
 	}
-	denial, err := s.gate.LastDenial("", "")
+	denial, err := s.control.LastDenial("", "")
 	if err != nil {
 		return wire.Outcome{}, err
 	}
@@ -106,5 +108,5 @@ func (s *server) retry(_ context.Context, p *wire.Retry) (wire.Outcome, error) {
 }
 
 func (s *server) sample(ctx context.Context, _ *none) (wire.Outcome, error) {
-	return s.gate.Sample(ctx)
+	return s.queue.Sample(ctx, s.ws.At(""))
 }

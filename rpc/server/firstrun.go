@@ -9,7 +9,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
-	"gatepost/rpc/gate"
+	"gatepost/rpc/approval"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/agent"
 	"gatepost/workspace/display"
@@ -58,7 +58,7 @@ func (s *server) connect(_ context.Context, p *wire.Connect) (wire.Outcome, erro
 	title := agent.Title(p.Agent)
 	if token := tokenFor(shown...); len(shown) > 0 && p.Token != token {
 		question := "Connect " + title + "? This adds Gatepost's hook to " + strings.Join(names, " and ") + "."
-		return wire.Outcome{Confirm: question, Token: token, Preview: gate.Previews(nil, diffs...)}, nil
+		return wire.Outcome{Confirm: question, Token: token, Preview: approval.Previews(nil, diffs...)}, nil
 	}
 	if err := plan.Apply(); err != nil {
 		return wire.Outcome{}, err

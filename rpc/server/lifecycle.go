@@ -9,6 +9,8 @@ import (
 	"go.lsp.dev/protocol"
 
 	"gatepost/policy"
+	"gatepost/rpc/approval"
+	"gatepost/rpc/control"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/socket"
 	"gatepost/rpc/wire"
@@ -58,10 +60,12 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 	s.client = params.Capabilities.value.Experimental.value.Gatepost
 	s.ws, s.engine = ws, policy.New(ws)
 	s.library = instructions.NewLibrary(ws, s.engine.Hidden)
-	s.gate = gate.New(gate.Options{
+	s.control = control.New(control.Options{
 		Dirs: s.opts.Dirs, Workspace: ws, Engine: s.engine,
-		Asker: &s.approvals, Changed: s.statusChanged, Warn: s.warn, Now: s.opts.Now,
+		OwnsGrants: true, Changed: s.statusChanged, Warn: s.warn, Now: s.opts.Now,
 	})
+	s.queue = approval.NewQueue(&s.approvals, s.control.Now)
+	s.gate = gate.New(s.control, s.queue)
 	window, err := socket.Listen(s.opts.Dirs, s.gate)
 	if err != nil {
 		s.warn("Agents cannot reach this window: " + err.Error())
@@ -137,6 +141,6 @@ func (s *server) outlive(pid int) {
 
 func (s *server) keepHouse() {
 	for wait := housekeepingDelay; s.pause(wait); wait = housekeepingEvery {
-		_ = s.gate.Prune("") // a log that cannot be written has its own warning
+		_ = s.control.Prune("") // a log that cannot be written has its own warning
 	}
 }

@@ -59,7 +59,7 @@ func (s *server) openDisk() {
 // reloaded is for when settings or trust may have changed on disk.
 func (s *server) reloaded() {
 	s.ws.Invalidate()
-	s.gate.Reloaded()
+	s.control.Reloaded()
 	s.disk.rescan()
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"gatepost/rpc/gate"
+	"gatepost/rpc/approval"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
 	"gatepost/workspace/file"
@@ -55,7 +55,7 @@ func (s *server) raise(key reviewKey, again bool, current func() bool, ask func(
 	s.reviews.raised[key] = r
 	s.background(func() {
 		defer r.withdraw(nil)
-		if err := ask(r.open); err != nil && r.open.Err() == nil && !errors.Is(err, gate.ErrEditorLost) {
+		if err := ask(r.open); err != nil && r.open.Err() == nil && !errors.Is(err, approval.ErrEditorLost) {
 			s.warn(err.Error())
 		}
 	})
@@ -205,7 +205,7 @@ func (s *server) raiseContent(root string, content settings.Pending, again bool,
 		answer, err := s.askAbout(ctx, root, &wire.Approval{
 			Kind: wire.KindSettings, Title: displayed(filepath.Base(root)) + " wants to loosen what agents may do", Subject: display.NewText(name),
 			Reason:  "This file would let agents do more without asking. What it restricts applies already; the rest only if you accept it.",
-			Preview: gate.Previews(nil, preview.Text(content.File, content.Old, content.New)),
+			Preview: approval.Previews(nil, preview.Text(content.File, content.Old, content.New)),
 			Choices: []wire.Choice{
 				{ID: choiceAccept, Label: "Accept", Key: "a", Allows: true, Covers: "Applies exactly this content in this project. Any other asks again."},
 				{ID: wire.Reject, Label: "Not now", Key: "r", Covers: "Keeps only what the file restricts."},
@@ -222,6 +222,6 @@ func (s *server) raiseContent(root string, content settings.Pending, again bool,
 // askAbout completes an approval about a root, and waits for the answer.
 func (s *server) askAbout(ctx context.Context, root string, a *wire.Approval) (wire.Answer, error) {
 	a.ID, a.Worktree = rand.Text(), displayed(filepath.Base(root))
-	a.Explanation = gate.Explain(a)
+	a.Explanation = approval.Explain(a)
 	return s.approvals.Ask(ctx, a, nil)
 }

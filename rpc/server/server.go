@@ -18,6 +18,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"gatepost/policy"
+	"gatepost/rpc/approval"
+	"gatepost/rpc/control"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/socket"
 	"gatepost/rpc/wire"
@@ -54,6 +56,8 @@ type server struct {
 	client  *wire.Capabilities // nil for a client that knows nothing of Gatepost
 	ws      *workspace.Workspace
 	engine  *policy.Engine
+	control *control.Control
+	queue   *approval.Queue
 	gate    *gate.Gate
 	library *instructions.Library
 

@@ -31,7 +31,7 @@ func (s *server) reportStatus() {
 	var shown wire.Status
 	for due := true; s.ctx.Err() == nil; {
 		s.guard(func() {
-			if due || s.gate.Mode() != shown.Mode {
+			if due || s.control.Mode() != shown.Mode {
 				shown = s.currentStatus()
 				s.notify(wire.MethodDidChangeStatus, shown)
 			}
@@ -52,7 +52,7 @@ func (s *server) status(context.Context, *none) (wire.Status, error) { return s.
 func (s *server) currentStatus() wire.Status {
 	seen := s.disk.latest()
 	status := wire.Status{
-		Mode: s.gate.Mode(), Modes: modeItems(s.ws.At("").Settings), Pending: len(s.approvals.questions()),
+		Mode: s.control.Mode(), Modes: modeItems(s.ws.At("").Settings), Pending: len(s.approvals.questions()),
 		Problems: s.problemItems(seen.problems), Version: s.opts.Version,
 	}
 	status.Text = status.Mode

@@ -46,7 +46,7 @@ func (s *server) reconfigure(change func()) {
 		s.warn("This window's trust applies only while it is open: " + err.Error())
 	}
 	s.announce()
-	s.gate.Reloaded()
+	s.control.Reloaded()
 	s.disk.rescan()
 }
 
@@ -107,6 +107,6 @@ func (s *server) didChangeUnsaved(params *wire.Unsaved) error {
 			files = append(files, path)
 		}
 	}
-	s.gate.SetUnsaved(files)
+	s.queue.SetUnsaved(files)
 	return nil
 }

@@ -26,9 +26,12 @@ const (
 )
 
 // ErrNoWindow means that no window took the message, so the caller decides in
-// its own process. It comes wrapped when a window should have: that error's
-// text is a warning for the user. After any other error the call must not run.
+// its own process. After any other error the call must not run.
 var ErrNoWindow = errors.New("no editor window answers")
+
+// ErrWindowSkipped is the ErrNoWindow of a window that should have answered.
+// The text of an error that wraps it is a warning for the user.
+var ErrWindowSkipped = fmt.Errorf("%w", ErrNoWindow)
 
 var (
 	errStale   = errors.New("nothing listens on its socket")
@@ -78,7 +81,7 @@ func exchange(ctx context.Context, dirs file.Dirs, caller *gate.Caller, method s
 	windows := registryOf(dirs)
 	entries, err := windows.read()
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrNoWindow, err)
+		return fmt.Errorf("%w: %w", ErrWindowSkipped, err)
 	} else if len(entries) > 0 {
 		entries = windows.candidates(entries, gate.Home(dirs, caller), caller)
 	}
@@ -104,7 +107,7 @@ func exchange(ctx context.Context, dirs file.Dirs, caller *gate.Caller, method s
 		case taken || e.strict:
 			return failure(err)
 		default:
-			return fmt.Errorf("%w, so Gatepost decides without one: %w", ErrNoWindow, failure(err))
+			return fmt.Errorf("%w, so Gatepost decides without one: %w", ErrWindowSkipped, failure(err))
 		}
 	}
 	return ErrNoWindow

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"gatepost/rpc/approval"
 	"gatepost/rpc/gate"
 	"gatepost/workspace/file"
 )
@@ -50,7 +51,7 @@ func Listen(dirs file.Dirs, handler Handler) (*Window, error) {
 	w := &Window{windows: registryOf(dirs), name: strconv.FormatUint(rand.Uint64N(1<<48), 36), handler: handler}
 	w.alive = flock.New(w.path(lockName))
 	ctx, stop := context.WithCancelCause(context.Background())
-	w.stop = func() { stop(gate.ErrEditorLost) }
+	w.stop = func() { stop(approval.ErrEditorLost) }
 	if err := w.open(ctx); err != nil {
 		w.stop()
 		w.remove()

@@ -45,7 +45,7 @@ func settle(path string) {
 
 // addSessions leaves what n earlier sessions leave: their state and their log records.
 func addSessions(b *testing.B, w *fixture.World, n int) {
-	g := gate.New(gate.Options{Dirs: w.Dirs})
+	g := gate.WithoutEditor(w.Dirs)
 	for i := range n {
 		caller := gate.Caller{Agent: agent.Claude, Session: fmt.Sprint("old-", i), Cwd: w.Root}
 		answer := g.Authorize(context.Background(), &gate.Request{Caller: caller, Calls: []policy.Call{*shell(w, "ls")}})

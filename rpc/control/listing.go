@@ -1,7 +1,6 @@
-package gate
+package control
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"gatepost/rpc/approval"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
 	"gatepost/workspace/state"
@@ -23,115 +23,103 @@ const (
 	maxListed = 200
 )
 
-// noteSession adds a session to the window's, and returns the window's mode.
-func (g *Gate) noteSession(key string) windowMode {
-	if g.window == nil {
-		return windowMode{}
+// NoteSession adds a session to the window's, and returns the window's mode.
+func (c *Control) NoteSession(key string) WindowMode {
+	if c.window == nil {
+		return WindowMode{}
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.keepRecent(key, g.now())
-	return g.mode
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.keepRecent(key, c.Now())
+	return c.mode
 }
 
-// keepRecent needs g.mu.
-func (g *Gate) keepRecent(key string, seen time.Time) {
-	if g.recent == nil {
-		g.recent = map[string]time.Time{}
+// keepRecent needs c.mu.
+func (c *Control) keepRecent(key string, seen time.Time) {
+	if c.recent == nil {
+		c.recent = map[string]time.Time{}
 	}
-	if seen.After(g.recent[key]) {
-		g.recent[key] = seen
+	if seen.After(c.recent[key]) {
+		c.recent[key] = seen
 	}
-	if len(g.recent) > maxListed {
-		delete(g.recent, slices.MinFunc(slices.Collect(maps.Keys(g.recent)), g.bySeen))
+	if len(c.recent) > maxListed {
+		delete(c.recent, slices.MinFunc(slices.Collect(maps.Keys(c.recent)), c.bySeen))
 	}
 }
 
-func (g *Gate) bySeen(a, b string) int { return g.recent[a].Compare(g.recent[b]) }
+func (c *Control) bySeen(a, b string) int { return c.recent[a].Compare(c.recent[b]) }
 
 // recentKeys lists the window's sessions, newest first, with those that began
 // in its roots before it opened.
-func (g *Gate) recentKeys() []string {
-	g.recalled.Do(func() {
-		entries, _ := g.sessions.List(time.Now().Add(-listedFor))
+func (c *Control) recentKeys() []string {
+	c.recalled.Do(func() {
+		entries, _ := c.Store.List(time.Now().Add(-listedFor))
 		for _, e := range entries {
-			if g.holds(e.Origin) {
-				g.mu.Lock()
-				g.keepRecent(e.Key, e.LastSeen)
-				g.mu.Unlock()
+			if c.holds(e.Origin) {
+				c.mu.Lock()
+				c.keepRecent(e.Key, e.LastSeen)
+				c.mu.Unlock()
 			}
 		}
 	})
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return slices.SortedFunc(maps.Keys(g.recent), func(a, b string) int { return g.bySeen(b, a) })
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.SortedFunc(maps.Keys(c.recent), func(a, b string) int { return c.bySeen(b, a) })
 }
 
 // holds reports whether dir is in the window. Without one, every directory is.
-func (g *Gate) holds(dir string) bool {
-	if g.window == nil {
+func (c *Control) holds(dir string) bool {
+	if c.window == nil {
 		return true
 	}
 	real, err := filepath.EvalSymlinks(dir)
-	_, ok := g.window.ws.At(dir).Holder(real)
+	_, ok := c.window.Workspace.At(dir).Holder(real)
 	return ok && err == nil
 }
 
 // selected returns the session with a name, or with none the live sessions:
 // the window's, or else all of the last day.
-func (g *Gate) selected(name string) (entries []state.SessionEntry, err error) {
+func (c *Control) selected(name string) (entries []state.SessionEntry, err error) {
 	if name != "" {
-		entry, err := g.sessions.Find(name)
+		entry, err := c.Store.Find(name)
 		if err != nil {
 			return nil, err
 		}
 		return []state.SessionEntry{entry}, nil
 	}
-	entries, err = g.begun()
+	entries, err = c.begun()
 	return slices.DeleteFunc(entries, func(e state.SessionEntry) bool { return e.Ended }), err
 }
 
 // begun returns the window's sessions, or else all of the last day, ended or not.
-func (g *Gate) begun() (entries []state.SessionEntry, err error) {
-	if g.window == nil {
-		entries, err = g.sessions.List(time.Now().Add(-listedFor))
+func (c *Control) begun() (entries []state.SessionEntry, err error) {
+	if c.window == nil {
+		entries, err = c.Store.List(time.Now().Add(-listedFor))
 	} else {
-		for _, key := range g.recentKeys() {
-			entries = append(entries, g.sessions.Entry(key))
+		for _, key := range c.recentKeys() {
+			entries = append(entries, c.Store.Entry(key))
 		}
 	}
 	return slices.DeleteFunc(entries, func(e state.SessionEntry) bool { return e.Started == 0 }), err
 }
 
-// checkout is the worktree, or other folder, in which a session began.
-func checkout(s *state.Session) string { return cmp.Or(s.Top, s.Root) }
-
-// about returns a visit through which the user acts on a session.
-func (g *Gate) about(e *state.SessionEntry) *visit {
-	v := &visit{Caller: Caller{Agent: e.Agent, Session: e.ID, Cwd: e.Origin}, gate: g, key: e.Key, state: e.Session}
-	if s, err := g.scope(checkout(&e.Session)); err == nil {
-		v.scope, v.view = s, s.ws.At(e.Origin)
-	}
-	return v
-}
-
 func sessionLabel(e *state.SessionEntry) string {
-	return display.Visible(fmt.Sprintf("%s in %s (%s)", agentName(e.Agent), filepath.Base(checkout(&e.Session)), e.Key[:8]))
+	return display.Visible(fmt.Sprintf("%s in %s (%s)", approval.AgentTitle(e.Agent), filepath.Base(checkout(&e.Session)), e.Key[:8]))
 }
 
 // Sessions lists the live sessions, newest first: the window's, or else all.
-func (g *Gate) Sessions() ([]wire.Session, error) {
-	entries, err := g.selected("")
+func (c *Control) Sessions() ([]wire.Session, error) {
+	entries, err := c.selected("")
 	list := []wire.Session{}
 	for _, e := range entries {
-		list = append(list, g.describe(&e))
+		list = append(list, c.describe(&e))
 	}
 	return list, err
 }
 
-func (g *Gate) describe(e *state.SessionEntry) wire.Session {
+func (c *Control) describe(e *state.SessionEntry) wire.Session {
 	active, _ := without(e.Grants, func(grant *state.Grant) bool { return !grant.Active() })
-	mode := display.Visible(g.about(e).mode())
+	mode := display.Visible(c.stored(e).mode())
 	detail := mode
 	if e.Planning {
 		detail += ", held to plan by the agent's own mode"
@@ -152,12 +140,12 @@ func (g *Gate) describe(e *state.SessionEntry) wire.Session {
 // SessionsIn lists the live sessions that began in the checkout that holds dir,
 // or else those that made it or moved to it: newest first, and without
 // sub-agents. With none, the error is ErrNoSession.
-func (g *Gate) SessionsIn(dir string) (list []wire.Session, err error) {
-	entries, err := g.selected("")
+func (c *Control) SessionsIn(dir string) (list []wire.Session, err error) {
+	entries, err := c.selected("")
 	if err != nil {
 		return nil, err
 	}
-	here, err := g.viewAt(dir)
+	here, err := c.viewAt(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -166,9 +154,9 @@ func (g *Gate) SessionsIn(dir string) (list []wire.Session, err error) {
 		switch {
 		case e.Parent != "":
 		case checkout(&e.Session) == here.Top:
-			list = append(list, g.describe(&e))
+			list = append(list, c.describe(&e))
 		case slices.Contains(e.Worktrees, here.Top):
-			arrived = append(arrived, g.describe(&e))
+			arrived = append(arrived, c.describe(&e))
 		}
 	}
 	if len(list) == 0 {
@@ -182,15 +170,15 @@ func (g *Gate) SessionsIn(dir string) (list []wire.Session, err error) {
 
 // Current returns the session with a name, or with none the one that called
 // last in the checkout that holds dir.
-func (g *Gate) Current(name, dir string) (wire.Session, error) {
+func (c *Control) Current(name, dir string) (wire.Session, error) {
 	if name != "" {
-		e, err := g.sessions.Find(name)
+		e, err := c.Store.Find(name)
 		if err != nil {
 			return wire.Session{}, err
 		}
-		return g.describe(&e), nil
+		return c.describe(&e), nil
 	}
-	list, err := g.SessionsIn(dir)
+	list, err := c.SessionsIn(dir)
 	if err != nil {
 		return wire.Session{}, err
 	}

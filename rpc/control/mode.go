@@ -1,4 +1,4 @@
-package gate
+package control
 
 import (
 	"cmp"
@@ -18,43 +18,44 @@ const defaultMode = "default"
 // fullWarning is the question that switching to full needs a yes to.
 const fullWarning = "In full mode, agents delete files, use the network and leave the project without asking. Switch to full?"
 
-// windowMode is the mode for a window's sessions, present and future.
-type windowMode struct {
-	name string
-	set  int64 // Unix nanoseconds; a session's later choice wins
+// WindowMode is the mode for a window's sessions, present and future.
+type WindowMode struct {
+	Name string
+	Set  int64 // Unix nanoseconds; a session's later choice wins
 }
 
-func (g *Gate) windowMode() windowMode {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.mode
+// WindowMode returns the mode that the user chose for the window, if any.
+func (c *Control) WindowMode() WindowMode {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.mode
 }
 
 // mode is the mode or profile that the session is in, after the settings' caps.
-func (v *visit) mode() string {
-	if v.view == nil {
-		return policy.Strictest(v.state.Mode)
+func (s *Session) mode() string {
+	if s.View == nil {
+		return policy.Strictest(s.State.Mode)
 	}
-	return policy.Strictest(cmp.Or(v.state.Mode, v.view.Settings.DefaultPermission), v.view.Settings.Caps...)
+	return policy.Strictest(cmp.Or(s.State.Mode, s.View.Settings.DefaultPermission), s.View.Settings.Caps...)
 }
 
 // Mode is the mode of the window's most recent session, or the one that a new session gets.
-func (g *Gate) Mode() string {
-	if g.window == nil {
+func (c *Control) Mode() string {
+	if c.window == nil {
 		return ""
 	}
-	v := &visit{view: g.window.ws.At("")}
-	window := g.windowMode()
-	v.state.Mode = window.name
-	for _, key := range g.recentKeys() {
-		if e := g.sessions.Entry(key); !e.Ended && e.Started != 0 && e.Parent == "" {
-			if e.ModeSet >= window.set {
-				v = g.about(&e)
+	session := &Session{View: c.window.Workspace.At("")}
+	window := c.WindowMode()
+	session.State.Mode = window.Name
+	for _, key := range c.recentKeys() {
+		if e := c.Store.Entry(key); !e.Ended && e.Started != 0 && e.Parent == "" {
+			if e.ModeSet >= window.Set {
+				session = c.stored(&e)
 			}
 			break
 		}
 	}
-	return display.Visible(v.mode())
+	return display.Visible(session.mode())
 }
 
 // resolveMode returns the canonical name of a mode, or of a profile in the settings.
@@ -70,55 +71,55 @@ func resolveMode(name string, snapshot *settings.Snapshot) (string, error) {
 
 // SetMode switches the session with a name, or with none the window and all
 // its sessions. Until confirmed, a switch to full only returns the question.
-func (g *Gate) SetMode(name, mode string, confirmed bool) (wire.Outcome, error) {
-	entries, err := g.selected(name)
+func (c *Control) SetMode(name, mode string, confirmed bool) (wire.Outcome, error) {
+	entries, err := c.selected(name)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
 	snapshot, target := settings.Default(), "this window"
 	if name != "" {
-		if v := g.about(&entries[0]); v.view != nil {
-			snapshot = v.view.Settings
+		if session := c.stored(&entries[0]); session.View != nil {
+			snapshot = session.View.Settings
 		}
 		target = sessionLabel(&entries[0])
-	} else if g.window != nil {
-		snapshot = g.window.ws.At("").Settings
+	} else if c.window != nil {
+		snapshot = c.window.Workspace.At("").Settings
 	} else {
 		return wire.Outcome{}, ErrNoSession
 	}
-	chosen := windowMode{set: g.now().UnixNano()}
+	chosen := WindowMode{Set: c.Now().UnixNano()}
 	if mode != defaultMode {
-		chosen.name, err = resolveMode(mode, snapshot)
+		chosen.Name, err = resolveMode(mode, snapshot)
 		if err != nil {
 			return wire.Outcome{}, err
 		}
 	}
-	if chosen.name == "full" && !confirmed {
+	if chosen.Name == "full" && !confirmed {
 		return wire.Outcome{Confirm: fullWarning}, nil
 	}
-	defer g.Reloaded()
+	defer c.Reloaded()
 	if name == "" {
-		g.mu.Lock()
-		chosen.set = max(chosen.set, g.mode.set+1)
-		g.mode = chosen
-		g.mu.Unlock()
+		c.mu.Lock()
+		chosen.Set = max(chosen.Set, c.mode.Set+1)
+		c.mode = chosen
+		c.mu.Unlock()
 	}
 	for _, e := range entries {
 		// A session that may never come back to this window is not widened by it.
-		if name == "" && (chosen.name == "full" || strings.HasPrefix(chosen.name, "auto")) && !g.called(e.Key) {
+		if name == "" && (chosen.Name == "full" || strings.HasPrefix(chosen.Name, "auto")) && !c.called(e.Key) {
 			continue
 		}
-		if failed := g.sessions.Commit(e.Key, func(s *state.Session) error {
-			s.Mode, s.ModeSet = chosen.name, max(chosen.set, s.ModeSet+1, g.windowMode().set)
+		if failed := c.Store.Commit(e.Key, func(s *state.Session) error {
+			s.Mode, s.ModeSet = chosen.Name, max(chosen.Set, s.ModeSet+1, c.WindowMode().Set)
 			return nil
 		}); failed != nil {
 			err = failed
 			continue
 		}
-		v := g.about(&e)
-		v.log(state.Record{Event: state.EventModeSet, By: byUser, Mode: v.clean(cmp.Or(chosen.name, defaultMode))})
+		session := c.stored(&e)
+		session.Log(state.Record{Event: state.EventModeSet, By: ByUser, Mode: cmp.Or(chosen.Name, defaultMode)})
 	}
-	message := fmt.Sprintf("The mode of %s is now %s.", target, display.Visible(cmp.Or(chosen.name, snapshot.DefaultPermission)))
+	message := fmt.Sprintf("The mode of %s is now %s.", target, display.Visible(cmp.Or(chosen.Name, snapshot.DefaultPermission)))
 	if len(snapshot.Caps) > 0 {
 		message += " Settings allow no more than " + display.Visible(strings.Join(snapshot.Caps, " and ")) + "."
 	}
@@ -126,29 +127,28 @@ func (g *Gate) SetMode(name, mode string, confirmed bool) (wire.Outcome, error) 
 }
 
 // called reports whether a session has called since the window opened.
-func (g *Gate) called(key string) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return !g.recent[key].Before(g.opened)
+func (c *Control) called(key string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return !c.recent[key].Before(c.opened)
 }
 
 // SaveMode makes a mode the user's defaultPermission, as seen from dir. It is
 // confirmed as SetMode is.
-func (g *Gate) SaveMode(dir, mode string, confirmed bool) (wire.Outcome, error) {
-	places, err := g.places(dir)
+func (c *Control) SaveMode(dir, mode string, confirmed bool) (wire.Outcome, error) {
+	session, err := c.place(dir)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
-	v := places[0]
-	mode, err = resolveMode(mode, v.view.Settings)
+	mode, err = resolveMode(mode, session.View.Settings)
 	if err != nil {
 		return wire.Outcome{}, err
 	} else if mode == "full" && !confirmed {
 		return wire.Outcome{Confirm: fullWarning}, nil
 	}
-	if err := v.saveSetting(settings.Set([]string{"defaultPermission"}, mode)); err != nil {
+	record := state.Record{Event: state.EventModeSet, Mode: mode, Reason: "It is now the default."}
+	if err := session.writeSettings(settings.Set([]string{"defaultPermission"}, mode), record); err != nil {
 		return wire.Outcome{}, err
 	}
-	v.log(state.Record{Event: state.EventModeSet, By: byUser, Mode: v.clean(mode), Reason: "It is now the default."})
 	return wire.Outcome{Message: "The default mode is now " + display.Visible(mode) + "."}, nil
 }

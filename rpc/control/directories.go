@@ -1,4 +1,4 @@
-package gate
+package control
 
 import (
 	"errors"
@@ -14,58 +14,57 @@ import (
 )
 
 // Directories lists the extra directories of the Current session, and of the settings.
-func (g *Gate) Directories(name, dir string) (items []wire.Item, err error) {
+func (c *Control) Directories(name, dir string) (items []wire.Item, err error) {
 	add := func(group string, dirs []string) {
 		for _, dir := range dirs {
 			items = append(items, wire.Item{Label: display.Visible(dir), Group: group})
 		}
 	}
-	if current, err := g.Current(name, dir); err == nil {
-		add(current.Label, g.sessions.Entry(current.ID).Directories)
+	if current, err := c.Current(name, dir); err == nil {
+		add(current.Label, c.Store.Entry(current.ID).Directories)
 	} else if !errors.Is(err, ErrNoSession) {
 		return nil, err
 	}
-	places, err := g.places(dir)
+	view, err := c.viewAt(dir)
 	if err == nil {
-		add("Every session (additionalDirectories)", places[0].view.Settings.AdditionalDirectories)
+		add("Every session (additionalDirectories)", view.Settings.AdditionalDirectories)
 	}
 	return items, err
 }
 
 // SaveDirectory adds path to the user's additionalDirectories, as seen from dir.
-func (g *Gate) SaveDirectory(dir, path string) (wire.Outcome, error) {
-	real, err := settings.ExtraDirectory(g.opts.Dirs, "", path)
+func (c *Control) SaveDirectory(dir, path string) (wire.Outcome, error) {
+	real, err := settings.ExtraDirectory(c.Dirs, "", path)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
-	places, err := g.places(dir)
+	session, err := c.place(dir)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
-	v := places[0]
-	if saved := v.view.Settings.AdditionalDirectories; len(saved) >= settings.MaxDirectories && !slices.Contains(saved, real) {
+	if saved := session.View.Settings.AdditionalDirectories; len(saved) >= settings.MaxDirectories && !slices.Contains(saved, real) {
 		return wire.Outcome{}, fmt.Errorf("additionalDirectories holds %d directories at most", settings.MaxDirectories)
 	}
-	if err := v.saveSetting(settings.Append([]string{"additionalDirectories"}, real)); err != nil {
+	record := state.Record{Event: state.EventDirectory, Subject: real, Reason: "It is now part of every session."}
+	if err := session.writeSettings(settings.Append([]string{"additionalDirectories"}, real), record); err != nil {
 		return wire.Outcome{}, err
 	}
-	v.log(state.Record{Event: state.EventDirectory, By: byUser, Subject: v.clean(real), Reason: "It is now part of every session."})
 	return wire.Outcome{Message: display.Visible(real) + " is now part of every session." + ifMissing(real)}, nil
 }
 
 // SetDirectory adds a directory to a session's extra ones, or removes it.
-func (g *Gate) SetDirectory(name, path string, add bool) (wire.Outcome, error) {
-	e, err := g.sessions.Find(name)
+func (c *Control) SetDirectory(name, path string, add bool) (wire.Outcome, error) {
+	e, err := c.Store.Find(name)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
-	real, err := settings.ExtraDirectory(g.opts.Dirs, "", path)
+	real, err := settings.ExtraDirectory(c.Dirs, "", path)
 	if err != nil && add {
 		return wire.Outcome{}, err
 	} else if err != nil {
 		real = path // one that is gone can still be removed
 	}
-	if err := g.sessions.Commit(e.Key, func(s *state.Session) error {
+	if err := c.Store.Commit(e.Key, func(s *state.Session) error {
 		others := slices.DeleteFunc(slices.Clone(s.Directories), func(dir string) bool { return dir == real })
 		switch {
 		case add && len(others) >= settings.MaxDirectories:
@@ -84,9 +83,9 @@ func (g *Gate) SetDirectory(name, path string, add bool) (wire.Outcome, error) {
 	if add {
 		change, note = "is now part of", ifMissing(real)
 	}
-	v := g.about(&e)
-	v.log(state.Record{Event: state.EventDirectory, By: byUser, Subject: v.clean(real), Reason: "It " + change + " the session."})
-	g.Reloaded()
+	session := c.stored(&e)
+	session.Log(state.Record{Event: state.EventDirectory, By: ByUser, Subject: real, Reason: "It " + change + " the session."})
+	c.Reloaded()
 	return wire.Outcome{Message: display.Visible(real) + " " + change + " " + sessionLabel(&e) + "." + note}, nil
 }
 

@@ -1,4 +1,4 @@
-package gate
+package control
 
 import (
 	"slices"
@@ -29,33 +29,32 @@ type Status struct {
 }
 
 // Status describes the project that holds dir.
-func (g *Gate) Status(dir string) (Status, error) {
-	places, err := g.places(dir)
+func (c *Control) Status(dir string) (Status, error) {
+	session, err := c.place(dir)
 	if err != nil {
 		return Status{}, err
 	}
-	v := places[0]
-	snapshot := v.view.Settings
+	snapshot := session.View.Settings
 	s := Status{
-		Root: display.Visible(v.view.Root), RealRoot: v.view.Root, Trusted: v.view.Trusted,
-		Mode: display.Visible(v.mode()), Sandbox: snapshot.Sandbox.Mode, Reviewer: "none",
+		Root: display.Visible(session.View.Root), RealRoot: session.View.Root, Trusted: session.View.Trusted,
+		Mode: display.Visible(session.mode()), Sandbox: snapshot.Sandbox.Mode, Reviewer: "none",
 		Sessions: []wire.Session{}, Ended: []wire.Session{},
 	}
 	if s.Sandbox != "off" {
 		s.Sandbox += ", network " + snapshot.Sandbox.Network
 	}
 	if snapshot.Reviewer != nil {
-		s.Reviewer = v.line(snapshot.Reviewer.Model)
+		s.Reviewer = session.show(snapshot.Reviewer.Model)
 	}
-	note := func(text string) { s.Notes = append(s.Notes, v.line(text)) }
+	note := func(text string) { s.Notes = append(s.Notes, session.show(text)) }
 	if Headless() {
 		note(HeadlessVariable + " is set, so whatever would ask is denied.")
 	}
 	if len(snapshot.Caps) > 0 {
 		note("Settings allow no more than " + strings.Join(snapshot.Caps, " and ") + ".")
 	}
-	if v.view.TrustProblem != "" {
-		note(v.view.TrustProblem)
+	if session.View.TrustProblem != "" {
+		note(session.View.TrustProblem)
 	}
 	for _, problem := range slices.Concat(snapshot.Problems, policy.Problems(snapshot)) {
 		note(problem.String())
@@ -63,15 +62,15 @@ func (g *Gate) Status(dir string) (Status, error) {
 	for _, pending := range snapshot.Pending {
 		note("What " + pending.File + " loosens does not apply until you accept it.")
 	}
-	if denial, err := g.LastDenial("", dir); err == nil {
+	if denial, err := c.LastDenial("", dir); err == nil {
 		note("`gatepost approve` can still allow: " + denial.Subject.Summary)
 	}
-	entries, err := g.begun()
+	entries, err := c.begun()
 	for _, e := range entries {
 		if e.Ended {
-			s.Ended = append(s.Ended, g.describe(&e))
+			s.Ended = append(s.Ended, c.describe(&e))
 		} else {
-			s.Sessions = append(s.Sessions, g.describe(&e))
+			s.Sessions = append(s.Sessions, c.describe(&e))
 		}
 	}
 	return s, err

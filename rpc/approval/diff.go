@@ -1,4 +1,4 @@
-package gate
+package approval
 
 import (
 	"cmp"
@@ -11,7 +11,6 @@ import (
 	"gatepost/policy/redact"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
-	"gatepost/workspace/file"
 	"gatepost/workspace/preview"
 )
 
@@ -26,22 +25,17 @@ func Previews(r *redact.Redactor, diffs ...preview.Diff) *wire.Preview {
 }
 
 // showDiff prepares a diff for an editor, with its paths relative to top where they lie in it.
-func showDiff(d preview.Diff, top string, clean func(string) string) wire.Diff {
-	if before, after := clean(d.Before), clean(d.After); before != d.Before || after != d.After {
+func showDiff(d preview.Diff, top string, hide func(string) string) wire.Diff {
+	if before, after := hide(d.Before), hide(d.After); before != d.Before || after != d.After {
 		hidden := preview.Text(d.Path, before, after)
 		d.Before, d.After, d.Unified, d.Hunks = hidden.Before, hidden.After, hidden.Unified, hidden.Hunks
 		d.Note = strings.TrimSpace(d.Note + " Secrets are hidden, and so is any change to one.")
 	}
-	name := func(path string) string {
-		if rel, ok := file.Rel(top, path); ok && top != "" && path != "" {
-			path = rel
-		}
-		return display.Visible(clean(path))
-	}
+	name := func(path string) string { return display.Visible(hide(display.Path(path, top, ""))) }
 	shown := wire.Diff{
 		Path: name(d.Path), OldPath: name(d.OldPath), URI: string(uri.File(cmp.Or(d.OldPath, d.Path))), Change: d.Change,
-		Before: display.VisibleLines(d.Before), After: display.VisibleLines(d.After), Unified: display.VisibleLines(clean(d.Unified)),
-		Hunks: []wire.Hunk{}, Added: d.Added, Removed: d.Removed, Note: display.Visible(clean(d.Note)),
+		Before: display.VisibleLines(d.Before), After: display.VisibleLines(d.After), Unified: display.VisibleLines(hide(d.Unified)),
+		Hunks: []wire.Hunk{}, Added: d.Added, Removed: d.Removed, Note: display.Visible(hide(d.Note)),
 	}
 	for _, hunk := range d.Hunks {
 		lines := []string{}

@@ -1,4 +1,4 @@
-package gate
+package approval
 
 import (
 	"context"
@@ -21,32 +21,42 @@ const diffPatience = 50 * time.Millisecond
 // maxProbes is how many parts of one command get a blast radius.
 const maxProbes = 8
 
-// previewer makes the preview of one question, apart from the trial that goes on.
+// previewer makes the preview of one question, on a goroutine of its own.
 type previewer struct {
-	rulings []ruling
-	dirs    file.Dirs
-	top     string
-	clean   func(string) string
+	calls []Analysed
+	dirs  file.Dirs
+	top   string
+	hide  func(string) string
 }
 
-// preview gives q its preview, at once or through the channel. Each value is
-// the whole approval. The work ends with ctx.
-func (t *trial) preview(ctx context.Context, q *question) <-chan *wire.Approval {
+// newPreviewer returns nil for a question that has nothing to preview.
+func newPreviewer(question *Question) *previewer {
 	// Source code stays readable, as the user is to review it.
-	p := previewer{q.rulings, t.view.Dirs, t.view.Top, t.redactor().Output}
-	if slices.ContainsFunc(q.Findings, func(f policy.Finding) bool { return f.Kind == effect.SecretsFile }) {
-		p.clean = t.redactor().String
+	p := &previewer{calls: question.Calls, dirs: question.View.Dirs, top: question.View.Top, hide: question.Redactor.Output}
+	if slices.ContainsFunc(question.Decision.Findings, func(f policy.Finding) bool { return f.Kind == effect.SecretsFile }) {
+		p.hide = question.Redactor.String
 	}
-	g, bare, updates := t.gate, *q.approval, make(chan *wire.Approval, maxProbes+2)
-	with := func(shown wire.Preview) *wire.Approval {
-		update := bare
-		shown.Summary, update.Preview = summarise(&shown), &shown
-		return &update
-	}
-	empty, probes := wire.Preview{Files: []wire.Diff{}, Impacts: []wire.Impact{}, Pending: true}, p.probes()
-	if len(probes) == 0 && !slices.ContainsFunc(q.rulings, spellsOutChanges) {
+	if len(p.probes()) == 0 && !slices.ContainsFunc(p.calls, spellsOutChanges) {
 		return nil
 	}
+	return p
+}
+
+// startPreview returns the approval to show first, and a channel of the same
+// approval with newer previews. The work ends with ctx.
+func (q *Queue) startPreview(ctx context.Context, prompt *Prompt) (*wire.Approval, <-chan *wire.Approval) {
+	p := prompt.preview
+	if p == nil {
+		return prompt.Approval, nil
+	}
+	with := func(shown wire.Preview) *wire.Approval {
+		shown.Summary = summarise(&shown)
+		update := *prompt.Approval
+		update.Preview = &shown
+		return &update
+	}
+	empty := wire.Preview{Files: []wire.Diff{}, Impacts: []wire.Impact{}, Pending: true}
+	updates := make(chan *wire.Approval, maxProbes+2)
 	go func() {
 		shown := empty
 		defer func() {
@@ -54,10 +64,10 @@ func (t *trial) preview(ctx context.Context, q *question) <-chan *wire.Approval 
 			shown.Pending = false
 			updates <- with(shown)
 		}()
-		g.inTurn(ctx, func() { shown.Files = p.files(ctx, g) })
-		for _, part := range probes {
+		q.inTurn(ctx, func() { shown.Files = p.files(ctx, q) })
+		for _, part := range p.probes() {
 			updates <- with(shown)
-			g.inTurn(ctx, func() {
+			q.inTurn(ctx, func() {
 				if found, ok := preview.Blast(ctx, part.Dir, part.Argv); ok {
 					shown.Impacts = append(slices.Clip(shown.Impacts), p.impact(found))
 				}
@@ -66,18 +76,17 @@ func (t *trial) preview(ctx context.Context, q *question) <-chan *wire.Approval 
 	}()
 	select {
 	case first := <-updates:
-		q.approval = first
+		return first, updates
 	case <-time.After(diffPatience):
-		q.approval = with(empty)
+		return with(empty), updates
 	}
-	return updates
 }
 
 // inTurn runs work once few other previews are being made, unless ctx ends first.
-func (g *Gate) inTurn(ctx context.Context, work func()) {
+func (q *Queue) inTurn(ctx context.Context, work func()) {
 	select {
-	case g.previews <- struct{}{}:
-		defer func() { <-g.previews }()
+	case q.previewing <- struct{}{}:
+		defer func() { <-q.previewing }()
 		work()
 	case <-ctx.Done():
 	}
@@ -85,9 +94,9 @@ func (g *Gate) inTurn(ctx context.Context, work func()) {
 
 // probes lists the parts of the commands that have a blast radius.
 func (p *previewer) probes() (parts []effect.Part) {
-	for _, r := range p.rulings {
-		for _, part := range r.Parts {
-			if r.call.Tool == policy.Shell && !part.Unknown && part.Dir != "" && len(parts) < maxProbes && preview.Covers(part.Argv) {
+	for _, call := range p.calls {
+		for _, part := range call.Parts {
+			if call.Tool == policy.Shell && !part.Unknown && part.Dir != "" && len(parts) < maxProbes && preview.Covers(part.Argv) {
 				parts = append(parts, part)
 			}
 		}
@@ -96,44 +105,44 @@ func (p *previewer) probes() (parts []effect.Part) {
 }
 
 func (p *previewer) impact(found preview.Impact) wire.Impact {
-	impact := wire.Impact{Title: display.Visible(p.clean(found.Title)), Lines: []string{}, Partial: found.Partial}
+	impact := wire.Impact{Title: display.Visible(p.hide(found.Title)), Lines: []string{}, Partial: found.Partial}
 	for _, line := range found.Lines {
-		impact.Lines = append(impact.Lines, display.Visible(p.clean(line)))
+		impact.Lines = append(impact.Lines, display.Visible(p.hide(line)))
 	}
 	return impact
 }
 
-func spellsOutChanges(r ruling) bool {
-	switch in := &r.call.Input; r.call.Tool {
+func spellsOutChanges(call Analysed) bool {
+	switch in := &call.Input; call.Tool {
 	case policy.Write, policy.Edit:
 		return in.Content != nil || len(in.Edits) > 0
 	case policy.Shell:
-		return len(plainWrites(r.Parts)) > 0
+		return len(PlainWrites(call.Parts)) > 0
 	}
-	return r.call.Tool == policy.Patch || r.call.Tool == policy.Delete
+	return call.Tool == policy.Patch || call.Tool == policy.Delete
 }
 
 // diffs yields the changes that the calls spell out.
 func (p *previewer) diffs(yield func(preview.Diff) bool) {
-	for _, r := range p.rulings {
-		in := &r.call.Input
-		path := file.Join(r.call.Cwd, p.dirs.Expand(in.Path))
+	for _, call := range p.calls {
+		in := &call.Input
+		path := file.Join(call.Cwd, p.dirs.Expand(in.Path))
 		var diffs []preview.Diff
 		switch {
-		case r.call.Tool == policy.Write && in.Content != nil:
+		case call.Tool == policy.Write && in.Content != nil:
 			diffs = append(diffs, preview.Write(path, *in.Content))
-		case r.call.Tool == policy.Edit && len(in.Edits) > 0:
+		case call.Tool == policy.Edit && len(in.Edits) > 0:
 			var edits []preview.Replacement
 			for _, edit := range in.Edits {
 				edits = append(edits, preview.Replacement(edit))
 			}
 			diffs = append(diffs, preview.Edit(path, edits))
-		case r.call.Tool == policy.Delete:
+		case call.Tool == policy.Delete:
 			diffs = append(diffs, preview.Delete(path))
-		case r.call.Tool == policy.Patch:
-			diffs, _ = preview.Patch(r.call.Cwd, in.Patch) // the prompt still shows the patch itself
-		case r.call.Tool == policy.Shell:
-			for _, e := range plainWrites(r.Parts) {
+		case call.Tool == policy.Patch:
+			diffs, _ = preview.Patch(call.Cwd, in.Patch) // the prompt still shows the patch itself
+		case call.Tool == policy.Shell:
+			for _, e := range PlainWrites(call.Parts) {
 				if e.Append {
 					diffs = append(diffs, preview.Append(e.Path, *e.Content))
 				} else {
@@ -149,8 +158,8 @@ func (p *previewer) diffs(yield func(preview.Diff) bool) {
 	}
 }
 
-// plainWrites lists the files that a command changes once, with a text that it spells out.
-func plainWrites(parts []effect.Part) (writes []effect.Effect) {
+// PlainWrites lists the files that a command changes once, with a text that it spells out.
+func PlainWrites(parts []effect.Part) (writes []effect.Effect) {
 	changes := map[string]int{}
 	for _, part := range parts {
 		for _, e := range part.Effects {
@@ -166,14 +175,14 @@ func plainWrites(parts []effect.Part) (writes []effect.Effect) {
 }
 
 // files returns the redacted diffs, whose memory counts as pending until ctx ends.
-func (p *previewer) files(ctx context.Context, g *Gate) []wire.Diff {
+func (p *previewer) files(ctx context.Context, q *Queue) []wire.Diff {
 	files := []wire.Diff{}
 	for diff := range p.diffs {
-		if !g.hold(ctx, len(diff.Before)+len(diff.After)+2*len(diff.Unified)) {
+		if !q.admitPreview(ctx, len(diff.Before)+len(diff.After)+2*len(diff.Unified)) {
 			diff.Before, diff.After, diff.Unified, diff.Hunks = "", "", "", nil
 			diff.Note = fmt.Sprintf("Not shown: pending approvals hold their limit of %d MiB.", maxPendingBytes>>20)
 		}
-		files = append(files, showDiff(diff, p.top, p.clean))
+		files = append(files, showDiff(diff, p.top, p.hide))
 	}
 	return files
 }
