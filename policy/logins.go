@@ -13,12 +13,12 @@ type loginSet struct {
 	all []places.Login
 	// byName groups them by loginName, so that few paths cost a look at the disk.
 	byName map[string][]int
-	// kept are the folders that no login can be or hold: the home and the project.
-	kept [2]string
+	// No login can be or hold the home directory or the top of the project.
+	home, top string
 }
 
 func newLoginSet(home, top string) *loginSet {
-	s := &loginSet{all: places.Logins(home), kept: [...]string{home, top}}
+	s := &loginSet{all: places.Logins(home), home: home, top: top}
 	s.byName = make(map[string][]int, len(s.all))
 	for i, login := range s.all {
 		if !login.Settings {
@@ -34,7 +34,7 @@ func loginName(name string) string { return strings.TrimPrefix(name, ".") }
 
 // tooWide reports a variable or link that leads to a folder of much else, as DOCKER_CONFIG=$PWD does.
 func (s *loginSet) tooWide(real string) bool {
-	return file.Within(real, s.kept[1]) || file.Within(real, file.RealOr(s.kept[0]))
+	return file.Within(real, s.top) || file.Within(real, file.RealOr(s.home))
 }
 
 // holds reports whether a path is, or lies in, one of the logins.

@@ -3,18 +3,13 @@ package places
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 )
 
-// agentFolders hold the settings of coding agents, and the worktrees that they make.
-const agentFolders = ".claude .codex .gemini .copilot .cursor .opencode .agents .mendcode .packetcode .vixl .windsurf .continue .kiro .roo"
-
-// runsCode lists the other names, at any depth, whose content something runs unasked.
+// runsCode lists the names, at any depth and beside agents' folders, whose content something runs unasked.
 const runsCode = ".vscode .idea .zed .devcontainer .devcontainer.json .mcp.json .envrc .nvim.lua .nvimrc .exrc .lazy.lua .dir-locals.el " +
 	".husky .githooks .git-hooks .lefthook lefthook.yml lefthook.yaml lefthook-local.yml .lefthook.yml .pre-commit-config.yaml " +
 	".gitlab-ci.yml .circleci .buildkite .travis.yml .drone.yml .woodpecker jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml " +
@@ -23,35 +18,32 @@ const runsCode = ".vscode .idea .zed .devcontainer .devcontainer.json .mcp.json 
 // runsCodeBelow lists those that are named with their folder.
 const runsCodeBelow = ".github/workflows .github/actions .forgejo/workflows .gitea/workflows node_modules/.bin vendor/bin"
 
-// HookFiles can register or switch off an agent's hooks, or set Gatepost's policy.
-const HookFiles = ".gatepost opencode.json opencode.jsonc .claude/settings.json .claude/settings.local.json .claude/plugins " +
-	".codex/hooks.json .codex/config.toml .gemini/settings.json .gemini/policies .gemini/extensions .gemini/trustedfolders.json " +
-	".github/hooks .github/copilot .copilot/hooks .copilot/config.json .copilot/settings.json .cursor/hooks.json " +
-	".opencode/plugin .opencode/plugins .config/opencode .vscode/settings.json " +
-	"etc/claude-code etc/codex etc/gemini-cli etc/cursor"
+// HookFiles is HookPaths as one text.
+var HookFiles = strings.Join(HookPaths(), " ")
 
-// ReadOnlyInSandbox is what a sandboxed command must not change in a root.
-const ReadOnlyInSandbox = ".gatepost .claude .codex .gemini .cursor .opencode .vscode .github/hooks .github/copilot .mcp.json opencode.json opencode.jsonc .envrc"
+// ReadOnlyInSandbox is SandboxReadOnly as one text.
+var ReadOnlyInSandbox = strings.Join(SandboxReadOnly(), " ")
 
 // Protected judges a write to a Normal path, relative to its root or else
-// absolute. The kind is empty for an ordinary file. hooks is set for HookFiles
+// absolute. The kind is empty for an ordinary file. hooks is set for HookPaths
 // and, when the whole of a folder is replaced or removed, for their folders.
 func Protected(path string, whole bool) (kind effect.Kind, hooks bool) {
 	parent := ""
 	for rest := path; rest != ""; {
 		name, below, _ := strings.Cut(rest, "/")
-		pair := name
+		pair := name // with its parent, if it has one
 		if parent != "" {
-			pair = path[len(path)-len(rest)-len(parent)-1 : len(path)-len(rest)+len(name)]
+			start := len(path) - len(rest)
+			pair = path[start-len(parent)-1 : start+len(name)]
 		}
-		isAgents := name != "" && name[0] == '.' && catalog.Listed(agentFolders, name)
+		isAgents := strings.HasPrefix(name, ".") && slices.Contains(agentFiles().Config, name)
 		switch {
 		case name == ".git" || name == ".gitconfig" || name == ".gitmodules" || pair == ".config/git":
 			kind = effect.GitInternals
-		case isAgents && (below == "worktrees" || strings.HasPrefix(below, "worktrees/")):
-			name, below = "", strings.TrimPrefix(below[len("worktrees"):], "/")
-		case catalog.Listed(HookFiles, name) || catalog.Listed(HookFiles, pair),
-			whole && below == "" && strings.HasPrefix(name, ".") && strings.Contains(" "+HookFiles, " "+name+"/"):
+		case isAgents && hasFolderPrefix(below, "worktrees"): // checkouts that the agent made
+			name = ""
+			below = strings.TrimPrefix(below[len("worktrees"):], "/")
+		case startsWithHookPath(rest), whole && holdsHookPath(rest):
 			return effect.AgentConfig, true
 		case kind == "" && (isAgents || catalog.Listed(runsCode, name) || catalog.Listed(runsCodeBelow, pair) || strings.HasSuffix(name, ".code-workspace")):
 			kind = effect.AgentConfig
@@ -61,50 +53,19 @@ func Protected(path string, whole bool) (kind effect.Kind, hooks bool) {
 	return kind, false
 }
 
-// AgentReadable reports whether a Normal path, relative to the home directory,
-// is among agents' installed skills, plugins, plans and saved tool output.
-func AgentReadable(path string) bool {
-	return AgentPlan(path) || wild.MatchAny(".claude/skills/* .claude/plugins/* .claude/commands/* .claude/agents/* .claude/plans/* "+
-		".claude/projects/*/tool-results/* .codex/skills/* .codex/plugins/* .agents/skills/* .gemini/skills/* .gemini/extensions/* "+
-		".gemini/tmp/*/tool-outputs/* .copilot/skills/* .copilot/installed-plugins/* .cursor/skills/* .cursor/plugins/* .cursor/plans/* "+
-		".config/opencode/skill/* .config/opencode/skills/* .local/share/opencode/tool-output/*", path+"/")
+func startsWithHookPath(path string) bool {
+	return slices.ContainsFunc(HookPaths(), func(hook string) bool { return hasFolderPrefix(path, hook) })
 }
 
-// AgentPlan reports whether a Normal path, relative to the home directory or a
-// root, is a plan or a sub-agent's note that an agent keeps for itself.
-func AgentPlan(path string) bool {
-	return strings.HasSuffix(path, ".md") && wild.MatchAny(".claude/plans/* .cursor/plans/* .opencode/plans/* .gemini/tmp/*/plans/* "+
-		".claude/agent-memory/* .claude/agent-memory-local/* "+
-		".copilot/session-state/*/plan.md .local/share/opencode/plans/*", path) && strings.Count(path, "/.") == 0
+// holdsHookPath reports whether dir is a hidden folder with which one of HookPaths starts.
+func holdsHookPath(dir string) bool {
+	dir = strings.TrimSuffix(dir, "/")
+	return strings.HasPrefix(dir, ".") && slices.ContainsFunc(HookPaths(), func(hook string) bool { return hasFolderPrefix(hook, dir) })
 }
 
-// AgentMemory reports whether a Normal path, relative to the home directory, is
-// at or below the folder in which Claude Code keeps its notes on one of the projects.
-func AgentMemory(path string, projects []string) bool {
-	rest, ok := strings.CutPrefix(path, ".claude/projects/")
-	folder, below, _ := strings.Cut(rest, "/")
-	if !ok || !strings.HasPrefix(below+"/", "memory/") || strings.Contains(rest, "/.") {
-		return false
-	}
-	return slices.ContainsFunc(projects, func(project string) bool { return project != "" && namesProject(folder, project) })
-}
-
-// namesProject reports whether folder is Claude Code's name for a project: its
-// path with a dash for each UTF-16 unit that is no ASCII letter or digit. A long
-// one is cut, and ends in a hash.
-func namesProject(folder, project string) bool {
-	const longest = 200
-	var name []byte
-	for _, unit := range utf16.Encode([]rune(project)) {
-		if unit > unicode.MaxASCII || !unicode.IsLetter(rune(unit)) && !unicode.IsDigit(rune(unit)) {
-			unit = '-'
-		}
-		name = append(name, byte(unicode.ToLower(rune(unit))))
-	}
-	if len(name) > longest {
-		return strings.HasPrefix(folder, string(name[:longest])+"-")
-	}
-	return folder == string(name)
+// hasFolderPrefix reports whether a path with forward slashes is dir, or lies in it.
+func hasFolderPrefix(path, dir string) bool {
+	return strings.HasPrefix(path, dir) && (len(path) == len(dir) || path[len(dir)] == '/')
 }
 
 // DependencySource reports whether a Normal path, relative to the home

@@ -160,9 +160,7 @@ func geminiSpellings(_ tool, path string) []string {
 		decoded, _ := url.PathUnescape(path) // empty if Gemini cannot decode it either
 		next := []string{decoded}
 		if strings.HasPrefix(path, "file://") {
-			// Node's URL parser also trims the text, drops tabs and line ends, and reads \ as /.
-			_, local := splitURI(strings.NewReplacer("\t", "", "\n", "", "\r", "", `\`, "/").Replace(strings.TrimRight(path, " ")))
-			next = append(next, local)
+			next = append(next, nodeFilePath(path))
 		}
 		if rest, ok := strings.CutPrefix(path, "@"); ok {
 			next = append(next, strings.TrimLeft(rest, `/\`))

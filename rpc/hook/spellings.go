@@ -25,6 +25,13 @@ func trimmedSpellings(_ tool, path string) []string {
 // isScriptSpace reports what JavaScript's trim removes.
 func isScriptSpace(r rune) bool { return r == '\uFEFF' || unicode.IsSpace(r) && r != '\u0085' }
 
+// nodeFilePath returns the path of a file: URL as Node reads it. Its parser also
+// trims the text, drops tabs and line ends, and reads \ as /.
+func nodeFilePath(uri string) string {
+	_, path := splitURI(strings.NewReplacer("\t", "", "\n", "", "\r", "", `\`, "/").Replace(strings.TrimRight(uri, " ")))
+	return path
+}
+
 // splitURI returns a URI's scheme in lower case and its decoded path, without
 // host, query or fragment. For a path, also one with a drive, the scheme is empty.
 func splitURI(text string) (scheme, path string) {

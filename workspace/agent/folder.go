@@ -12,11 +12,17 @@ type Location struct {
 	Usual string
 	// Variable, if it names an absolute directory, moves it to Below in that directory.
 	Variable, Below string
+	// Tilde is set if the agent reads a ~ at the start of that value as the home directory.
+	Tilde bool
 }
 
 // Moved returns where the environment puts the location, or "" if it does not move it.
-func (l Location) Moved() string {
-	if dir := os.Getenv(l.Variable); filepath.IsAbs(dir) {
+func (l Location) Moved(home string) string {
+	dir := os.Getenv(l.Variable)
+	if rest, ok := strings.CutPrefix(dir, "~"); ok && l.Tilde && (rest == "" || os.IsPathSeparator(rest[0])) {
+		dir = home + rest
+	}
+	if filepath.IsAbs(dir) {
 		return filepath.Join(dir, l.Below)
 	}
 	return ""
@@ -24,7 +30,7 @@ func (l Location) Moved() string {
 
 // Path returns where the location is. It need not exist.
 func (l Location) Path(home string) string {
-	if moved := l.Moved(); moved != "" {
+	if moved := l.Moved(home); moved != "" {
 		return moved
 	}
 	return filepath.Join(home, l.Usual)

@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/tailscale/hujson"
+	"github.com/go-json-experiment/json/jsontext"
 	"mvdan.cc/sh/v3/shell"
 	"mvdan.cc/sh/v3/syntax"
 
+	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
 
@@ -25,12 +25,8 @@ func parse(text string) (object, error) {
 	if strings.TrimSpace(text) == "" {
 		return object{}, nil
 	}
-	data, err := hujson.Standardize([]byte(text + "\n"))
-	if err != nil {
-		return nil, fmt.Errorf("it is not valid JSON (%s)", strings.TrimPrefix(err.Error(), "hujson: "))
-	}
 	var value any
-	if err := json.Unmarshal(data, &value); err != nil {
+	if err := file.UnmarshalJSONC(text, &value, jsontext.AllowDuplicateNames(false)); err != nil {
 		return nil, fmt.Errorf("it is not valid JSON (%w)", err)
 	}
 	root, ok := value.(object)

@@ -11,10 +11,8 @@ import (
 
 	"gatepost/workspace/file"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pelletier/go-toml/v2"
-	"github.com/tailscale/hujson"
 )
 
 // maxConfig is generous because Claude Code keeps its history beside its servers.
@@ -121,14 +119,10 @@ func claudeTables(text string, p Place) ([]map[string]any, error) {
 // decodeJSON accepts comments and trailing commas. A duplicate key is an error,
 // since programs differ on which one counts. The error quotes nothing from the text.
 func decodeJSON(text string, into any) error {
-	lenient := jsontext.AllowInvalidUTF8(true)
-	if json.Unmarshal([]byte(text), into, lenient) == nil {
-		return nil
+	if file.UnmarshalJSONC(text, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(false)) != nil {
+		return errors.New("it is not a JSON object, or repeats a key")
 	}
-	if data, err := hujson.Standardize([]byte(text + "\n")); err == nil && json.Unmarshal(data, into, lenient) == nil {
-		return nil
-	}
-	return errors.New("it is not a JSON object, or repeats a key")
+	return nil
 }
 
 // identity stands for a file that cannot be parsed.

@@ -4,10 +4,13 @@ import (
 	"errors"
 	"iter"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"gatepost/workspace/agent"
 )
 
 // Process identifies one run of a program, even after its id is reused. The
@@ -44,7 +47,7 @@ func OwnProcess() Process {
 }
 
 // CallingProcess names the parent of this process by its id alone, which costs a hook
-// nothing. Behind finds the agent, when that is needed.
+// nothing. AgentBehind finds the agent, when that is needed.
 func CallingProcess() Process { return Process{PID: os.Getppid()} }
 
 // AgentBehind identifies the nearest process that is no shell: the caller, or an ancestor of it.
@@ -95,21 +98,17 @@ func isAgent(argv []string) bool {
 		}
 		program = argv[1+script]
 	}
-	switch name := programName(program); name {
-	case "claude", "codex", "gemini", "copilot", "opencode", "cursor-agent":
-		return true
-	default:
-		if strings.HasPrefix(name, "codex-x86_64-") || strings.HasPrefix(name, "codex-aarch64-") {
-			return true
-		}
+	hasName := func(pattern string) bool {
+		matched, _ := path.Match(pattern, programName(program))
+		return matched
 	}
-	return slices.ContainsFunc([]string{
-		"/@anthropic-ai/claude-code/", "/claude/versions/", "/@openai/codex/", "/@google/gemini-cli/",
-		"/@github/copilot/", "/opencode-ai/", "/cursor-agent/versions/",
-	}, func(dir string) bool { return strings.Contains(filepath.ToSlash(program), dir) })
+	liesIn := func(dir string) bool { return strings.Contains(filepath.ToSlash(program), dir) }
+	return slices.ContainsFunc(agent.All(), func(d *agent.Descriptor) bool {
+		return slices.ContainsFunc(d.Processes, hasName) || slices.ContainsFunc(d.InstallDirs, liesIn)
+	})
 }
 
-func programName(path string) string {
-	name := strings.TrimPrefix(filepath.Base(path), ".")
+func programName(program string) string {
+	name := strings.TrimPrefix(filepath.Base(program), ".")
 	return strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".js")
 }
