@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -23,8 +22,6 @@ import (
 	"gatepost/workspace"
 	"gatepost/workspace/agent"
 	"gatepost/workspace/file"
-	"gatepost/workspace/sandbox"
-	"gatepost/workspace/settings"
 	"gatepost/workspace/state"
 )
 
@@ -41,7 +38,7 @@ const (
 // there is text on the standard error.
 const Blocked = 2
 
-// Run answers one payload of the hook that is registered for agent, and
+// Run answers one payload of the hook that is registered for an agent, and
 // returns the exit status. Whatever goes wrong, a tool call gets a denial.
 // After a timeout Run leaves its work running, for the process's exit to end.
 func Run(name string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -126,7 +123,8 @@ func (e *exchange) answer(stdin io.Reader) (*reply, error) {
 	if err == nil && !filepath.IsAbs(m.Cwd) {
 		m.Cwd, err = filepath.Abs(m.Cwd)
 	}
-	m.Process, m.tool.Agent, m.tool.Cwd = state.CallingProcess(), m.Agent, m.Cwd
+	m.Process = state.CallingProcess()
+	m.tool.Agent, m.tool.Cwd = m.Agent, m.Cwd
 	e.message.Store(m)
 	if err != nil {
 		return nil, fmt.Errorf("the payload cannot be read: %w", err)
@@ -143,96 +141,6 @@ func (e *exchange) answer(stdin io.Reader) (*reply, error) {
 		return e.judge(dirs, m)
 	}
 	return e.report(dirs, m)
-}
-
-func (e *exchange) judge(dirs file.Dirs, m *message) (*reply, error) {
-	calls, err := Calls(dirs, m.tool)
-	if err != nil && m.event == beforeTool {
-		return nil, fmt.Errorf("the payload cannot be read: %w", err)
-	} else if len(calls) == 0 {
-		return &reply{}, nil
-	}
-	m.heedOwnRules(dirs, calls)
-	if m.noAllow && m.event == ownPrompt {
-		return &reply{}, nil
-	}
-	if m.leavesSandbox && calls[0].Tool == policy.Shell {
-		calls = leaving(calls)
-	}
-	request := &gate.Request{
-		Caller: m.Caller, Calls: calls, CallID: m.callID, ToolName: m.tool.Name,
-		DerivedFrom: m.derivedFrom, OwnPrompt: m.event == ownPrompt, Flagged: m.flagged, WholeInput: m.tool.digest(),
-	}
-	if m.mustAsk {
-		request.MustAsk = "A rule in the agent's own settings asks about this call."
-	}
-	if calls[0].Input.Command != "" {
-		request.Environment = sandbox.EnvironmentDigest(settings.Default(), os.Environ())
-	}
-	answer, warning, err := deliver(e, MaxWait, dirs, request, socket.Authorize, func(g *gate.Gate) (gate.Answer, error) {
-		return g.Authorize(context.Background(), request), nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	r := m.replyTo(&answer)
-	r.warning = joinLines(warning, answer.Warning)
-	return r, nil
-}
-
-// replyTo turns the gate's answer into a reply that this agent honours.
-func (m *message) replyTo(answer *gate.Answer) *reply {
-	r := &reply{verdict: answer.Decision.Decision, reason: "Gatepost: " + answer.Reason, stop: answer.Stop, context: answer.Context}
-	honoured := r.verdict == policy.Allow || r.verdict == policy.Ask && (m.Can.Ask || m.event == ownPrompt)
-	if !honoured {
-		r.verdict = policy.Deny
-	} else if answer.Command != "" {
-		r.input = m.tool.arguments().with("command", answer.Command)
-	}
-	// VS Code's rules can only ask, and the user has just answered.
-	answered := m.Agent == agent.VSCode && answer.ByUser
-	if r.verdict == policy.Allow && m.noAllow && !answered {
-		r.verdict, r.reason = "", ""
-	}
-	return r
-}
-
-func (e *exchange) report(dirs file.Dirs, m *message) (*reply, error) {
-	event := &gate.Event{Caller: m.Caller}
-	var spans []span
-	switch {
-	case m.event == sessionStart:
-		event.Kind = gate.SessionStart
-	case m.event == sessionEnd:
-		event.Kind = gate.SessionEnd
-	case m.event == userPrompt && m.fromUser():
-		event.Kind, event.Prompt = gate.UserPrompt, m.prompt
-	case m.event == afterTool:
-		event.Kind = gate.ToolOutput
-		event.Output, spans = outputTexts(m.output)
-		event.Calls, _ = Calls(dirs, m.tool) // the output is checked even if its call is not understood
-		for i := range event.Calls {
-			event.Calls[i].Input.Content, event.Calls[i].Input.Edits = nil, nil
-		}
-	default:
-		return &reply{}, nil
-	}
-	inProcess := func(g *gate.Gate) (gate.Receipt, error) { return g.Report(context.Background(), event) }
-	receipt, warning, err := deliver(e, maxWork, dirs, event, socket.Report, inProcess)
-	if err != nil { // an event needs nobody's answer, so a lost window is no reason to fail
-		receipt, err = inProcess(gate.WithoutEditor(dirs))
-		if err != nil {
-			return nil, err
-		}
-	}
-	r := &reply{context: receipt.Context, warning: joinLines(warning, receipt.Warning)}
-	if receipt.Output != nil {
-		if len(receipt.Output) != len(spans) {
-			return nil, errors.New("the answer does not fit the output")
-		}
-		r.output = replaceTexts(m.output, spans, receipt.Output)
-	}
-	return r, nil
 }
 
 // deliver takes a request or an event to the session's window, or else to a

@@ -29,7 +29,7 @@ func (t tool) mcpOrOther(prefix, separator string) []policy.Call {
 	server, name := "", ""
 	for _, candidate := range servers {
 		head := candidate + separator
-		if len(candidate) > len(server) && len(rest) > len(head) && folded(rest[:len(head)]) == folded(head) {
+		if len(candidate) > len(server) && len(rest) > len(head) && agent.FoldServerName(rest[:len(head)]) == agent.FoldServerName(head) {
 			server, name = candidate, rest[len(head):]
 		}
 	}
@@ -54,14 +54,4 @@ func projectTop(dir string) string {
 		return repo.Top
 	}
 	return dir
-}
-
-// folded makes letter case and punctuation count for nothing.
-func folded(name string) string {
-	return strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
-			return r
-		}
-		return '_'
-	}, strings.ToLower(name))
 }

@@ -40,10 +40,12 @@ type message struct {
 	flagged, mustAsk bool
 	// noAllow is set where an allow would override the agent's own rules or mode.
 	// The agent then hears no opinion instead, and decides as it would alone.
-	noAllow    bool
-	prompt     string
-	output     jsontext.Value // the part of a tool's result that the agent lets a hook replace
-	outputKind string         // the agent's word for success or failure, where it wants it back
+	noAllow bool
+	// rulesOnlyAsk is set if those rules cannot deny, so that an answer from the user satisfies them.
+	rulesOnlyAsk bool
+	prompt       string
+	output       jsontext.Value // the part of a tool's result that the agent lets a hook replace
+	outputKind   string         // the agent's word for success or failure, where it wants it back
 
 	// write puts a reply in the form that this agent honours.
 	write func(*message, *reply) object

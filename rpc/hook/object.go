@@ -191,7 +191,10 @@ func (o object) encode() jsontext.Value {
 	}
 	var out []byte
 	for _, m := range o.members {
-		out = append(append(append(append(out, ','), quote(m.name)...), ':'), m.value...)
+		out = append(out, ',')
+		out = append(out, quote(m.name)...)
+		out = append(out, ':')
+		out = append(out, m.value...)
 	}
 	out[0] = '{'
 	return append(out, '}')

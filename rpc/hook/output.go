@@ -48,7 +48,8 @@ func encodedImage(name, text string) bool {
 func replaceTexts(result jsontext.Value, spans []span, texts []string) jsontext.Value {
 	out, done := make([]byte, 0, len(result)), 0
 	for i, s := range spans {
-		out = append(append(out, result[done:s.start]...), quote(texts[i])...)
+		out = append(out, result[done:s.start]...)
+		out = append(out, quote(texts[i])...)
 		done = s.end
 	}
 	return append(out, result[done:]...)

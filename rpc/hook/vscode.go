@@ -31,6 +31,7 @@ func vsCodeImitates(registered string, payload object) bool {
 // heedVSCodeRules leaves a call to VS Code's rules, which can only ask.
 func heedVSCodeRules(m *message, dirs file.Dirs, calls []policy.Call) {
 	m.noAllow = OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Ask, calls)
+	m.rulesOnlyAsk = true
 }
 
 func readVSCode(m *message, payload object) {

@@ -59,7 +59,7 @@ func Folder(name, home string) string {
 	if folders := Named(name).Folders; len(folders) > 0 {
 		return folders[0].Path(home)
 	}
-	return otherFolder(name, home)
+	return filepath.Join(home, "."+name)
 }
 
 // FolderFromEnv returns the absolute directory that variable names, or else the joined fallback.

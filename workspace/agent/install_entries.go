@@ -73,7 +73,14 @@ func (f entryFile) entries(root object) (found []entry) {
 			}
 			for j, item := range hooks {
 				fields, _ := item.(object)
-				e := entry{event, []string{"hooks", event, strconv.Itoa(i)}, fields, f.programOf(fields), matcher, fmt.Sprint(i, ":", j)}
+				e := entry{
+					event:   event,
+					path:    []string{"hooks", event, strconv.Itoa(i)},
+					fields:  fields,
+					program: f.programOf(fields),
+					matcher: matcher,
+					place:   fmt.Sprint(i, ":", j),
+				}
 				if len(hooks) > 1 {
 					e.path = append(e.path, "hooks", strconv.Itoa(j))
 				}

@@ -15,8 +15,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	for _, moved := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "XDG_CONFIG_HOME"} {
-		os.Unsetenv(moved)
+	for _, d := range agent.All() {
+		for _, folder := range d.Folders {
+			os.Unsetenv(folder.Variable)
+		}
 	}
 	os.Exit(m.Run())
 }

@@ -67,7 +67,8 @@ func withShellLine(text, tableLine, value string) string {
 		if len(lines) > 0 {
 			lines = append(lines, newline)
 		}
-		header, lines = len(lines), append(lines, tableLine+newline)
+		header = len(lines)
+		lines = append(lines, tableLine+newline)
 	}
 	quoted, _ := json.Marshal(value) // a JSON string is a TOML string; a bad one fails the caller's check
 	return strings.Join(slices.Insert(lines, header+1, ShellVariable+" = "+string(quoted)+newline), "")

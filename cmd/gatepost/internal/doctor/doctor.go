@@ -63,19 +63,24 @@ func Examine(ws *workspace.Workspace, dir string, agents []string) (*Report, err
 			return nil, err
 		}
 	}
-	view, report := ws.At(dir), &Report{}
+	view := ws.At(dir)
+	report := &Report{}
+	// A missing hook is reported for the expected agents, at the level of absence.
 	expected, absence := agents, Fault
 	if len(agents) == 0 {
-		agents, expected, absence = agent.Names(), agent.Found(view.Dirs), Note
+		agents = agent.Names()
+		expected, absence = agent.Found(view.Dirs), Note
 	}
-	lastSeen, connected := state.LastSeen(view.Dirs), false
+	lastSeen := state.LastSeen(view.Dirs)
+	connected := false
 	for _, name := range agents {
 		section, registered := examineAgent(view, name, lastSeen[name])
 		if len(section.Checks) == 0 && slices.Contains(expected, name) {
 			section.add(absence, "Run `gatepost install "+name+"`.", "The hook is not registered, so its calls are not judged.")
 		}
 		if len(section.Checks) > 0 {
-			report.Sections, connected = append(report.Sections, section), connected || registered
+			report.Sections = append(report.Sections, section)
+			connected = connected || registered
 		}
 	}
 	if !connected && absence == Note {

@@ -35,7 +35,8 @@ func examineProject(view *workspace.View) Section {
 }
 
 func examineSettings(view *workspace.View) Section {
-	s, snapshot := Section{Title: "Settings"}, view.Settings
+	s := Section{Title: "Settings"}
+	snapshot := view.Settings
 	var files []string
 	for _, layer := range snapshot.Layers {
 		if layer.Broken == nil && !slices.Contains(files, layer.File) {
