@@ -15,8 +15,8 @@ import (
 	"gatepost/workspace/display"
 )
 
-// previewPatience is how long a prompt waits for its preview, which cannot be added later.
-const previewPatience = 1500 * time.Millisecond
+// previewWait is how long a prompt waits for its preview, which cannot be added later.
+const previewWait = 1500 * time.Millisecond
 
 // Ask implements approval.Asker with a permission request of the proxy's own.
 func (p *proxy) Ask(ctx context.Context, a *wire.Approval, updates <-chan *wire.Approval) (wire.Answer, error) {
@@ -25,18 +25,24 @@ func (p *proxy) Ask(ctx context.Context, a *wire.Approval, updates <-chan *wire.
 		return wire.Answer{}, errors.New("the editor has no session open")
 	}
 	s.asked = true
-	s.park()
+	s.release()
 	a = withPreview(ctx, a, updates)
-	id, chat := p.newID(), s.chat
-	call := object{"toolCallId": cmp.Or(s.tool, id), "title": cmp.Or(a.Subject.Summary, a.Title), "kind": kindOf(a.Tool), "status": "pending", "content": p.shown(s, a)}
+	id := p.newID()
+	call := object{
+		"toolCallId": cmp.Or(s.tool, id),
+		"title":      cmp.Or(a.Subject.Summary, a.Title),
+		"kind":       kindOf(a.Tool),
+		"status":     "pending",
+		"content":    p.shown(s, a),
+	}
 	status := "failed"
 	if s.tool == "" {
-		p.notify(chat, "tool_call", call)
-		defer func() { p.notify(chat, "tool_call_update", object{"toolCallId": id, "status": status}) }()
+		p.notify(s.chat, "tool_call", call)
+		defer func() { p.notify(s.chat, "tool_call_update", object{"toolCallId": id, "status": status}) }()
 	}
 	replies := make(chan *message, 1)
 	p.await(&p.editor, encode(id), func(m *message) { replies <- m })
-	p.editor.send(object{"id": id, "method": methodPermission, "params": object{"sessionId": chat.caller.Session, "toolCall": call, "options": options(a)}})
+	p.editor.send(object{"id": id, "method": methodPermission, "params": object{"sessionId": s.chat.caller.Session, "toolCall": call, "options": options(a)}})
 	var result struct {
 		Outcome struct{ Outcome, OptionID string }
 	}
@@ -66,7 +72,7 @@ func (p *proxy) Ask(ctx context.Context, a *wire.Approval, updates <-chan *wire.
 }
 
 func withPreview(ctx context.Context, a *wire.Approval, updates <-chan *wire.Approval) *wire.Approval {
-	for late := time.After(previewPatience); a.Preview != nil && a.Preview.Pending; {
+	for late := time.After(previewWait); a.Preview != nil && a.Preview.Pending; {
 		select {
 		case a = <-updates:
 		case <-late:
@@ -131,7 +137,8 @@ func (p *proxy) shown(s *stage, a *wire.Approval) (blocks []object) {
 	}
 	preview := cmp.Or(a.Preview, &wire.Preview{})
 	for _, impact := range preview.Impacts {
-		lines = append(append(lines, impact.Title), impact.Lines...)
+		lines = append(lines, impact.Title)
+		lines = append(lines, impact.Lines...)
 	}
 	for _, file := range preview.Files {
 		if file.Note != "" {
@@ -147,7 +154,7 @@ func (p *proxy) shown(s *stage, a *wire.Approval) (blocks []object) {
 	}
 	if blocks == nil && s.diff != "" {
 		if diff, err := p.redact(s.chat, s.diff); err == nil {
-			blocks = append(blocks, plain(display.VisibleLines(diff)))
+			blocks = append(blocks, codeBlock(display.VisibleLines(diff)))
 		}
 	}
 	explanation := a.Explanation
@@ -156,11 +163,11 @@ func (p *proxy) shown(s *stage, a *wire.Approval) (blocks []object) {
 			explanation = strings.Replace(explanation, "\n- "+choice.Label+": "+choice.Covers, "", 1)
 		}
 	}
-	return append(blocks, plain(strings.Join(append(lines, explanation), "\n")))
+	return append(blocks, codeBlock(strings.Join(append(lines, explanation), "\n")))
 }
 
-// plain is content that an editor cannot take for Markdown.
-func plain(text string) object {
+// codeBlock is content that an editor cannot take for Markdown.
+func codeBlock(text string) object {
 	longest, run := 2, 0
 	for _, r := range text {
 		run++
@@ -173,15 +180,15 @@ func plain(text string) object {
 	return object{"type": "content", "content": object{"type": "text", "text": fence + "\n" + text + "\n" + fence}}
 }
 
-// tell shows the user why a call did not run.
-func (p *proxy) tell(c *chat, reason string) {
+// tellRefusal shows the user why a call did not run.
+func (p *proxy) tellRefusal(c *chat, reason string) {
 	p.notify(c, "tool_call", object{
 		"toolCallId": p.newID(), "title": "Gatepost refused a call", "kind": "other", "status": "failed",
-		"content": []object{plain(display.Visible(reason))},
+		"content": []object{codeBlock(display.Visible(reason))},
 	})
 }
 
 func (p *proxy) notify(c *chat, kind string, fields object) {
-	update := with(encode(fields), object{"sessionUpdate": kind})
+	update := withMembers(encode(fields), object{"sessionUpdate": kind})
 	p.editor.send(object{"method": methodUpdate, "params": object{"sessionId": c.caller.Session, "update": update}})
 }

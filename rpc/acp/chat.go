@@ -16,26 +16,17 @@ import (
 
 // chat is one session of the protocol.
 type chat struct {
-	caller gate.Caller // without a mode
+	caller  gate.Caller // without a mode
+	dialect agent.ACP
 
-	mu      sync.Mutex
-	ctx     context.Context // ends when the editor cancels the turn
-	cancel  context.CancelFunc
-	tools   map[string]*tool // the unfinished tool calls
-	passes  []*pass
-	hidden  map[string]hiddenLines // by path
-	shown   []string               // the files whose secrets the user lets the agent see
-	pickers map[string]*picker     // by the id of a configuration option, or sessionModes
-}
-
-// agentName returns the name that an agent's hooks have for it, if it has any.
-func agentName(name string) string {
-	for _, known := range agent.Names() {
-		if strings.Contains(strings.ToLower(name), known) {
-			return known
-		}
-	}
-	return name
+	mu       sync.Mutex
+	ctx      context.Context // ends when the editor cancels the turn
+	cancel   context.CancelFunc
+	tools    map[string]*tool // the unfinished tool calls
+	allowed  []*allowedCall
+	hidden   map[string]hiddenLines  // by path
+	shown    []string                // the files whose secrets the user lets the agent see
+	controls map[string]*modeControl // by the id of a configuration option, or sessionModes
 }
 
 func (p *proxy) chat(id string) *chat {
@@ -67,7 +58,7 @@ func (c *chat) interrupt(parent context.Context) {
 		c.cancel()
 	}
 	c.ctx, c.cancel = context.WithCancel(parent)
-	c.tools, c.passes = map[string]*tool{}, nil
+	c.tools, c.allowed = map[string]*tool{}, nil
 }
 
 // open begins a session once the agent has agreed to it.
@@ -88,7 +79,7 @@ func (p *proxy) open(m *message) error {
 	p.await(&p.agent, m.ID, func(response *message) {
 		result := struct{ SessionID string }{params.SessionID}
 		if response.Result != nil && decode(response.Result, &result) == nil && result.SessionID != "" {
-			p.offer(p.begin(result.SessionID, params.Cwd, params.AdditionalDirectories), response)
+			p.limitResponse(p.begin(result.SessionID, params.Cwd, params.AdditionalDirectories), response)
 		}
 		p.editor.write(response.line)
 	})
@@ -96,10 +87,11 @@ func (p *proxy) open(m *message) error {
 }
 
 func (p *proxy) begin(id, cwd string, directories []string) *chat {
-	c := &chat{hidden: map[string]hiddenLines{}, pickers: map[string]*picker{}}
+	c := &chat{hidden: map[string]hiddenLines{}, controls: map[string]*modeControl{}}
 	c.interrupt(p.ctx)
 	p.mu.Lock()
 	c.caller = gate.Caller{Agent: p.name, Session: id, Cwd: cwd, Process: p.process}
+	c.dialect = agent.Named(p.name).ACP
 	if old := p.sessions[id]; old != nil {
 		c = old
 	}
@@ -143,7 +135,7 @@ func (p *proxy) prompt(c *chat, m *message) {
 		p.agent.write(m.line)
 	}
 	if calls := c.attachments(m); len(calls) > 0 {
-		p.holdPrompt(c, m, calls, pass)
+		p.judgeAttachments(c, m, calls, pass)
 	} else {
 		pass()
 	}

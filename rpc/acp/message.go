@@ -71,8 +71,8 @@ func encode(value any) jsontext.Value {
 // members is a JSON object whose values stay as they were written.
 type members map[string]jsontext.Value
 
-// with returns a JSON object with some members replaced, or removed by nil.
-func with(value jsontext.Value, changes object) jsontext.Value {
+// withMembers returns a JSON object with some members replaced, or removed by nil.
+func withMembers(value jsontext.Value, changes object) jsontext.Value {
 	all := members{}
 	_ = decode(value, &all) // the caller has decoded it before
 	for name, change := range changes {
@@ -94,19 +94,19 @@ func (m *message) change(changes object) {
 	if m.Method == "" {
 		name, part = "result", &m.Result
 	}
-	*part = with(*part, changes)
-	m.line = append(with(m.line, object{name: *part}), '\n')
+	*part = withMembers(*part, changes)
+	m.line = append(withMembers(m.line, object{name: *part}), '\n')
 }
 
-// key is the same for every spelling of an id.
-func key(id jsontext.Value) string {
+// canonicalJSON is the same for every spelling of an id.
+func canonicalJSON(id jsontext.Value) string {
 	id = id.Clone()
 	_ = id.Canonicalize()
 	return string(id)
 }
 
-// salvage reads the id and the method from the start of a line that is unusable as a whole.
-func salvage(line []byte) (m message) {
+// readHead reads the id and the method from the start of a line that is unusable as a whole.
+func readHead(line []byte) (m message) {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(line), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	if start, _ := dec.ReadToken(); start.Kind() != '{' {
 		return m

@@ -1,35 +1,34 @@
 package acp
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gatepost/policy"
-	"gatepost/workspace/agent"
 	"gatepost/workspace/state"
 )
 
-// width says how much one of the agent's modes lets it do unasked.
-type width uint8
+// modeLevel says how much one of the agent's modes lets it do unasked.
+type modeLevel uint8
 
 const (
-	planning width = iota
-	asking
-	// silent modes skip some permission requests, so the gate would not see those calls.
-	silent
+	levelPlan modeLevel = iota
+	levelAsk
+	// levelUnasked modes skip some permission requests, so the gate would not see those calls.
+	levelUnasked
 )
 
 // sessionModes stands for session/set_mode among the ids of configuration options.
 const sessionModes = "\x00modes"
 
-// picker is one control by which the editor sets a mode of the agent.
-type picker struct{ first, current string }
+// modeControl is one control by which the editor sets a mode of the agent.
+type modeControl struct{ first, current string }
 
-// controls is the part of a result or an update that offers modes.
-type controls struct {
+// modeOffer is the part of a result or an update that offers modes.
+type modeOffer struct {
 	Modes         jsontext.Value
 	ConfigOptions []jsontext.Value
 }
@@ -39,60 +38,58 @@ func modeName(id string) string {
 	return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(id[strings.LastIndexAny(id, "#/")+1:]))
 }
 
-// width grades a mode. One that is not known is silent, unless the agent starts
-// in it or is OpenCode, whose modes are the user's own agents.
-func (c *chat) width(k *picker, id string) width {
+// levelOf grades a mode. One that is not known is levelUnasked, unless the agent starts
+// in it or its custom modes are known to ask.
+func (c *chat) levelOf(ctl *modeControl, id string) modeLevel {
 	switch modeName(id) {
 	case "plan", "readonly":
-		return planning
+		return levelPlan
 	case "default", "agent", "build", "ask", "off", "false":
-		return asking
+		return levelAsk
 	case "yolo", "autoedit", "acceptedits", "autopilot", "bypass", "bypasspermissions", "fullaccess", "on", "true":
-		return silent
+		return levelUnasked
 	}
-	if id == k.first || c.caller.Agent == agent.OpenCode {
-		return asking
+	if id == ctl.first || c.dialect.CustomModesAsk {
+		return levelAsk
 	}
-	return silent
+	return levelUnasked
 }
 
 func (c *chat) key() string { return state.SessionKey(c.caller.Agent, c.caller.Session) }
 
-// ceiling returns the widest of the agent's modes that Gatepost's own allows, and the name of that one.
-func (p *proxy) ceiling(c *chat) (widest width, mode string) {
+// widestLevel returns the widest of the agent's modes that Gatepost's own allows, and the name of that one.
+func (p *proxy) widestLevel(c *chat) (widest modeLevel, mode string) {
 	snapshot := p.ws.At(c.caller.Cwd).Settings
-	state, err := state.OpenSessions(p.dirs).Load(c.key())
-	if state.Mode == "" {
-		state.Mode = snapshot.DefaultPermission
-	}
-	widest, mode = silent, "full"
+	stored, err := state.OpenSessions(p.dirs).Load(c.key())
+	current := cmp.Or(stored.Mode, snapshot.DefaultPermission)
+	widest, mode = levelUnasked, "full"
 	if err != nil {
-		widest, mode = asking, "ask"
+		widest, mode = levelAsk, "ask"
 	}
-	for _, name := range append([]string{state.Mode}, snapshot.Caps...) {
+	for _, name := range append([]string{current}, snapshot.Caps...) {
 		if canonical, _ := policy.ParseMode(name); canonical == "plan" {
-			return planning, canonical
-		} else if canonical != "full" && widest == silent {
-			widest, mode = asking, name
+			return levelPlan, canonical
+		} else if canonical != "full" && widest == levelUnasked {
+			widest, mode = levelAsk, name
 		}
 	}
 	return widest, mode
 }
 
-// offer takes the modes above the ceiling out of a response.
-func (p *proxy) offer(c *chat, response *message) {
-	if changes := p.capped(c, response.Result); len(changes) > 0 {
+// limitResponse takes the modes that are too wide out of a response.
+func (p *proxy) limitResponse(c *chat, response *message) {
+	if changes := p.limitModes(c, response.Result); len(changes) > 0 {
 		response.change(changes)
 	}
 }
 
-// capped notes the modes in force, and returns the members of value that must change.
-func (p *proxy) capped(c *chat, value jsontext.Value) object {
-	var s controls
+// limitModes notes the modes in force, and returns the members of value that must change.
+func (p *proxy) limitModes(c *chat, value jsontext.Value) object {
+	var s modeOffer
 	if decode(value, &s) != nil || s.Modes == nil && s.ConfigOptions == nil {
 		return nil
 	}
-	widest, _ := p.ceiling(c)
+	widest, _ := p.widestLevel(c)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	changes := object{}
@@ -101,61 +98,77 @@ func (p *proxy) capped(c *chat, value jsontext.Value) object {
 		AvailableModes []jsontext.Value
 	}
 	if decode(s.Modes, &modes) == nil && modes.CurrentModeID != "" {
-		if kept, cut := c.within(c.pick(sessionModes, modes.CurrentModeID), modes.AvailableModes, widest); cut {
-			changes["modes"] = with(s.Modes, object{"availableModes": kept})
+		if kept, cut := c.keepAllowed(c.noteControl(sessionModes, modes.CurrentModeID), modes.AvailableModes, widest); cut {
+			changes["modes"] = withMembers(s.Modes, object{"availableModes": kept})
 		}
 	}
-	options := []jsontext.Value{}
-	for _, raw := range s.ConfigOptions {
-		var option struct {
-			ID, Category string
-			CurrentValue any
-			Options      []jsontext.Value
-		}
-		if decode(raw, &option) == nil && (slices.Contains([]string{"mode", "permissions"}, option.Category) ||
-			slices.Contains([]string{"mode", "allowall"}, modeName(option.ID))) {
-			k := c.pick(option.ID, fmt.Sprint(option.CurrentValue))
-			if option.CurrentValue == false && widest < silent {
-				continue
-			} else if kept, cut := c.within(k, option.Options, widest); cut {
-				raw, changes["configOptions"] = with(raw, object{"options": kept}), true
-			}
-		}
-		options = append(options, raw)
-	}
-	if changes["configOptions"] != nil || len(options) < len(s.ConfigOptions) {
+	if options, changed := c.limitOptions(s.ConfigOptions, widest); changed {
 		changes["configOptions"] = options
 	}
 	return changes
 }
 
-// pick notes the current value of a control. The caller holds c.mu.
-func (c *chat) pick(control, current string) *picker {
-	if c.pickers[control] == nil {
-		c.pickers[control] = &picker{first: current}
+// limitOptions notes the modes that configuration options hold, and takes out
+// the values wider than widest. The caller holds c.mu.
+func (c *chat) limitOptions(all []jsontext.Value, widest modeLevel) (options []jsontext.Value, changed bool) {
+	options = []jsontext.Value{}
+	for _, raw := range all {
+		var option struct {
+			ID, Category string
+			CurrentValue any
+			Options      []jsontext.Value
+		}
+		if decode(raw, &option) != nil || !setsMode(option.ID, option.Category) {
+			options = append(options, raw)
+			continue
+		}
+		ctl := c.noteControl(option.ID, fmt.Sprint(option.CurrentValue))
+		if option.CurrentValue == false && widest < levelUnasked {
+			changed = true // a switch that is off could only be turned on, so it is left out
+			continue
+		}
+		if kept, cut := c.keepAllowed(ctl, option.Options, widest); cut {
+			raw = withMembers(raw, object{"options": kept})
+			changed = true
+		}
+		options = append(options, raw)
 	}
-	c.pickers[control].current = current
-	return c.pickers[control]
+	return options, changed
+}
+
+// setsMode reports whether a configuration option decides what the agent asks about.
+func setsMode(id, category string) bool {
+	name := modeName(id)
+	return category == "mode" || category == "permissions" || name == "mode" || name == "allowall"
+}
+
+// noteControl notes the current value of a control. The caller holds c.mu.
+func (c *chat) noteControl(control, current string) *modeControl {
+	if c.controls[control] == nil {
+		c.controls[control] = &modeControl{first: current}
+	}
+	c.controls[control].current = current
+	return c.controls[control]
 }
 
 // switched notes the agent's new mode in every control that showed the old one.
 func (c *chat) switched(control, mode string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if k := c.pickers[control]; k != nil {
-		old := k.current
-		for _, other := range c.pickers {
-			if other == k || other.current == old && modeName(old) != "off" && old != "false" {
+	if ctl := c.controls[control]; ctl != nil {
+		old := ctl.current
+		for _, other := range c.controls {
+			if other == ctl || other.current == old && modeName(old) != "off" && old != "false" {
 				other.current = mode
 			}
 		}
 	} else if control == sessionModes {
-		c.pickers[control] = &picker{current: mode}
+		c.controls[control] = &modeControl{current: mode}
 	}
 }
 
-// within keeps the current mode, and those that are no wider than widest.
-func (c *chat) within(k *picker, list []jsontext.Value, widest width) (kept []jsontext.Value, cut bool) {
+// keepAllowed keeps the current mode, and those that are no wider than widest.
+func (c *chat) keepAllowed(ctl *modeControl, list []jsontext.Value, widest modeLevel) (kept []jsontext.Value, cut bool) {
 	kept = []jsontext.Value{}
 	for _, raw := range list {
 		var item struct {
@@ -165,9 +178,10 @@ func (c *chat) within(k *picker, list []jsontext.Value, widest width) (kept []js
 		_ = decode(raw, &item)
 		id := item.ID + item.Value
 		if item.Options != nil {
-			inner, less := c.within(k, item.Options, widest)
-			kept, cut = append(kept, with(raw, object{"options": inner})), cut || less
-		} else if id == k.current || c.allows(k, id, widest) {
+			inner, innerCut := c.keepAllowed(ctl, item.Options, widest)
+			kept = append(kept, withMembers(raw, object{"options": inner}))
+			cut = cut || innerCut
+		} else if id == ctl.current || c.allows(ctl, id, widest) {
 			kept = append(kept, raw)
 		} else {
 			cut = true
@@ -176,12 +190,12 @@ func (c *chat) within(k *picker, list []jsontext.Value, widest width) (kept []js
 	return kept, cut
 }
 
-// allows lets a switch be turned off under any ceiling.
-func (c *chat) allows(k *picker, id string, widest width) bool {
-	return c.width(k, id) <= widest || id == "off" || id == "false"
+// allows reports whether a mode is no wider than widest. A switch may always be turned off.
+func (c *chat) allows(ctl *modeControl, id string, widest modeLevel) bool {
+	return c.levelOf(ctl, id) <= widest || id == "off" || id == "false"
 }
 
-// setMode refuses a switch to a mode above the ceiling.
+// setMode refuses a switch to a mode that is too wide.
 func (p *proxy) setMode(c *chat, m *message) error {
 	var params struct {
 		ModeID, ConfigID string
@@ -194,13 +208,13 @@ func (p *proxy) setMode(c *chat, m *message) error {
 	if m.Method == methodSetMode {
 		control, id = sessionModes, params.ModeID
 	}
-	widest, mode := p.ceiling(c)
+	widest, mode := p.widestLevel(c)
 	c.mu.Lock()
-	k := c.pickers[control]
-	if k == nil && control == sessionModes {
-		k = &picker{}
+	ctl := c.controls[control]
+	if ctl == nil && control == sessionModes {
+		ctl = &modeControl{}
 	}
-	refused := k != nil && id != k.current && !c.allows(k, id, widest)
+	refused := ctl != nil && id != ctl.current && !c.allows(ctl, id, widest)
 	c.mu.Unlock()
 	if refused {
 		return fmt.Errorf("%q is wider than Gatepost's mode, %s; `gatepost mode` changes that", id, mode)
@@ -208,7 +222,7 @@ func (p *proxy) setMode(c *chat, m *message) error {
 	p.await(&p.agent, m.ID, func(response *message) {
 		if response.Result != nil {
 			c.switched(control, id)
-			p.offer(c, response)
+			p.limitResponse(c, response)
 		}
 		p.editor.write(response.line)
 	})
@@ -217,12 +231,12 @@ func (p *proxy) setMode(c *chat, m *message) error {
 
 // checkModes refuses a turn in which the agent would not ask, unless Gatepost's mode is full.
 func (p *proxy) checkModes(c *chat) error {
-	widest, mode := p.ceiling(c)
+	widest, mode := p.widestLevel(c)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, k := range c.pickers {
-		if widest < silent && c.width(k, k.current) == silent {
-			return fmt.Errorf("with %q the agent acts without asking, which the mode %s does not allow; pick a stricter mode for the agent", k.current, mode)
+	for _, ctl := range c.controls {
+		if widest < levelUnasked && c.levelOf(ctl, ctl.current) == levelUnasked {
+			return fmt.Errorf("with %q the agent acts without asking, which the mode %s does not allow; pick a stricter mode for the agent", ctl.current, mode)
 		}
 	}
 	return nil
@@ -232,9 +246,9 @@ func (p *proxy) checkModes(c *chat) error {
 func (c *chat) mode() (name string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, k := range c.pickers {
+	for _, ctl := range c.controls {
 		name = "default"
-		if modeName(k.current) == "plan" {
+		if modeName(ctl.current) == "plan" {
 			return "plan"
 		}
 	}

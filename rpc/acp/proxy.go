@@ -15,7 +15,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -28,10 +27,6 @@ import (
 	"gatepost/workspace/file"
 	"gatepost/workspace/state"
 )
-
-// patience is how long later messages wait behind a request that is being
-// judged. One that waits for the user lets them pass at once.
-const patience = 3 * time.Second
 
 // proxy is one connection.
 type proxy struct {
@@ -53,7 +48,7 @@ type proxy struct {
 	name     string // the agent's, as its hooks give it
 	sessions map[string]*chat
 	latest   *chat                         // the one that was prompted last
-	held     map[string]context.CancelFunc // the agent's requests that are being judged
+	judged   map[string]context.CancelFunc // the agent's requests that are being judged
 }
 
 func newProxy(ctx context.Context, dirs file.Dirs, name string, editor, agent, stderr io.Writer) (*proxy, error) {
@@ -62,7 +57,7 @@ func newProxy(ctx context.Context, dirs file.Dirs, name string, editor, agent, s
 		dirs: dirs, ws: ws, stderr: stderr, ctx: ctx, name: agentName(name), prefix: "gatepost-" + rand.Text()[:8] + "-",
 		editor:   peer{name: "editor", w: editor, awaited: map[string]func(*message){}},
 		agent:    peer{name: "agent", w: agent, awaited: map[string]func(*message){}},
-		sessions: map[string]*chat{}, held: map[string]context.CancelFunc{},
+		sessions: map[string]*chat{}, judged: map[string]context.CancelFunc{},
 	}
 	p.control = control.New(control.Options{Dirs: dirs, OwnsGrants: true, Warn: p.warn})
 	p.gate = gate.New(p.control, approval.NewQueue(p, p.control.Now))
@@ -73,8 +68,8 @@ func (p *proxy) warn(text string) { fmt.Fprintln(p.stderr, "gatepost:", display.
 
 func (p *proxy) newID() string { return p.prefix + strconv.FormatInt(p.serial.Add(1), 10) }
 
-// pump handles the messages of one peer in order, until its output ends.
-func (p *proxy) pump(r io.Reader, from, to *peer, handle func(*message)) {
+// readMessages handles the messages of one peer in order, until its output ends.
+func (p *proxy) readMessages(r io.Reader, from, to *peer, handle func(*message)) {
 	in := bufio.NewReaderSize(r, 64<<10)
 	for {
 		line, err := file.ReadLine(in, policy.MaxMessage)
@@ -111,7 +106,7 @@ func (p *proxy) dispatch(line []byte, from, to *peer, handle func(*message)) {
 func (p *proxy) discard(line []byte, from, to *peer, cause error) {
 	text := fmt.Sprintf("Gatepost dropped a message of the %s: %v.", from.name, cause)
 	p.warn(text)
-	switch m := salvage(line); {
+	switch m := readHead(line); {
 	case m.ID == nil:
 	case m.Method != "":
 		from.fail(m.ID, codeInvalid, "%s", text)
@@ -125,13 +120,13 @@ func (p *proxy) discard(line []byte, from, to *peer, cause error) {
 func (p *proxy) await(from *peer, id jsontext.Value, then func(*message)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	from.awaited[key(id)] = then
+	from.awaited[canonicalJSON(id)] = then
 }
 
 func (p *proxy) answered(from *peer, id jsontext.Value) func(*message) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	k := key(id)
+	k := canonicalJSON(id)
 	defer delete(from.awaited, k)
 	return from.awaited[k]
 }
@@ -142,16 +137,16 @@ func (p *proxy) fromAgent(m *message) {
 	case methodUpdate:
 		p.update(m)
 	case methodPermission:
-		p.hold(m, p.permission)
+		p.judgeInOrder(m, p.permission)
 		return
 	case methodRead, methodWrite:
-		p.hold(m, p.file)
+		p.judgeInOrder(m, p.file)
 		return
 	case methodCreate:
-		p.hold(m, p.terminal)
+		p.judgeInOrder(m, p.terminal)
 		return
 	case methodOutput:
-		p.hold(m, p.output)
+		p.judgeInOrder(m, p.output)
 		return
 	case methodWithdraw:
 		if p.withdraw(m) {
@@ -167,64 +162,6 @@ func (p *proxy) fromAgent(m *message) {
 		}
 	}
 	p.editor.write(m.line)
-}
-
-// request is a request of the agent that the proxy answers or passes on.
-type request struct {
-	*message
-	chat   *chat
-	ctx    context.Context
-	cancel context.CancelFunc
-	// park lets the agent's later messages overtake this one.
-	park func()
-}
-
-// hold runs judge, and returns when that is done or has to wait.
-func (p *proxy) hold(m *message, judge func(*request)) {
-	if m.ID == nil {
-		p.warn("Gatepost dropped the agent's " + m.Method + ", which has no id.")
-		return
-	}
-	c := p.chatOf(m)
-	if c == nil {
-		p.agent.fail(m.ID, codeParams, "Gatepost refuses %s: it names no session that the editor has opened.", m.Method)
-		return
-	}
-	parked, id := make(chan struct{}), key(m.ID)
-	r := &request{message: m, chat: c, park: sync.OnceFunc(func() { close(parked) })}
-	r.line = bytes.Clone(r.line)
-	r.ctx, r.cancel = context.WithCancel(c.context())
-	p.mu.Lock()
-	p.held[id] = r.cancel
-	p.mu.Unlock()
-	p.judging.Go(func() {
-		defer func() {
-			if fault := recover(); fault != nil {
-				p.agent.fail(m.ID, codeRefused, "Gatepost failed while judging this request (%T); tell the user.", fault)
-			}
-			p.mu.Lock()
-			delete(p.held, id)
-			p.mu.Unlock()
-			r.cancel()
-			r.park()
-		}()
-		judge(r)
-	})
-	defer time.AfterFunc(patience, r.park).Stop()
-	<-parked
-}
-
-// withdraw cancels a request that the editor has not seen, and reports whether it was one.
-func (p *proxy) withdraw(m *message) bool {
-	var params struct{ RequestID jsontext.Value }
-	_ = decode(m.Params, &params)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	cancel := p.held[key(params.RequestID)]
-	if cancel != nil {
-		cancel()
-	}
-	return cancel != nil
 }
 
 // fromEditor handles a request or a notification of the editor.
@@ -264,7 +201,7 @@ func (p *proxy) initialized(m *message) {
 	p.name = cmp.Or(agentName(result.AgentInfo.Name), p.name)
 	name := p.name
 	p.mu.Unlock()
-	if gap := p.setup.gap(name); gap != "" {
+	if gap := p.setup.unjudgedReads(name); gap != "" {
 		p.warn(gap)
 	}
 	p.editor.write(m.line)

@@ -15,13 +15,13 @@ import (
 	"gatepost/workspace/file"
 )
 
-// maxChecked is the size of the largest file that Gemini CLI reads.
+// maxChecked is the size of the largest file that an agent without hooks is known to read.
 const maxChecked = 20 << 20
 
-// exposed lists the files among calls that hold a secret which the user has not
+// filesWithSecrets lists the files among calls that hold a secret which the user has not
 // yet agreed to show. It is for reads whose text cannot be redacted.
-func (p *proxy) exposed(c *chat, calls []policy.Call) (files []string) {
-	if widest, _ := p.ceiling(c); widest >= silent {
+func (p *proxy) filesWithSecrets(c *chat, calls []policy.Call) (files []string) {
+	if widest, _ := p.widestLevel(c); widest >= levelUnasked {
 		return nil
 	}
 	for _, call := range calls {
@@ -45,7 +45,7 @@ func (p *proxy) exposed(c *chat, calls []policy.Call) (files []string) {
 
 // authorizeUnredacted is authorize for a request whose reads reach the model as they are.
 func (p *proxy) authorizeUnredacted(s *stage, req *gate.Request) gate.Answer {
-	files := p.exposed(s.chat, req.Calls)
+	files := p.filesWithSecrets(s.chat, req.Calls)
 	if len(files) > 0 && req.MustAsk == "" {
 		req.MustAsk = fmt.Sprintf("%s holds a secret, which cannot be hidden from this agent.", filepath.Base(files[0]))
 	}
@@ -83,9 +83,9 @@ func (c *chat) attachments(m *message) (calls []policy.Call) {
 	return calls
 }
 
-// holdPrompt runs pass once a prompt's attachments are allowed, or else answers the editor.
-func (p *proxy) holdPrompt(c *chat, m *message, calls []policy.Call, pass func()) {
-	r := &request{message: m, chat: c, park: func() {}}
+// judgeAttachments runs pass once a prompt's attachments are allowed, or else answers the editor.
+func (p *proxy) judgeAttachments(c *chat, m *message, calls []policy.Call, pass func()) {
+	r := &request{message: m, chat: c, release: func() {}}
 	r.ctx, r.cancel = context.WithCancel(c.context())
 	p.judging.Go(func() {
 		defer r.cancel()
@@ -102,19 +102,20 @@ func (p *proxy) holdPrompt(c *chat, m *message, calls []policy.Call, pass func()
 	})
 }
 
-// checkUnasked ends the turn when Gemini CLI begins, without asking, a read that
-// the gate would not allow. One of its own rules has then outranked Gatepost's,
-// or it runs where it cannot see that policy.
+// checkUnasked ends the turn when an agent that was handed a runPolicy begins,
+// without asking, a read that the gate would not allow. One of its own rules has
+// then outranked that policy, or it runs where it cannot see it.
 func (p *proxy) checkUnasked(c *chat, t *toolCall) {
-	name := geminiTool(t)
-	if c.caller.Agent != agent.Gemini || t.Status != "in_progress" || !slices.Contains(geminiReaders(), name) || name == "read_many_files" {
+	name := toolInID(t)
+	if c.dialect.Policy == nil || t.Status != "in_progress" || !slices.Contains(readTools(), name) || name == "read_many_files" {
 		return // read_many_files reads a prompt's attachments, which are judged already
 	}
 	for _, call := range p.calls(c, t) {
 		call.Agent, call.Session, call.Cwd = c.caller.Agent, c.caller.Session, c.caller.Cwd
 		if decision := p.gate.Evaluate(&call); decision.Decision != policy.Allow {
 			p.stopIf(true, c)
-			p.tell(c, decision.Reason+" Gemini CLI did not ask, so its model may have seen this. Remove the rule in its policies that allows the tool, and do not run it in a container.")
+			p.tellRefusal(c, decision.Reason+" "+agent.Named(c.caller.Agent).Title+" did not ask, so its model may have seen this. "+
+				"Remove the rule in its policies that allows the tool, and do not run it in a container.")
 			return
 		}
 	}

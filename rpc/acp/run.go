@@ -17,8 +17,8 @@ import (
 	"gatepost/workspace/state"
 )
 
-// grace is how long an agent has to end by itself, and then again after SIGTERM.
-const grace = 3 * time.Second
+// exitWait is how long an agent has to end by itself, and then again after SIGTERM.
+const exitWait = 3 * time.Second
 
 // Run starts the agent and serves the editor on stdin and stdout, until either
 // of them or ctx ends. It returns the agent's exit status.
@@ -38,7 +38,8 @@ func Run(ctx context.Context, dirs file.Dirs, argv []string, stdin io.Reader, st
 	}
 	defer setup.remove()
 	cmd := exec.CommandContext(ctx, setup.argv[0], setup.argv[1:]...)
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, grace
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = exitWait
 	toAgent, err := cmd.StdinPipe()
 	if err != nil {
 		return 0, err
@@ -78,17 +79,17 @@ func Run(ctx context.Context, dirs file.Dirs, argv []string, stdin io.Reader, st
 
 	leave := func() {
 		disconnect()
-		time.AfterFunc(grace, stop)
+		time.AfterFunc(exitWait, stop)
 		toAgent.Close()
 	}
 	go func() {
-		p.pump(stdin, &p.editor, &p.agent, p.fromEditor)
+		p.readMessages(stdin, &p.editor, &p.agent, p.fromEditor)
 		leave()
 	}()
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		p.pump(fromAgent, &p.agent, &p.editor, p.fromAgent)
+		p.readMessages(fromAgent, &p.agent, &p.editor, p.fromAgent)
 		leave()
 	}()
 	err = cmd.Wait()
@@ -96,14 +97,23 @@ func Run(ctx context.Context, dirs file.Dirs, argv []string, stdin io.Reader, st
 	select {
 	case <-drained:
 		p.judging.Wait()
-	case <-time.After(grace): // a child of the agent holds the pipe
+	case <-time.After(exitWait): // a child of the agent holds the pipe
 	}
 	p.endAll()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
-		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-			return 128 + int(status.Signal()), nil
-		}
-		return exit.ExitCode(), nil
+	if ctx.Err() != nil {
+		return 0, nil // the proxy ended the agent
 	}
-	return 0, nil
+	return exitStatus(err), nil
+}
+
+// exitStatus turns the result of waiting for a process into the status that a shell would report.
+func exitStatus(err error) int {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok {
+		return 0
+	}
+	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return exit.ExitCode()
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gatepost/policy"
-	"gatepost/policy/effect"
 	"gatepost/rpc/gate"
 	"gatepost/workspace/file"
 	"gatepost/workspace/patch"
@@ -19,8 +18,8 @@ import (
 	"gatepost/workspace/settings"
 )
 
-// maxPasses is how many allowed calls a session remembers for their later stages.
-const maxPasses = 64
+// maxAllowedCalls is how many allowed calls a session remembers for their later stages.
+const maxAllowedCalls = 64
 
 // stage is one of the times that a tool call reaches the gate. There can be
 // three: the agent's hook, its permission request, and the fs or terminal
@@ -35,28 +34,33 @@ type stage struct {
 
 type stageKey struct{}
 
-// pass is an allowed call, which spares its later stages a prompt.
-type pass struct {
+// allowedCall is a call that was allowed at one stage, so that its later stages do not prompt.
+type allowedCall struct {
 	id        string // under which the gate remembers the answer
 	calls     []policy.Call
-	rewritten string // the command that the hook was told to run
-	tool      string // empty until a permission request claims it
-	used      []string
+	rewritten string   // the command that the hook was told to run
+	tool      string   // empty until a permission request claims it
+	used      []string // the commands and files for which it has served
 }
 
 // authorize puts a stage other than a hook's to the gate.
 func (p *proxy) authorize(s *stage, req *gate.Request) gate.Answer {
-	c, can := s.chat, req.Can
-	req.Caller = c.caller
-	req.Mode, req.Can, req.CallID = c.mode(), can, p.newID()
+	c := s.chat
+	caller := c.caller
+	caller.Can = req.Can
+	req.Caller = caller
+	req.Mode = c.mode()
+	req.CallID = p.newID()
 	if req.Calls[0].Tool == policy.Shell {
 		req.Environment = sandbox.EnvironmentDigest(settings.Default(), os.Environ())
 	}
 	earlier, found := c.claim(s, req.Calls)
 	if found {
-		req.DerivedFrom, s.tool = earlier.id, cmp.Or(s.tool, earlier.tool)
-		// The gate then recognises its own rewriting, and judges the original.
-		req.Can.Rewrite = can.Rewrite || earlier.rewritten != "" && earlier.rewritten == req.Calls[0].Input.Command
+		req.DerivedFrom = earlier.id
+		s.tool = cmp.Or(s.tool, earlier.tool)
+		if earlier.rewritten != "" && earlier.rewritten == req.Calls[0].Input.Command {
+			req.Can.Rewrite = true // the gate then recognises its own rewriting, and judges the original
+		}
 	} else if s.Method == methodRead {
 		req.DerivedFrom = s.Method // one tool call reads a file several times, which is no loop
 	}
@@ -66,70 +70,79 @@ func (p *proxy) authorize(s *stage, req *gate.Request) gate.Answer {
 		if found && !s.asked {
 			id = earlier.id // the gate remembers only the stage that asked
 		}
-		c.grant(&pass{id: id, calls: req.Calls, tool: s.tool, rewritten: earlier.rewritten})
+		c.remember(&allowedCall{id: id, calls: req.Calls, tool: s.tool, rewritten: earlier.rewritten})
 	}
 	return answer
 }
 
-func (c *chat) grant(p *pass) {
+func (c *chat) remember(earlier *allowedCall) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.passes = append(c.passes[max(0, len(c.passes)-maxPasses+1):], p)
+	c.allowed = append(c.allowed[max(0, len(c.allowed)-maxAllowedCalls+1):], earlier)
 }
 
-// claim finds the newest pass that covers calls. A pass serves one tool call,
+// claim finds the newest allowed call that covers calls. That serves one tool call,
 // and one run of each command or write of each file in it.
-func (c *chat) claim(s *stage, calls []policy.Call) (pass, bool) {
+func (c *chat) claim(s *stage, calls []policy.Call) (allowedCall, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, p := range slices.Backward(c.passes) {
-		if s.Method == methodPermission && p.tool != "" && p.tool != s.tool || !p.coversAll(calls, c.caller.Cwd) {
+	for _, earlier := range slices.Backward(c.allowed) {
+		if !earlier.coversAll(calls, c.caller.Cwd) {
 			continue
 		}
-		subject := calls[0].Subject()
-		if s.Method == methodPermission {
-			p.tool = s.tool
-		} else if s.Method != methodRead && slices.Contains(p.used, subject) {
-			continue
-		} else if s.Method != methodRead {
-			for _, twin := range c.passes {
-				if twin == p || p.tool != "" && twin.tool == p.tool {
-					twin.used = append(twin.used, subject)
+		switch s.Method {
+		case methodPermission:
+			if earlier.tool != "" && earlier.tool != s.tool {
+				continue
+			}
+			earlier.tool = s.tool
+		case methodRead: // a file may be read any number of times
+		default:
+			subject := calls[0].Subject()
+			if slices.Contains(earlier.used, subject) {
+				continue
+			}
+			for _, other := range c.allowed {
+				if other == earlier || earlier.tool != "" && other.tool == earlier.tool {
+					other.used = append(other.used, subject)
 				}
 			}
 		}
-		return *p, true
+		return *earlier, true
 	}
-	return pass{}, false
+	return allowedCall{}, false
 }
 
-func (p *pass) coversAll(calls []policy.Call, cwd string) bool {
-	return !slices.ContainsFunc(calls, func(later policy.Call) bool {
-		return !slices.ContainsFunc(p.calls, func(allowed policy.Call) bool {
-			allowed.Cwd, later.Cwd = cmp.Or(allowed.Cwd, cwd), cmp.Or(later.Cwd, cwd)
-			return p.covers(&allowed, &later)
-		})
-	})
+func (ac *allowedCall) coversAll(calls []policy.Call, cwd string) bool {
+	for _, later := range inFolder(calls, cwd) {
+		covers := func(allowed policy.Call) bool { return ac.covers(&allowed, &later) }
+		if !slices.ContainsFunc(inFolder(ac.calls, cwd), covers) {
+			return false
+		}
+	}
+	return true
 }
 
 // covers reports whether later only spells out what was allowed.
-func (p *pass) covers(allowed, later *policy.Call) bool {
+func (ac *allowedCall) covers(allowed, later *policy.Call) bool {
 	a, l := &allowed.Input, &later.Input
 	sameFile := filepath.Clean(file.Join(allowed.Cwd, a.Path)) == filepath.Clean(file.Join(later.Cwd, l.Path))
 	changes := allowed.Tool == policy.Write || allowed.Tool == policy.Edit
 	switch later.Tool {
 	case policy.Shell, policy.LeaveSandbox:
-		return allowed.Tool == later.Tool && filepath.Clean(allowed.Cwd) == filepath.Clean(later.Cwd) && (a.Command == l.Command || p.rewritten == l.Command)
-	case policy.Read, policy.Search:
-		return sameFile && (changes || slices.Contains([]string{policy.Read, policy.List, policy.Search}, allowed.Tool) &&
-			(allowed.Tool == later.Tool || later.Tool == policy.Search))
+		sameDir := filepath.Clean(allowed.Cwd) == filepath.Clean(later.Cwd)
+		return allowed.Tool == later.Tool && sameDir && (a.Command == l.Command || ac.rewritten == l.Command)
+	case policy.Read:
+		return sameFile && (changes || allowed.Tool == policy.Read)
+	case policy.Search:
+		return sameFile && (changes || slices.Contains([]string{policy.Read, policy.List, policy.Search}, allowed.Tool))
 	case policy.Write, policy.Edit:
 		return allowed.Tool == policy.Patch && patches(allowed, later) || sameFile && changes && holdsChange(a, l)
 	}
 	if strings.HasPrefix(later.Tool, "acp_") { // a hook could tell what this is
 		var asked struct{ Input jsontext.Value }
 		_ = decode(l.Arguments, &asked)
-		return a.Arguments != nil && (key(a.Arguments) == key(l.Arguments) || key(a.Arguments) == key(asked.Input))
+		return a.Arguments != nil && (canonicalJSON(a.Arguments) == canonicalJSON(l.Arguments) || canonicalJSON(a.Arguments) == canonicalJSON(asked.Input))
 	}
 	return allowed.Tool == later.Tool && allowed.Subject() == later.Subject()
 }
@@ -152,66 +165,4 @@ func holdsChange(allowed, later *policy.Input) bool {
 		return file.UnixLines(*allowed.Content) == text
 	}
 	return !slices.ContainsFunc(allowed.Edits, func(e policy.Replacement) bool { return !strings.Contains(text, file.UnixLines(e.New)) })
-}
-
-// hooks serves the agent's own hooks, whose asks so reach the same editor.
-type hooks struct{ *proxy }
-
-// stage puts a sub-agent's prompts in the session that was prompted last. It
-// returns nil when there is none.
-func (h hooks) stage(ctx context.Context, caller *gate.Caller) (*stage, context.Context, func()) {
-	h.mu.Lock()
-	c := cmp.Or(h.sessions[caller.Session], h.sessions[caller.Parent], h.latest)
-	h.mu.Unlock()
-	ctx, cancel := context.WithCancel(ctx)
-	if c == nil {
-		return nil, ctx, cancel
-	}
-	s := &stage{request: &request{chat: c, ctx: ctx, cancel: cancel, park: func() {}}}
-	stop := context.AfterFunc(c.context(), cancel)
-	return s, context.WithValue(ctx, stageKey{}, s), func() {
-		stop()
-		cancel()
-	}
-}
-
-// Authorize implements socket.Handler.
-func (h hooks) Authorize(ctx context.Context, req *gate.Request) gate.Answer {
-	s, ctx, done := h.stage(ctx, &req.Caller)
-	defer done()
-	if s == nil {
-		return h.gate.Authorize(ctx, req)
-	}
-	if req.OwnPrompt {
-		// That prompt is a permission request, which is judged when it arrives.
-		return gate.Answer{Decision: policy.Decision{Decision: policy.Ask, Risk: effect.Uncertain, Reason: "The editor asks."}}
-	}
-	if _, running := s.chat.known(req.CallID); running != nil {
-		s.tool = req.CallID
-	}
-	if req.Mode == "" && req.Session == s.chat.caller.Session {
-		req.Mode = s.chat.mode()
-	}
-	answer := h.gate.Authorize(ctx, req)
-	if answer.Decision.Decision == policy.Allow && req.CallID != "" {
-		s.chat.grant(&pass{id: req.CallID, calls: req.Calls, tool: s.tool, rewritten: answer.Command})
-	}
-	return answer
-}
-
-// Report implements socket.Handler.
-func (h hooks) Report(ctx context.Context, event *gate.Event) (gate.Receipt, error) {
-	if c := h.chat(event.Session); c != nil && event.Kind == gate.ToolOutput && len(event.Calls) > 0 {
-		c.mu.Lock()
-		c.passes = slices.DeleteFunc(c.passes, func(p *pass) bool { return p.tool == "" && p.coversAll(event.Calls, c.caller.Cwd) })
-		c.mu.Unlock()
-	}
-	return h.gate.Report(ctx, event)
-}
-
-// Propose implements socket.Handler.
-func (h hooks) Propose(ctx context.Context, proposal *gate.Proposal) gate.Answer {
-	_, ctx, done := h.stage(ctx, &proposal.Caller)
-	defer done()
-	return h.gate.Propose(ctx, proposal)
 }

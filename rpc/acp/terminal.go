@@ -29,7 +29,8 @@ func (p *proxy) terminal(r *request) {
 	}
 	err := decode(r.Params, &params)
 	cwd := cmp.Or(params.Cwd, r.chat.caller.Cwd)
-	if err != nil || params.Command == "" || !filepath.IsAbs(cwd) || slices.ContainsFunc(params.Env, func(v variable) bool { return !syntax.ValidName(v.Name) }) {
+	oddName := slices.ContainsFunc(params.Env, func(v variable) bool { return !syntax.ValidName(v.Name) })
+	if err != nil || params.Command == "" || !filepath.IsAbs(cwd) || oddName {
 		p.agent.fail(r.ID, codeParams, "Gatepost cannot judge this terminal/create: it needs a command, an absolute cwd and plain variable names.")
 		return
 	}
@@ -56,7 +57,9 @@ func (p *proxy) terminal(r *request) {
 	}
 	changes := object{"cwd": cwd, "env": append(params.Env, markers[0])}
 	if answer.Command != "" {
-		changes["command"], changes["args"], changes["env"] = "/bin/sh", []string{"-c", answer.Command}, markers
+		changes["command"] = "/bin/sh"
+		changes["args"] = []string{"-c", answer.Command}
+		changes["env"] = markers
 	}
 	r.change(changes)
 	p.editor.write(r.line)

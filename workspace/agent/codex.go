@@ -63,6 +63,7 @@ var codex = Descriptor{
 		User:    []string{codexUserConfig, "/etc/codex/config.toml"},
 		Project: []string{codexProjectConfig},
 	}},
+	ACP:           ACP{AsksToLeaveSandbox: true},
 	Instructions:  Instructions{Names: []string{"AGENTS.override.md", "AGENTS.md"}},
 	ParallelHooks: true,
 	FlatRules:     true,

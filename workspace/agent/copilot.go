@@ -52,6 +52,7 @@ var copilot = Descriptor{
 		User:    []string{"~/.copilot/mcp-config.json"},
 		Project: []string{".mcp.json", ".github/mcp.json"},
 	}},
+	ACP: ACP{Module: "@github/copilot", Switches: []string{"--acp"}, PluginFolder: true},
 	Instructions: Instructions{
 		Names:    []string{"AGENTS.md", "CLAUDE.md", googleInstructions},
 		Every:    true,

@@ -35,6 +35,7 @@ type Descriptor struct {
 	// a server's digest.
 	Servers      []ServerFiles
 	Instructions Instructions
+	ACP          ACP
 
 	// ParallelHooks is set if the agent runs a call's hooks side by side, so that
 	// a second registration meets the first while it waits. What comes later

@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -63,6 +65,13 @@ var gemini = Descriptor{
 		User:    []string{geminiUserSettings, geminiSystemSettings},
 		Project: []string{geminiProjectSettings},
 	}},
+	ACP: ACP{
+		Module:        "@google/gemini-cli",
+		Switches:      []string{"--acp", "--experimental-acp"},
+		Policy:        geminiPolicyPlaces,
+		MetaKey:       "geminiCli",
+		InputInTitles: true,
+	},
 	Instructions: Instructions{
 		Names:      []string{googleInstructions},
 		Configured: geminiInstructionNames,
@@ -136,4 +145,24 @@ func geminiInstructionNames(dirs file.Dirs, project string) []string {
 		}
 	}
 	return names
+}
+
+func geminiPolicyPlaces(home string) PolicyPlaces {
+	userDir := Folder(Gemini, home)
+	system := geminiSystemSettings
+	switch runtime.GOOS {
+	case "darwin":
+		system = "/Library/Application Support/GeminiCli/settings.json"
+	case "windows":
+		system = `C:\ProgramData\gemini-cli\settings.json`
+	}
+	system = cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), system)
+	defaults := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(system), "system-defaults.json"))
+	return PolicyPlaces{
+		UserPolicies:    filepath.Join(userDir, "policies"),
+		Settings:        []string{defaults, filepath.Join(userDir, "settings.json"), system},
+		ProjectSettings: geminiProjectSettings,
+		Extensions:      filepath.Join(userDir, "extensions"),
+		InstallRecord:   ".gemini-extension-install.json",
+	}
 }

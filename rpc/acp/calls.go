@@ -6,135 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"gatepost/policy"
 	"gatepost/workspace/agent"
 	"gatepost/workspace/display"
 	"gatepost/workspace/file"
 )
-
-// maxTools bounds the unfinished tool calls that a session keeps track of.
-const maxTools = 1000
-
-// toolCall is what one message says of a tool call. Any field but the id may be missing.
-type toolCall struct {
-	ToolCallID, Name, Title, Kind, Status string
-	RawInput                              jsontext.Value
-	Locations                             []location
-	Content                               []content
-	Meta                                  jsontext.Value `json:"_meta"`
-}
-
-type location struct {
-	Path string
-	Line any // only tells one read of a file from the next
-}
-
-type content struct {
-	Type, Path, OldText, NewText string
-	Content                      struct{ Text string }
-}
-
-// tool is a tool call as the agent's updates have described it.
-type tool struct {
-	toolCall
-	running chan struct{} // closed once it is in progress
-}
-
-// merge lays what is newer over t.
-func (t *toolCall) merge(newer *toolCall) {
-	t.ToolCallID, t.Name, t.Title = newer.ToolCallID, cmp.Or(newer.Name, t.Name), cmp.Or(newer.Title, t.Title)
-	t.Kind, t.Status = cmp.Or(newer.Kind, t.Kind), cmp.Or(newer.Status, t.Status)
-	if newer.RawInput.Kind() == '{' || newer.RawInput.Kind() == '"' {
-		t.RawInput = newer.RawInput
-	}
-	if newer.Locations != nil {
-		t.Locations = newer.Locations
-	}
-	if newer.Content != nil {
-		t.Content = newer.Content
-	}
-	if newer.Meta != nil {
-		t.Meta = newer.Meta
-	}
-}
-
-// update keeps track of tool calls and modes.
-func (p *proxy) update(m *message) {
-	var head struct {
-		SessionID string
-		Update    struct{ SessionUpdate, CurrentModeID, ToolCallID, Status string }
-	}
-	_ = decode(m.Params, &head) // an update that is not understood tells nothing
-	c := p.chat(head.SessionID)
-	switch u := head.Update; {
-	case c == nil:
-	case u.SessionUpdate == "current_mode_update":
-		c.switched(sessionModes, u.CurrentModeID)
-	case u.SessionUpdate == "config_option_update":
-		var params struct{ Update jsontext.Value }
-		_ = decode(m.Params, &params)
-		if changes := p.capped(c, params.Update); len(changes) > 0 {
-			m.change(object{"update": with(params.Update, changes)})
-		}
-	case u.SessionUpdate != "tool_call" && u.SessionUpdate != "tool_call_update":
-	case u.Status == "completed" || u.Status == "failed":
-		c.finish(u.ToolCallID)
-	default:
-		var params struct{ Update toolCall }
-		if decode(m.Params, &params) == nil {
-			c.track(&params.Update, u.SessionUpdate == "tool_call")
-			if u.SessionUpdate == "tool_call" {
-				p.checkUnasked(c, &params.Update)
-			}
-		}
-	}
-}
-
-func (c *chat) track(call *toolCall, begins bool) {
-	if begins {
-		c.finish(call.ToolCallID) // some models use an id again
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	t := c.tools[call.ToolCallID]
-	if t == nil {
-		if len(c.tools) >= maxTools {
-			return
-		}
-		t = &tool{running: make(chan struct{})}
-		c.tools[call.ToolCallID] = t
-		if c.caller.Agent == agent.OpenCode && begins {
-			t.Name = call.Title
-		}
-	}
-	t.merge(call)
-	select {
-	case <-t.running:
-	default:
-		if t.Status == "in_progress" {
-			close(t.running)
-		}
-	}
-}
-
-func (c *chat) finish(id string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.tools, id)
-	c.passes = slices.DeleteFunc(c.passes, func(p *pass) bool { return p.tool == id })
-}
-
-// known returns what the updates have said of a tool call. running is nil if they have said nothing.
-func (c *chat) known(id string) (call toolCall, running <-chan struct{}) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if t := c.tools[id]; t != nil {
-		return t.toolCall, t.running
-	}
-	return call, nil
-}
 
 // input holds the names under which agents give the arguments of their tools.
 type input struct {
@@ -149,14 +25,18 @@ type input struct {
 	SandboxPermissions                              string
 }
 
+func (in *input) leavesSandbox() bool {
+	return in.RequestSandboxBypass || in.DangerouslyDisableSandbox || in.SandboxPermissions == "require_escalated"
+}
+
 // calls returns what a tool call amounts to, going by its kind. One that does
 // not say enough is an unknown tool.
 func (p *proxy) calls(c *chat, t *toolCall) (calls []policy.Call) {
 	var in input
 	if t.RawInput.Kind() == '{' && decode(t.RawInput, &in) != nil {
-		return unknown(t)
+		return unknownCalls(t)
 	}
-	if server, name := geminiServer(t); server != "" {
+	if server, name := mcpTool(t); server != "" {
 		return []policy.Call{{Tool: policy.MCP, Input: policy.Input{Server: server, Tool: name, Arguments: t.RawInput}}}
 	}
 	switch t.Kind {
@@ -174,8 +54,8 @@ func (p *proxy) calls(c *chat, t *toolCall) (calls []policy.Call) {
 		for _, path := range c.paths(t, &in) {
 			calls = append(calls, fileCalls(policy.Search, policy.Input{Path: path, Pattern: "^"})...)
 		}
-		if len(calls) == 0 && c.caller.Agent == agent.Gemini {
-			calls = p.geminiSearches(c, t)
+		if len(calls) == 0 && c.dialect.InputInTitles {
+			calls = p.titleSearches(c, t)
 		}
 	case "edit":
 		calls = c.edits(t, &in)
@@ -188,18 +68,34 @@ func (p *proxy) calls(c *chat, t *toolCall) (calls []policy.Call) {
 			calls = []policy.Call{{Tool: policy.WebFetch, Input: policy.Input{URL: in.URL}}}
 		} else if in.Query != "" {
 			calls = []policy.Call{{Tool: policy.WebSearch, Input: policy.Input{Query: in.Query}}}
-		} else if c.caller.Agent == agent.Gemini {
-			calls = geminiFetches(t)
+		} else if c.dialect.InputInTitles {
+			calls = titleFetches(t)
 		}
 	}
 	if len(calls) == 0 {
-		return unknown(t)
+		return unknownCalls(t)
 	}
 	return calls
 }
 
-// unknown names a tool as narrowly as it can, since an answer may be remembered under that name.
-func unknown(t *toolCall) []policy.Call {
+// mcpTool names the MCP server and tool of a call whose metadata tells them.
+func mcpTool(t *toolCall) (server, name string) {
+	var meta members
+	_ = decode(t.Meta, &meta) // most calls have none
+	for key, value := range meta {
+		isAgents := func(d *agent.Descriptor) bool { return d.ACP.MetaKey != "" && strings.EqualFold(d.ACP.MetaKey, key) }
+		var own struct {
+			MCP struct{ ServerName, ToolName string }
+		}
+		if slices.ContainsFunc(agent.All(), isAgents) && decode(value, &own) == nil {
+			return own.MCP.ServerName, own.MCP.ToolName
+		}
+	}
+	return "", ""
+}
+
+// unknownCalls names a tool as narrowly as it can, since an answer may be remembered under that name.
+func unknownCalls(t *toolCall) []policy.Call {
 	arguments := object{"title": t.Title}
 	if t.RawInput != nil {
 		arguments["input"] = t.RawInput
@@ -219,16 +115,15 @@ func (c *chat) commands(t *toolCall, in *input) []policy.Call {
 			call.Input.Command = display.ShellLine(argv)
 		}
 	case nil:
-		if c.caller.Agent == agent.Gemini {
-			return c.geminiCommands(t)
+		if c.dialect.InputInTitles {
+			return c.titleCommands(t)
 		}
 	}
 	if call.Input.Command == "" {
 		return nil
 	}
 	calls := []policy.Call{call}
-	// Codex asks about a command when it is to leave its sandbox.
-	if c.caller.Agent == agent.Codex || in.RequestSandboxBypass || in.DangerouslyDisableSandbox || in.SandboxPermissions == "require_escalated" {
+	if c.dialect.AsksToLeaveSandbox || in.leavesSandbox() {
 		call.Tool = policy.LeaveSandbox
 		calls = append(calls, call)
 	}
