@@ -12,13 +12,16 @@ import (
 	"gatepost/workspace/file"
 )
 
-// This file checks a file of expected verdicts against a policy.
+// maxExpectationsSize is the size limit of a file of expectations, in bytes.
+const maxExpectationsSize = 32 << 20
 
-// maxFile is the size limit of a file of expectations, in bytes.
-const maxFile = 32 << 20
-
-// tools are those that a line can name before a colon.
-const tools = "shell read list search write edit delete webfetch websearch mcp skill agent"
+// namedTools lists the tools that a line can name before a colon.
+func namedTools() []string {
+	return []string{
+		policy.Shell, policy.Read, policy.List, policy.Search, policy.Write, policy.Edit, policy.Delete,
+		policy.WebFetch, policy.WebSearch, policy.MCP, policy.Skill, policy.Agent,
+	}
+}
 
 // expectation is one line that names a verdict, with the settings above it.
 type expectation struct {
@@ -27,24 +30,25 @@ type expectation struct {
 	verdicts []policy.Verdict
 	rule     string // empty for any
 	call     policy.Call
-	scene
+	directives
 }
 
-// scene is what the lines so far have set.
-type scene struct {
+// directives are what the mode, cwd and trusted lines so far have set. A zero
+// field is not set.
+type directives struct {
 	mode, cwd string
 	trusted   *bool
 }
 
-// parse reads a file. Its error names every line that is wrong.
-func parse(path string, knownMode func(string) bool) ([]expectation, error) {
-	text, err := file.ReadText(path, maxFile)
+// parseExpectations reads a file. Its error names every line that is wrong.
+func parseExpectations(path string, knownMode func(string) bool) ([]expectation, error) {
+	text, err := file.ReadText(path, maxExpectationsSize)
 	if err != nil {
 		return nil, err
 	}
 	var list []expectation
 	var problems []error
-	var now scene
+	var current directives
 	for i, line := range strings.Split(file.UnixLines(text), "\n") {
 		first, rest := cutWord(strings.TrimSpace(line))
 		first = strings.ToLower(first)
@@ -52,9 +56,9 @@ func parse(path string, knownMode func(string) bool) ([]expectation, error) {
 		case first == "" || first[0] == '#':
 			continue
 		case first == "mode" || first == "cwd" || first == "trusted":
-			err = now.set(first, uncommented(rest), knownMode)
+			err = current.set(first, withoutComment(rest), knownMode)
 		default:
-			e := expectation{line: i + 1, text: rest, scene: now}
+			e := expectation{line: i + 1, text: rest, directives: current}
 			err = e.readVerdicts(first)
 			if err == nil {
 				err = e.readCall()
@@ -78,8 +82,8 @@ func cutWord(text string) (word, rest string) {
 	return text, ""
 }
 
-// uncommented drops a # that starts a word, and what follows.
-func uncommented(text string) string {
+// withoutComment drops a # that starts a word, and what follows.
+func withoutComment(text string) string {
 	for i := range len(text) {
 		if text[i] == '#' && (i == 0 || text[i-1] == ' ' || text[i-1] == '\t') {
 			return strings.TrimSpace(text[:i])
@@ -88,20 +92,20 @@ func uncommented(text string) string {
 	return text
 }
 
-func (s *scene) set(name, value string, knownMode func(string) bool) error {
+func (d *directives) set(name, value string, knownMode func(string) bool) error {
 	switch word := strings.ToLower(value); {
 	case value == "":
 		return fmt.Errorf("%s needs a value", name)
 	case name == "cwd":
-		s.cwd = value
+		d.cwd = value
 	case name == "mode" && word == "default":
-		s.mode = ""
+		d.mode = ""
 	case name == "mode" && !knownMode(value):
 		return fmt.Errorf("the mode is neither a profile nor one of %s", strings.Join(policy.Names(policy.Modes()), ", "))
 	case name == "mode":
-		s.mode = value
+		d.mode = value
 	case word == "true" || word == "false":
-		s.trusted = new(word == "true")
+		d.trusted = new(word == "true")
 	default:
 		return errors.New("trusted takes true or false")
 	}
@@ -126,6 +130,7 @@ func (e *expectation) readVerdicts(word string) error {
 	return nil
 }
 
+// readCall reads e.text: a call in JSON, "TOOL: SUBJECT", or a shell command.
 func (e *expectation) readCall() error {
 	if rest, ok := strings.CutPrefix(e.text, "{"); ok && strings.HasPrefix(strings.TrimSpace(rest), `"`) {
 		if e.call.UnmarshalJSON([]byte(e.text)) != nil {
@@ -133,17 +138,15 @@ func (e *expectation) readCall() error {
 		}
 		return e.call.Validate()
 	}
-	tool, subject := policy.Shell, e.text
-	first, rest := cutWord(e.text)
-	if name, after, ok := strings.Cut(first, ":"); ok && slices.Contains(strings.Fields(tools), strings.ToLower(name)) {
-		tool, subject = strings.ToLower(name), strings.TrimSpace(e.text[len(first)-len(after):])
-	} else if ok && after == "" && name != "" && rest != "" {
-		return fmt.Errorf("the word before the colon is not one of the tools %s", strings.ReplaceAll(tools, " ", ", "))
+	tool, subject, err := cutTool(e.text)
+	if err != nil {
+		return err
 	}
-	if uncommented(subject) == "" {
+	if withoutComment(subject) == "" {
 		return errors.New("the verdict needs a command or a call after it")
-	} else if tool != policy.Shell {
-		subject = uncommented(subject)
+	}
+	if tool != policy.Shell {
+		subject = withoutComment(subject)
 	}
 	e.call.Tool = tool
 	switch in := &e.call.Input; tool {
@@ -166,4 +169,17 @@ func (e *expectation) readCall() error {
 		in.Path = subject
 	}
 	return nil
+}
+
+// cutTool splits "TOOL: SUBJECT". Text that names no tool is a shell command.
+func cutTool(text string) (tool, subject string, err error) {
+	first, rest := cutWord(text)
+	name, after, hasColon := strings.Cut(first, ":")
+	switch {
+	case hasColon && slices.Contains(namedTools(), strings.ToLower(name)):
+		return strings.ToLower(name), strings.TrimSpace(text[len(name)+1:]), nil
+	case hasColon && name != "" && after == "" && rest != "":
+		return "", "", fmt.Errorf("the word before the colon is not one of the tools %s", strings.Join(namedTools(), ", "))
+	}
+	return policy.Shell, text, nil
 }

@@ -34,7 +34,7 @@ type ExpectOptions struct {
 // runner holds the policy, as it applies with and without trust.
 type runner struct {
 	ExpectOptions
-	engines  map[bool]*policy.Engine
+	engines  map[bool]*policy.Engine // by whether the project is trusted
 	view     *workspace.View
 	redactor *redact.Redactor
 	out      io.Writer
@@ -53,11 +53,11 @@ func RunExpectations(ws *workspace.Workspace, opts ExpectOptions, files []string
 		problems = append(problems, fmt.Errorf("--mode: %q is neither a mode nor a profile", opts.Mode))
 	}
 	for _, problem := range slices.Concat(r.view.Settings.Problems, policy.Problems(r.view.Settings)) {
-		problems = append(problems, errors.New(r.line(problem.String())))
+		problems = append(problems, errors.New(r.safe(problem.String())))
 	}
 	lists := make([][]expectation, len(files))
-	for i, file := range files {
-		lists[i], err = parse(file, known)
+	for i, path := range files {
+		lists[i], err = parseExpectations(path, known)
 		problems = append(problems, err)
 	}
 	if err := errors.Join(problems...); err != nil {
@@ -89,51 +89,78 @@ func newRunner(ws *workspace.Workspace, opts ExpectOptions, out io.Writer) (*run
 	r := &runner{ExpectOptions: opts, engines: map[bool]*policy.Engine{}, out: out}
 	for _, trusted := range []bool{false, true} {
 		variant := ws.With(func(o *workspace.Options) {
-			o.Roots, o.Trusted, o.Accepted, o.Managed = []string{ws.At(opts.Dir).Top}, &trusted, true, managed
+			o.Roots = []string{ws.At(opts.Dir).Top}
+			o.Trusted = &trusted
+			o.Accepted = true
+			o.Managed = managed
 			if !opts.UserSettings {
 				o.User = settings.Parse(settings.User, o.SettingsFile, "{}")
 			}
 		})
-		r.engines[trusted], r.view = policy.New(variant), variant.At(opts.Dir)
+		r.engines[trusted] = policy.New(variant)
+		r.view = variant.At(opts.Dir)
 	}
 	r.redactor = r.engines[true].ReportRedactor(r.view)
 	return r, nil
 }
 
-func (r *runner) line(text string) string { return display.Visible(r.redactor.String(text)) }
+// safe redacts text, and escapes it for a terminal.
+func (r *runner) safe(text string) string { return display.Visible(r.redactor.String(text)) }
 
-// check prints a failure, with each finding that decided and its rule.
+// check reports whether an expectation of the file at path holds, and prints why not.
 func (r *runner) check(path string, e *expectation) bool {
 	trusted := cmp.Or(e.trusted, &r.Trusted)
-	e.call.Cwd = filepath.Clean(file.Join(r.view.Top, r.view.Dirs.Expand(cmp.Or(e.call.Cwd, e.cwd, "."))))
+	cwd := r.view.Dirs.Expand(cmp.Or(e.call.Cwd, e.cwd, "."))
+	e.call.Cwd = filepath.Clean(file.Join(r.view.Top, cwd))
 	d := r.engines[*trusted].Evaluate(&e.call, &policy.Session{Mode: cmp.Or(e.mode, r.Mode)})
-	deciding := slices.DeleteFunc(d.Findings, func(f policy.Finding) bool { return f.Decision != d.Decision })
-	named := e.rule == "" || strings.EqualFold(e.rule, d.Rule) || slices.ContainsFunc(deciding, func(f policy.Finding) bool { return string(f.Kind) == e.rule })
-	// A call that could not be judged is denied, which proves nothing of the policy.
-	judged := !slices.Contains([]string{"bad-input", "internal-error", "limit"}, d.Rule) || e.rule != ""
-	if slices.Contains(e.verdicts, d.Decision) && named && judged {
+	if e.metBy(&d) {
 		return true
 	}
+	r.printFailure(path, e, &d)
+	return false
+}
+
+func (e *expectation) metBy(d *policy.Decision) bool {
+	if !slices.Contains(e.verdicts, d.Decision) {
+		return false
+	}
+	if e.rule == "" {
+		// A call that could not be judged is denied, which proves nothing of the policy.
+		return !slices.Contains([]string{"bad-input", "internal-error", "limit"}, d.Rule)
+	}
+	return strings.EqualFold(e.rule, d.Rule) || slices.ContainsFunc(d.Findings, func(f policy.Finding) bool {
+		return f.Decision == d.Decision && string(f.Kind) == e.rule
+	})
+}
+
+// wanted is the expected verdict in words, such as "ask or deny (network)".
+func (e *expectation) wanted() string {
 	var names []string
 	for _, verdict := range e.verdicts {
 		names = append(names, string(verdict))
 	}
-	want := strings.Join(names, " or ")
+	text := strings.Join(names, " or ")
 	if e.rule != "" {
-		want += " (" + e.rule + ")"
+		text += " (" + e.rule + ")"
 	}
-	fmt.Fprintln(r.out, r.line(fmt.Sprintf("%s:%d: expected %s, got %s (%s): ", path, e.line, want, d.Decision, d.Rule))+display.Summary(r.redactor.String(e.text)))
-	fmt.Fprintln(r.out, "    "+r.line(d.Reason))
-	var sources []policy.Source
-	for _, f := range deciding {
-		if s := f.Source; s != nil && s.File != "" && !slices.Contains(sources, *s) {
-			sources = append(sources, *s)
-			name, _ := file.Rel(r.view.Top, s.File)
-			if !filepath.IsLocal(name) {
-				name = s.File
-			}
-			fmt.Fprintln(r.out, "    "+r.line(fmt.Sprintf("%s:%d: %s", name, s.Line, s.Rule)))
+	return text
+}
+
+// printFailure prints the verdict that differs, its reason, and each configured rule that decided.
+func (r *runner) printFailure(path string, e *expectation, d *policy.Decision) {
+	heading := fmt.Sprintf("%s:%d: expected %s, got %s (%s): ", path, e.line, e.wanted(), d.Decision, d.Rule)
+	fmt.Fprintln(r.out, r.safe(heading)+display.Summary(r.redactor.String(e.text)))
+	fmt.Fprintln(r.out, "    "+r.safe(d.Reason))
+	var printed []string
+	for _, f := range d.Findings {
+		source := f.Source
+		if f.Decision != d.Decision || source == nil || source.File == "" {
+			continue
+		}
+		line := fmt.Sprintf("%s:%d: %s", display.Path(source.File, r.view.Top, ""), source.Line, source.Rule)
+		if !slices.Contains(printed, line) {
+			printed = append(printed, line)
+			fmt.Fprintln(r.out, "    "+r.safe(line))
 		}
 	}
-	return false
 }

@@ -8,120 +8,109 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-
 	"gatepost/policy"
 	"gatepost/policy/effect"
+	"gatepost/policy/redact"
 	"gatepost/workspace/display"
 )
 
-// page is an explanation being written.
-type page struct {
-	strings.Builder
-	colour bool
-}
-
-func (p *page) paint(v policy.Verdict, text string) string {
-	if !p.colour {
-		return text
-	}
-	return "\x1b[1;" + [...]string{"32", "33", "31"}[v.Rank()] + "m" + text + "\x1b[0m"
-}
+const (
+	// maxFindings is how many findings an explanation shows.
+	maxFindings = 40
+	// maxWidth is the longest line of a command that is shown whole, in characters.
+	maxWidth = 110
+)
 
 // Explain writes a decision on a shell command for a person: the verdict, each
 // part underlined with its findings, and what would allow it.
 func (c *Checker) Explain(w io.Writer, call *policy.Call, raw policy.Decision, colour bool) error {
-	p, d := &page{colour: colour}, raw.Redacted(c.Redactor())
-	fmt.Fprintf(p, "%s  %s\n", p.paint(d.Decision, strings.ToUpper(string(d.Decision))), display.Visible(d.Reason))
-	// That a part also does something harmless is not worth a line.
-	findings := slices.DeleteFunc(slices.Clone(d.Findings), func(f policy.Finding) bool {
-		return f.Kind == effect.Reads && f.Decision == policy.Allow && len(d.Findings) <= maxFindings &&
-			slices.ContainsFunc(d.Findings, func(other policy.Finding) bool { return other.Start == f.Start && other.Decision != policy.Allow })
-	})
-	slices.SortStableFunc(findings, func(a, b policy.Finding) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
-	command, shown := call.Input.Command, -1
+	e := &explanation{command: call.Input.Command, redactor: c.Redactor(), colour: colour}
+	d := raw.Redacted(e.redactor)
+	fmt.Fprintf(e, "%s  %s\n", e.paint(d.Decision, strings.ToUpper(string(d.Decision))), display.Visible(d.Reason))
+
+	findings := notableFindings(d.Findings)
+	var last excerpt
 	for i, f := range findings {
 		if i == maxFindings {
-			fmt.Fprintf(p, "\n  and %d more findings; --json lists them all\n", len(findings)-i)
+			fmt.Fprintf(e, "\n  and %d more findings; --json lists them all\n", len(findings)-i)
 			break
 		}
-		start := strings.LastIndexByte(command[:f.Start], '\n') + 1
-		end := f.Start + strings.IndexByte(command[f.Start:]+"\n", '\n')
-		show := func(text string) string { return display.Visible(c.Redactor().String(text)) }
-		line, indent := show(command[start:end]), width(show(command[start:f.Start]))
-		length := max(1, width(show(command[start:min(f.End, end)]))-indent)
-		if width(line) > maxWidth {
-			line, indent, start = display.Summary(f.Part), 0, -2-f.Start
-			length = width(line)
+		shown, indent, length := e.locate(f)
+		if i == 0 || shown.start != last.start || shown.shortened != last.shortened {
+			fmt.Fprintf(e, "\n  %s\n", shown.text)
 		}
-		if start != shown {
-			fmt.Fprintf(p, "\n  %s\n", line)
-			shown = start
-		}
-		p.finding(f, indent, length, f.Reason != d.Reason)
+		last = shown
+		e.writeFinding(f, indent, length, f.Reason != d.Reason)
 	}
 	for _, advice := range c.advise(call, raw) {
-		fmt.Fprintf(p, "\n%s\n", display.VisibleLines(c.Redactor().String(advice)))
+		fmt.Fprintf(e, "\n%s\n", display.VisibleLines(e.redactor.String(advice)))
 	}
-	_, err := io.WriteString(w, p.String())
+	_, err := io.WriteString(w, e.String())
 	return err
 }
 
-const (
-	maxFindings = 40
-	maxWidth    = 110
-)
+// notableFindings returns the findings in the command's order. It leaves out
+// that a part reads harmlessly if that part is also stopped.
+func notableFindings(all []policy.Finding) []policy.Finding {
+	findings := slices.Clone(all)
+	if len(all) <= maxFindings {
+		findings = slices.DeleteFunc(findings, func(f policy.Finding) bool {
+			stopsSamePart := func(other policy.Finding) bool { return other.Start == f.Start && other.Decision != policy.Allow }
+			return f.Kind == effect.Reads && f.Decision == policy.Allow && slices.ContainsFunc(all, stopsSamePart)
+		})
+	}
+	slices.SortStableFunc(findings, func(a, b policy.Finding) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	return findings
+}
 
-func width(text string) int { return utf8.RuneCountInString(text) }
+// explanation is the text that Explain builds.
+type explanation struct {
+	strings.Builder
+	command  string // not redacted, so that the findings' offsets fit it
+	redactor *redact.Redactor
+	colour   bool
+}
 
-func (p *page) finding(f policy.Finding, indent, length int, explain bool) {
+// excerpt is the piece of the command that is printed above a finding.
+type excerpt struct {
+	text      string
+	start     int  // its byte offset in the command
+	shortened bool // it is only the finding's part, because the line is too long
+}
+
+// locate returns the excerpt for a finding, and which of its characters to underline.
+func (e *explanation) locate(f policy.Finding) (shown excerpt, indent, length int) {
+	start := strings.LastIndexByte(e.command[:f.Start], '\n') + 1
+	end := f.Start + strings.IndexByte(e.command[f.Start:]+"\n", '\n')
+	lineUpTo := func(offset int) string { return display.Visible(e.redactor.String(e.command[start:offset])) }
+	line := lineUpTo(end)
+	if utf8.RuneCountInString(line) > maxWidth {
+		part := display.Summary(f.Part)
+		return excerpt{text: part, start: f.Start, shortened: true}, 0, utf8.RuneCountInString(part)
+	}
+	indent = utf8.RuneCountInString(lineUpTo(f.Start))
+	length = utf8.RuneCountInString(lineUpTo(min(f.End, end))) - indent
+	return excerpt{text: line, start: start}, indent, max(1, length)
+}
+
+func (e *explanation) writeFinding(f policy.Finding, indent, length int, withReason bool) {
 	margin := strings.Repeat(" ", 2+indent)
-	fmt.Fprintf(p, "%s%s %s (%s risk)\n", margin, p.paint(f.Decision, strings.Repeat("^", length)+" "+string(f.Decision)+":"), f.Kind, f.Risk)
-	if explain && f.Decision != policy.Allow {
-		fmt.Fprintf(p, "%s%s\n", margin, display.Visible(f.Reason))
+	underline := e.paint(f.Decision, strings.Repeat("^", length)+" "+string(f.Decision)+":")
+	fmt.Fprintf(e, "%s%s %s (%s risk)\n", margin, underline, f.Kind, f.Risk)
+	if withReason && f.Decision != policy.Allow {
+		fmt.Fprintf(e, "%s%s\n", margin, display.Visible(f.Reason))
 	}
 	if s := f.Source; s != nil && s.File != "" && !strings.Contains(f.Reason, s.File) {
-		fmt.Fprintf(p, "%s%s\n", margin, display.Visible(fmt.Sprintf("by %s (%s:%d)", s.Rule, s.File, s.Line)))
+		fmt.Fprintf(e, "%s%s\n", margin, display.Visible(fmt.Sprintf("by %s (%s:%d)", s.Rule, s.File, s.Line)))
 	}
 }
 
-// advise says how the user could let the call run.
-func (c *Checker) advise(call *policy.Call, d policy.Decision) (advice []string) {
-	file := c.Workspace.SettingsFile()
-	asks := func(test func(policy.Finding) bool) bool {
-		return slices.ContainsFunc(d.Findings, func(f policy.Finding) bool { return f.Decision != policy.Allow && test(f) })
+// paint gives text the colour of a verdict, if colours are on.
+func (e *explanation) paint(v policy.Verdict, text string) string {
+	if !e.colour {
+		return text
 	}
-	if view := c.Workspace.At(call.Cwd); !d.Trusted && d.Root != "" && len(view.Roots) > 0 {
-		advice = append(advice, "This folder is not trusted, so only plain reads run. To trust it:\n  gatepost trust "+display.ShellWord(d.Root))
-	}
-	if d.Decision != policy.Allow && d.Trusted && len(c.Workspace.At(call.Cwd).Settings.Pending) > 0 {
-		advice = append(advice, "This project's settings would loosen the gate, and you have not accepted them. To see them:\n  gatepost trust accept")
-	}
-	if d.Decision == policy.Deny {
-		if asks(func(f policy.Finding) bool { return f.Decision == policy.Deny && f.Source != nil }) {
-			advice = append(advice, "To allow it, change the setting named above.")
-		}
-		return advice
-	}
-	offers := c.Engine.Offers(call, &c.Session, d)
-	for _, preset := range offers.Presets {
-		advice = append(advice, fmt.Sprintf("To let such commands run, add %q to \"presets\" in %s.", preset, file))
-	}
-	if len(offers.Rules) > 0 {
-		text := "To always allow it, add to \"rules\" in " + file + ":"
-		for _, rule := range offers.Rules {
-			line, _ := json.Marshal(rule)
-			text += "\n  " + string(line)
-		}
-		return append(advice, text)
-	}
-	switch {
-	case asks(func(f policy.Finding) bool { return f.Kind == effect.SecretsFile && f.Path != "" }):
-		advice = append(advice, "To always allow that file, give its exact path an \"allow\" under \"permission\" in "+file+".")
-	case asks(func(f policy.Finding) bool { return f.Kind == effect.OutsideProject && f.Path != "" }):
-		advice = append(advice, "To allow that folder, add it to \"readableDirectories\" or \"additionalDirectories\" in "+file+".")
-	case asks(func(f policy.Finding) bool { return f.Step == policy.ByMode && !f.Untrusted }):
-		advice = append(advice, "To allow it, approve it when the agent asks, once or for the session.")
-	}
-	return advice
+	const green, yellow, red = "32", "33", "31"
+	colours := map[policy.Verdict]string{policy.Allow: green, policy.Ask: yellow, policy.Deny: red}
+	return "\x1b[1;" + colours[v] + "m" + text + "\x1b[0m"
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
@@ -15,7 +14,6 @@ import (
 	"gatepost/workspace/agent"
 	"gatepost/workspace/file"
 	"gatepost/workspace/sandbox"
-	"gatepost/workspace/settings"
 )
 
 // Exit statuses for a command that did not run, as env(1) has them.
@@ -40,7 +38,7 @@ type Command struct {
 // If a signal ended the command, the same signal may end this process. An error
 // comes with the status to exit with.
 func Run(dirs file.Dirs, c Command) (status int, err error) {
-	t, err := sandbox.ParseTicket(c.Ticket)
+	ticket, err := sandbox.ParseTicket(c.Ticket)
 	if err != nil {
 		return Refused, err
 	}
@@ -48,107 +46,44 @@ func Run(dirs file.Dirs, c Command) (status int, err error) {
 	if err != nil {
 		return Refused, err
 	}
-	ws, err := workspace.Open(workspace.Options{Dirs: dirs, Roots: t.Roots, Trusted: t.Trusted, Headless: c.Headless})
+	ws, err := workspace.Open(workspace.Options{Dirs: dirs, Roots: ticket.Roots, Trusted: ticket.Trusted, Headless: c.Headless})
 	if err != nil {
 		return Refused, err
 	}
-	engine, view := policy.New(ws), ws.At(cmp.Or(t.Dir, dir))
+	engine := policy.New(ws)
+	view := ws.At(cmp.Or(ticket.Dir, dir))
 
-	p := &process{env: sandbox.Environment(view.Settings, os.Environ()), dir: dir, reportDir: t.ReportDir}
+	p := &process{env: sandbox.Environment(view.Settings, os.Environ()), dir: dir, reportDir: ticket.ReportDir}
 	p.setenv(agent.ShellVariable, agent.ShellValue(dirs))
-	p.argv, err = c.words(view.Settings, p.reportDir)
+	p.argv, err = c.arguments(view.Settings, p.reportDir)
 	if err != nil {
 		return Refused, err
 	}
-	p.spec, err = c.confinement(engine, view, &t)
+	p.spec, err = c.sandboxSpec(engine, view, &ticket)
 	if err != nil {
 		return Refused, fmt.Errorf("the command was not run: %w", err)
 	}
 	if status, err := p.findProgram(); err != nil {
 		return status, err
 	}
-	if err := checkIdentity(engine, &t, c.Line); err != nil {
+	if err := checkIdentity(engine, &ticket, c.Line); err != nil {
 		return Refused, err
 	}
 	p.redactor = func() (*redact.Redactor, error) {
-		return engine.Redactor(view, policy.SecretSearch{Directories: t.Directories})
+		return engine.Redactor(view, policy.SecretSearch{Directories: ticket.Directories})
 	}
 	return p.run()
 }
 
-// confinement returns the sandbox to run in, or nil for none.
-func (c *Command) confinement(engine *policy.Engine, view *workspace.View, t *sandbox.Ticket) (*sandbox.Spec, error) {
-	if confined, network := sandbox.Inside(); confined {
-		if c.NoSandbox || c.Network && !network {
-			return nil, errors.New("a sandbox cannot be loosened from inside. Make `gatepost exec --network -c 'LINE'` (or --no-sandbox) the whole command, and the user will be asked")
-		}
-		return nil, nil
-	}
-	if c.NoSandbox {
-		return nil, nil
-	}
-	setting := view.Settings.Sandbox
-	if t.Sandbox != nil {
-		// The verdict may have relied on the sandbox as it was then.
-		setting = *t.Sandbox
-	} else if problem := brokenSettings(view.Settings); problem != nil {
-		return nil, fmt.Errorf("the settings may ask for a sandbox, but cannot be read: %s", problem)
-	}
-	if setting.Mode == "off" {
-		return nil, nil
-	}
-	// The directory must exist to be hidden, or a window opened later would be in reach.
-	if err := os.MkdirAll(view.Dirs.State, 0o700); err != nil {
-		return nil, err
-	}
-	spec := newSpec(engine, view, t.Directories, setting.Mode == "workspace-write")
-	spec.Network = c.Network || setting.Network == "on"
-	return spec, nil
-}
-
-func newSpec(engine *policy.Engine, view *workspace.View, directories []string, writeProject bool) *sandbox.Spec {
-	// The current worktree is writable, and protected, as a root is.
-	if top, inside := view.Holder(view.Top); inside && !slices.Contains(view.Roots, top) {
-		wider := *view
-		wider.Roots = append(slices.Clone(view.Roots), top)
-		view = &wider
-	}
-	spec := &sandbox.Spec{Projects: slices.Concat(view.Roots, view.Settings.AdditionalDirectories, directories)}
-	spec.Writable = append(sandbox.Scratch(view.Dirs, view.Roots), sandbox.Caches(view.Dirs, view.Top)...)
-	readOnly, hidden := engine.Protected(view)
-	spec.ReadOnly = append(slices.Clone(readOnly), view.Dirs.Config, view.Dirs.Managed)
-	spec.Hidden = append(slices.Clone(hidden), view.Dirs.State)
-	if self, err := os.Executable(); err == nil {
-		spec.ReadOnly = append(spec.ReadOnly, self)
-	}
-	if writeProject {
-		spec.Writable = append(spec.Writable, spec.Projects...)
-		for _, project := range spec.Projects {
-			spec.ReadOnly = append(spec.ReadOnly, sandbox.GitControls(project)...)
-		}
-	}
-	return spec
-}
-
-// brokenSettings returns the fault in a file that could have switched the sandbox on.
-func brokenSettings(s *settings.Snapshot) *settings.Problem {
-	for _, layer := range s.Layers {
-		if layer.Broken != nil && (layer.Kind == settings.User || layer.Kind == settings.Managed) && s.Sandbox.Mode == "off" {
-			return layer.Broken
-		}
-	}
-	return nil
-}
-
 // checkIdentity fails if the scripts and programs of line are no longer those that were approved.
-func checkIdentity(engine *policy.Engine, t *sandbox.Ticket, line string) error {
-	id := t.Identity
+func checkIdentity(engine *policy.Engine, ticket *sandbox.Ticket, line string) error {
+	id := ticket.Identity
 	if id == nil {
 		return nil
 	}
 	defer swapPath(id.Path)()
-	call := &policy.Call{Tool: id.Tool, Input: policy.Input{Command: cmp.Or(t.Original, line), Shell: id.Shell}, Cwd: t.Dir}
-	session := &policy.Session{Directories: t.Directories, Environment: id.Environment}
+	call := &policy.Call{Tool: id.Tool, Input: policy.Input{Command: cmp.Or(ticket.Original, line), Shell: id.Shell}, Cwd: ticket.Dir}
+	session := &policy.Session{Directories: ticket.Directories, Environment: id.Environment}
 	if engine.Fingerprint(call, session, engine.Evaluate(call, session)).Digest != id.Digest {
 		return errors.New("the command was not run: a script or program in it changed after it was approved. Send the command again")
 	}

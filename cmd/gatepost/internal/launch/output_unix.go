@@ -21,8 +21,8 @@ import (
 // stream carries one of the command's outputs through the redactor.
 type stream struct {
 	input  *os.File // the command writes here
-	source *os.File
-	dst    *os.File
+	source *os.File // the other end of input
+	dst    *os.File // gets the redacted text
 }
 
 // outputs are a command's standard output and error. They are one stream when
@@ -30,15 +30,15 @@ type stream struct {
 type outputs struct {
 	stdout, stderr *stream
 	all            []*stream
-	// Closing ending makes ended readable.
-	ended, ending *os.File
-	relays        sync.WaitGroup
-	hid           atomic.Bool // a secret was replaced
+	// A pipe whose write end is closed when the command has ended, to wake the relays.
+	endRead, endWrite *os.File
+	relays            sync.WaitGroup
+	hid               atomic.Bool // a secret was replaced
 }
 
 func openOutputs() (o *outputs, err error) {
 	o = &outputs{}
-	o.ended, o.ending, err = os.Pipe()
+	o.endRead, o.endWrite, err = os.Pipe()
 	if err != nil {
 		return nil, err
 	}
@@ -46,13 +46,17 @@ func openOutputs() (o *outputs, err error) {
 	if err != nil {
 		return nil, err
 	}
-	a, errA := os.Stdout.Stat()
-	b, errB := os.Stderr.Stat()
 	o.stderr = o.stdout
-	if errA != nil || errB != nil || !os.SameFile(a, b) {
+	if !sameFile(os.Stdout, os.Stderr) {
 		o.stderr, err = o.open(os.Stderr)
 	}
 	return o, err
+}
+
+func sameFile(a, b *os.File) bool {
+	infoA, errA := a.Stat()
+	infoB, errB := b.Stat()
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // open gives the command a terminal if dst is one, and otherwise a pipe.
@@ -79,7 +83,7 @@ func (o *outputs) resize() {
 
 // relay starts copying. The command has its own descriptors by now.
 func (o *outputs) relay(redactor func() (*redact.Redactor, error)) {
-	ended := int(o.ended.Fd())
+	ended := int(o.endRead.Fd())
 	for _, s := range o.all {
 		s.input.Close()
 		o.relays.Go(func() {
@@ -104,21 +108,26 @@ func (o *outputs) relay(redactor func() (*redact.Redactor, error)) {
 
 // wait returns once everything that the ended command wrote has been passed on.
 func (o *outputs) wait() {
-	o.ending.Close()
+	o.endWrite.Close()
 	o.relays.Wait()
 }
 
-// copy reports whether the stream is still open after the command's end.
+// copy passes the stream on until it closes, or is empty once the descriptor
+// ended is readable. It reports whether the stream is still open.
 func (s *stream) copy(w io.Writer, ended int) bool {
-	source, buffer := int(s.source.Fd()), make([]byte, 64<<10)
-	// No pipe holds more, so anything further is from a background process.
+	source := int(s.source.Fd())
+	buffer := make([]byte, 64<<10)
+	// No pipe holds more than 1 MiB, so whatever follows that much after the
+	// command's end is from a background process.
 	for left := 1 << 20; left > 0; {
 		var ready unix.FdSet
 		ready.Set(source)
 		ready.Set(ended)
-		if _, err := unix.Select(max(source, ended)+1, &ready, nil, nil, nil); errors.Is(err, unix.EINTR) {
+		_, err := unix.Select(max(source, ended)+1, &ready, nil, nil, nil)
+		if errors.Is(err, unix.EINTR) {
 			continue
-		} else if err == nil && !ready.IsSet(source) {
+		}
+		if err == nil && !ready.IsSet(source) {
 			break
 		}
 		n, _ := s.source.Read(buffer)
@@ -140,7 +149,8 @@ func (s *stream) copy(w io.Writer, ended int) bool {
 func (s *stream) handOver() {
 	if self, err := os.Executable(); err == nil {
 		filter := exec.Command(self, "redact")
-		filter.Stdin, filter.Stdout, filter.SysProcAttr = s.source, s.dst, &syscall.SysProcAttr{Setpgid: true}
+		filter.Stdin, filter.Stdout = s.source, s.dst
+		filter.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		_ = filter.Start()
 	}
 }

@@ -27,8 +27,8 @@ type process struct {
 	redactor  func() (*redact.Redactor, error)
 }
 
-// words returns the arguments to run: Argv itself, or a shell's.
-func (c *Command) words(s *settings.Snapshot, reportDir bool) ([]string, error) {
+// arguments returns what to run: Argv itself, or a shell's.
+func (c *Command) arguments(s *settings.Snapshot, reportDir bool) ([]string, error) {
 	if len(c.Argv) > 0 && s.ShellCommandPrefix == "" && !s.LoginShell {
 		return c.Argv, nil
 	}
@@ -42,11 +42,14 @@ func (c *Command) words(s *settings.Snapshot, reportDir bool) ([]string, error) 
 		script = s.ShellCommandPrefix + "\n" + script
 	}
 	shell, err := findShell()
+	if err != nil {
+		return nil, err
+	}
 	argv := []string{shell}
 	if s.LoginShell {
 		argv = append(argv, "-l")
 	}
-	return slices.Concat(argv, []string{"-c", "--", script, filepath.Base(shell)}, c.Argv), err
+	return slices.Concat(argv, []string{"-c", "--", script, filepath.Base(shell)}, c.Argv), nil
 }
 
 // findShell returns the user's shell if it is bash or zsh, whose lines Gatepost
@@ -96,17 +99,18 @@ func (p *process) getenv(name string) string {
 }
 
 func (p *process) setenv(name, value string) {
-	p.env = append(slices.DeleteFunc(p.env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }), name+"="+value)
+	p.env = slices.DeleteFunc(p.env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+	p.env = append(p.env, name+"="+value)
 }
 
-// unchecked is the error for output that is withheld because the secret files are not all known.
-func unchecked(err error) error {
+// errUnchecked is the error for output that is withheld because the secret files are not all known.
+func errUnchecked(err error) error {
 	return fmt.Errorf("the output cannot be checked for secrets, and is withheld: %w", err)
 }
 
-// explainMarks tells the reader of the output that secrets in it were replaced.
-func explainMarks() { fmt.Fprintln(os.Stderr, redact.Notice) }
+// printRedactionNotice tells the reader of the output that secrets in it were replaced.
+func printRedactionNotice() { fmt.Fprintln(os.Stderr, redact.Notice) }
 
-func noBackend(err error) error {
+func errNoBackend(err error) error {
 	return fmt.Errorf("the command was not run, because the sandbox is on and %w", err)
 }

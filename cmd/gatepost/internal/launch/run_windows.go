@@ -10,20 +10,20 @@ import (
 func (p *process) run() (int, error) {
 	if p.spec != nil {
 		_, err := p.spec.Backend()
-		return Refused, noBackend(err)
+		return Refused, errNoBackend(err)
 	}
 	// The console sends Ctrl-C to the command too.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	r, err := p.redactor()
 	if err != nil {
-		return Refused, unchecked(err)
+		return Refused, errUnchecked(err)
 	}
 	stdout, stderr := r.NewWriter(os.Stdout), r.NewWriter(os.Stderr)
 	defer func() {
 		stdout.Close()
 		stderr.Close()
 		if stdout.Hid() || stderr.Hid() {
-			explainMarks()
+			printRedactionNotice()
 		}
 	}()
 	cmd := &exec.Cmd{Path: p.program, Args: p.argv, Env: p.env, Stdin: os.Stdin, Stdout: stdout, Stderr: stderr}

@@ -33,27 +33,27 @@ func (p *process) start(files []uintptr) (*child, error) {
 	}
 	backend, err := p.spec.Backend()
 	if err != nil {
-		return nil, noBackend(err)
+		return nil, errNoBackend(err)
 	}
 	statusReport, statusInput, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	jail, err := p.spec.Bubblewrap()
+	bubblewrap, err := p.spec.Bubblewrap()
 	if err != nil {
 		return nil, fmt.Errorf("the command was not run: %w", err)
 	}
 	env, options := p.splitEnvironment()
-	argv := slices.Concat([]string{backend}, jail.Args, options,
+	argv := slices.Concat([]string{backend}, bubblewrap.Args, options,
 		[]string{"--json-status-fd", strconv.Itoa(len(files)), "--chdir", p.dir, "--", p.program}, p.argv[1:])
 	attr := &syscall.ProcAttr{Env: env, Files: append(files, statusInput.Fd()), Sys: dieWithParent()}
 	attr.Sys.Setpgid = true // a signal meant for the command would end bubblewrap first
 	pid, err := syscall.ForkExec(backend, argv, attr)
 	statusInput.Close()
 	if err != nil {
-		return nil, errors.Join(noBackend(fmt.Errorf("%s cannot be run: %w", backend, err)), jail.Close())
+		return nil, errors.Join(errNoBackend(fmt.Errorf("%s cannot be run: %w", backend, err)), bubblewrap.Close())
 	}
-	dismiss := startSweeper(jail.Placeholders())
+	stopSweeper := startSweeper(bubblewrap.Placeholders())
 
 	var status bubblewrapStatus
 	reports := jsontext.NewDecoder(statusReport)
@@ -70,8 +70,8 @@ func (p *process) start(files []uintptr) (*child, error) {
 		finish: func() (bool, error) {
 			endSandbox(initFD)
 			_ = json.UnmarshalDecode(reports, &status)
-			defer dismiss()
-			return status.ExitCode != nil, jail.Close()
+			defer stopSweeper()
+			return status.ExitCode != nil, bubblewrap.Close()
 		},
 	}, nil
 }
@@ -97,14 +97,17 @@ func (p *process) splitEnvironment() (env, options []string) {
 	return env, options
 }
 
-// endSandbox returns when no process is left in the sandbox: the first is the last to go.
+// endSandbox kills the sandbox's first process and waits for it, which ends only
+// after every other process in the sandbox has.
 func endSandbox(initFD int) {
 	if initFD < 0 {
 		return
 	}
 	_ = unix.PidfdSendSignal(initFD, unix.SIGKILL, nil, 0)
-	for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
-		_, err = unix.Poll([]unix.PollFd{{Fd: int32(initFD), Events: unix.POLLIN}}, -1)
+	for {
+		if _, err := unix.Poll([]unix.PollFd{{Fd: int32(initFD), Events: unix.POLLIN}}, -1); !errors.Is(err, unix.EINTR) {
+			return
+		}
 	}
 }
 
@@ -112,20 +115,21 @@ func endSandbox(initFD int) {
 // killed, as agents do to a command that takes too long. If it cannot start,
 // the next command in the project removes them.
 //
-// The shell also keeps them open. Whoever closes a removed file last waits
-// while the disk frees it, and nobody waits for the shell.
-func startSweeper(placeholders []string) (dismiss func()) {
+// The shell also holds the placeholders open. The last process to close a removed
+// file waits while the disk frees it, and this way that is not this process.
+func startSweeper(placeholders []string) (stop func()) {
 	self, err := os.Executable()
 	if len(placeholders) == 0 || err != nil {
 		return func() {}
 	}
-	lifeline, alive, err := os.Pipe()
+	// The shell reads a line if it is stopped, and the end of the pipe if this process dies.
+	watched, held, err := os.Pipe()
 	if err != nil {
 		return func() {}
 	}
-	defer lifeline.Close()
+	defer watched.Close()
 	const closed = ^uintptr(0)
-	files := []uintptr{lifeline.Fd(), closed, closed}
+	files := []uintptr{watched.Fd(), closed, closed}
 	for _, path := range placeholders {
 		if fd, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil {
 			defer unix.Close(fd)
@@ -135,7 +139,7 @@ func startSweeper(placeholders []string) (dismiss func()) {
 	argv := append([]string{"sh", "-c", `read done || exec "$0" exec --sweep -- "$@"`, self}, placeholders...)
 	_, _ = syscall.ForkExec("/bin/sh", argv, &syscall.ProcAttr{Dir: "/", Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
 	return func() {
-		_, _ = alive.WriteString("\n")
-		alive.Close()
+		_, _ = held.WriteString("\n")
+		held.Close()
 	}
 }

@@ -16,7 +16,7 @@ func (p *process) start(files []uintptr) (*child, error) {
 	}
 	backend, err := p.spec.Backend()
 	if err != nil {
-		return nil, noBackend(err)
+		return nil, errNoBackend(err)
 	}
 	p.setenv(sandbox.Variable, "off")
 	if p.spec.Network {
