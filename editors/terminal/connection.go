@@ -36,7 +36,7 @@ func (in *inbox) connect(server io.ReadWriteCloser, roots []string) error {
 	return in.conn.Notify(in.ctx, protocol.MethodInitialized, struct{}{})
 }
 
-// receive hands the server's messages to the loop, in order. An approval gets
+// receive hands the server's messages to Update, in order. An approval gets
 // null, which leaves it pending until gatepost/answer.
 func (in *inbox) receive(_ context.Context, req *jsonrpc2.Request) (any, error) {
 	switch req.Method() {
@@ -61,7 +61,7 @@ func deliver[P any](in *inbox, req *jsonrpc2.Request, use func(*P)) {
 	}
 }
 
-// request calls the server without holding up the loop, and then runs use on it.
+// request calls the server in the background, and then has Update run use.
 func request[R any](in *inbox, method string, params any, use func(R)) {
 	go func() {
 		var result R

@@ -13,18 +13,18 @@ type dialog interface {
 	press(*inbox, key) (closed bool)
 	// rows draws it in at most height rows.
 	rows(width, height int) []string
-	// about is the id of the approval that it ends with, if any.
-	about() string
+	// approvalID names the approval whose withdrawal closes it; empty for none.
+	approvalID() string
 }
 
 // question asks for a yes.
 type question struct {
-	approval string
+	approval string // its id, if the question is about one
 	text     string
 	yes      func()
 }
 
-func (q *question) about() string { return q.approval }
+func (q *question) approvalID() string { return q.approval }
 
 func (q *question) press(in *inbox, k key) bool {
 	if k.name != "y" {
@@ -41,16 +41,16 @@ func (q *question) rows(width, _ int) []string {
 	return append(paragraph(yellow, " ", q.text, width), hints(width, cyan, hint{"y", "Yes"}, hint{"n", "No"})...)
 }
 
-// note edits a note for the agent.
-type note struct {
+// noteEditor edits a note for the agent.
+type noteEditor struct {
 	approval string
 	text     []rune
 	send     func(string)
 }
 
-func (n *note) about() string { return n.approval }
+func (n *noteEditor) approvalID() string { return n.approval }
 
-func (n *note) press(_ *inbox, k key) bool {
+func (n *noteEditor) press(_ *inbox, k key) bool {
 	switch k.name {
 	case keyEnter:
 		n.send(string(n.text))
@@ -68,7 +68,7 @@ func (n *note) press(_ *inbox, k key) bool {
 	return false
 }
 
-func (n *note) rows(width, height int) []string {
+func (n *noteEditor) rows(width, height int) []string {
 	title := " Note for the agent"
 	if len(n.text) == wire.MaxNote {
 		title += " (at its length limit)"
@@ -87,7 +87,7 @@ type menu struct {
 	pick     func(wire.Item)
 }
 
-func (*menu) about() string { return "" }
+func (*menu) approvalID() string { return "" }
 
 func (m *menu) press(_ *inbox, k key) bool {
 	switch k.name {

@@ -9,7 +9,7 @@ import (
 	"gatepost/rpc/wire"
 )
 
-// draw returns the escape sequences that paint the whole screen.
+// draw returns the styled rows that fill the pane.
 func (in *inbox) draw(width, height int) string {
 	top := append([]string{in.header(width)}, in.pendingRows(width, height/4)...)
 	bottom := in.footer(width, height*2/3)
@@ -18,10 +18,11 @@ func (in *inbox) draw(width, height int) string {
 	body := in.body(width)
 	in.scroll = max(0, min(in.scroll, len(body)-in.pageSize))
 	shown := make([]string, in.pageSize)
-	below := len(body) - in.scroll - copy(shown, body[in.scroll:])
+	copied := copy(shown, body[in.scroll:])
+	below := len(body) - in.scroll - copied
 
-	rows := slices.Concat(top, []string{rule(width, in.scroll, "↑")}, shown, []string{rule(width, below, "↓")}, bottom)
-	return "\x1b[H\x1b[K" + strings.Join(rows[:min(len(rows), height)], "\r\n\x1b[K")
+	rows := slices.Concat(top, []string{divider(width, in.scroll, "↑")}, shown, []string{divider(width, below, "↓")}, bottom)
+	return strings.Join(rows[:min(len(rows), height)], "\n")
 }
 
 func (in *inbox) header(width int) string {
@@ -35,28 +36,33 @@ func (in *inbox) header(width int) string {
 	}
 	right := fmt.Sprintf("%s · %d waiting ", state, len(in.pending))
 	left := clip(" Gatepost · "+strings.Join(roots, ", "), width-cells(right)-1)
-	return reverse.on(clip(left+strings.Repeat(" ", max(0, width-cells(left)-cells(right)))+right, width))
+	gap := strings.Repeat(" ", max(0, width-cells(left)-cells(right)))
+	return reverse.on(clip(left+gap+right, width))
 }
 
 func (in *inbox) pendingRows(width, height int) []string {
 	items := make([]wire.Item, len(in.pending))
 	for i, a := range in.pending {
-		items[i] = wire.Item{Label: a.Subject.Summary, Detail: strings.TrimSuffix(cmp.Or(a.Agent, a.Kind)+" · "+a.Worktree, " · ")}
+		detail := cmp.Or(a.Agent, a.Kind)
+		if a.Worktree != "" {
+			detail += " · " + a.Worktree
+		}
+		items[i] = wire.Item{Label: a.Subject.Summary, Detail: detail}
 	}
 	return listRows(items, in.selected, width, height)
 }
 
 func (in *inbox) body(width int) []string {
 	if a := in.current(); a != nil {
-		return in.layout.of(a, in.page, width)
+		return in.pageCache.rowsOf(a, in.page, width)
 	}
-	in.layout = layout{}
+	in.pageCache = pageCache{}
 	return paragraph(dim, " ", "\nNothing is waiting. When an agent in this project needs an answer, it appears here.\n"+
 		"To connect an agent, run `gatepost install`.", width)
 }
 
-// rule is a line across the screen that says how many rows are hidden beyond it.
-func rule(width, hidden int, arrow string) string {
+// divider is a line across the screen that says how many rows are hidden beyond it.
+func divider(width, hidden int, arrow string) string {
 	label := ""
 	if hidden > 0 {
 		label = fmt.Sprintf(" %s %d more ", arrow, hidden)

@@ -38,8 +38,8 @@ func TestAnySizeOfPaneIsFilledAndNoMore(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		width, height := rapid.IntRange(1, 200).Draw(t, "width"), rapid.IntRange(1, 60).Draw(t, "height")
 		in := &inbox{pending: []*wire.Approval{approval, approval}, scroll: rapid.Int().Draw(t, "scroll"), notice: long}
-		in.dialog = rapid.SampledFrom([]dialog{nil, in.mainMenu(), &note{text: []rune(long)}, &question{text: long}}).Draw(t, "dialog")
-		rows := strings.Split(sequences.ReplaceAllString(in.draw(width, height), ""), "\r\n")
+		in.dialog = rapid.SampledFrom([]dialog{nil, in.mainMenu(), &noteEditor{text: []rune(long)}, &question{text: long}}).Draw(t, "dialog")
+		rows := strings.Split(sequences.ReplaceAllString(in.draw(width, height), ""), "\n")
 		if len(rows) != height {
 			t.Fatalf("%d rows", len(rows))
 		}

@@ -5,6 +5,7 @@ package terminal
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -13,13 +14,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 	"github.com/go-json-experiment/json"
 
 	"gatepost/workspace/fixture"
 )
 
-// pane is `gatepost inbox` in a pseudo-terminal.
+// pane is `gatepost inbox` in a pseudo-terminal, with an emulator at the other end.
 type pane struct {
 	*fixture.World
 	t     testing.TB
@@ -29,6 +31,7 @@ type pane struct {
 
 	mu     sync.Mutex
 	output []byte
+	screen *vt.Emulator
 	wrote  chan struct{}
 }
 
@@ -44,13 +47,20 @@ func start(t testing.TB, w *fixture.World) *pane {
 	var err error
 	p.tty, err = pty.StartWithSize(p.cmd, &pty.Winsize{Cols: 100, Rows: 30})
 	must(t, err)
+	p.screen = vt.NewEmulator(100, 30)
 	go func() {
+		_, _ = io.Copy(p.tty, p.screen) // its replies to queries
+		_, _ = io.Copy(io.Discard, p.screen)
+	}()
+	go func() {
+		defer p.screen.Close()
 		buf := make([]byte, 64<<10)
 		for err := error(nil); err == nil; {
 			var n int
 			n, err = p.tty.Read(buf)
 			p.mu.Lock()
 			p.output = append(p.output, buf[:n]...)
+			_, _ = p.screen.Write(buf[:n])
 			p.mu.Unlock()
 			select {
 			case p.wrote <- struct{}{}:
@@ -79,11 +89,11 @@ func (p *pane) written() string {
 	return string(p.output)
 }
 
-// frame is the last drawing, with its colours.
+// frame is what the screen shows, with its colours.
 func (p *pane) frame() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return string(p.output[max(0, bytes.LastIndex(p.output, []byte("\x1b[H"))):])
+	return p.screen.Render()
 }
 
 func (p *pane) waitFor(what string, holds func() bool) {
@@ -113,7 +123,7 @@ func (p *pane) press(keys string) {
 // choose waits until the choice with a label is ready, and presses its key.
 func (p *pane) choose(label string) {
 	p.t.Helper()
-	ready := regexp.MustCompile(`\x1b\[1;32m(.)\x1b\[m ` + regexp.QuoteMeta(label))
+	ready := regexp.MustCompile(`\x1b\[32;1m(.)\x1b\[m ` + regexp.QuoteMeta(label))
 	var match []string
 	p.waitFor(label, func() bool {
 		match = ready.FindStringSubmatch(p.frame())
@@ -216,7 +226,11 @@ func TestThreeAgentsWaitAtOnce(t *testing.T) {
 	if out := verdicts[0]("deny"); !strings.Contains(out, "editor") {
 		t.Errorf("the denial does not say why: %s", out)
 	}
-	p.waitFor("the terminal's own screen", func() bool { return strings.HasSuffix(p.written(), leaveScreen) })
+	p.waitFor("the terminal's own screen", func() bool {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		return !p.screen.IsAltScreen() && !p.screen.CursorHidden()
+	})
 }
 
 func TestTrustPromptAndDiff(t *testing.T) {
@@ -227,8 +241,9 @@ func TestTrustPromptAndDiff(t *testing.T) {
 	verdict := p.hook("s", "Edit", map[string]any{"file_path": path, "old_string": "= 1", "new_string": "= 2"})
 	p.see("2 waiting")
 	p.press("j")
-	for _, line := range []string{red.on("-const limit = 1"), green.on("+const limit = 2")} {
-		p.waitFor(line, func() bool { return strings.Contains(p.frame(), line) })
+	for colour, line := range map[style]string{red: "-const limit = 1", green: "+const limit = 2"} {
+		coloured := regexp.MustCompile(`\x1b\[` + string(colour) + `(;\d+)*m` + regexp.QuoteMeta(line))
+		p.waitFor(line, func() bool { return coloured.MatchString(p.frame()) })
 	}
 	p.press("k")
 	p.choose("Trust this folder")
@@ -261,6 +276,32 @@ func TestTextStaysTextAndCanBeReadWhole(t *testing.T) {
 	p.see("What each choice does", "1 waiting")
 	p.choose("Reject  ")
 	verdict("deny")
+}
+
+func TestThePaneFollowsItsSize(t *testing.T) {
+	t.Parallel()
+	p := trusted(t)
+	must(t, pty.Setsize(p.tty, &pty.Winsize{Cols: 50, Rows: 30}))
+	p.waitFor("a narrower divider", func() bool {
+		return regexp.MustCompile(`(?m)^─{50} *$`).MatchString(sequences.ReplaceAllString(p.frame(), ""))
+	})
+}
+
+func TestTheEndOfInputIsNoticed(t *testing.T) {
+	ptmx, tty, err := pty.Open()
+	must(t, err)
+	defer tty.Close()
+	w := fixture.New(t)
+	// The terminal does not control this process, so closing it sends no signal.
+	cmd := w.Command(fixture.Binary(t), "inbox")
+	cmd.Stdin, cmd.Stdout = tty, tty
+	must(t, cmd.Start())
+	stuck := time.AfterFunc(fixture.Patience, func() { _ = cmd.Process.Kill() })
+	defer stuck.Stop()
+	_, err = ptmx.Read(make([]byte, 1))
+	must(t, err)
+	must(t, ptmx.Close())
+	must(t, cmd.Wait())
 }
 
 func TestFullModeNeedsConfirmation(t *testing.T) {

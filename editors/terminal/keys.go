@@ -1,108 +1,45 @@
 package terminal
 
 import (
-	"bufio"
-	"io"
 	"strings"
 	"unicode"
+
+	tea "charm.land/bubbletea/v2"
 )
 
-// key is one typed character, the name of a special key, or pasted text.
+// key is one typed character, a special key, or pasted text.
 type key struct {
 	name string // a character stands for itself
 	text string // what it adds to a note
 }
 
+// The names of special keys. All but keyPaste are Bubble Tea's.
 const (
 	keyEnter     = "enter"
-	keyEscape    = "escape"
+	keyEscape    = "esc"
 	keyBackspace = "backspace"
-	keyClear     = "ctrl-u"
-	keyInterrupt = "ctrl-c"
+	keySpace     = "space"
+	keyClear     = "ctrl+u"
+	keyInterrupt = "ctrl+c"
 	keyUp        = "up"
 	keyDown      = "down"
-	keyPageUp    = "page-up"
-	keyPageDown  = "page-down"
+	keyPageUp    = "pgup"
+	keyPageDown  = "pgdown"
 	keyPaste     = "paste"
-	keyFocus     = "focus"
-	keyBlur      = "blur"
-	keyOther     = "other"
 )
 
-// readKeys reports keys until the input ends.
-func readKeys(input io.Reader, report func(key)) {
-	r := bufio.NewReader(input)
-	for {
-		c, _, err := r.ReadRune()
-		switch {
-		case err != nil:
-			return
-		case c == '\x1b' && r.Buffered() > 0:
-			report(readSequence(r))
-		case unicode.IsControl(c):
-			report(key{name: controlName(c)})
-		default:
-			report(key{string(c), string(c)})
-		}
+func typedKey(msg tea.KeyPressMsg) key {
+	switch name := msg.String(); name {
+	case "ctrl+j", "ctrl+m":
+		return key{name: keyEnter}
+	case "ctrl+h", "shift+backspace":
+		return key{name: keyBackspace}
+	default:
+		return key{name: name, text: msg.Text}
 	}
 }
 
-func controlName(c rune) string {
-	switch c {
-	case '\r', '\n':
-		return keyEnter
-	case '\x1b':
-		return keyEscape
-	case '\x7f', '\b':
-		return keyBackspace
-	case '\x15':
-		return keyClear
-	case '\x03':
-		return keyInterrupt
-	}
-	return keyOther
-}
-
-// readSequence consumes a whole escape sequence, so that none of its letters counts as a key.
-func readSequence(r *bufio.Reader) key {
-	if c, _, _ := r.ReadRune(); c != '[' && c != 'O' {
-		return key{name: keyOther}
-	}
-	var sequence []byte
-	for {
-		c, err := r.ReadByte()
-		sequence = append(sequence, c)
-		if err != nil || c >= '@' {
-			break
-		}
-	}
-	switch string(sequence) {
-	case "A":
-		return key{name: keyUp}
-	case "B":
-		return key{name: keyDown}
-	case "5~":
-		return key{name: keyPageUp}
-	case "6~":
-		return key{name: keyPageDown}
-	case "I":
-		return key{name: keyFocus}
-	case "O":
-		return key{name: keyBlur}
-	case "200~":
-		return key{keyPaste, readPaste(r)}
-	}
-	return key{name: keyOther}
-}
-
-// readPaste returns the pasted text as one line.
-func readPaste(r *bufio.Reader) string {
-	var pasted strings.Builder
-	for {
-		piece, err := r.ReadString('~')
-		pasted.WriteString(piece)
-		if text, ended := strings.CutSuffix(pasted.String(), "\x1b[201~"); ended || err != nil {
-			return strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
-		}
-	}
+// pastedKey joins pasted text into one line. None of its letters counts as a key.
+func pastedKey(msg tea.PasteMsg) key {
+	return key{name: keyPaste, text: strings.Join(strings.FieldsFunc(msg.Content, unicode.IsControl), " ")}
 }

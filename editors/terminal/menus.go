@@ -8,7 +8,7 @@ import (
 
 // mainMenu leads to everything beyond answering.
 func (in *inbox) mainMenu() *menu {
-	return &menu{title: "Gatepost", verb: "open", pick: func(item wire.Item) { in.openMenu(item.ID) }, items: []wire.Item{
+	items := []wire.Item{
 		{ID: wire.MethodSetMode, Label: "Mode", Detail: in.status.Mode},
 		{ID: wire.MethodSessions, Label: "Sessions", Detail: "switch the mode of one"},
 		{ID: wire.MethodGrants, Label: "Grants", Detail: "what is allowed for a session"},
@@ -18,7 +18,8 @@ func (in *inbox) mainMenu() *menu {
 		{ID: wire.MethodReviewTrust, Label: "Trust", Detail: "trust this folder, or stop trusting it"},
 		{ID: wire.MethodReviewSettings, Label: "Project settings", Detail: "review what they would loosen"},
 		{ID: wire.MethodRetry, Label: "Retry", Detail: "let the last denied call run once"},
-	}}
+	}
+	return &menu{title: "Gatepost", verb: "open", items: items, pick: func(item wire.Item) { in.openMenu(item.ID) }}
 }
 
 func (in *inbox) openMenu(method string) {
@@ -62,15 +63,16 @@ func (in *inbox) showLog(entries []wire.LogEntry) {
 	in.open(m)
 }
 
-func (in *inbox) showRemovable(title, list, verb, remove string) {
-	request(in, list, nil, func(items []wire.Item) {
+// showRemovable lists what one method returns, and calls another on the item that is picked.
+func (in *inbox) showRemovable(title, listMethod, verb, removeMethod string) {
+	request(in, listMethod, nil, func(items []wire.Item) {
 		in.open(&menu{title: title, verb: verb, items: items, pick: func(item wire.Item) {
 			if !item.Removable {
 				in.notice = "This one cannot be changed from here: " + item.Detail
 				return
 			}
 			in.open(&question{text: "Really " + verb + " " + item.Label + "?", yes: func() {
-				in.change(remove, map[string]any{"id": item.ID, "session": item.Session})
+				in.change(removeMethod, map[string]any{"id": item.ID, "session": item.Session})
 			}})
 		}})
 	})

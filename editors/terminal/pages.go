@@ -21,19 +21,19 @@ const (
 // subjectRows is how much of a long command the overview shows.
 const subjectRows = 6
 
-// layout remembers the rows of a page, since a diff can be long.
-type layout struct {
+// pageCache remembers the rows of the last page drawn, since a diff can be long.
+type pageCache struct {
 	approval *wire.Approval
 	page     page
 	width    int
 	rows     []string
 }
 
-func (l *layout) of(a *wire.Approval, p page, width int) []string {
-	if l.approval != a || l.page != p || l.width != width {
-		*l = layout{a, p, width, pageRows(a, p, width)}
+func (c *pageCache) rowsOf(a *wire.Approval, p page, width int) []string {
+	if c.approval != a || c.page != p || c.width != width {
+		*c = pageCache{approval: a, page: p, width: width, rows: pageRows(a, p, width)}
 	}
-	return l.rows
+	return c.rows
 }
 
 func pageRows(a *wire.Approval, p page, width int) []string {
@@ -76,7 +76,7 @@ func reasonRows(a *wire.Approval, width int) []string {
 	}
 	rows := paragraph(look, " ", a.Reason, width)
 	for _, f := range a.Findings {
-		if !strings.Contains(a.Reason, f.Reason) {
+		if f.Reason != a.Reason {
 			rows = append(rows, paragraph(look, " ", f.Reason, width)...)
 		}
 	}
@@ -93,7 +93,8 @@ func previewRows(p *wire.Preview, width int) []string {
 		if impact.Partial {
 			title += " (partial)"
 		}
-		groups = append(groups, slices.Concat(paragraph(bold, " ", title, width), paragraph(plain, "   ", strings.Join(impact.Lines, "\n"), width)))
+		lines := paragraph(plain, "   ", strings.Join(impact.Lines, "\n"), width)
+		groups = append(groups, slices.Concat(paragraph(bold, " ", title, width), lines))
 	}
 	for i := range p.Files {
 		groups = append(groups, diffRows(&p.Files[i], width))
@@ -116,7 +117,8 @@ func diffRows(d *wire.Diff, width int) []string {
 		look := plain
 		switch line[0] {
 		case '@':
-			look, inHunks = dim, true
+			look = dim
+			inHunks = true
 		case '+':
 			look = green
 		case '-':

@@ -1,5 +1,8 @@
 // Package terminal is the inbox: an editor client for a terminal pane. Like
 // the other clients it only presents what the server sends.
+//
+// Bubble Tea owns the terminal. Every hook links it too, which costs about
+// 0.13 ms; it must stay a version that does not query the terminal in init.
 package terminal
 
 import (
@@ -9,16 +12,10 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 	"golang.org/x/term"
-)
-
-const (
-	// The alternate screen without cursor or line wrap, with marked pastes and focus reports.
-	enterScreen = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h\x1b[?1004h"
-	leaveScreen = "\x1b[?1004l\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l"
-	bell        = "\a"
 )
 
 // Options say what an inbox is connected to.
@@ -41,64 +38,38 @@ func Run(ctx context.Context, opts Options) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
-	in := &inbox{ctx: ctx, events: make(chan func(), 256)}
+	in := &inbox{ctx: ctx, events: make(chan event, 256), quiet: opts.Quiet}
 	if err := in.connect(opts.Server, opts.Roots); err != nil {
 		return err
 	}
-	saved, err := term.MakeRaw(int(opts.In.Fd()))
-	if err != nil {
-		return err
+	_, err := tea.NewProgram(in,
+		tea.WithContext(ctx),
+		tea.WithoutSignalHandler(),
+		tea.WithInput(&keyboard{File: opts.In, gone: stop}),
+		tea.WithOutput(opts.Out),
+		// Styles tell which keys are ready and which lines a diff removes, so they are always on.
+		tea.WithColorProfile(colorprofile.ANSI),
+	).Run()
+	switch {
+	case ctx.Err() != nil:
+		return nil
+	case in.serverStopped:
+		return errors.New("the server stopped, so waiting calls were denied; start the inbox again")
 	}
-	defer term.Restore(int(opts.In.Fd()), saved) //nolint:errcheck // the terminal may be gone
-	_, _ = io.WriteString(opts.Out, enterScreen)
-	defer io.WriteString(opts.Out, leaveScreen) //nolint:errcheck // as above
-
-	go func() {
-		readKeys(opts.In, func(k key) { in.post(func() { in.press(k) }) })
-		stop()
-	}()
-	return in.loop(opts)
-}
-
-// loop runs every change to the inbox, and draws it whenever none is waiting.
-func (in *inbox) loop(opts Options) error {
-	resized := make(chan os.Signal, 1)
-	notifyResize(resized)
-	defer signal.Stop(resized)
-	for !in.quit {
-		var armed <-chan time.Time
-		if len(in.events) == 0 {
-			if err := in.show(opts); err != nil {
-				return err
-			}
-		}
-		if !in.armed() {
-			armed = time.After(time.Until(in.armedAt))
-		}
-		select {
-		case event := <-in.events:
-			event()
-		case <-resized:
-		case <-armed:
-		case <-in.ctx.Done():
-			return nil
-		case <-in.conn.Done():
-			return errors.New("the server stopped, so waiting calls were denied; start the inbox again")
-		}
-	}
-	return nil
-}
-
-func (in *inbox) show(opts Options) error {
-	width, height, err := term.GetSize(int(opts.Out.Fd()))
-	if err != nil || width == 0 {
-		width, height = 80, 24
-	}
-	frame := in.draw(width, height)
-	if in.ring && !opts.Quiet {
-		frame += bell
-	}
-	in.ring = false
-	_, err = io.WriteString(opts.Out, frame)
 	return err
+}
+
+// keyboard is the terminal's input. It calls gone when that ends, where Bubble
+// Tea would run on and keep calls waiting for an answer that cannot come.
+type keyboard struct {
+	*os.File
+	gone func()
+}
+
+func (k *keyboard) Read(p []byte) (int, error) {
+	n, err := k.File.Read(p)
+	if err != nil {
+		k.gone()
+	}
+	return n, err
 }

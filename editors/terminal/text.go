@@ -81,15 +81,27 @@ func paragraph(s style, margin, text string, columns int) []string {
 	var rows []string
 	room := columns - cells(margin) - 1
 	for line := range strings.Lines(strings.ReplaceAll(text, "\t", "    ")) {
-		for rest, more := strings.TrimSuffix(line, "\n"), true; more; more = rest != "" {
-			head, tail := split(rest, room)
-			if space := strings.LastIndexByte(head, ' '); tail != "" && space > len(head)/2 {
-				head = head[:space+1]
-			}
-			rows, rest = append(rows, dim.on(margin)+s.on(head)), rest[len(head):]
+		for _, row := range wrap(strings.TrimSuffix(line, "\n"), room) {
+			rows = append(rows, dim.on(margin)+s.on(row))
 		}
 	}
 	return rows
+}
+
+// wrap cuts a line into one or more rows of at most room cells.
+func wrap(line string, room int) []string {
+	var rows []string
+	for {
+		head, rest := split(line, room)
+		if rest == "" {
+			return append(rows, head)
+		}
+		if space := strings.LastIndexByte(head, ' '); space > len(head)/2 {
+			head = head[:space+1]
+		}
+		rows = append(rows, head)
+		line = line[len(head):]
+	}
 }
 
 // hint is a key and what it does.
@@ -103,7 +115,8 @@ func hints(columns int, keys style, all ...hint) []string {
 		label := clip(h.label, columns-cells(h.key)-2)
 		need := cells(h.key) + cells(label) + 2
 		if need > room {
-			rows, room = append(rows, ""), columns
+			rows = append(rows, "")
+			room = columns
 		}
 		rows[len(rows)-1] += " " + keys.on(h.key) + " " + label + "  "
 		room -= need + 2
@@ -120,19 +133,22 @@ func listRows(items []wire.Item, selected, columns, height int) []string {
 	height = max(1, height)
 	first := max(0, min(selected-height/2, len(items)-height))
 	items = items[first:min(len(items), first+height)]
-	labels, details := 0, 0
+	var labelWidth, detailWidth int
 	for _, item := range items {
-		labels, details = max(labels, cells(item.Label)), max(details, cells(item.Detail))
+		labelWidth = max(labelWidth, cells(item.Label))
+		detailWidth = max(detailWidth, cells(item.Detail))
 	}
-	labels = min(labels, columns-6-min(details, columns/3))
+	room := columns - 6 // less the marker, the gap between the columns and the last cell
+	labelWidth = min(labelWidth, room-min(detailWidth, columns/3))
 	rows := make([]string, len(items))
 	for i, item := range items {
 		marker, look := "   ", plain
 		if first+i == selected {
 			marker, look = cyan.on(" ▸ "), bold
 		}
-		label := clip(item.Label, labels)
-		rows[i] = marker + look.on(label) + strings.Repeat(" ", max(0, labels-cells(label))+2) + dim.on(clip(item.Detail, columns-6-labels))
+		label := clip(item.Label, labelWidth)
+		gap := strings.Repeat(" ", max(0, labelWidth-cells(label))+2)
+		rows[i] = marker + look.on(label) + gap + dim.on(clip(item.Detail, room-labelWidth))
 	}
 	return rows
 }
