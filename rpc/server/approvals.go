@@ -55,7 +55,7 @@ func (a *approvals) Ask(ctx context.Context, shown *wire.Approval, updates <-cha
 			a.mu.Lock()
 			q.approval = update
 			a.mu.Unlock()
-			poke(q.updated)
+			signal(q.updated)
 		case <-ctx.Done():
 			a.end(q, wire.Answer{}, context.Cause(ctx))
 			return wire.Answer{}, ctx.Err()
@@ -151,8 +151,8 @@ func (a *approvals) settle(q *question, answer wire.Answer) error {
 	return nil
 }
 
-// poke leaves a token in a channel that has room for one.
-func poke(c chan<- struct{}) {
+// signal leaves a token in a channel that has room for one.
+func signal(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:

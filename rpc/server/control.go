@@ -4,51 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"gatepost/policy"
-	"gatepost/rpc/gate"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
 )
-
-func (s *server) evaluate(_ context.Context, call *policy.Call) (policy.Decision, error) {
-	if err := call.Validate(); err != nil {
-		return policy.Decision{}, invalidParams(err.Error())
-	}
-	return s.gate.Evaluate(call), nil
-}
-
-// wholeCall is a call with its input as it was sent, including the members that no verdict depends on.
-type wholeCall struct {
-	call  policy.Call
-	input jsontext.Value
-}
-
-func (w *wholeCall) UnmarshalJSON(raw []byte) error {
-	var sent struct {
-		Input jsontext.Value `json:"input"`
-	}
-	if err := decode(raw, &w.call); err != nil {
-		return err
-	} else if err := decode(raw, &sent); err != nil {
-		return err
-	}
-	w.input = sent.Input
-	_ = w.input.Canonicalize() // fails only when there is none
-	return nil
-}
-
-func (s *server) authorize(ctx context.Context, whole *wholeCall) (policy.Decision, error) {
-	call := &whole.call
-	if err := call.Validate(); err != nil {
-		return policy.Decision{}, invalidParams(err.Error())
-	}
-	return s.gate.Authorize(ctx, &gate.Request{
-		Caller: gate.Caller{Agent: call.Agent, Session: call.Session, Turn: call.Turn, Cwd: call.Cwd},
-		Calls:  []policy.Call{*call}, WholeInput: string(whole.input),
-	}).Decision, nil
-}
 
 func (s *server) sessions(context.Context, *none) ([]wire.Session, error) {
 	return s.control.Sessions()
@@ -63,6 +21,7 @@ func (s *server) setMode(_ context.Context, p *wire.SetMode) (wire.Outcome, erro
 	if outcome.Confirm != "" {
 		outcome.Token = token
 	} else if outcome.Message != "" && p.Session == "" {
+		// The window has switched, even if err says that one of its sessions could not.
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.windowMode = p.Mode != wire.DefaultMode

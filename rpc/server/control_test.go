@@ -13,6 +13,7 @@ import (
 	"gatepost/rpc/internal/rpctest"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/fixture"
+	"gatepost/workspace/state"
 )
 
 func TestSwitchingTheMode(t *testing.T) {
@@ -118,6 +119,11 @@ func TestTheFirstRun(t *testing.T) {
 	e.wantVerdict(shell("git commit -m x"), policy.Allow)
 	if !on(wire.MethodPresets, "git-local") || on(wire.MethodPresets, "github-read") {
 		t.Error("the presets are not those that were set")
+	}
+	log := state.LogReader{Dirs: e.Dirs}
+	records, err := log.Newest(0)
+	if !slices.ContainsFunc(records, func(r state.Record) bool { return r.Event == state.EventSettings && r.Subject == "presets" }) {
+		t.Errorf("the change of presets is not in the log: %v, %v", records, err)
 	}
 }
 

@@ -81,7 +81,7 @@ func (b *buffers) set(name string, text *string) {
 	} else if isFile {
 		b.open[uri.URI(name)] = &buffer{path: path, text: *text}
 	}
-	poke(b.stale)
+	signal(b.stale)
 }
 
 func (s *server) reportProblems() {
@@ -94,14 +94,14 @@ func (s *server) reportProblems() {
 		}
 		s.guard(func() {
 			now := s.problemsByFile()
-			for file := range published {
-				if now[file] == nil {
-					s.publish(file, nil)
+			for name := range published {
+				if now[name] == nil {
+					s.publish(name, nil)
 				}
 			}
-			for file, problems := range now {
-				if !slices.Equal(problems, published[file]) {
-					s.publish(file, problems)
+			for name, problems := range now {
+				if !slices.Equal(problems, published[name]) {
+					s.publish(name, problems)
 				}
 			}
 			published = now
@@ -109,7 +109,8 @@ func (s *server) reportProblems() {
 	}
 }
 
-// problemsByFile lets an open buffer speak for its file.
+// problemsByFile returns the problems on disk, but for a file that is open,
+// those of its buffer.
 func (s *server) problemsByFile() map[uri.URI][]settings.Problem {
 	seen := s.disk.latest()
 	s.buffers.mu.Lock()
@@ -119,7 +120,8 @@ func (s *server) problemsByFile() map[uri.URI][]settings.Problem {
 	byFile, isOpen := map[uri.URI][]settings.Problem{}, map[string]bool{}
 	for name, b := range open {
 		if b.checked != seen {
-			b.problems, b.checked = s.check(b), seen
+			b.problems = s.check(b)
+			b.checked = seen
 		}
 		isOpen[b.path] = true
 		if len(b.problems) > 0 {
@@ -139,7 +141,7 @@ func (s *server) check(b *buffer) []settings.Problem {
 	if !isSettings {
 		return s.library.Check(b.path, b.text)
 	}
-	// Some, such as a missing instruction file, show only once the file is in force.
+	// Some problems, such as a missing instruction file, show only once the file is in force.
 	problems := settingsProblems(snapshot)
 	if saved, _ := file.ReadText(b.path, settings.MaxSize); saved == b.text {
 		problems = union(problems, s.disk.latest().problems)
@@ -147,8 +149,8 @@ func (s *server) check(b *buffer) []settings.Problem {
 	return slices.DeleteFunc(problems, func(p settings.Problem) bool { return p.File == "" || file.RealOr(p.File) != b.path })
 }
 
-func (s *server) publish(file uri.URI, problems []settings.Problem) {
-	params := &protocol.PublishDiagnosticsParams{URI: file, Diagnostics: []protocol.Diagnostic{}}
+func (s *server) publish(name uri.URI, problems []settings.Problem) {
+	params := &protocol.PublishDiagnosticsParams{URI: name, Diagnostics: []protocol.Diagnostic{}}
 	for _, p := range problems {
 		line, severity := uint32(cmp.Or(p.Line, 1)-1), protocol.DiagnosticSeverityError
 		if p.Warning {

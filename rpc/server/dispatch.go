@@ -24,52 +24,53 @@ type method func(ctx context.Context, params []byte) (any, error)
 // requests run concurrently.
 func (s *server) requests() map[string]method {
 	return map[string]method{
-		protocol.MethodShutdown:   call(s.shutdown),
-		wire.MethodEvaluate:       call(s.evaluate),
-		wire.MethodAuthorize:      call(s.authorize),
-		wire.MethodPending:        call(s.approvals.list),
-		wire.MethodAnswer:         call(s.approvals.answer),
-		wire.MethodStatus:         call(s.status),
-		wire.MethodSessions:       call(s.sessions),
-		wire.MethodSetMode:        call(s.setMode),
-		wire.MethodGrants:         call(s.grants),
-		wire.MethodRevoke:         call(s.revoke),
-		wire.MethodRules:          call(s.rules),
-		wire.MethodRemoveRule:     call(s.removeRule),
-		wire.MethodLog:            call(s.log),
-		wire.MethodRetry:          call(s.retry),
-		wire.MethodSetTrust:       call(s.setTrust),
-		wire.MethodReviewTrust:    call(s.reviewTrust),
-		wire.MethodReviewSettings: call(s.reviewSettings),
-		wire.MethodPresets:        call(s.presets),
-		wire.MethodSetPresets:     call(s.setPresets),
-		wire.MethodAgents:         call(s.agents),
-		wire.MethodConnect:        call(s.connect),
-		wire.MethodSample:         call(s.sample),
-		wire.MethodInstructions:   call(s.instructions),
-		wire.MethodResources:      call(s.resources),
-		wire.MethodExpand:         call(s.expand),
-		wire.MethodInForce:        call(s.inForce),
+		protocol.MethodShutdown:   asRequest(s.shutdown),
+		wire.MethodEvaluate:       asRequest(s.evaluate),
+		wire.MethodAuthorize:      asRequest(s.authorize),
+		wire.MethodPending:        asRequest(s.approvals.list),
+		wire.MethodAnswer:         asRequest(s.approvals.answer),
+		wire.MethodStatus:         asRequest(s.status),
+		wire.MethodSessions:       asRequest(s.sessions),
+		wire.MethodSetMode:        asRequest(s.setMode),
+		wire.MethodGrants:         asRequest(s.grants),
+		wire.MethodRevoke:         asRequest(s.revoke),
+		wire.MethodRules:          asRequest(s.rules),
+		wire.MethodRemoveRule:     asRequest(s.removeRule),
+		wire.MethodLog:            asRequest(s.log),
+		wire.MethodRetry:          asRequest(s.retry),
+		wire.MethodSetTrust:       asRequest(s.setTrust),
+		wire.MethodReviewTrust:    asRequest(s.reviewTrust),
+		wire.MethodReviewSettings: asRequest(s.reviewSettings),
+		wire.MethodPresets:        asRequest(s.presets),
+		wire.MethodSetPresets:     asRequest(s.setPresets),
+		wire.MethodAgents:         asRequest(s.agents),
+		wire.MethodConnect:        asRequest(s.connect),
+		wire.MethodSample:         asRequest(s.sample),
+		wire.MethodInstructions:   asRequest(s.instructions),
+		wire.MethodResources:      asRequest(s.resources),
+		wire.MethodExpand:         asRequest(s.expand),
+		wire.MethodInForce:        asRequest(s.inForce),
 	}
 }
 
 // notifications run in order on the read loop, so none may wait for the client.
 func (s *server) notifications() map[string]method {
 	return map[string]method{
-		protocol.MethodWorkspaceDidChangeWorkspaceFolders: notice(s.didChangeFolders),
-		protocol.MethodTextDocumentDidOpen:                notice(s.didOpen),
-		protocol.MethodTextDocumentDidChange:              notice(s.didChange),
-		protocol.MethodTextDocumentDidClose:               notice(s.didClose),
-		wire.MethodDidChangeTrust:                         notice(s.didChangeTrust),
-		wire.MethodDidChangeUnsaved:                       notice(s.didChangeUnsaved),
-		wire.MethodDidFocus:                               notice(s.didFocus),
+		protocol.MethodWorkspaceDidChangeWorkspaceFolders: asNotification(s.didChangeFolders),
+		protocol.MethodTextDocumentDidOpen:                asNotification(s.didOpen),
+		protocol.MethodTextDocumentDidChange:              asNotification(s.didChange),
+		protocol.MethodTextDocumentDidClose:               asNotification(s.didClose),
+		wire.MethodDidChangeTrust:                         asNotification(s.didChangeTrust),
+		wire.MethodDidChangeUnsaved:                       asNotification(s.didChangeUnsaved),
+		wire.MethodDidFocus:                               asNotification(s.didFocus),
 	}
 }
 
 // none stands for the parameters of a method that takes none.
 type none struct{}
 
-func call[P, R any](serve func(context.Context, *P) (R, error)) method {
+// asRequest makes a method of a function with typed parameters and result.
+func asRequest[P, R any](serve func(context.Context, *P) (R, error)) method {
 	return func(ctx context.Context, raw []byte) (any, error) {
 		params := new(P)
 		if err := decode(raw, params); err != nil {
@@ -92,8 +93,9 @@ type orEmpty[T any] struct{ value T }
 
 func (o *orEmpty[T]) UnmarshalJSON(raw []byte) error { return decode(raw, &o.value) }
 
-func notice[P any](take func(*P) error) method {
-	return call(func(_ context.Context, params *P) (any, error) { return nil, take(params) })
+// asNotification is asRequest for a function without a result.
+func asNotification[P any](take func(*P) error) method {
+	return asRequest(func(_ context.Context, params *P) (any, error) { return nil, take(params) })
 }
 
 // describe names what is wrong with parameters, without quoting their values.
@@ -135,13 +137,14 @@ func (s *server) handleCall(ctx context.Context, req *jsonrpc2.Request, serve me
 	// last, so that what follows it finds the server ready.
 	if s.phase == starting && req.Method() == protocol.MethodInitialize {
 		defer jsonrpc2.Async(ctx)
-		return run(ctx, call(s.initialize), req.Params())
+		return run(ctx, asRequest(s.initialize), req.Params())
 	}
 	err := s.admit(req.Method())
 	jsonrpc2.Async(ctx)
 	if err != nil {
 		return nil, err
-	} else if serve == nil {
+	}
+	if serve == nil {
 		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "%.80q is not a method of Gatepost", req.Method())
 	}
 	result, err := run(ctx, serve, req.Params())

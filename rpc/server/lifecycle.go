@@ -30,9 +30,9 @@ const (
 	// initializedWait is how long questions wait for a client that never sends "initialized".
 	initializedWait = 500 * time.Millisecond
 	parentCheck     = time.Second
-	// Housekeeping starts late, so that it does not compete with an editor's start.
-	housekeepingDelay = 30 * time.Second
-	housekeepingEvery = time.Hour
+	// Pruning starts late, so that it does not compete with an editor's start.
+	pruneDelay = 30 * time.Second
+	pruneEvery = time.Hour
 )
 
 // initializeParams are the parts of LSP's that Gatepost reads.
@@ -58,7 +58,8 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 		return nil, err
 	}
 	s.client = params.Capabilities.value.Experimental.value.Gatepost
-	s.ws, s.engine = ws, policy.New(ws)
+	s.ws = ws
+	s.engine = policy.New(ws)
 	s.library = instructions.NewLibrary(ws, s.engine.Hidden)
 	s.control = control.New(control.Options{
 		Dirs: s.opts.Dirs, Workspace: ws, Engine: s.engine,
@@ -70,7 +71,11 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 	if err != nil {
 		s.warn("Agents cannot reach this window: " + err.Error())
 	}
-	s.reconfigure(func() { s.window, s.roots, s.editorTrust = window, roots, params.Options.value.Trusted })
+	s.reconfigure(func() {
+		s.window = window
+		s.roots = roots
+		s.editorTrust = params.Options.value.Trusted
+	})
 	if window != nil {
 		window.OnRestore(s.restored)
 	}
@@ -82,11 +87,11 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 	s.background(s.reportProblems)
 	s.background(s.reportStatus)
 	s.background(s.refreshRemote)
-	s.background(s.keepHouse)
+	s.background(s.pruneRegularly)
 	s.background(s.refreshHooks)
 	// A client in another container names a process that was never visible here.
 	if pid := params.ProcessID; pid > 0 && running(pid) {
-		s.background(func() { s.outlive(pid) })
+		s.background(func() { s.stopWithClient(pid) })
 	}
 	return s.capabilities(), nil
 }
@@ -131,16 +136,18 @@ func (s *server) exit() {
 	s.stop(nil)
 }
 
-// outlive stops the server once its client's process is gone, even if another
+// stopWithClient stops the server once its client's process is gone, even if another
 // process has inherited the pipes.
-func (s *server) outlive(pid int) {
-	for s.pause(parentCheck) && running(pid) {
+func (s *server) stopWithClient(pid int) {
+	for s.pause(parentCheck) {
+		if !running(pid) {
+			s.stop(nil)
+		}
 	}
-	s.stop(nil)
 }
 
-func (s *server) keepHouse() {
-	for wait := housekeepingDelay; s.pause(wait); wait = housekeepingEvery {
+func (s *server) pruneRegularly() {
+	for wait := pruneDelay; s.pause(wait); wait = pruneEvery {
 		_ = s.control.Prune("") // a log that cannot be written has its own warning
 	}
 }

@@ -24,7 +24,7 @@ func (s *server) present(q *question) {
 	ctx, withdraw := context.WithCancel(s.ctx)
 	defer withdraw()
 	if s.client == nil || !s.client.Approval {
-		go s.askPlainly(ctx, q)
+		go s.askWithMessage(ctx, q)
 		<-q.over
 		return
 	}
@@ -32,7 +32,7 @@ func (s *server) present(q *question) {
 	markSent := sync.OnceFunc(func() { close(sent) })
 	go func() {
 		defer markSent()
-		s.askFully(afterWrite(ctx, markSent), q)
+		s.askWithApproval(afterWrite(ctx, markSent), q)
 	}()
 	<-sent
 	for {
@@ -59,7 +59,8 @@ func withdrawal(q *question, shown *wire.Approval) wire.Withdrawal {
 	return wire.Withdrawal{ID: q.id, Message: displayed(why) + ": " + shown.Subject.Summary}
 }
 
-func (s *server) askFully(ctx context.Context, q *question) {
+// askWithApproval uses Gatepost's own request, which the client has declared.
+func (s *server) askWithApproval(ctx context.Context, q *question) {
 	var answer *wire.Answer
 	if _, err := s.conn.Call(ctx, wire.MethodApproval, s.approvals.current(q), &answer); err != nil {
 		s.approvals.end(q, wire.Answer{}, fmt.Errorf("the editor could not ask: %w", err))
@@ -70,8 +71,8 @@ func (s *server) askFully(ctx context.Context, q *question) {
 	}
 }
 
-// askPlainly uses the one prompt that every LSP client has.
-func (s *server) askPlainly(ctx context.Context, q *question) {
+// askWithMessage uses the one prompt that every LSP client has.
+func (s *server) askWithMessage(ctx context.Context, q *question) {
 	approval := s.approvals.current(q)
 	choices := slices.DeleteFunc(slices.Clone(approval.Choices), func(c wire.Choice) bool { return c.Note || c.Confirm != "" })
 	prompt := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning, Message: plainMessage(approval)}

@@ -31,7 +31,7 @@ type disk struct {
 	visited []string
 }
 
-func (d *disk) rescan() { poke(d.stale) }
+func (d *disk) rescan() { signal(d.stale) }
 
 func (d *disk) latest() *survey {
 	d.mu.Lock()
@@ -39,7 +39,7 @@ func (d *disk) latest() *survey {
 	return d.seen
 }
 
-// visit has dir followed like a root, for as long as it is among the latest.
+// visit has dir followed like a root, until maxVisited later ones displace it.
 func (d *disk) visit(dir string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -84,7 +84,7 @@ func (s *server) reload() {
 	}
 	s.offerReviews()
 	s.statusChanged()
-	poke(s.buffers.stale)
+	signal(s.buffers.stale)
 }
 
 // resurvey looks at the disk, and watches whatever can change what it saw.
@@ -95,7 +95,8 @@ func (s *server) resurvey() (before, now *survey) {
 		dirs = []string{""}
 	}
 	d.mu.Lock()
-	before, dirs = d.seen, slices.Concat(dirs, d.visited)
+	before = d.seen
+	dirs = slices.Concat(dirs, d.visited)
 	d.mu.Unlock()
 
 	now = s.survey(dirs)
@@ -117,14 +118,15 @@ func (s *server) resurvey() (before, now *survey) {
 	for top, targets := range now.targets {
 		d.watcher.SetProject(top, targets)
 	}
-	// A new target may have changed between the look and the watch.
+	// A new target may have changed between the survey and the watch.
 	s.ws.Invalidate()
 	d.rescan()
 	return before, now
 }
 
 func (s *server) refreshRemote() {
-	for s.fetchRemote(); s.pause(remoteCheck); {
+	s.fetchRemote()
+	for s.pause(remoteCheck) {
 		s.fetchRemote()
 	}
 }

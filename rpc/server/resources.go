@@ -85,7 +85,8 @@ func (s *server) expand(_ context.Context, p *wire.Expand) (wire.Expansion, erro
 	dir, err := s.folderOf(&p.Place)
 	if err != nil {
 		return wire.Expansion{}, err
-	} else if p.Name == "" {
+	}
+	if p.Name == "" {
 		return wire.Expansion{}, invalidParams(`"name" is missing`)
 	}
 	expansion, err := s.library.Expand(dir, instructions.Kind(p.Kind), p.Name, p.Arguments)

@@ -77,10 +77,13 @@ type server struct {
 // Serve runs a server until its client exits or ctx ends.
 func Serve(ctx context.Context, opts Options) error {
 	s := &server{opts: opts, ready: make(chan struct{}), changed: make(chan struct{}, 1)}
-	s.disk.stale, s.buffers.stale = make(chan struct{}, 1), make(chan struct{}, 1)
-	s.buffers.open, s.reviews.raised = map[uri.URI]*buffer{}, map[reviewKey]*review{}
+	s.disk.stale = make(chan struct{}, 1)
+	s.buffers.stale = make(chan struct{}, 1)
+	s.buffers.open = map[uri.URI]*buffer{}
+	s.reviews.raised = map[reviewKey]*review{}
 	s.markReady = sync.OnceFunc(func() { close(s.ready) })
-	s.approvals.present, s.approvals.changed = s.present, s.statusChanged
+	s.approvals.present = s.present
+	s.approvals.changed = s.statusChanged
 	s.ctx, s.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, func() { s.stop(nil) })()
 
@@ -127,6 +130,7 @@ func (s *server) background(work func()) {
 	}()
 }
 
+// guard runs work, and turns a panic in it into a warning.
 func (s *server) guard(work func()) {
 	defer func() {
 		if r := recover(); r != nil {

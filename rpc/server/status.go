@@ -19,7 +19,7 @@ const (
 	modeCheck = 2 * time.Second
 )
 
-func (s *server) statusChanged() { poke(s.changed) }
+func (s *server) statusChanged() { signal(s.changed) }
 
 // reportStatus keeps a client that shows the status up to date.
 func (s *server) reportStatus() {

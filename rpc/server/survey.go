@@ -3,7 +3,6 @@ package server
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ const (
 // namedFiles is how many files a reload notice names.
 const namedFiles = 3
 
-// survey is what was in force at one look at the disk. It is never changed.
+// survey is what was in force at one time. It is never changed.
 type survey struct {
 	places     map[string]*place // by directory; "" stands in for the roots of a window without any
 	problems   []settings.Problem
@@ -99,7 +98,8 @@ func union[T comparable](list, more []T) []T {
 	}
 	for _, item := range more {
 		if !has[item] {
-			list, has[item] = append(list, item), true
+			list = append(list, item)
+			has[item] = true
 		}
 	}
 	return list
@@ -118,7 +118,8 @@ func (s *server) changes(before, now *survey) wire.Reload {
 		for _, side := range [...]*place{old, p} {
 			for path, v := range side.files {
 				if old.files[path] != p.files[path] {
-					kinds[v.kind], files[s.shortName(path)] = true, true
+					kinds[v.kind] = true
+					files[s.shortName(path)] = true
 				}
 			}
 		}
@@ -133,18 +134,12 @@ func (s *server) changes(before, now *survey) wire.Reload {
 	if len(files) > 0 || kinds[kindSettings] {
 		sentences = append(sentences, reloadSentence(reload.Files))
 	}
-	if fresh := s.problemItems(union(slices.Clip(before.problems), now.problems)[len(before.problems):]); len(fresh) > 0 {
+	added := union(slices.Clip(before.problems), now.problems)[len(before.problems):]
+	if fresh := s.problemItems(added); len(fresh) > 0 {
 		sentences = append(sentences, fresh[0].Detail+": "+fresh[0].Label+".")
 	}
 	reload.Message = strings.Join(sentences, " ")
 	return reload
-}
-
-func trustSentence(root string, trusted bool) string {
-	if trusted {
-		return displayed(filepath.Base(root)) + " is trusted."
-	}
-	return displayed(filepath.Base(root)) + " is not trusted."
 }
 
 func reloadSentence(files []string) string {

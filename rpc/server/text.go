@@ -3,7 +3,7 @@ package server
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"go.lsp.dev/uri"
 
@@ -15,26 +15,29 @@ import (
 )
 
 // displayed prepares one line that does not come from the gate, which prepares its own.
-func displayed(text string) string { return display.Visible((*redact.Redactor)(nil).String(text)) }
+func displayed(text string) string { return display.Visible(redactKnownFormats(text)) }
+
+// redactKnownFormats hides the secrets that can be told by their form alone.
+func redactKnownFormats(text string) string {
+	var withoutWords *redact.Redactor
+	return withoutWords.String(text)
+}
 
 // tokenFor stands for exactly what a confirmation showed.
 func tokenFor(shown ...string) string { return file.Digest(fmt.Sprintf("%q", shown)) }
 
-// shortName names a file from the nearest of the roots and the home directory.
+// shortName names a file from the root that holds it, or else from the home
+// directory. Among several roots, the name starts with the root's own.
 func (s *server) shortName(path string) string {
 	roots := s.rootList()
-	for _, root := range roots {
-		if root != path && file.Within(root, path) {
-			if len(roots) > 1 {
-				root = filepath.Dir(root)
-			}
-			return displayed(strings.TrimLeft(path[len(root):], `/\`))
+	base := ""
+	if i := slices.IndexFunc(roots, func(root string) bool { return root != path && file.Within(root, path) }); i >= 0 {
+		base = roots[i]
+		if len(roots) > 1 {
+			base = filepath.Dir(base)
 		}
 	}
-	if home := s.opts.Dirs.Home; file.Within(home, path) {
-		return displayed("~" + path[len(home):])
-	}
-	return displayed(path)
+	return displayed(display.Path(path, base, s.opts.Dirs.Home))
 }
 
 // fileURI is empty for a source that is no file.

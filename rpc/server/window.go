@@ -50,7 +50,7 @@ func (s *server) reconfigure(change func()) {
 	s.disk.rescan()
 }
 
-// announce needs s.mu.
+// announce tells hooks the window's roots. The caller holds s.mu.
 func (s *server) announce() {
 	if s.window == nil {
 		return
@@ -76,9 +76,10 @@ func (s *server) restored(err error) {
 func (s *server) didChangeFolders(params *protocol.DidChangeWorkspaceFoldersParams) error {
 	removed, added := folderPaths(params.Event.Removed), folderPaths(params.Event.Added)
 	s.reconfigure(func() {
-		s.roots = append(slices.DeleteFunc(slices.Clone(s.roots), func(root string) bool {
+		kept := slices.DeleteFunc(slices.Clone(s.roots), func(root string) bool {
 			return slices.Contains(removed, root) || slices.Contains(added, root)
-		}), added...)
+		})
+		s.roots = slices.Concat(kept, added)
 	})
 	return nil
 }

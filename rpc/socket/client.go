@@ -31,7 +31,12 @@ var ErrNoWindow = errors.New("no editor window answers")
 
 // ErrWindowSkipped is the ErrNoWindow of a window that should have answered.
 // The text of an error that wraps it is a warning for the user.
-var ErrWindowSkipped = fmt.Errorf("%w", ErrNoWindow)
+var ErrWindowSkipped error = skippedError{}
+
+type skippedError struct{}
+
+func (skippedError) Error() string { return ErrNoWindow.Error() }
+func (skippedError) Unwrap() error { return ErrNoWindow }
 
 var (
 	errStale   = errors.New("nothing listens on its socket")
@@ -77,31 +82,33 @@ func Report(ctx context.Context, dirs file.Dirs, event *gate.Event) (gate.Receip
 	return receipt, err
 }
 
+// exchange sends a message to the best window that answers, and decodes its reply into result.
 func exchange(ctx context.Context, dirs file.Dirs, caller *gate.Caller, method string, params, result any) error {
 	windows := registryOf(dirs)
 	entries, err := windows.read()
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrWindowSkipped, err)
-	} else if len(entries) > 0 {
+	}
+	if len(entries) > 0 {
 		entries = windows.candidates(entries, gate.Home(dirs, caller), caller)
 	}
 	if name := os.Getenv(windowVariable); name != "" && isWindowName(name) {
 		entries = append([]entry{{window: name}}, entries...)
 	}
-	swept := false
+	pruned := false
 	for _, e := range entries {
 		if found, ok := ctx.Value(foundKey{}).(func()); ok {
 			found()
 		}
-		taken, err := windows.converse(ctx, e.window, method, params, result)
+		taken, err := windows.call(ctx, e.window, method, params, result)
 		switch {
 		case err == nil:
 			return nil
 		case ctx.Err() != nil:
 			return fmt.Errorf("gave up waiting for the editor: %w", context.Cause(ctx))
 		case errors.Is(err, errStale):
-			if !swept {
-				swept = true
+			if !pruned {
+				pruned = true
 				_ = windows.update(func(live []entry) []entry { return live }) // only saves later hooks time
 			}
 		case taken || e.strict:
@@ -131,9 +138,9 @@ func failure(cause error) error {
 	return fmt.Errorf("the editor window for this project cannot be used (%w); reload the window", cause)
 }
 
-// converse makes one exchange. taken reports that the window may have begun
+// call makes one exchange with a window. taken reports that the window may have begun
 // to serve the message, and so have shown it to the user.
-func (r registry) converse(ctx context.Context, window, method string, params, result any) (taken bool, err error) {
+func (r registry) call(ctx context.Context, window, method string, params, result any) (taken bool, err error) {
 	c, err := dial(r.path(window, socketName))
 	if err != nil {
 		return false, err
@@ -146,7 +153,7 @@ func (r registry) converse(ctx context.Context, window, method string, params, r
 	_ = c.write(frame)
 
 	in := bufio.NewReader(c)
-	if err := firstSign(c, in, r.path(window, muteName)); err != nil {
+	if err := awaitFirstByte(c, in, r.path(window, muteName)); err != nil {
 		return errors.Is(err, io.EOF), err
 	}
 	for {
@@ -156,10 +163,12 @@ func (r registry) converse(ctx context.Context, window, method string, params, r
 		}
 		if err != nil {
 			return true, err
-		} else if next[0] != heartbeat {
+		}
+		if next[0] != heartbeat {
 			break
 		}
-		taken, c.deadline = true, time.Now().Add(laterSilence)
+		taken = true
+		c.deadline = time.Now().Add(laterSilence)
 		_, _ = in.Discard(1)
 	}
 	word, body, err := readFrame(in)
@@ -177,9 +186,9 @@ func (r registry) converse(ctx context.Context, window, method string, params, r
 	return taken, errGarbage
 }
 
-// firstSign waits for a window's first byte. The time of the file at mark says
+// awaitFirstByte waits for a window's first byte. The time of the file at mark says
 // when it was last found mute, which spares the next hooks most of the wait.
-func firstSign(c *clientConn, in *bufio.Reader, mark string) error {
+func awaitFirstByte(c *clientConn, in *bufio.Reader, mark string) error {
 	last := c.deadline
 	defer func() { c.deadline = last }()
 	if soon := time.Now().Add(shortSilence); soon.Before(last) {
@@ -189,7 +198,7 @@ func firstSign(c *clientConn, in *bufio.Reader, mark string) error {
 	if !errors.Is(err, os.ErrDeadlineExceeded) {
 		return err
 	}
-	if info, missing := os.Stat(mark); missing == nil && time.Since(info.ModTime()).Abs() < muteMemory {
+	if info, statErr := os.Stat(mark); statErr == nil && time.Since(info.ModTime()).Abs() < muteMemory {
 		return err
 	}
 	c.deadline = last

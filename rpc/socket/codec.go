@@ -10,7 +10,7 @@ import (
 // costs a hook a quarter of its time, and JSON cannot carry a path that is not
 // UTF-8. A number or a bool is a varint; a string or a list is its length and
 // then its contents; a struct is the name and value of each field that is not
-// zero, and then an empty name. Fields tagged json:"-" stay behind.
+// zero, and then an empty name. Fields tagged json:"-" are not sent.
 
 // maxStructs bounds the memory that a body of empty structs can claim.
 const maxStructs = 1 << 18
@@ -44,7 +44,7 @@ func appendValue(b []byte, v reflect.Value) []byte {
 		if v.Field(i).IsZero() {
 			continue
 		}
-		if field := v.Type().Field(i); travels(field) {
+		if field := v.Type().Field(i); isSent(field) {
 			b = appendValue(appendString(b, field.Name), v.Field(i))
 		}
 	}
@@ -59,7 +59,7 @@ func isBytes(v reflect.Value) bool {
 	return v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8
 }
 
-func travels(field reflect.StructField) bool { return field.IsExported() && field.Tag != `json:"-"` }
+func isSent(field reflect.StructField) bool { return field.IsExported() && field.Tag != `json:"-"` }
 
 // decode fills in what into points to. A field that it does not know might
 // have narrowed a session or an answer, so that is errVersion.
@@ -152,7 +152,7 @@ func (d *decoder) list(v reflect.Value) {
 func (d *decoder) fields(v reflect.Value) {
 	for name := d.bytes(); len(name) > 0; name = d.bytes() {
 		field, known := v.Type().FieldByName(string(name))
-		if !known || len(field.Index) > 1 || !travels(field) {
+		if !known || len(field.Index) > 1 || !isSent(field) {
 			d.fail(errVersion)
 			return
 		}

@@ -10,13 +10,13 @@ import (
 	"gatepost/rpc/gate"
 )
 
-// fill gives a value to everything that travels, so that a new field of a kind
+// fill gives a value to everything that isSent, so that a new field of a kind
 // that the codec lacks fails here.
 func fill(t *rapid.T, v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
 		for i := range v.NumField() {
-			if field := v.Type().Field(i); travels(field) {
+			if field := v.Type().Field(i); isSent(field) {
 				fill(t, v.Field(i))
 			} else if field.Tag != `json:"-"` {
 				t.Fatalf("%s.%s would be lost", v.Type(), field.Name)

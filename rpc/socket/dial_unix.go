@@ -64,7 +64,8 @@ func (c *clientConn) Read(p []byte) (int, error) {
 		n, err := unix.Read(c.fd, p)
 		if n > 0 {
 			return n, nil
-		} else if !retry(err) {
+		}
+		if !retry(err) {
 			return 0, io.EOF // closed or reset
 		}
 	}
@@ -76,7 +77,8 @@ func (c *clientConn) wait(event int16) error {
 		n, err := unix.Poll([]unix.PollFd{{Fd: int32(c.fd), Events: event}}, int(left))
 		if n == 0 && err == nil {
 			return os.ErrDeadlineExceeded
-		} else if !retry(err) {
+		}
+		if !retry(err) {
 			return err
 		}
 	}

@@ -59,7 +59,8 @@ func readFrame(r *bufio.Reader) (word string, body []byte, err error) {
 	line, err := r.ReadSlice('\n')
 	if errors.Is(err, bufio.ErrBufferFull) {
 		return "", nil, errGarbage
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", nil, err
 	}
 	fields := strings.Fields(string(line))
@@ -74,7 +75,8 @@ func readFrame(r *bufio.Reader) (word string, body []byte, err error) {
 	length, err := strconv.Atoi(fields[3])
 	if err != nil || length < 0 {
 		return "", nil, errGarbage
-	} else if length > maxFrame {
+	}
+	if length > maxFrame {
 		return "", nil, fmt.Errorf("the message is over the limit of %d MiB", policy.MaxMessage>>20)
 	}
 	if length <= r.Size() {
@@ -82,7 +84,7 @@ func readFrame(r *bufio.Reader) (word string, body []byte, err error) {
 		_, err = io.ReadFull(r, body)
 		return fields[2], body, err
 	}
-	// Memory follows the bytes that arrive, not the header's word.
+	// The buffer grows with the bytes that arrive, whatever length the header claims.
 	var buf bytes.Buffer
 	_, err = io.CopyN(&buf, r, int64(length))
 	return fields[2], buf.Bytes(), err

@@ -50,7 +50,8 @@ func (r registry) read() ([]entry, error) {
 	data, _, err := file.ReadBytes(r.list(), maxRegistry)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return r.parse(data)

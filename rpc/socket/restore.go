@@ -64,7 +64,8 @@ func (w *Window) has(name string) bool {
 	return err == nil
 }
 
-// listed also holds when the list cannot be read, which writing it would not mend.
+// listed reports whether the registry lists the window. It is also true when the
+// list cannot be read, which writing it would not mend.
 func (w *Window) listed() bool {
 	if len(w.own) == 0 {
 		return true

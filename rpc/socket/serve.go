@@ -19,7 +19,7 @@ const transferTime = 10 * time.Second
 // serve makes one exchange.
 func (w *Window) serve(ctx context.Context, conn *net.UnixConn) {
 	defer conn.Close()
-	if !samePeer(conn) {
+	if !sameUser(conn) {
 		return
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -34,7 +34,7 @@ func (w *Window) serve(ctx context.Context, conn *net.UnixConn) {
 		if _, gone := conn.Write(nil); gone != nil {
 			return
 		}
-		stop := beat(conn, cancel)
+		stop := startHeartbeats(conn, cancel)
 		result, err = w.dispatch(ctx, method, body)
 		stop()
 	}
@@ -48,14 +48,19 @@ func (w *Window) serve(ctx context.Context, conn *net.UnixConn) {
 	_, _ = conn.Write(encodeFrame(word, result)) // a hook that has gone needs no answer
 }
 
-func samePeer(conn *net.UnixConn) bool {
+// sameUser reports whether the other end of conn belongs to this user.
+func sameUser(conn *net.UnixConn) bool {
 	raw, err := conn.SyscallConn()
-	same := false
-	return err == nil && raw.Control(func(fd uintptr) { same = checkPeer(fd) == nil }) == nil && same
+	if err != nil {
+		return false
+	}
+	var peerErr error
+	err = raw.Control(func(fd uintptr) { peerErr = checkPeer(fd) })
+	return err == nil && peerErr == nil
 }
 
-// beat sends heartbeats until stop is called, and calls gone when one cannot be sent.
-func beat(conn *net.UnixConn, gone func()) (stop func()) {
+// startHeartbeats sends heartbeats until stop is called, and calls gone when one cannot be sent.
+func startHeartbeats(conn *net.UnixConn, gone func()) (stop func()) {
 	var mu sync.Mutex
 	var timer *time.Timer
 	stopped := false
@@ -95,7 +100,7 @@ func (w *Window) dispatch(ctx context.Context, method string, body []byte) (resu
 		if err := decode(body, &req); err != nil {
 			return nil, err
 		}
-		w.keep(&req.Caller)
+		w.markSession(&req.Caller)
 		return w.handler.Authorize(ctx, &req), nil
 	case methodPropose:
 		var proposal gate.Proposal
@@ -111,16 +116,16 @@ func (w *Window) dispatch(ctx context.Context, method string, body []byte) (resu
 		if event.Kind == gate.SessionEnd {
 			os.Remove(w.path(sessionMark(&event.Caller)))
 		} else {
-			w.keep(&event.Caller)
+			w.markSession(&event.Caller)
 		}
 		return w.handler.Report(ctx, &event)
 	}
 	return nil, fmt.Errorf("%.40q is not a method that agents may use", method)
 }
 
-// keep ties the caller's session to this window. Without the mark, the session
+// markSession ties the caller's session to this window. Without the mark, the session
 // would only follow the focus.
-func (w *Window) keep(caller *gate.Caller) {
+func (w *Window) markSession(caller *gate.Caller) {
 	if caller.Session == "" {
 		return
 	}

@@ -186,6 +186,9 @@ func TestFaultyWindows(t *testing.T) {
 				!strings.Contains(err.Error(), c.says) || !strings.Contains(err.Error(), "reload the window") {
 				t.Errorf("got %v", err)
 			}
+			if errors.Is(err, ErrWindowSkipped) != c.fallBack {
+				t.Errorf("whether the window was skipped: %v", err)
+			}
 			if _, err := os.Stat(window.path(muteName)); (err == nil) != strings.HasPrefix(name, "mute") {
 				t.Errorf("the mark of a mute window: %v", err)
 			}

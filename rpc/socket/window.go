@@ -100,7 +100,8 @@ func (w *Window) accept(ctx context.Context, listener *net.UnixListener) {
 		conn, err := listener.AcceptUnix()
 		if errors.Is(err, net.ErrClosed) {
 			return
-		} else if err != nil {
+		}
+		if err != nil {
 			time.Sleep(heartbeatEvery) // out of descriptors, for now
 			continue
 		}

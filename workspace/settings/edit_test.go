@@ -122,7 +122,7 @@ func TestProposals(t *testing.T) {
 		}
 		equal(t, strings.Join(p.Lines, "|"), want)
 		equal(t, read(file), before)
-		equal(t, p.Apply(), nil)
+		equal(t, Edit(file, p.Change()), nil)
 		if _, err := Propose(file, patch, anything); !errors.Is(err, ErrNoChange) || !strings.HasSuffix(read(file), "// mine") {
 			t.Errorf("%s, after applying it: %v, %s", patch, err, read(file))
 		}
@@ -146,5 +146,5 @@ func TestAProposalDoesNotOverwriteALaterChange(t *testing.T) {
 	file := write(t, "{}")
 	p, _ := Propose(file, `{"rules": []}`, anything)
 	equal(t, Edit(file, AddRules("", Rule{Tool: "bash", Action: "deny"})), nil)
-	equal(t, p.Apply(), ErrOutdated)
+	equal(t, Edit(file, p.Change()), ErrOutdated)
 }

@@ -9,7 +9,7 @@ import (
 // maxLines is how much of a proposal the user is shown. They must see all of it.
 const maxLines = 24
 
-// Errors of Propose and Apply.
+// Errors of Propose and of Proposal.Change.
 var (
 	ErrNoChange = errors.New("the patch changes nothing")
 	ErrOutdated = errors.New("these settings changed after the proposal was shown; propose it again")
@@ -20,7 +20,6 @@ type Proposal struct {
 	// Lines say `path: before -> after` for every change, with secrets hidden.
 	Lines []string
 
-	file    string
 	changes []Change
 }
 
@@ -41,7 +40,7 @@ func Propose(file, patch string, vet func(before, after string) error) (*Proposa
 	if len(object.items) > maxLines {
 		return nil, tooMany(len(object.items))
 	}
-	p := &Proposal{file: file}
+	p := &Proposal{}
 	var paths [][]string
 	for _, member := range object.items {
 		path, _, err := ParsePath(member.name)
@@ -102,6 +101,3 @@ func tooMany(changes int) error {
 // Change returns the whole patch as one change. It fails with ErrOutdated if
 // the keys that the patch names have changed since Propose.
 func (p *Proposal) Change() Change { return All(p.changes...) }
-
-// Apply saves the patch, unless the keys it names have changed since Propose.
-func (p *Proposal) Apply() error { return Edit(p.file, p.changes...) }

@@ -1,20 +1,14 @@
 package server
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
-	"gatepost/policy"
-	"gatepost/policy/redact"
 	"gatepost/rpc/approval"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/agent"
-	"gatepost/workspace/display"
 	"gatepost/workspace/preview"
-	"gatepost/workspace/settings"
 )
 
 func (s *server) agents(context.Context, *none) (options []wire.Option, _ error) {
@@ -49,10 +43,10 @@ func (s *server) connect(_ context.Context, p *wire.Connect) (wire.Outcome, erro
 	}
 	var shown, names []string
 	var diffs []preview.Diff
-	var formats *redact.Redactor
 	for _, c := range plan.Changes {
-		diff := c.Diff(formats.String)
-		shown, names = append(shown, c.Path, diff.Before, diff.After), append(names, s.shortName(c.Path))
+		diff := c.Diff(redactKnownFormats)
+		shown = append(shown, c.Path, diff.Before, diff.After)
+		names = append(names, s.shortName(c.Path))
 		diffs = append(diffs, diff)
 	}
 	title := agent.Title(p.Agent)
@@ -75,31 +69,4 @@ func (s *server) refreshHooks() {
 	if err := agent.Restore(s.opts.Dirs, s.rootList()...); err != nil {
 		s.warn("The program that agents' hooks run was deleted. Run `gatepost install`: " + err.Error())
 	}
-}
-
-func (s *server) presets(context.Context, *none) (options []wire.Option, _ error) {
-	enabled := s.ws.At("").Settings.Presets
-	for _, preset := range policy.Presets() {
-		options = append(options, wire.Option{ID: preset.Name, Label: preset.Name, Detail: preset.Description, On: slices.Contains(enabled, preset.Name)})
-	}
-	return options, nil
-}
-
-func (s *server) setPresets(_ context.Context, p *wire.SetPresets) (wire.Outcome, error) {
-	if p.IDs == nil {
-		return wire.Outcome{}, invalidParams(`"ids" is missing`)
-	}
-	for _, id := range p.IDs {
-		if !slices.ContainsFunc(policy.Presets(), func(o policy.Option) bool { return o.Name == id }) {
-			return wire.Outcome{}, invalidParams("there is no preset named " + display.Summary(id))
-		}
-	}
-	if s.ws.At("").Settings.IsLocked("presets") {
-		return wire.Outcome{}, errors.New("your administrator has locked the presets")
-	}
-	defer s.reloaded()
-	if err := settings.Edit(s.ws.SettingsFile(), settings.Set([]string{"presets"}, p.IDs)); err != nil {
-		return wire.Outcome{}, err
-	}
-	return wire.Outcome{Message: "Your presets: " + cmp.Or(strings.Join(p.IDs, ", "), "none") + "."}, nil
 }
