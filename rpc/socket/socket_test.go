@@ -117,6 +117,7 @@ func TestStaleWindowsAreSkippedAndCleared(t *testing.T) {
 	for range 200 {
 		window, err := Listen(w.Dirs, named("dead"))
 		must(t, err)
+		window.stop() // a dead window does not restore its files
 		dead = append(dead, window)
 	}
 	must(t, live.windows.update(func(entries []entry) []entry {
