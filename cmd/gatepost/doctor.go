@@ -7,6 +7,7 @@ import (
 
 	"gatepost/cmd/gatepost/internal/doctor"
 	"gatepost/workspace/agent"
+	"gatepost/workspace/display"
 )
 
 func doctorCommand() *cobra.Command {
@@ -17,10 +18,11 @@ func doctorCommand() *cobra.Command {
 		Long: `Check each agent's hook (registration, path, timeout, settings that switch hooks off,
 the last call seen), then this project's trust, sandbox, settings and instructions.
 The status is 1 if there is a fault.`,
-		Example:   "  gatepost doctor\n  gatepost doctor codex --json",
+		Example:   "  gatepost doctor\n  gatepost doctor claude --json",
 		ValidArgs: agent.Names(),
-		RunE: func(cmd *cobra.Command, agents []string) error {
-			ws, err := openSettings(cmd, false)
+		RunE: withContext(func(c *verbContext, agents []string) error {
+			c.options.ReadOnly = true
+			ws, err := c.workspace()
 			if err != nil {
 				return err
 			}
@@ -29,37 +31,34 @@ The status is 1 if there is a fault.`,
 				return err
 			}
 			if asJSON {
-				err = printResourceJSON(cmd.OutOrStdout(), report)
+				err = c.printIndentedJSON(report)
 			} else {
-				printReport(cmd, report)
+				printReport(c, report)
 			}
 			if err == nil && report.Faults() > 0 {
 				return exitCode(1)
 			}
 			return err
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	return cmd
 }
 
-func printReport(cmd *cobra.Command, report *doctor.Report) {
+func printReport(c *verbContext, report *doctor.Report) {
 	for _, section := range report.Sections {
-		sayLine(cmd, "%s", section.Title)
+		c.say("%s", section.Title)
 		for _, check := range section.Checks {
-			sayLine(cmd, "  %-5s  %s", check.Level, check.Text)
+			c.say("  %-5s  %s", check.Level, check.Text)
 			if check.Fix != "" {
-				sayLine(cmd, "         %s", check.Fix)
+				c.say("         %s", check.Fix)
 			}
 		}
-		fmt.Fprintln(cmd.OutOrStdout())
+		fmt.Fprintln(c.stdout)
 	}
-	switch faults := report.Faults(); faults {
-	case 0:
-		sayLine(cmd, "No faults.")
-	case 1:
-		sayLine(cmd, "1 fault.")
-	default:
-		sayLine(cmd, "%d faults.", faults)
+	if report.Faults() == 0 {
+		c.say("No faults.")
+	} else {
+		c.say("%s.", display.Count(report.Faults(), "fault"))
 	}
 }

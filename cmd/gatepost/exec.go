@@ -2,19 +2,16 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"gatepost/cmd/gatepost/internal/launch"
 	"gatepost/rpc/control"
-	"gatepost/workspace/file"
 	"gatepost/workspace/sandbox"
 )
 
 func execCommand() *cobra.Command {
-	var c launch.Command
+	var command launch.Command
 	var sweep bool
 	cmd := &cobra.Command{
 		Use:   "exec [--network | --no-sandbox] (-- PROGRAM [ARG...] | -c LINE)",
@@ -34,27 +31,34 @@ it is not executable, and 127 if it was not found.`,
 				sandbox.Sweep(args)
 				return nil
 			}
-			status := launch.Refused
-			dirs, err := file.DirsFromEnv()
-			if cmd.Flags().Changed("command") == (len(args) > 0) {
-				err = errors.New("give either a program after -- or a shell line with -c")
-			} else if err == nil {
-				c.Argv, c.Headless = args, control.Headless()
-				status, err = launch.Run(dirs, c)
-			}
+			command.Argv = args
+			status, err := runExec(cmd, command)
 			if err != nil {
-				fmt.Fprintln(os.Stderr, "gatepost:", err)
+				printError(err)
 			}
 			return exitCode(status)
 		},
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	flags.StringVarP(&c.Line, "command", "c", "", "run this shell `LINE`")
-	flags.BoolVar(&c.Network, "network", false, "let the command reach the network")
-	flags.BoolVar(&c.NoSandbox, "no-sandbox", false, "run the command outside the sandbox")
-	flags.StringVar(&c.Ticket, "ticket", "", "what the gate knew when it allowed the command")
+	flags.StringVarP(&command.Line, "command", "c", "", "run this shell `LINE`")
+	flags.BoolVar(&command.Network, "network", false, "let the command reach the network")
+	flags.BoolVar(&command.NoSandbox, "no-sandbox", false, "run the command outside the sandbox")
+	flags.StringVar(&command.Ticket, "ticket", "", "what the gate knew when it allowed the command")
 	flags.BoolVar(&sweep, "sweep", false, "remove the placeholders of a sandbox that was killed")
-	flags.Lookup("ticket").Hidden, flags.Lookup("sweep").Hidden = true, true
+	flags.Lookup("ticket").Hidden = true
+	flags.Lookup("sweep").Hidden = true
 	return cmd
+}
+
+func runExec(cmd *cobra.Command, command launch.Command) (status int, err error) {
+	if cmd.Flags().Changed("command") == (len(command.Argv) > 0) {
+		return launch.Refused, errors.New("give either a program after -- or a shell line with -c")
+	}
+	c, err := newContext(cmd)
+	if err != nil {
+		return launch.Refused, err
+	}
+	command.Headless = control.Headless()
+	return launch.Run(c.dirs, command)
 }

@@ -1,31 +1,26 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"gatepost/policy"
-	"gatepost/policy/redact"
-	"gatepost/workspace/display"
 	"gatepost/workspace/importer"
 	"gatepost/workspace/settings"
-	"gatepost/workspace/state"
 )
 
+type importFlags struct {
+	file                string
+	yes, dryRun, asJSON bool
+}
+
 func importCommand() *cobra.Command {
-	var (
-		file                string
-		yes, dryRun, asJSON bool
-	)
+	var f importFlags
 	cmd := &cobra.Command{
 		Use:   "import [SOURCE...]",
 		Short: "Import permission settings from other tools",
@@ -33,137 +28,142 @@ func importCommand() *cobra.Command {
 No rule becomes looser than it was there, and no mode is imported; what is narrowed or dropped is listed.
 Your own files apply everywhere, and the current project's apply to it alone.
 
-Sources: claude, codex, gemini, opencode, mendcode, packetcode, mew, vixl, and
-ignore (.cursorignore, .geminiignore, .aiignore). By default, all that are found.
+Sources: ` + strings.Join(importer.Names(), ", ") + `.
+By default, all that are found. "ignore" reads ` + strings.Join(importer.IgnoreFiles(), ", ") + `.
 The status is 1 if a file could not be read.`,
 		Example: "  gatepost import\n  gatepost import claude ignore --yes\n  gatepost import mendcode --file bundle.json --dry-run",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := locate()
-			if err != nil {
-				return err
-			}
-			plan, err := f.planImport(args, file)
-			if err != nil {
-				return err
-			}
-			out := cmd.OutOrStdout()
-			if asJSON {
-				if err := printResourceJSON(out, plan); err != nil {
-					return err
-				}
-				out = cmd.ErrOrStderr()
-			} else {
-				f.printPlan(out, plan)
-			}
-			target := f.short(f.ws.SettingsFile())
-			switch {
-			case len(plan.Reports) == 0 && len(args) > 0:
-				return errors.New("found no settings of " + strings.Join(args, " or ") + "; name the file with --file")
-			case plan.Empty():
-				fmt.Fprintln(out, "Nothing to import.")
-			case dryRun:
-				fmt.Fprintln(out, "Nothing is saved.")
-			default:
-				if err := state.RefuseAgent(f.view.Dirs); err != nil {
-					return err
-				} else if !yes && !agreed(cmd, "Save to "+target+"?", "Nothing is saved.") {
-					break
-				} else if err := plan.Save(f.vet); err != nil {
-					return err
-				}
-				fmt.Fprintf(out, "Saved to %s.\n", target)
-			}
-			if plan.Failed() {
-				return exitCode(1)
-			}
-			return nil
-		},
+		RunE:    withContext(f.run),
 	}
-	cmd.Flags().StringVar(&file, "file", "", "read this file in place of the source's usual ones")
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "save without asking")
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only show the preview")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the preview as JSON")
+	cmd.Flags().StringVar(&f.file, "file", "", "read this file in place of the source's usual ones")
+	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "save without asking")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "only show the preview")
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print the preview as JSON")
 	return cmd
 }
 
-// vet refuses a change to the user's settings that would give them a problem.
-func (f *folder) vet(before, after string) error {
-	return f.ws.Vet(f.ws.SettingsFile(), before, after, policy.Problems)
+func (f *importFlags) run(c *verbContext, sources []string) error {
+	opts, err := f.options(c)
+	if err != nil {
+		return err
+	}
+	plan, err := importer.Prepare(opts, sources)
+	if err != nil {
+		return err
+	}
+	if f.asJSON {
+		if err := c.printIndentedJSON(plan); err != nil {
+			return err
+		}
+		c.stdout = c.stderr // nothing may follow the JSON
+	} else {
+		for _, report := range plan.Reports {
+			printImportReport(c, report)
+		}
+	}
+	switch {
+	case len(plan.Reports) == 0 && len(sources) > 0:
+		return errors.New("found no settings of " + strings.Join(sources, " or ") + "; name the file with --file")
+	case plan.Empty():
+		c.say("Nothing to import.")
+	case f.dryRun:
+		c.say("Nothing is saved.")
+	default:
+		if err := f.offerToSave(c, plan, c.shortPath(opts.SettingsFile)); err != nil {
+			return err
+		}
+	}
+	if plan.Failed() {
+		return exitCode(1)
+	}
+	return nil
 }
 
-func (f *folder) planImport(sources []string, file string) (plan *importer.Plan, err error) {
-	engine := policy.New(f.ws)
+func (f *importFlags) options(c *verbContext) (importer.Options, error) {
+	view, err := c.viewOf(nil)
+	if err != nil {
+		return importer.Options{}, err
+	}
+	ws, err := c.workspace()
+	if err != nil {
+		return importer.Options{}, err
+	}
+	engine, err := c.engine()
+	if err != nil {
+		return importer.Options{}, err
+	}
 	opts := importer.Options{
-		Dirs: f.view.Dirs, Trusted: f.view.Trusted, SettingsFile: f.ws.SettingsFile(),
-		Redact:   redact.New(f.view.Settings.Secrets.Words, nil).String,
-		Useless:  func(rule settings.Rule) string { return engine.Useless(f.view, rule) },
-		Subsumes: policy.Subsumes,
+		Dirs:         c.dirs,
+		Root:         projectRoot(view),
+		Trusted:      view.Trusted,
+		SettingsFile: ws.SettingsFile(),
+		Redact:       hideSecretWords(view),
+		Useless:      func(rule settings.Rule) string { return engine.Useless(view, rule) },
+		Subsumes:     policy.Subsumes,
 	}
-	if len(f.view.Roots) > 0 {
-		opts.Root = f.view.Root
+	if f.file != "" {
+		opts.File, err = filepath.Abs(f.file)
 	}
-	if file != "" {
-		opts.File, err = filepath.Abs(file)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return importer.Prepare(opts, sources)
+	return opts, err
 }
 
-func (f *folder) printPlan(w io.Writer, plan *importer.Plan) {
+// offerToSave saves the plan if the user agrees. target names their settings file.
+func (f *importFlags) offerToSave(c *verbContext, plan *importer.Plan, target string) error {
+	if err := c.refuseAgent(); err != nil {
+		return err
+	}
+	if !f.yes && !c.agreed("Save to "+target+"?", "Nothing is saved.") {
+		return nil
+	}
+	var sources []string
 	for _, report := range plan.Reports {
-		files := make([]string, len(report.Files))
-		for i, file := range report.Files {
-			files[i] = f.short(file)
+		if len(report.Additions) > 0 {
+			sources = append(sources, report.Source)
 		}
-		fmt.Fprintf(w, "%s: %s\n", report.Source, strings.Join(files, ", "))
-		last := ""
-		line := func(heading, text string) {
-			if heading != last {
-				fmt.Fprintf(w, "  %s:\n", heading)
-			}
-			last = heading
-			fmt.Fprintln(w, "   ", display.Visible(text))
-		}
-		for _, a := range report.Additions {
-			heading := "Adds for every project"
-			if a.Root != "" {
-				heading = "Adds for " + f.short(a.Root)
-			}
-			switch a.Key {
-			case "rules":
-				line(heading, a.Text)
-			case "permission":
-				line(heading+", where the last match wins", a.Text)
-			default:
-				line(heading, a.Key+": "+a.Text)
-			}
-		}
-		headings := map[importer.NoteKind]string{importer.Narrowed: "Made stricter", importer.Dropped: "Left out", importer.Failed: "Cannot be read"}
-		for _, n := range report.Notes {
-			subject := []string{f.short(n.File), n.Entry, n.Why}
-			if n.Entry != "" && n.Kind != importer.Failed {
-				subject[0] = ""
-			}
-			line(headings[n.Kind], strings.Join(slices.DeleteFunc(subject, func(s string) bool { return s == "" }), ": "))
-		}
-		fmt.Fprintln(w)
 	}
+	if _, err := c.saveSettings(settings.All(plan.Changes()...), "import from "+strings.Join(sources, ", ")); err != nil {
+		return fmt.Errorf("nothing is saved: %w", err)
+	}
+	c.printf("Saved to %s.\n", target)
+	return nil
 }
 
-// agreed asks a question on the terminal. Without one, the answer is no.
-func agreed(cmd *cobra.Command, question, otherwise string) bool {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		fmt.Fprintln(cmd.ErrOrStderr(), otherwise, "Add --yes, or run this in a terminal.")
-		return false
+func printImportReport(c *verbContext, report importer.Report) {
+	files := make([]string, len(report.Files))
+	for i, path := range report.Files {
+		files[i] = c.shortPath(path)
 	}
-	fmt.Fprint(cmd.ErrOrStderr(), question, " [y/N] ")
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	if answer == "y" || answer == "yes" {
-		return true
+	c.printf("%s: %s\n", report.Source, strings.Join(files, ", "))
+	lastHeading := ""
+	line := func(heading, text string) {
+		if heading != lastHeading {
+			c.printf("  %s:\n", heading)
+		}
+		lastHeading = heading
+		c.say("    %s", text)
 	}
-	fmt.Fprintln(cmd.ErrOrStderr(), otherwise)
-	return false
+	for _, a := range report.Additions {
+		heading := "Adds for every project"
+		if a.Root != "" {
+			heading = "Adds for " + c.shortPath(a.Root)
+		}
+		switch a.Key {
+		case "rules":
+			line(heading, a.Text)
+		case "permission":
+			line(heading+", where the last match wins", a.Text)
+		default:
+			line(heading, a.Key+": "+a.Text)
+		}
+	}
+	headings := map[importer.NoteKind]string{importer.Narrowed: "Made stricter", importer.Dropped: "Left out", importer.Failed: "Cannot be read"}
+	for _, n := range report.Notes {
+		var parts []string
+		if n.Entry == "" || n.Kind == importer.Failed {
+			parts = append(parts, c.shortPath(n.File))
+		}
+		parts = append(parts, n.Entry, n.Why)
+		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+		line(headings[n.Kind], strings.Join(parts, ": "))
+	}
+	c.printf("\n")
 }

@@ -12,9 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/editors/terminal"
-	"gatepost/workspace"
-	"gatepost/workspace/file"
-	"gatepost/workspace/state"
 )
 
 func inboxCommand() *cobra.Command {
@@ -27,36 +24,35 @@ one key. Without a folder, the inbox serves the project you are in.`,
 		Example: `  gatepost inbox
   tmux split-window -h gatepost inbox
   gatepost inbox ~/code/shop ~/code/api`,
-		RunE: func(cmd *cobra.Command, folders []string) error {
-			dirs, err := file.DirsFromEnv()
+		RunE: withContext(func(c *verbContext, folders []string) error {
+			if err := c.refuseAgent(); err != nil {
+				return err
+			}
+			roots, err := inboxRoots(c, folders)
 			if err != nil {
 				return err
 			}
-			if err := state.RefuseAgent(dirs); err != nil {
-				return err
-			}
-			opts.Roots, err = inboxRoots(dirs, folders)
-			if err != nil {
-				return err
-			}
+			opts.Roots = roots
 			return withServer(func(server io.ReadWriteCloser) error {
 				opts.Server = server
-				return terminal.Run(cmd.Context(), opts)
+				return terminal.Run(c.cmd.Context(), opts)
 			})
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&opts.Quiet, "no-bell", false, "do not ring the terminal's bell when a call arrives")
 	return cmd
 }
 
-func inboxRoots(dirs file.Dirs, folders []string) (roots []string, err error) {
+func inboxRoots(c *verbContext, folders []string) ([]string, error) {
 	if len(folders) == 0 {
-		ws, err := workspace.Open(workspace.Options{Dirs: dirs, ReadOnly: true})
+		c.options.ReadOnly = true
+		view, err := c.view()
 		if err != nil {
 			return nil, err
 		}
-		return []string{ws.At("").Top}, nil
+		return []string{view.Top}, nil
 	}
+	var roots []string
 	for _, folder := range folders {
 		root, err := filepath.Abs(folder)
 		if info, statErr := os.Stat(root); err != nil || statErr != nil || !info.IsDir() {
@@ -74,9 +70,9 @@ func withServer(use func(io.ReadWriteCloser) error) error {
 	if err != nil {
 		return err
 	}
-	var complaints bytes.Buffer
+	var messages bytes.Buffer
 	cmd := exec.Command(self, "serve")
-	cmd.Stderr = &complaints
+	cmd.Stderr = &messages
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
@@ -90,7 +86,7 @@ func withServer(use func(io.ReadWriteCloser) error) error {
 		io.WriteCloser
 	}{out, in})
 	in.Close()
-	_ = cmd.Wait() // a failure has ended use, and its words follow
-	_, _ = complaints.WriteTo(os.Stderr)
+	_ = cmd.Wait() // if the server failed, use has returned an error and its messages say why
+	_, _ = messages.WriteTo(os.Stderr)
 	return err
 }

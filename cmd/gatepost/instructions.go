@@ -1,13 +1,7 @@
 package main
 
 import (
-	"fmt"
-	"os"
-
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
-
-	"gatepost/workspace/display"
 )
 
 func instructionsCommand() *cobra.Command {
@@ -19,41 +13,36 @@ func instructionsCommand() *cobra.Command {
 Problems go to standard error. Copies of https entries that are too old are downloaded first.`,
 		Example: "  gatepost instructions\n  gatepost instructions src/api/server.go\n  gatepost instructions --json",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := locate(args...)
+		RunE: withContext(func(c *verbContext, args []string) error {
+			view, err := c.viewOf(args)
 			if err != nil {
 				return err
 			}
-			stderr := cmd.ErrOrStderr()
-			if _, err := f.library.Refresh(cmd.Context()); err != nil {
-				fmt.Fprintln(stderr, "gatepost:", err)
+			library, err := c.library()
+			if err != nil {
+				return err
 			}
-			set := f.library.Instructions(f.dir)
+			if _, err := library.Refresh(c.cmd.Context()); err != nil {
+				printError(err)
+			}
+			set := library.Instructions(c.dir)
 			if asJSON {
-				return printResourceJSON(cmd.OutOrStdout(), set)
+				return c.printIndentedJSON(set)
 			}
-			printFileText(cmd, set.Text)
-			f.printProblems(stderr, set.Problems)
-			f.printProblems(stderr, set.Notes)
+			c.printFileText(set.Text)
+			c.warnOfProblems(set.Problems)
+			c.warnOfProblems(set.Notes)
 			switch {
-			case f.view.Settings.NoContextFiles:
-				fmt.Fprintln(stderr, "Instruction files are switched off by the noContextFiles setting.")
+			case view.Settings.NoContextFiles:
+				c.warn("Instruction files are switched off by the noContextFiles setting.")
 			case len(set.Sources) == 0:
-				fmt.Fprintln(stderr, "No instruction file applies here. Write an AGENTS.md to add one.")
-			case !f.view.Trusted && set.FromProject():
-				fmt.Fprintln(stderr, "Gatepost gives agents none of this project's files until you run: gatepost trust", display.Visible(f.view.Root))
+				c.warn("No instruction file applies here. Write an AGENTS.md to add one.")
+			case !view.Trusted && set.FromProject():
+				c.warn("Gatepost gives agents none of this project's files until you run: gatepost trust " + view.Root)
 			}
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the text with its sources, versions and problems as JSON")
 	return cmd
-}
-
-// printFileText prints text exactly, except that a terminal is shown its control characters.
-func printFileText(cmd *cobra.Command, text string) {
-	if term.IsTerminal(int(os.Stdout.Fd())) {
-		text = display.VisibleLines(text)
-	}
-	fmt.Fprint(cmd.OutOrStdout(), text)
 }

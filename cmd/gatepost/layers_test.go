@@ -9,7 +9,7 @@ import (
 
 func TestImportsRunOneWay(t *testing.T) {
 	mayImport := map[string][]string{
-		"cmd":       {"editors", "rpc", "policy", "workspace"},
+		"cmd":       {"cmd", "editors", "rpc", "policy", "workspace"},
 		"editors":   {"editors", "rpc", "workspace"},
 		"rpc":       {"rpc", "policy", "workspace", "watch"},
 		"policy":    {"policy", "workspace"},

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 )
@@ -20,15 +19,17 @@ func main() {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		os.Exit(int(code))
 	} else if err != nil {
-		fmt.Fprintln(os.Stderr, "gatepost:", err)
+		printError(err)
 		os.Exit(1)
 	}
 }
 
+func printError(err error) { fmt.Fprintln(os.Stderr, "gatepost:", err) }
+
 func run(args []string) error {
 	// A hook precedes every tool call, so it skips building the command tree.
-	if handled, err := runHook(args); handled {
-		return err
+	if isHookCall(args) {
+		return runHook(args[1:])
 	}
 	root := rootCommand()
 	root.SetArgs(args)
@@ -47,10 +48,13 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(slices.Concat(
-		judgeCommands(), agentCommands(), serverCommands(), controlCommands(),
-		settingsCommands(), resourceCommands(), layerCommands(),
-	)...)
+	root.AddCommand(
+		acpCommand(), addDirCommand(), approveCommand(), checkCommand(), configCommand(), doctorCommand(),
+		execCommand(), grantsCommand(), hookCommand(), importCommand(), inboxCommand(), installCommand(),
+		instructionsCommand(), logCommand(), mcpCommand(), modeCommand(), redactCommand(), replayCommand(),
+		resourcesCommand(), rulesCommand(), serveCommand(), statusCommand(), testCommand(), trustCommand(),
+		uninstallCommand(),
+	)
 	addStrictConfig(root)
 	return root
 }

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"gatepost/policy/redact"
+	"gatepost/workspace"
 	"gatepost/workspace/agent"
 	"gatepost/workspace/display"
 	"gatepost/workspace/state"
@@ -17,18 +16,20 @@ import (
 
 func mcpCommand() *cobra.Command {
 	cmd := listServersCommand()
-	cmd.Use, cmd.Short = "mcp", "List, trust and revoke MCP servers"
+	cmd.Use = "mcp"
+	cmd.Short = "List, trust and revoke MCP servers"
 	cmd.Example = "  gatepost mcp\n  gatepost mcp trust github\n  gatepost mcp trust --scope never scraper\n  gatepost mcp revoke github"
 	cmd.AddCommand(listServersCommand(), trustServerCommand(), revokeServerCommand())
 	return cmd
 }
 
-func (f *folder) place(name string) agent.Place {
-	return agent.Place{Dirs: f.view.Dirs, Agent: name, Top: f.view.Top, Dir: f.dir}
+// serverPlace says where an agent's MCP servers are looked up; an empty name means any agent's.
+func serverPlace(c *verbContext, view *workspace.View, name string) agent.Place {
+	return agent.Place{Dirs: c.dirs, Agent: name, Top: view.Top, Dir: c.dir}
 }
 
-func (f *folder) summary(server agent.Server) string {
-	return display.Visible(redact.New(f.view.Settings.Secrets.Words, nil).String(server.Summary))
+func serverSummary(view *workspace.View, server agent.Server) string {
+	return display.Visible(hideSecretWords(view)(server.Summary))
 }
 
 func listServersCommand() *cobra.Command {
@@ -37,80 +38,76 @@ func listServersCommand() *cobra.Command {
 		Short:   "List the MCP servers that agents have here, with your answer about each",
 		Example: "  gatepost mcp list",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			f, err := locate()
+		RunE: withContext(func(c *verbContext, _ []string) error {
+			view, err := c.viewOf(nil)
 			if err != nil {
 				return err
 			}
-			answers, err := state.ServerAnswers(f.view.Dirs)
+			answers, err := state.ServerAnswers(c.dirs)
 			if err != nil {
 				return err
 			}
 			var rows, listed []string
 			for _, agentName := range agent.MCPAgents() {
-				for _, name := range agent.ServerNames(f.place(agentName)) {
-					server := agent.FindServer(f.place(agentName), name)
-					standing, err := state.ServerStanding(f.view.Dirs, f.view.Root, server)
+				for _, name := range agent.ServerNames(serverPlace(c, view, agentName)) {
+					server := agent.FindServer(serverPlace(c, view, agentName), name)
+					standing, err := state.ServerStanding(c.dirs, view.Root, server)
 					if err != nil {
 						return err
 					}
 					listed = append(listed, name)
-					rows = append(rows, strings.Join([]string{display.Visible(name), agentName, string(cmp.Or(standing, "asks")), f.summary(server)}, "\t"))
+					rows = append(rows, strings.Join([]string{display.Visible(name), agentName, string(cmp.Or(standing, "asks")), serverSummary(view, server)}, "\t"))
 				}
 			}
 			for _, answer := range answers {
-				if !slices.Contains(listed, answer.Server) && (answer.Root == "" || answer.Root == f.view.Root) {
+				if !slices.Contains(listed, answer.Server) && (answer.Root == "" || answer.Root == view.Root) {
 					rows = append(rows, display.Visible(answer.Server)+"\t-\t"+string(answer.Scope)+"\tin no configuration file here")
 				}
 			}
 			slices.Sort(rows)
 			if len(rows) == 0 {
-				fmt.Fprintln(cmd.ErrOrStderr(), "No agent has an MCP server here.")
+				c.warn("No agent has an MCP server here.")
 				return nil
 			}
-			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			table := c.table()
 			fmt.Fprintln(table, "SERVER\tAGENT\tTRUST\tRUNS\n"+strings.Join(slices.Compact(rows), "\n"))
 			return table.Flush()
-		},
+		}),
 	}
-}
-
-// locateForUser is locate for a command that an agent may not run.
-func locateForUser() (*folder, error) {
-	f, err := locate()
-	if err != nil {
-		return nil, err
-	}
-	return f, state.RefuseAgent(f.view.Dirs)
 }
 
 func trustServerCommand() *cobra.Command {
-	var scope, only string
+	var scope, agentName string
 	cmd := &cobra.Command{
 		Use:     "trust SERVER",
 		Short:   "Trust an MCP server as it is defined now, or refuse it for good",
-		Example: "  gatepost mcp trust github\n  gatepost mcp trust --scope always --agent codex docs\n  gatepost mcp trust --scope never scraper",
+		Example: "  gatepost mcp trust github\n  gatepost mcp trust --scope always --agent claude docs\n  gatepost mcp trust --scope never scraper",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := locateForUser()
+		RunE: withContext(func(c *verbContext, args []string) error {
+			if err := c.refuseAgent(); err != nil {
+				return err
+			}
+			view, err := c.viewOf(nil)
 			if err != nil {
 				return err
 			}
-			server, err := agent.PickServer(f.place(only), args[0], state.ServerScope(scope) == state.ServerNever)
+			refusing := state.ServerScope(scope) == state.ServerNever
+			server, err := agent.PickServer(serverPlace(c, view, agentName), args[0], refusing)
 			if err != nil {
 				return err
 			}
-			if standing, _ := state.ServerStanding(f.view.Dirs, f.view.Root, server); standing == state.ServerNever && state.ServerScope(scope) != state.ServerNever {
+			if standing, _ := state.ServerStanding(c.dirs, view.Root, server); standing == state.ServerNever && !refusing {
 				return fmt.Errorf("you answered never for %q; lift that first with `gatepost mcp revoke`", args[0])
-			} else if err := state.RememberServer(f.view.Dirs, f.view.Root, server, state.ServerScope(scope)); err != nil {
+			}
+			if err := state.RememberServer(c.dirs, view.Root, server, state.ServerScope(scope)); err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Saved %s for %s: %s\n", scope, display.Visible(server.Name), f.summary(server))
+			c.printf("Saved %s for %s: %s\n", scope, display.Visible(server.Name), serverSummary(view, server))
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().StringVar(&scope, "scope", string(state.ServerInWorkspace), "workspace, always or never")
-	cmd.Flags().StringVar(&only, "agent", "", "the agent whose definition is meant, where they differ")
+	cmd.Flags().StringVar(&agentName, "agent", "", "the agent whose definition is meant, where they differ")
 	return cmd
 }
 
@@ -120,18 +117,19 @@ func revokeServerCommand() *cobra.Command {
 		Short:   "Forget every answer about an MCP server, so that it asks again",
 		Example: "  gatepost mcp revoke github",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := locateForUser()
+		RunE: withContext(func(c *verbContext, args []string) error {
+			if err := c.refuseAgent(); err != nil {
+				return err
+			}
+			removed, err := state.ForgetServer(c.dirs, args[0])
 			if err != nil {
 				return err
 			}
-			if removed, err := state.ForgetServer(f.view.Dirs, args[0]); err != nil {
-				return err
-			} else if removed == 0 {
+			if removed == 0 {
 				return fmt.Errorf("no answer is stored for %q; `gatepost mcp` lists them", args[0])
 			}
-			fmt.Fprintln(cmd.OutOrStdout(), display.Visible(args[0]), "will ask again.")
+			c.say("%s will ask again.", args[0])
 			return nil
-		},
+		}),
 	}
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatepost/policy"
-	"gatepost/workspace"
-	"gatepost/workspace/file"
 )
 
 func redactCommand() *cobra.Command {
@@ -23,26 +21,24 @@ the project.`,
 		Example: `  npm test 2>&1 | gatepost redact
   gatepost redact < build.log > shareable.log`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			dirs, err := file.DirsFromEnv()
-			if err != nil {
-				return err
-			}
-			dir, err := os.Getwd()
-			if err != nil {
-				return err
-			}
-			ws, err := workspace.Open(workspace.Options{Dirs: dirs})
-			if err != nil {
-				return err
-			}
-			r, err := policy.New(ws).Redactor(ws.At(dir), policy.SecretSearch{})
-			if err != nil {
-				return fmt.Errorf("the secret files cannot all be found: %w", err)
-			}
-			w := r.NewWriter(os.Stdout)
-			_, err = io.Copy(w, os.Stdin)
-			return errors.Join(err, w.Close())
-		},
+		RunE: withContext(runRedact),
 	}
+}
+
+func runRedact(c *verbContext, _ []string) error {
+	view, err := c.view()
+	if err != nil {
+		return err
+	}
+	engine, err := c.engine()
+	if err != nil {
+		return err
+	}
+	r, err := engine.Redactor(view, policy.SecretSearch{})
+	if err != nil {
+		return fmt.Errorf("the secret files cannot all be found: %w", err)
+	}
+	w := r.NewWriter(os.Stdout)
+	_, err = io.Copy(w, os.Stdin)
+	return errors.Join(err, w.Close())
 }

@@ -8,54 +8,67 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"gatepost/cmd/gatepost/internal/replay"
+	"gatepost/workspace/agent"
 )
 
 func replayCommand() *cobra.Command {
 	var flags policyFlags
 	var opts replay.Options
 	var since string
-	var fromLog, asJSON bool
+	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "replay [FILE|DIR...]",
 		Short: "Count the prompts that your past sessions would get, and how to get fewer",
-		Long: `Judges the tool calls in your Claude Code, Codex, Gemini CLI and OpenCode
-transcripts, or in the decision log. It runs nothing and changes nothing.`,
+		Long: "Judges the tool calls in your agents' transcripts, or in the decision log. It runs nothing\n" +
+			"and changes nothing.\n\nAgents: " + replayedAgents() + ".",
 		Example: `  gatepost replay --trusted
   gatepost replay --agent claude --since 30d --root .
   gatepost replay --log --settings stricter.json --json`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if fromLog && len(args) > 0 {
+		RunE: withContext(func(c *verbContext, args []string) (err error) {
+			if opts.Log && len(args) > 0 {
 				return errors.New("--log reads Gatepost's own log, and takes no files")
-			} else if opts.Agent != "" && !fromLog && !slices.Contains(replay.Agents(), opts.Agent) {
+			}
+			if opts.Agent != "" && !opts.Log && !slices.Contains(replay.Agents(), opts.Agent) {
 				return fmt.Errorf("--agent takes one of %s", strings.Join(replay.Agents(), ", "))
 			}
 			opts.Since, err = parseSince(since)
 			if err != nil {
 				return err
 			}
-			c, err := flags.checker(cmd)
+			checker, err := flags.checker(c)
 			if err != nil {
 				return err
 			}
-			opts.Paths, opts.Log, opts.OneRoot = args, fromLog, flags.root != ""
-			opts.Progress, opts.Terminal = os.Stderr, term.IsTerminal(int(os.Stderr.Fd()))
-			report, err := replay.Run(c, opts)
+			opts.Paths = args
+			opts.OneRoot = flags.root != ""
+			opts.Progress = os.Stderr
+			opts.Terminal = isTerminal(os.Stderr)
+			report, err := replay.Run(checker, opts)
 			if err != nil {
 				return err
-			} else if asJSON {
-				return report.WriteJSON(cmd.OutOrStdout())
 			}
-			return report.WriteText(cmd.OutOrStdout())
-		},
+			if asJSON {
+				return report.WriteJSON(c.stdout)
+			}
+			return report.WriteText(c.stdout)
+		}),
 	}
 	flags.add(cmd)
 	cmd.Flags().Lookup("root").Usage = "only the sessions in this project `DIR`"
 	cmd.Flags().StringVar(&opts.Agent, "agent", "", "only this agent's calls")
 	cmd.Flags().StringVar(&since, "since", "", "only calls after this: 2h, 7d, a date or an RFC 3339 time")
-	cmd.Flags().BoolVar(&fromLog, "log", false, "read the decision log instead of transcripts")
+	cmd.Flags().BoolVar(&opts.Log, "log", false, "read the decision log instead of transcripts")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	return cmd
+}
+
+// replayedAgents lists the titles of the agents whose transcripts can be read.
+func replayedAgents() string {
+	var titles []string
+	for _, name := range replay.Agents() {
+		titles = append(titles, agent.Named(name).Title)
+	}
+	return strings.Join(titles, ", ")
 }

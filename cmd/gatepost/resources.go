@@ -4,18 +4,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"gatepost/workspace/display"
 	"gatepost/workspace/instructions"
-	"gatepost/workspace/state"
 )
 
 func resourcesCommand() *cobra.Command {
 	cmd := listResourcesCommand()
-	cmd.Use, cmd.Short, cmd.Args = "resources", "List and expand skills, commands and agents", cobra.NoArgs
+	cmd.Use = "resources"
+	cmd.Short = "List and expand skills, commands and agents"
+	cmd.Args = cobra.NoArgs
 	cmd.Example = "  gatepost resources\n  gatepost resources expand review src/main.go\n  gatepost resources accept deploy"
 	cmd.AddCommand(listResourcesCommand(), expandResourceCommand(), acceptSkillCommand())
 	return cmd
@@ -28,27 +28,30 @@ func listResourcesCommand() *cobra.Command {
 		Short:   "List the skills, commands and agents that apply to a folder",
 		Example: "  gatepost resources list\n  gatepost resources list --json ~/code/shop",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := locate(args...)
+		RunE: withContext(func(c *verbContext, args []string) error {
+			if _, err := c.viewOf(args); err != nil {
+				return err
+			}
+			library, err := c.library()
 			if err != nil {
 				return err
 			}
-			set := f.library.Resources(f.dir)
+			set := library.Resources(c.dir)
 			if asJSON {
-				return printResourceJSON(cmd.OutOrStdout(), set)
+				return c.printIndentedJSON(set)
 			}
 			all := slices.Concat(set.Skills, set.Commands, set.Agents)
 			if len(all) == 0 {
-				fmt.Fprintln(cmd.ErrOrStderr(), "No skills, commands or agents apply here. A skill is .gatepost/skills/NAME/SKILL.md.")
+				c.warn("No skills, commands or agents apply here. A skill is .gatepost/skills/NAME/SKILL.md.")
 			}
-			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			table := c.table()
 			for _, r := range all {
 				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.Kind, display.Visible(strings.TrimSpace(r.Name+" "+r.ArgumentHint)), r.Layer, display.Visible(r.Description))
 			}
 			err = table.Flush()
-			f.printProblems(cmd.ErrOrStderr(), slices.Concat(set.Problems, f.library.Unaccepted(f.dir, set)))
+			c.warnOfProblems(slices.Concat(set.Problems, library.Unaccepted(c.dir, set)))
 			return err
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print every field, with problems and overrides, as JSON")
 	return cmd
@@ -65,20 +68,24 @@ func expandResourceCommand() *cobra.Command {
 		Long:    "Print a command or skill with its arguments filled in. Nothing in it is run. Flags go before NAME.",
 		Example: "  gatepost resources expand review src/main.go\n  gatepost resources expand --kind skill deploy --staging",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := locate()
+		RunE: withContext(func(c *verbContext, args []string) error {
+			if _, err := c.viewOf(nil); err != nil {
+				return err
+			}
+			library, err := c.library()
 			if err != nil {
 				return err
 			}
-			expansion, err := f.library.Expand(f.dir, instructions.Kind(kind), args[0], instructions.JoinArguments(args[1:]))
+			expansion, err := library.Expand(c.dir, instructions.Kind(kind), args[0], instructions.JoinArguments(args[1:]))
 			if err != nil {
 				return err
-			} else if asJSON {
-				return printResourceJSON(cmd.OutOrStdout(), expansion)
 			}
-			printFileText(cmd, expansion.Text+"\n")
+			if asJSON {
+				return c.printIndentedJSON(expansion)
+			}
+			c.printFileText(expansion.Text + "\n")
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the text and the resource's fields as JSON")
@@ -94,26 +101,32 @@ func acceptSkillCommand() *cobra.Command {
 		Long:    "Show the tools that a project's skill would run unasked in the turn that loads it, and accept exactly that list.",
 		Example: "  gatepost resources accept deploy",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f, err := locate()
+		RunE: withContext(func(c *verbContext, args []string) error {
+			view, err := c.viewOf(nil)
 			if err != nil {
 				return err
 			}
-			pending, err := f.library.PendingSkill(f.view, args[0])
+			library, err := c.library()
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s allows, in the turn that loads it:\n%s", f.short(pending.File), display.VisibleLines(pending.New))
-			if err := state.RefuseAgent(f.view.Dirs); err != nil {
+			pending, err := library.PendingSkill(view, args[0])
+			if err != nil {
 				return err
-			} else if !yes && !agreed(cmd, "Accept?", "Nothing is accepted.") {
+			}
+			c.printf("%s allows, in the turn that loads it:\n%s", c.shortPath(pending.File), display.VisibleLines(pending.New))
+			if err := c.refuseAgent(); err != nil {
+				return err
+			}
+			if !yes && !c.agreed("Accept?", "Nothing is accepted.") {
 				return exitCode(1)
-			} else if err := f.view.Accept(pending); err != nil {
+			}
+			if err := view.Accept(pending); err != nil {
 				return err
 			}
-			fmt.Fprintln(cmd.OutOrStdout(), "Accepted.")
+			c.say("Accepted.")
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "accept without asking")
 	return cmd

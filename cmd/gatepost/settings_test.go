@@ -116,3 +116,20 @@ func TestSavingFailsCleanlyOnAFullOrReadOnlyDisk(t *testing.T) {
 		}
 	}
 }
+
+func TestEverySettingsChangeIsLogged(t *testing.T) {
+	w := fixture.New(t)
+	w.Write("~/.claude/settings.json", `{"permissions": {"deny": ["Bash(make release)"]}}`)
+	settingsStep(t, w, 0, "Saved", "config", "set", "secrets.words", "plain-words-4711")
+	settingsStep(t, w, 0, "Saved", "config", "set", "permission.bash.login plain-words-4711", "deny")
+	settingsStep(t, w, 0, "Saved", "config", "set", "defaultPermission", "ask")
+	settingsStep(t, w, 0, "Removed", "config", "unset", "defaultPermission")
+	settingsStep(t, w, 1, "not found", "config", "unset", "presets")
+	settingsStep(t, w, 0, "Saved", "import", "--yes")
+	for _, subject := range []string{"set secrets.words", "unset defaultPermission", "import from claude"} {
+		settingsStep(t, w, 0, subject, "log")
+	}
+	if log := settingsStep(t, w, 0, "", "log", "--json"); strings.Contains(log, "4711") || strings.Contains(log, "presets") {
+		t.Errorf("the log holds a secret, or a change that was refused:\n%s", log)
+	}
+}

@@ -1,20 +1,16 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"gatepost/workspace"
 	"gatepost/workspace/display"
-	"gatepost/workspace/file"
 	"gatepost/workspace/preview"
 	"gatepost/workspace/state"
 )
@@ -27,7 +23,7 @@ func trustCommand() *cobra.Command {
 			"or git run code. Without DIR this trusts the enclosing repository. Worktrees share its trust.",
 		Example: "  gatepost trust\n  gatepost trust ~/code/shop\n  gatepost trust list\n  gatepost trust revoke ~/code/shop",
 		Args:    cobra.MaximumNArgs(1),
-		RunE:    runTrust,
+		RunE:    withContext(runTrust),
 	}
 	accept := &cobra.Command{
 		Use:   "accept [DIR]",
@@ -36,7 +32,7 @@ func trustCommand() *cobra.Command {
 			"accepted exactly that content. This shows what changed since you last did, and asks.",
 		Example: "  gatepost trust accept\n  gatepost trust accept --yes ~/code/shop",
 		Args:    cobra.MaximumNArgs(1),
-		RunE:    runTrustAccept,
+		RunE:    withContext(runTrustAccept),
 	}
 	accept.Flags().BoolP("yes", "y", false, "accept without asking")
 	cmd.AddCommand(accept, &cobra.Command{
@@ -44,20 +40,24 @@ func trustCommand() *cobra.Command {
 		Short:   "List the folders that are trusted or marked untrusted",
 		Example: "  gatepost trust list",
 		Args:    cobra.NoArgs,
-		RunE:    runTrustList,
+		RunE:    withContext(runTrustList),
 	}, &cobra.Command{
 		Use:     "revoke [DIR]",
 		Short:   "Forget a folder's trust, and the settings accepted in it",
 		Example: "  gatepost trust revoke\n  gatepost trust revoke ~/code/shop",
 		Args:    cobra.MaximumNArgs(1),
-		RunE:    runTrustRevoke,
+		RunE:    withContext(runTrustRevoke),
 	})
 	return cmd
 }
 
-// openFolder returns the folder that args name, or else the current project's top.
-func openFolder(cmd *cobra.Command, args []string, mustExist bool) (*workspace.Workspace, string, error) {
-	ws, err := openSettings(cmd, true)
+// folderToTrust opens the workspace for the user, and returns
+// the folder that args name, or else the current project's top.
+func folderToTrust(c *verbContext, args []string, mustExist bool) (*workspace.Workspace, string, error) {
+	if err := c.refuseAgent(); err != nil {
+		return nil, "", err
+	}
+	ws, err := c.workspace()
 	if err != nil {
 		return nil, "", err
 	}
@@ -74,59 +74,55 @@ func openFolder(cmd *cobra.Command, args []string, mustExist bool) (*workspace.W
 	return ws, args[0], nil
 }
 
-func runTrust(cmd *cobra.Command, args []string) error {
-	ws, dir, err := openFolder(cmd, args, true)
-	if err == nil {
-		err = ws.Trust(dir, true)
-	}
-	if err == nil {
-		err = ws.SetRoots([]string{dir})
-	}
+func runTrust(c *verbContext, args []string) error {
+	ws, dir, err := folderToTrust(c, args, true)
 	if err != nil {
+		return err
+	}
+	if err := ws.Trust(dir, true); err != nil {
+		return err
+	}
+	if err := ws.SetRoots([]string{dir}); err != nil {
 		return err
 	}
 	v := ws.At(dir)
 	if !v.Trusted {
-		sayLine(cmd, "Saved, but %s stays untrusted: your editor marked it so, and that wins.", v.Root)
-		sayLine(cmd, "Trust it in the editor, or drop the mark with `gatepost trust revoke` and trust it again.")
+		c.say("Saved, but %s stays untrusted: your editor marked it so, and that wins.", v.Root)
+		c.say("Trust it in the editor, or drop the mark with `gatepost trust revoke` and trust it again.")
 		return nil
 	}
-	sayLine(cmd, "Trusted %s", v.Root)
+	c.say("Trusted %s", v.Root)
 	if len(v.Settings.Pending) > 0 {
-		sayLine(cmd, "Its settings loosen the gate. Review them with `gatepost trust accept` in that folder.")
+		c.say("Its settings loosen the gate. Review them with `gatepost trust accept` in that folder.")
 	}
 	return nil
 }
 
-func runTrustList(cmd *cobra.Command, _ []string) error {
-	dirs, err := file.DirsFromEnv()
-	if err != nil {
-		return err
-	}
-	roots, err := state.LoadTrust(dirs)
+func runTrustList(c *verbContext, _ []string) error {
+	roots, err := state.LoadTrust(c.dirs)
 	if err == nil && len(roots) == 0 {
-		sayLine(cmd, "No folder is trusted yet. Run `gatepost trust` in a project.")
+		c.say("No folder is trusted yet. Run `gatepost trust` in a project.")
 	}
 	for _, root := range slices.Sorted(maps.Keys(roots)) {
-		state, by := "untrusted", "you"
+		standing, by := "untrusted", "you"
 		if roots[root].Trusted() {
-			state = "trusted"
+			standing = "trusted"
 		}
 		if roots[root].Editor != nil {
 			by = "editor"
 		}
-		sayLine(cmd, "%-9s  %-6s  %s", state, by, root)
+		c.say("%-9s  %-6s  %s", standing, by, root)
 	}
 	return err
 }
 
-func runTrustRevoke(cmd *cobra.Command, args []string) error {
-	ws, dir, err := openFolder(cmd, args, false)
+func runTrustRevoke(c *verbContext, args []string) error {
+	ws, dir, err := folderToTrust(c, args, false)
 	if err != nil {
 		return err
 	}
 	root := workspace.Canonical(dir)
-	found, err := state.ForgetTrust(ws.At(dir).Dirs, root)
+	found, err := state.ForgetTrust(c.dirs, root)
 	if err != nil {
 		return err
 	}
@@ -137,15 +133,15 @@ func runTrustRevoke(cmd *cobra.Command, args []string) error {
 	case !found:
 		return fmt.Errorf("nothing is stored for %s; see `gatepost trust list`", display.Visible(root))
 	case v.Trusted:
-		sayLine(cmd, "Forgot %s, but it is still trusted as part of %s", root, v.Root)
+		c.say("Forgot %s, but it is still trusted as part of %s", root, v.Root)
 	default:
-		sayLine(cmd, "Revoked %s", root)
+		c.say("Revoked %s", root)
 	}
 	return nil
 }
 
-func runTrustAccept(cmd *cobra.Command, args []string) error {
-	ws, dir, err := openFolder(cmd, args, true)
+func runTrustAccept(c *verbContext, args []string) error {
+	ws, dir, err := folderToTrust(c, args, true)
 	if err != nil {
 		return err
 	}
@@ -153,28 +149,26 @@ func runTrustAccept(cmd *cobra.Command, args []string) error {
 	if !v.Trusted {
 		return fmt.Errorf("%s is not trusted; run `gatepost trust` there first", display.Visible(v.Root))
 	}
-	reportProblems(cmd, v.Settings)
+	c.warnOfSettings(v.Settings)
 	if len(v.Settings.Pending) == 0 {
-		sayLine(cmd, "Nothing awaits acceptance in %s", v.Root)
+		c.say("Nothing awaits acceptance in %s", v.Root)
 	}
-	yes, _ := cmd.Flags().GetBool("yes")
-	answers := bufio.NewReader(cmd.InOrStdin())
+	yes, _ := c.cmd.Flags().GetBool("yes")
 	for _, p := range v.Settings.Pending {
-		fmt.Fprint(cmd.OutOrStdout(), display.VisibleLines(preview.Text(display.Visible(p.File), p.Old, p.New).Unified))
-		if !yes && !term.IsTerminal(int(os.Stdin.Fd())) {
-			return errors.New("not accepted: there is no terminal to ask on; add --yes to accept")
-		} else if !yes {
-			fmt.Fprint(cmd.OutOrStdout(), "Accept these settings? [y/N] ")
-			answer, _ := answers.ReadString('\n')
-			answer = strings.ToLower(strings.TrimSpace(answer))
-			if answer != "y" && answer != "yes" {
+		fmt.Fprint(c.stdout, display.VisibleLines(preview.Text(display.Visible(p.File), p.Old, p.New).Unified))
+		if !yes {
+			err := c.confirm("Accept these settings?")
+			if errors.Is(err, errNoTerminal) {
+				return fmt.Errorf("not accepted: %w; add --yes to accept", err)
+			}
+			if err != nil {
 				return errors.New("not accepted")
 			}
 		}
 		if err := v.Accept(p); err != nil {
 			return err
 		}
-		sayLine(cmd, "Accepted %s", p.File)
+		c.say("Accepted %s", p.File)
 	}
 	return nil
 }

@@ -7,10 +7,11 @@ var version string
 
 // release names this build: its version, or else its commit.
 func release() string {
-	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	} else if version == "" {
-		return "dev"
+	if version != "" {
+		return version
 	}
-	return version
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "dev"
 }

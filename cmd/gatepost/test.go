@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +10,7 @@ import (
 
 func testCommand() *cobra.Command {
 	var flags policyFlags
-	var opts check.ExpectOptions
+	var managed string
 	cmd := &cobra.Command{
 		Use:   "test FILE...",
 		Short: "Check a project's policy against the verdicts that you expect",
@@ -27,33 +25,42 @@ are left out. Exits with 1 if a verdict differs, and 2 if a file is wrong.`,
 		Example: `  gatepost test .gatepost/expected.txt
   gatepost test --managed deploy/gatepost.json policy/*.txt`,
 		RunE: func(cmd *cobra.Command, files []string) error {
-			stderr := cmd.ErrOrStderr()
-			ok, err := runExpectations(cmd, flags, opts, files)
+			ok, err := runExpectations(cmd, &flags, managed, files)
 			if err != nil {
-				fmt.Fprintln(stderr, "gatepost:", err)
+				printError(err)
 				return exitCode(2)
-			} else if !ok {
+			}
+			if !ok {
 				return exitCode(1)
 			}
 			return nil
 		},
 	}
 	flags.add(cmd)
-	cmd.Flags().StringVar(&opts.Managed, "managed", "", "a `FILE` that stands in for the managed settings")
+	cmd.Flags().StringVar(&managed, "managed", "", "a `FILE` that stands in for the managed settings")
 	return cmd
 }
 
-func runExpectations(cmd *cobra.Command, flags policyFlags, opts check.ExpectOptions, files []string) (bool, error) {
+func runExpectations(cmd *cobra.Command, flags *policyFlags, managed string, files []string) (ok bool, err error) {
 	if len(files) == 0 {
 		return false, errors.New("name a file of expected verdicts: gatepost test .gatepost/expected.txt")
 	}
-	// The mode and the settings are checked by expect.Run, for the policy under test.
-	opts.Mode, flags.mode = flags.mode, ""
-	cmd.SetErr(io.Discard)
-	c, err := flags.checker(cmd)
+	c, err := newContext(cmd)
 	if err != nil {
 		return false, err
 	}
-	opts.Dir, opts.Trusted, opts.UserSettings = c.Cwd, flags.trusted || !cmd.Flags().Changed("trusted"), flags.settings != ""
-	return check.RunExpectations(c.Workspace, opts, files, cmd.OutOrStdout())
+	if err := flags.apply(c); err != nil {
+		return false, err
+	}
+	ws, err := c.workspace()
+	if err != nil {
+		return false, err
+	}
+	return check.RunExpectations(ws, check.ExpectOptions{
+		Dir:          c.dir,
+		Mode:         flags.mode,
+		Trusted:      flags.trusted || !cmd.Flags().Changed("trusted"),
+		UserSettings: flags.settings != "",
+		Managed:      managed,
+	}, files, c.stdout)
 }
