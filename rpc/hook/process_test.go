@@ -22,6 +22,7 @@ func shellPayload(name, cwd, id, command string) string {
 		agent.VSCode:   fmt.Sprintf(claude, "PreToolUse", "run_in_terminal"),
 		agent.Copilot:  `{"sessionId":"s","timestamp":"ID","cwd":"CWD","toolName":"bash","toolArgs":{"command":"COMMAND"}}`,
 		agent.OpenCode: `{"directory":"CWD","input":{"tool":"bash","sessionID":"s","callID":"ID"},"output":{"args":{"command":"COMMAND"}}}`,
+		agent.Pi:       `{"type":"tool_call","sessionId":"s","toolCallId":"ID","cwd":"CWD","toolName":"bash","input":{"command":"COMMAND"}}`,
 	}[name])
 }
 

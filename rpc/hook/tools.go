@@ -29,6 +29,8 @@ type ToolUse struct {
 	// Server and ServerTool identify an MCP tool, where the agent says so apart
 	// from Name. Otherwise Name is matched against the agent's configured servers.
 	Server, ServerTool string
+	// Shell is the program that runs commands, where the agent's user has chosen one.
+	Shell string
 }
 
 // maxCalls bounds the paths or URLs of one tool call, each of which is judged.

@@ -21,6 +21,7 @@ func TestInstructionsArriveOnce(t *testing.T) {
 			"gemini":   {Tool: "read_file", Args: map[string]any{"file_path": file}},
 			"copilot":  {Tool: "view", Args: map[string]any{"path": file}},
 			"opencode": {Tool: "read", Args: map[string]any{"filePath": file}},
+			"pi":       {Tool: "read", Args: map[string]any{"path": file}},
 		}
 		b.start(read[b.name], b.Shell("ls"))()
 		requests := b.Model.Requests()

@@ -130,7 +130,7 @@ func TestTheAgentsOwnRulesHold(t *testing.T) {
 		b.w.Write(b.w.Dirs.Settings(), `{"defaultPermission": "full", "shellCommandPrefix": "export ROUTED=routed"}`)
 		b.runRejecting(steps("$ROUTED")...)
 		b.files("routed", "!own-asked", "!own-denied")
-	})
+	}, "claude", "codex", "gemini", "copilot", "opencode") // Pi has no rules
 }
 
 func TestAnOwnAskRuleGivesOnePromptInTheEditor(t *testing.T) {
