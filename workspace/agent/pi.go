@@ -30,7 +30,7 @@ var pi = Descriptor{
 	InstallDirs: []string{"/pi-coding-agent/"},
 	Folders:     []Location{{Usual: ".pi/agent", Variable: "PI_CODING_AGENT_DIR", Tilde: true}},
 	Files: Files{
-		Config:   []string{".pi"},
+		Config:   []string{".pi", ".pi/agent"},
 		Hooks:    []string{".pi/settings.json", ".pi/extensions", ".pi/agent/settings.json", ".pi/agent/extensions", ".pi/agent/trust.json"},
 		ReadOnly: []string{".pi"},
 		Tokens:   []string{".pi/agent/auth.json", ".pi/agent/mcp-auth.json"},

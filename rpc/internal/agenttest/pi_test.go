@@ -3,15 +3,18 @@ package agenttest_test
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/creack/pty"
 	"github.com/go-json-experiment/json"
 
 	"gatepost/rpc/internal/agenttest"
 	"gatepost/workspace/agent"
+	"gatepost/workspace/display"
 	"gatepost/workspace/fixture"
 )
 
@@ -61,6 +64,33 @@ func TestPiAsksInItsOwnDialogOncePerCall(t *testing.T) {
 			b.Errorf("Pi asked %q", questions)
 		}
 		b.files("!denied", "asked-yes", "!asked-no", "!next")
+	}, "pi")
+}
+
+func TestPiAsksOnItsOwnScreen(t *testing.T) {
+	eachAgent(t, rules, func(b *bench) {
+		b.Model.Script(b.Shell("touch asked-here"))
+		cmd := b.Command("go")
+		cmd.Env = append(cmd.Env, "TERM=xterm-256color")
+		terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 160})
+		if err != nil {
+			b.Fatal(err)
+		}
+		limit := time.AfterFunc(fixture.Patience, func() { _ = cmd.Process.Kill() })
+		defer func() { _, _, _ = terminal.Close(), cmd.Wait(), limit.Stop() }()
+		var screen strings.Builder
+		await := func(text string) {
+			for !strings.Contains(screen.String(), text) {
+				if _, err := io.CopyN(&screen, terminal, 1); err != nil {
+					b.Fatalf("Pi did not show %q:\n%s", text, display.VisibleLines(screen.String()))
+				}
+			}
+		}
+		await("allow this call?")
+		b.files("!asked-here")
+		fmt.Fprint(terminal, "\r")
+		await("Done.")
+		b.files("asked-here")
 	}, "pi")
 }
 
