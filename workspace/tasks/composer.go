@@ -17,6 +17,11 @@ func findComposer(s *search, dir, name string) bool {
 	if scripts[name] == nil {
 		return false
 	}
+	for _, event := range [...]string{"init", "pre-command-run"} { // these come before every command
+		if scripts[event] != nil && event != name {
+			addComposerScript(s, scripts, filepath.Dir(file), event, "", false)
+		}
+	}
 	addComposerScript(s, scripts, filepath.Dir(file), name, "", true)
 	return true
 }

@@ -1,23 +1,43 @@
 package tasks
 
 import (
-	"path"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // findDeno looks in each directory from dir up, since a member of a workspace
 // also has the root's tasks, and then among the scripts of package.json.
-func findDeno(s *search, file, dir, name string) bool {
+func findDeno(s *search, file, dir, name string) (found bool) {
 	if file != "" {
 		return addDenoTasks(s, file, name, true)
 	}
 	for dir := range upward(dir) {
-		if addDenoTasks(s, filepath.Join(dir, "deno.json"), name, true) || addDenoTasks(s, filepath.Join(dir, "deno.jsonc"), name, true) ||
-			findScript(s, filepath.Join(dir, "package.json"), dir, name) {
-			return true
+		if addDenoFolder(s, dir, name) {
+			found = true
+			if !strings.Contains(name, "*") {
+				break
+			}
 		}
 	}
-	return false
+	return found
+}
+
+// addDenoFolder adds the tasks and scripts in dir that fit a pattern. A task hides a script of its name.
+func addDenoFolder(s *search, dir, pattern string) bool {
+	found := addDenoTasks(s, filepath.Join(dir, "deno.json"), pattern, true) || addDenoTasks(s, filepath.Join(dir, "deno.jsonc"), pattern, true)
+	if found && !strings.Contains(pattern, "*") {
+		return true
+	}
+	file := filepath.Join(dir, "package.json")
+	m, _ := readManifest(s, file)
+	for _, name := range slices.Sorted(maps.Keys(m.scripts())) {
+		if fitsName(pattern, name) {
+			found = findScript(s, file, dir, name) || found
+		}
+	}
+	return found
 }
 
 // addDenoTasks adds the file's tasks that fit a pattern, and reports whether there are any.
@@ -25,7 +45,7 @@ func addDenoTasks(s *search, file, pattern string, main bool) (found bool) {
 	config, _ := readTable(s, file)
 	tasks, dir := subtable(config, "tasks"), filepath.Dir(file)
 	for _, name := range sortedKeys(tasks) {
-		if fits, _ := path.Match(pattern, name); !fits && name != pattern {
+		if !fitsName(pattern, name) {
 			continue
 		}
 		found = true

@@ -28,7 +28,8 @@ type justParser struct {
 	nested int // brackets open, inside which a newline is a blank
 }
 
-func (p *justParser) broken() {
+// syntaxError marks the task as unreadable, and ends the parse.
+func (p *justParser) syntaxError() {
 	p.fail()
 	p.rest = ""
 }
@@ -61,7 +62,7 @@ func (p *justParser) take(token string) (ok bool) {
 
 func (p *justParser) expect(token string) {
 	if !p.take(token) {
-		p.broken()
+		p.syntaxError()
 	}
 }
 
@@ -75,7 +76,7 @@ func (p *justParser) atString() bool  { return p.at(`"'`) }
 
 func (p *justParser) endLine() {
 	if !p.atLineEnd() {
-		p.broken()
+		p.syntaxError()
 	}
 	_, p.rest, _ = strings.Cut(p.rest, "\n")
 }
@@ -117,7 +118,7 @@ func (p *justParser) text() string {
 			return body
 		}
 	}
-	p.broken()
+	p.syntaxError()
 	return unknown
 }
 
@@ -145,7 +146,7 @@ func (p *justParser) list(end string) (items []expr) {
 	p.nested++
 	for !p.take(end) {
 		if p.rest == "" {
-			p.broken()
+			p.syntaxError()
 			break
 		}
 		items = append(items, p.expression())
@@ -176,7 +177,7 @@ func (p *justParser) binary(levels [][]string) expr {
 
 func (p *justParser) value() expr {
 	if !p.enter(0) {
-		p.broken()
+		p.syntaxError()
 		return expr{text: unknown}
 	}
 	defer p.leave()
@@ -196,7 +197,7 @@ func (p *justParser) value() expr {
 	quoted := strings.HasPrefix(p.rest, `"`) || strings.HasPrefix(p.rest, "'")
 	switch {
 	case name == "":
-		p.broken()
+		p.syntaxError()
 	case name == "f" && quoted:
 		return expr{kind: exprTemplate, text: p.text()}
 	case name == "x" && quoted: // the shell's variables are expanded

@@ -73,7 +73,7 @@ func (j *justfile) item(p *justParser, file string, attributes map[string][]expr
 	p.skip()
 	switch {
 	case name == "":
-		p.broken()
+		p.syntaxError()
 	case p.take(":="):
 		value := p.expression()
 		j.vars = append(j.vars, binding{name: name, value: &value, exported: attributes["export"] != nil})
@@ -181,7 +181,7 @@ func (p *justParser) recipe(attributes map[string][]expr) *recipe {
 	for !p.take(":") {
 		b := binding{variadic: p.take("*") || p.take("+"), exported: p.take("$"), name: p.name()}
 		if b.name == "" {
-			p.broken()
+			p.syntaxError()
 			return r
 		}
 		if p.take("=") {
@@ -197,7 +197,7 @@ func (p *justParser) recipe(attributes map[string][]expr) *recipe {
 		grouped := p.take("(")
 		dependency := expr{text: p.path()}
 		if dependency.text == "" {
-			p.broken()
+			p.syntaxError()
 		} else if grouped {
 			dependency.args = p.list(")")
 		}
@@ -211,7 +211,8 @@ func (p *justParser) recipe(attributes map[string][]expr) *recipe {
 		text := strings.TrimLeft(line, " \t")
 		if indent == "" && text == "" {
 			continue
-		} else if indent == "" {
+		}
+		if indent == "" {
 			indent = line[:len(line)-len(text)]
 		}
 		r.lines = append(r.lines, strings.TrimPrefix(line, indent))

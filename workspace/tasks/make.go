@@ -28,7 +28,7 @@ type makeRule struct {
 	stem    string
 	needs   []string // the order-only ones follow a "|"
 	recipe  *[]string
-	double  bool
+	double  bool // written with "::"
 }
 
 type targetVariable struct {
@@ -149,6 +149,7 @@ func (m *makefile) visit(target string) {
 	}
 }
 
+// normalNeeds leaves out the order-only prerequisites.
 func normalNeeds(needs []string) []string {
 	if i := slices.Index(needs, "|"); i >= 0 {
 		needs = needs[:i]
@@ -156,6 +157,7 @@ func normalNeeds(needs []string) []string {
 	return slices.Clip(needs)
 }
 
+// needs returns a rule's prerequisites, after any second expansion.
 func (m *makefile) needs(r *makeRule, target string) []string {
 	if !m.spend(len(r.needs) * stepCost) {
 		return nil
@@ -174,7 +176,8 @@ func (m *makefile) specialize(target string) (restore func()) {
 	for _, v := range m.specific {
 		if _, ok := matchStem(v.target, target); ok && m.spend(len(vars)*stepCost) {
 			if !copied {
-				m.vars, m.exported, copied = maps.Clone(vars), maps.Clone(exported), true
+				m.vars, m.exported = maps.Clone(vars), maps.Clone(exported)
+				copied = true
 			}
 			m.assign(v.assignment)
 		}
@@ -241,12 +244,14 @@ func (m *makefile) implicit(target string, chain int) (rules []*makeRule) {
 	return rules
 }
 
+// obtainable reports whether a prerequisite may exist or be made.
 func (m *makefile) obtainable(name string, chain int) bool {
 	_, searched := m.vars["VPATH"]
 	return searched || strings.ContainsAny(name, unknown+"$") || m.rules[name] != nil ||
 		m.spend(diskCost) && exists(resolve(m.dir, name)) || len(m.implicit(name, chain+1)) > 0
 }
 
+// recipe adds a rule's commands, with the automatic variables set for target.
 func (m *makefile) recipe(r *makeRule, target string, needs []string) {
 	if len(*r.recipe) == 0 {
 		return
@@ -257,7 +262,8 @@ func (m *makefile) recipe(r *makeRule, target string, needs []string) {
 	for _, need := range needs {
 		first = cmp.Or(first, need)
 		if m.spend(len(need)) && !seen[need] {
-			seen[need], unique = true, append(unique, need)
+			seen[need] = true
+			unique = append(unique, need)
 		}
 	}
 	all := strings.Join(unique, " ")
@@ -290,7 +296,8 @@ func (m *makefile) environment() {
 	for name := range m.vars {
 		// A variable that came from the environment goes back to it unasked.
 		inherited := name == "PATH" || name == "HOME" || name == "BASH_ENV" || strings.HasPrefix(name, "LD_")
-		if exported, stated := m.exported[name]; exported || !stated && (inherited || m.exportAll && !strings.HasPrefix(name, "MAKE") && name != "SHELL") {
+		withAll := m.exportAll && !strings.HasPrefix(name, "MAKE") && name != "SHELL"
+		if exported, stated := m.exported[name]; exported || !stated && (inherited || withAll) {
 			names = append(names, name)
 		}
 	}

@@ -236,14 +236,6 @@ func matchStem(pattern, word string) (stem string, ok bool) {
 	return strings.CutSuffix(stem, suffix)
 }
 
-func mapWords(words []string, change func(string) string) []string {
-	changed := make([]string, len(words))
-	for i, word := range words {
-		changed[i] = change(word)
-	}
-	return changed
-}
-
 // joinMapped joins the results that are not empty, within the budget.
 func (m *makefile) joinMapped(words []string, change func(string) string) string {
 	var results []string

@@ -60,14 +60,6 @@ func cutOutside(text, chars string) (before, after string, ok bool) {
 	return text, "", false
 }
 
-func cutWord(text string) (word, rest string) {
-	text = strings.TrimLeft(text, " \t")
-	if i := strings.IndexAny(text, " \t"); i >= 0 {
-		return text[:i], strings.TrimLeft(text[i:], " \t")
-	}
-	return text, ""
-}
-
 // branch is the state of an open conditional.
 type branch struct{ active, decided bool }
 
@@ -154,6 +146,7 @@ func (m *makefile) conditional(line string, open *[]branch) bool {
 	return true
 }
 
+// holds evaluates a conditional such as ifeq. text is the rest of its line.
 func (m *makefile) holds(test, text string) bool {
 	text = strings.TrimSpace(text)
 	var left, right string
@@ -177,6 +170,7 @@ func (m *makefile) holds(test, text string) bool {
 	return (left == right) == (test == "ifeq")
 }
 
+// directive handles line if it is one of include, export and their kin.
 func (m *makefile) directive(line string) bool {
 	switch word, rest := cutWord(line); word {
 	case "include", "-include", "sinclude":
@@ -274,6 +268,7 @@ func (m *makefile) rule(raw, prefix string) *[]string {
 	return recipe
 }
 
+// define records r for each of targets, or as a pattern rule.
 func (m *makefile) define(targets []string, needs string, r makeRule) {
 	var static string
 	if before, after, ok := cutOutside(needs, ":"); ok {

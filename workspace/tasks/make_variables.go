@@ -20,10 +20,14 @@ type assignment struct {
 func parseAssignment(line string) (a assignment, ok bool) {
 	for {
 		word, rest := cutWord(line)
-		if rest == "" || strings.HasPrefix(strings.TrimLeft(rest, ":+?!"), "=") || word != "export" && word != "override" && word != "private" && word != "define" {
+		isModifier := word == "export" || word == "override" || word == "private" || word == "define"
+		isName := rest == "" || strings.HasPrefix(strings.TrimLeft(rest, ":+?!"), "=")
+		if !isModifier || isName {
 			break
 		}
-		a.export, a.override, a.define = a.export || word == "export", a.override || word == "override", a.define || word == "define"
+		a.export = a.export || word == "export"
+		a.override = a.override || word == "override"
+		a.define = a.define || word == "define"
 		line = rest
 	}
 	left, value, ok := cutOutside(line, "=")
@@ -80,7 +84,11 @@ func (m *makefile) lookup(name string) variable {
 	if !ok {
 		v, ok = m.builtin(name)
 	}
-	if !ok && (strings.Contains(name, unknown) || name != "" && nameLength(name, "_") == len(name) && name[0] > '9' && m.choose("$"+name)) {
+	if ok {
+		return v
+	}
+	mayBeInEnvironment := name != "" && nameLength(name, "_") == len(name) && name[0] > '9'
+	if strings.Contains(name, unknown) || mayBeInEnvironment && m.choose("$"+name) {
 		v.text = unknown
 	}
 	return v
@@ -213,7 +221,8 @@ func splitArguments(text string, open byte, count int) (args []string) {
 		case c == closer(open):
 			depth--
 		case c == ',' && depth == 0:
-			args, start = append(args, text[start:i]), i+1
+			args = append(args, text[start:i])
+			start = i + 1
 		}
 	}
 	return append(args, text[start:])

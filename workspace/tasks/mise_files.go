@@ -25,7 +25,8 @@ type miseTask struct {
 func miseConfigs(s *search, dir string) (files []string) {
 	stems, folders := []string{"mise", ".mise"}, []string{"mise", ".mise"}
 	if exists(filepath.Join(dir, ".config")) {
-		stems, folders = append(stems, ".config/mise"), append(folders, ".config/mise")
+		stems = append(stems, ".config/mise")
+		folders = append(folders, ".config/mise")
 	}
 	for _, folder := range folders {
 		if exists(filepath.Join(dir, folder)) {

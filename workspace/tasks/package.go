@@ -8,7 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tailscale/hujson"
+
+	"gatepost/workspace/file"
 )
 
 // manifest holds raw values, so that of a repeated key only the last counts, as
@@ -27,11 +28,7 @@ func decodeJSON(data []byte, into any) bool {
 
 // decodeJSONFile also takes comments and trailing commas, as Bun, Deno and Nx do.
 func decodeJSONFile(text string, into any) bool {
-	if decodeJSON([]byte(text), into) {
-		return true
-	}
-	data, err := hujson.Standardize([]byte(text + "\n"))
-	return err == nil && decodeJSON(data, into)
+	return strings.TrimSpace(text) != "" && file.UnmarshalJSONC(text, into, jsontext.AllowInvalidUTF8(true)) == nil
 }
 
 func readManifest(s *search, file string) (m manifest, ok bool) {
@@ -64,6 +61,7 @@ func Scripts(realDir string) []string {
 	return slices.Sorted(maps.Keys(m.scripts()))
 }
 
+// findScript adds a script of the package.json in file, or else of the nearest one to dir.
 func findScript(s *search, file, dir, name string) bool {
 	var m manifest
 	if file != "" {
@@ -80,34 +78,11 @@ func findScript(s *search, file, dir, name string) bool {
 		if scripts[key] != nil && !decodeJSON(scripts[key], &text) {
 			s.opaque()
 		}
-		if text == "wireit" {
+		if startsWireit(text) {
 			addWireit(s, file, key, key == name)
 		} else {
 			s.add(Body{Text: text, Dir: filepath.Dir(file), Main: key == name})
 		}
 	}
 	return true
-}
-
-// addWireit adds a script whose command and dependencies are in the manifest's wireit object.
-func addWireit(s *search, file, name string, main bool) {
-	s.once(file+"\n"+name, name, func() {
-		m, _ := readManifest(s, file)
-		var scripts table
-		decodeJSON(m.Wireit, &scripts)
-		fields, dir := subtable(scripts, name), filepath.Dir(file)
-		if fields == nil && !findScript(s, file, dir, name) {
-			s.opaque()
-		}
-		for _, item := range items(fields["dependencies"]) {
-			dependency := textOf(fieldsOf(item, "script")["script"])
-			if other, script, _ := strings.Cut(dependency, ":"); strings.HasPrefix(other, ".") {
-				addWireit(s, filepath.Join(dir, other, "package.json"), script, false)
-			} else {
-				addWireit(s, file, dependency, false)
-			}
-		}
-		s.exportTable(fields["env"], dir)
-		s.add(Body{Text: textOf(fields["command"]), Dir: dir, Main: main})
-	})
 }

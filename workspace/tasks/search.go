@@ -40,6 +40,7 @@ type search struct {
 	pending []fork
 }
 
+// choice is one answer to a condition that cannot be decided.
 type choice struct {
 	question string
 	answer   bool
@@ -52,7 +53,14 @@ type fork struct {
 }
 
 func newSearch(name string) *search {
-	return &search{task: Task{Name: name}, started: map[string]bool{}, seen: map[Body]bool{}, texts: map[string]string{}, globs: map[string][]string{}, tried: map[choice]bool{}}
+	return &search{
+		task:    Task{Name: name},
+		started: map[string]bool{},
+		seen:    map[Body]bool{},
+		texts:   map[string]string{},
+		globs:   map[string][]string{},
+		tried:   map[choice]bool{},
+	}
 }
 
 // opaque records that something is not understood, and returns its value.
@@ -61,6 +69,7 @@ func (s *search) opaque() string {
 	return unknown
 }
 
+// fail records that commands of any kind may be missing.
 func (s *search) fail() { s.task.Opaque, s.task.Unreadable = true, true }
 
 // spend reports whether the budget covers a step that handles size bytes.
@@ -100,8 +109,9 @@ func (s *search) read(path string) (string, bool) {
 		s.fail()
 		text = ""
 	}
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	s.texts[path], s.task.Files = text, append(s.task.Files, path)
+	text = file.UnixLines(text)
+	s.texts[path] = text
+	s.task.Files = append(s.task.Files, path)
 	return text, true
 }
 
@@ -144,7 +154,8 @@ func (s *search) explore(run func()) {
 			return
 		}
 		s.choices = next.before
-		s.choices[next.question], s.tried[next.choice] = next.answer, true
+		s.choices[next.question] = next.answer
+		s.tried[next.choice] = true
 		run()
 	}
 }
@@ -159,7 +170,8 @@ func (s *search) choose(question string) bool {
 	if other := (choice{question, !answer}); !s.tried[other] && s.spend(len(s.choices)*stepCost) {
 		s.pending = append(s.pending, fork{other, maps.Clone(s.choices)})
 	}
-	s.choices[question], s.tried[choice{question, answer}] = answer, true
+	s.choices[question] = answer
+	s.tried[choice{question, answer}] = true
 	return answer
 }
 
@@ -184,12 +196,14 @@ func (s *search) once(key, name string, add func()) {
 	add()
 }
 
+// add records a body of the current step, unless it is empty or already there.
 func (s *search) add(b Body) {
 	if b.Variable == "" {
 		b.Step, b.Artifact = s.step, s.artifact
 	}
 	if strings.Contains(b.Dir, unknown) {
-		b.Text, b.Dir = "cd "+s.opaque()+"\n"+b.Text, filepath.Dir(b.Dir[:strings.Index(b.Dir, unknown)])
+		b.Text = "cd " + s.opaque() + "\n" + b.Text
+		b.Dir = filepath.Dir(b.Dir[:strings.Index(b.Dir, unknown)])
 	}
 	b.Text = spellUnknown(strings.Trim(b.Text, " \t\n"))
 	switch {
@@ -197,7 +211,8 @@ func (s *search) add(b Body) {
 	case len(s.seen) >= maxBodies || !s.spend(len(b.Text)):
 		s.opaque()
 	default:
-		s.seen[b], s.task.Bodies = true, append(s.task.Bodies, b)
+		s.seen[b] = true
+		s.task.Bodies = append(s.task.Bodies, b)
 	}
 }
 
@@ -210,6 +225,7 @@ func (s *search) output(command, dir string) string {
 	return unknown
 }
 
+// export adds a body that stands for a variable which the runner sets.
 func (s *search) export(name, value, dir string) {
 	if name == "" || nameLength(name, "_") != len(name) {
 		return // no shell could see it

@@ -67,27 +67,3 @@ func (s *search) script(text, dir string) {
 	}
 	s.add(Body{Text: text, Dir: dir})
 }
-
-// nameLength measures the letters, digits and extra bytes that start text.
-func nameLength(text, extra string) int {
-	for i := range len(text) {
-		if c := text[i]; (c|0x20 < 'a' || c|0x20 > 'z') && (c < '0' || c > '9') && strings.IndexByte(extra, c) < 0 {
-			return i
-		}
-	}
-	return len(text)
-}
-
-// hideBetween makes each placeholder of text, from start to end, an unknown value.
-func hideBetween(text, start, end string) string {
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(text, start)
-		out.WriteString(before)
-		if !found {
-			return out.String()
-		}
-		out.WriteString(unknown)
-		_, text, _ = strings.Cut(after, end)
-	}
-}

@@ -107,6 +107,7 @@ func items(value any) []any {
 	return []any{value}
 }
 
+// texts returns the strings among a value's items.
 func texts(value any) (list []string) {
 	for _, item := range items(value) {
 		if text, ok := item.(string); ok {
