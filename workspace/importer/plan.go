@@ -83,7 +83,6 @@ type Plan struct {
 	// Reports has one entry for each source that has a file.
 	Reports []Report `json:"sources"`
 
-	file  string
 	edits []settings.Change
 }
 
@@ -95,7 +94,7 @@ func Prepare(opts Options, names []string) (*Plan, error) {
 	if len(names) == 0 {
 		names = Names()
 	}
-	p := &planner{plan: Plan{file: opts.SettingsFile}}
+	p := &planner{}
 	text, err := file.ReadText(opts.SettingsFile, maxFileBytes)
 	if err == nil {
 		err = decodeJSON(text, &p.saved)
@@ -133,16 +132,3 @@ func (p *Plan) Failed() bool {
 // Changes returns what the plan adds to the user's settings file, in the order
 // in which to apply it. All that is already in the file stays.
 func (p *Plan) Changes() []settings.Change { return p.edits }
-
-// Save writes the plan to the user's settings file, keeping all that is there.
-// vet sees the file's text before and after, and can refuse the whole plan.
-func (p *Plan) Save(vet func(before, after string) error) error {
-	before, after, err := settings.Preview(p.file, p.edits...)
-	if err == nil {
-		err = vet(before, after)
-	}
-	if err != nil {
-		return fmt.Errorf("nothing is saved: %w", err)
-	}
-	return settings.Edit(p.file, p.edits...)
-}

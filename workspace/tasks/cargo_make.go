@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"gatepost/workspace/display"
 )
 
 // cargoMakeRun is cargo make in one crate. Its built-in tasks, which run cargo, have no bodies here.
@@ -168,7 +170,7 @@ func (r *cargoMakeRun) addCommands(fields table) {
 		words := append([]string{command}, texts(fields["args"])...)
 		main := slices.Contains(words, "${@}")
 		words = slices.DeleteFunc(words, func(word string) bool { return word == "${@}" })
-		r.add(Body{Text: strings.Join(mapWords(mapWords(words, r.expand), quote), " "), Dir: dir, Main: main})
+		r.add(Body{Text: strings.Join(mapWords(mapWords(words, r.expand), display.ShellQuote), " "), Dir: dir, Main: main})
 	}
 	for _, key := range [...]string{"condition_script", "install_script", "script"} {
 		if runner := textOf(fields["script_runner"]); key == "script" && runner != "" && runner != "@shell" && !isShell([]string{runner}) {

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gatepost/workspace/display"
 )
 
 func findComposer(s *search, dir, name string) bool {
@@ -45,7 +47,7 @@ func addComposerScript(s *search, scripts table, dir, name, args string, main bo
 				addComposerScript(s, scripts, dir, first[1:], strings.TrimSpace(rest+" "+args), takesArgs)
 			case first == `Composer\Config::disableProcessTimeout`:
 			case rest == "" && strings.ContainsAny(first, `:\`): // a method or a class
-				s.add(Body{Text: "php -r " + quote(first), Dir: dir})
+				s.add(Body{Text: "php -r " + display.ShellQuote(first), Dir: dir})
 			default:
 				s.add(Body{Text: line + " " + args, Dir: dir, Main: takesArgs})
 			}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gatepost/workspace/display"
 )
 
 // hatchRun is one invocation of hatch run.
@@ -43,7 +45,7 @@ func findHatch(s *search, dir, name string, args []string) bool {
 			r.addLine(line, "")
 		}
 	}
-	r.run(name, script, strings.Join(mapWords(args, quote), " "), false)
+	r.run(name, script, strings.Join(mapWords(args, display.ShellQuote), " "), false)
 	return true
 }
 
@@ -94,7 +96,8 @@ func (r *hatchRun) overrides(option string) (entries []any) {
 		sources := subtable(env, "overrides")
 		for _, source := range sortedKeys(sources) {
 			for _, condition := range sortedKeys(subtable(sources, source)) {
-				if options := subtable(sources, source, condition); r.spend(0) {
+				options := subtable(sources, source, condition)
+				if r.spend(0) {
 					entries = append(entries, slices.Concat(items(options[option]), items(options["set-"+option]))...)
 				}
 			}

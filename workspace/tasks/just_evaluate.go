@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gatepost/workspace/display"
 )
 
 // scope evaluates expressions for one recipe, or for a module's variables.
@@ -83,11 +85,11 @@ func (c *scope) call(e expr) string {
 	case "/":
 		return a + "/" + b
 	case "quote":
-		return quote(a)
+		return display.ShellQuote(a)
 	case "shell":
 		return c.output(a, c.dir)
 	case "read":
-		return c.output("cat "+quote(a), c.dir)
+		return c.output("cat "+display.ShellQuote(a), c.dir)
 	case "env", "env_var_or_default":
 		if len(args) == 2 && !c.choose("$"+a) {
 			return b

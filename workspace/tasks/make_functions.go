@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"gatepost/workspace/display"
 )
 
 // function evaluates a call. split gives its arguments, not yet expanded.
@@ -53,7 +55,7 @@ func (m *makefile) function(name string, split func(count int) []string) string 
 	case "file":
 		operation := strings.TrimSpace(mapWords(exactly(2), m.expand)[0])
 		file := strings.TrimLeft(operation, "<>")
-		m.add(Body{Text: "cat " + operation[:len(operation)-len(file)] + quote(strings.TrimSpace(file)), Dir: m.dir})
+		m.add(Body{Text: "cat " + operation[:len(operation)-len(file)] + display.ShellQuote(strings.TrimSpace(file)), Dir: m.dir})
 		if strings.HasPrefix(operation, ">") {
 			return ""
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 	"strings"
+
+	"gatepost/workspace/display"
 )
 
 // findPDM reads the scripts of the tool "pdm" or "rye", which have one format.
@@ -46,6 +48,6 @@ func findPDM(s *search, tool, dir, name string, args []string) bool {
 			add(hook, "")
 		}
 	}
-	add(name, strings.Join(mapWords(args, quote), " "))
+	add(name, strings.Join(mapWords(args, display.ShellQuote), " "))
 	return true
 }

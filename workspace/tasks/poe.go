@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path/filepath"
 	"strings"
+
+	"gatepost/workspace/display"
 )
 
 // poeRun is one invocation of Poe the Poet.
@@ -127,7 +129,7 @@ func (r *poeRun) define(definition any, stringType, base, dir, args string, main
 		dir = r.path(base, cwd)
 	}
 	if output := textOf(fields["capture_stdout"]); output != "" {
-		r.add(Body{Text: "echo > " + quote(r.path(base, output)), Dir: dir})
+		r.add(Body{Text: "echo > " + display.ShellQuote(r.path(base, output)), Dir: dir})
 	}
 	r.exportTable(fields["env"], dir)
 	references, uses := texts(fields["deps"]), subtable(fields, "uses")

@@ -3,11 +3,13 @@ package tasks
 import (
 	"cmp"
 	"strings"
+
+	"gatepost/workspace/display"
 )
 
 // addCall adds a call of the Python function "module:function", as a command that names it.
 func (s *search) addCall(function, dir string) {
-	s.add(Body{Text: "python -c " + quote(function), Dir: dir})
+	s.add(Body{Text: "python -c " + display.ShellQuote(function), Dir: dir})
 }
 
 // placeArgs puts the shell text args where a command has {args} or {args:DEFAULT}.

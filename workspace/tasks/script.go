@@ -23,7 +23,7 @@ func ShellScript(path string, byShell bool) (text string, ok bool) {
 	if err != nil || strings.Contains(text, unknown) {
 		return "", false
 	}
-	text = file.UnixLines(text)
+	text = strings.ReplaceAll(text, "\r\n", "\n") // a lone CR ends no line for a shell
 	first, _, _ := strings.Cut(text, "\n")
 	if interpreter, ok := strings.CutPrefix(first, "#!"); ok && !isShell(strings.Fields(interpreter)) {
 		return "", false

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"gatepost/workspace/file"
+
+	"gatepost/workspace/display"
 )
 
 // unknown marks an unknown value inside this package. No file may hold it.
@@ -109,7 +111,7 @@ func (s *search) read(path string) (string, bool) {
 		s.fail()
 		text = ""
 	}
-	text = file.UnixLines(text)
+	text = strings.ReplaceAll(text, "\r\n", "\n") // a lone CR ends no line for a shell
 	s.texts[path] = text
 	s.task.Files = append(s.task.Files, path)
 	return text, true
@@ -230,5 +232,5 @@ func (s *search) export(name, value, dir string) {
 	if name == "" || nameLength(name, "_") != len(name) {
 		return // no shell could see it
 	}
-	s.add(Body{Text: "export " + name + "=" + quote(value), Dir: dir, Variable: name, Value: value})
+	s.add(Body{Text: "export " + name + "=" + display.ShellQuote(value), Dir: dir, Variable: name, Value: value})
 }

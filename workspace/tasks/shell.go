@@ -6,8 +6,6 @@ import (
 	"strings"
 )
 
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
 // spellUnknown writes each unknown value so that a shell sees an expansion
 // there, even between single quotes or after a backslash.
 func spellUnknown(text string) string {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
+
+	"gatepost/workspace/display"
 )
 
 // table is a decoded object of TOML, JSON or YAML.
@@ -128,7 +130,7 @@ func commandLine(value any) string {
 	if line, ok := value.(string); ok {
 		return line
 	}
-	return strings.Join(mapWords(texts(value), quote), " ")
+	return strings.Join(mapWords(texts(value), display.ShellQuote), " ")
 }
 
 // exportTable adds the variables of an object. One that is computed is unknown.

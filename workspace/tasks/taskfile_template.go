@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strings"
 	"text/template/parse"
+
+	"gatepost/workspace/display"
 )
 
 // render fills in a Go template. What is not plain text or a variable is unknown.
@@ -81,7 +83,7 @@ func (t *taskfile) pipeline(pipe *parse.PipeNode, vars table) (value string) {
 				value = args[0]
 			}
 		case (function == "q" || function == "shellQuote") && len(args) == 1:
-			value = quote(args[0])
+			value = display.ShellQuote(args[0])
 		default:
 			value = unknown
 		}
