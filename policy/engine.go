@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"sync"
@@ -18,8 +19,8 @@ import (
 const (
 	// Timeout is how long to wait for an analysis that hangs in the file system.
 	Timeout = 1900 * time.Millisecond
-	// patience is how long one that does not hang may run.
-	patience = 1500 * time.Millisecond
+	// maxAnalysis is how long one that does not hang may run.
+	maxAnalysis = 1500 * time.Millisecond
 	// staleness is how long the user's catalog entries, and a Batch's view of the disk, go unchecked.
 	staleness = 50 * time.Millisecond
 )
@@ -40,19 +41,13 @@ func New(ws *workspace.Workspace) *Engine { return &Engine{ws: ws, ruleSets: map
 // Evaluate judges a call and changes nothing. It never panics, and answers
 // within two seconds. A nil session is a fresh one.
 func (e *Engine) Evaluate(call *Call, session *Session) Decision {
-	done := make(chan Decision, 1)
-	go func() {
-		file.ReserveStack()
-		done <- e.Judge(call, session)
-	}()
-	timer := time.NewTimer(Timeout)
-	defer timer.Stop()
-	select {
-	case decision := <-done:
-		return decision
-	case <-timer.C:
+	decision, err := file.Watch(context.Background(), Timeout, func(context.Context, *file.Watchdog) Decision {
+		return e.Judge(call, session)
+	})
+	if err != nil { // Judge recovers from panics, so it hung
 		return TimedOut()
 	}
+	return decision
 }
 
 // Judge is Evaluate for a caller that keeps the time itself: a hung file system blocks it.

@@ -32,8 +32,11 @@ func (j *judge) digest() string {
 	return j.fingerprint
 }
 
+// fingerprint hashes a call with the programs and files that it depends on. Stored grants hold the
+// digest, so what goes into it, and in which order, must not change.
 func fingerprint(call *Call, session *Session, parts []effect.Part) Fingerprint {
-	h, in, complete := sha256.New(), &call.Input, len(parts) > 0
+	h, in := sha256.New(), &call.Input
+	complete := len(parts) > 0
 	hashTexts(h, call.Tool, call.Subject(), call.Cwd, in.Shell, in.Pattern, in.Glob, string(in.Arguments), session.Environment)
 	if in.Content != nil {
 		hashTexts(h, *in.Content)
@@ -60,16 +63,22 @@ func fingerprint(call *Call, session *Session, parts []effect.Part) Fingerprint 
 		}
 		for _, e := range part.Effects {
 			hashTexts(h, e.Real)
-			complete = complete && (e.Blind == 0 || e.Own && !part.Unknown)
-			if e.Op == effect.Run || e.Op == effect.Load && e.Reach == nil && part.TaskName != "" || classOf(call.Tool) == writeTool && e.Real != "" {
+			if e.Blind != 0 && (!e.Own || part.Unknown) {
+				complete = false
+			}
+			isTaskFile := e.Op == effect.Load && e.Reach == nil && part.TaskName != ""
+			isEdited := classOf(call.Tool) == writeTool && e.Real != ""
+			switch {
+			case e.Op == effect.Run || isTaskFile || isEdited:
 				identify(e.Real, true)
-			} else if e.Op == effect.Read && e.Reach == nil {
+			case e.Op == effect.Read && e.Reach == nil:
 				read = append(read, e.Real)
-			} else if e.Own && e.Blind&effect.BlindRun != 0 {
+			case e.Own && e.Blind&effect.BlindRun != 0:
 				// The code that it runs may come from any file read so far.
-				for ; len(read) > 0; read = read[1:] {
-					identify(read[0], true)
+				for _, path := range read {
+					identify(path, true)
 				}
+				read = nil
 			}
 		}
 	}
@@ -92,4 +101,12 @@ func hashFile(h hash.Hash, path string, content bool) {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		_, _ = fmt.Fprint(h, file.RealOr(path), info.Size(), info.ModTime().UnixNano())
 	}
+}
+
+// Fingerprint identifies an action: its text, directory and environment, and
+// the identity of the scripts and programs it runs or the files it changes.
+type Fingerprint struct {
+	Digest string `json:"digest"`
+	// Complete is false when the call runs something that could not be identified.
+	Complete bool `json:"complete"`
 }

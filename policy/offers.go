@@ -1,7 +1,7 @@
 package policy
 
 import (
-	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,40 +26,60 @@ type Offers struct {
 
 // Offers derives the lasting answers to a decision that asks.
 func (e *Engine) Offers(call *Call, session *Session, d Decision) (o Offers) {
-	grants, saves := true, true
+	allGrantable, allSavable := true, true
 	for i := range d.facts {
 		f := &d.facts[i]
 		if f.Decision != Ask {
 			continue
 		}
-		if f.preset != "" && f.Step == ByMode && !slices.Contains(o.Presets, f.preset) && !slices.ContainsFunc(d.facts, func(other fact) bool {
-			return other.part == f.part && other.Decision == Ask && other.preset != f.preset
-		}) {
+		if !slices.Contains(o.Presets, f.preset) && presetClearsPart(d.facts, f) {
 			o.Presets = append(o.Presets, f.preset)
 		}
+
 		grant, grantable := e.grantFor(call, session, d, f)
-		grants = grants && grantable
-		if grantable && !slices.Contains(o.Grants, grant) {
+		if !grantable {
+			allGrantable = false
+		} else if !slices.Contains(o.Grants, grant) {
 			o.Grants = append(o.Grants, grant)
 		}
+
 		f = asCommandFact(d.Parts, f)
 		rule, named := ruleFor(call, d.Parts, f)
 		if named && (f.covered || f.consent || f.Path != "" || call.Tool == Shell) {
 			o.Never = addRule(o.Never, neverFor(call, f, rule))
 		}
-		saves = saves && named && savable(d.Parts, f)
-		if saves {
+		if named && savable(d.Parts, f) {
 			rule.Action, rule.Clears = "allow", []string{string(f.Kind)}
 			o.Rules = addRule(o.Rules, rule)
+		} else {
+			allSavable = false
 		}
 	}
-	if !grants {
+	if !allGrantable {
 		o.Grants = nil
 	}
-	if !saves || slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Source != nil && managed(d, f.Source) }) {
+	if !allSavable {
 		o.Rules = nil
 	}
 	return o
+}
+
+// presetClearsPart reports whether a fact's preset would clear all that asks in its part.
+func presetClearsPart(facts []fact, f *fact) bool {
+	if f.preset == "" || f.Step != ByMode {
+		return false
+	}
+	return !slices.ContainsFunc(facts, func(other fact) bool {
+		return other.part == f.part && other.Decision == Ask && other.preset != f.preset
+	})
+}
+
+// askedByManagedRule reports whether a rule of the managed settings asks about a fact.
+// No rule that the user saves can lift that.
+func askedByManagedRule(f *fact) bool {
+	return f.Step == ByRule && slices.ContainsFunc(f.view.Settings.Layers, func(l settings.Layer) bool {
+		return l.Kind == settings.Managed && l.File == f.Source.File
+	})
 }
 
 // asCommandFact turns a fact about ordinary variables into one about their
@@ -78,55 +98,38 @@ func asCommandFact(parts []effect.Part, f *fact) *fact {
 	return &moved
 }
 
-func managed(d Decision, source *Source) bool {
-	return slices.ContainsFunc(d.facts[0].view.Settings.Layers, func(l settings.Layer) bool {
-		return l.Kind == settings.Managed && l.File == source.File && strings.HasPrefix(source.Rule, "ask ")
-	})
-}
-
+// grantFor returns the grant that would cover a fact for the session, if one may.
 func (e *Engine) grantFor(call *Call, session *Session, d Decision, f *fact) (Grant, bool) {
 	liftable := f.Step == ByMode || f.consent && f.path.Ask == nil && f.path.Maybe == nil
 	if !liftable || f.view.Settings.GrantScope == "turn" && f.Risk.Rank() >= effect.High.Rank() {
 		return Grant{}, false
 	}
+	if call.Tool == Shell && !f.consent {
+		digest := e.Fingerprint(call, session, d).Digest
+		return Grant{Kind: GrantCommand, Value: digest, Covers: "this exact command, here, while its scripts stay as they are"}, true
+	}
 	g := f.grant
-	switch access, dir, _ := strings.Cut(g.Value, ":"); {
-	case call.Tool == Shell && !f.consent:
-		return Grant{Kind: GrantCommand, Value: e.Fingerprint(call, session, d).Digest, Covers: "this exact command, here, while its scripts stay as they are"}, true
-	case g.Kind == GrantDirectory:
-		g.Covers = map[string]string{"read": "reading in ", "write": "reading and writing in "}[access] + dir
+	g.Covers = describeGrant(g)
+	if g.Kind == GrantDirectory {
+		dir, _ := grantedDirectory(g)
 		return g, !file.Within(dir, f.view.Dirs.Home) && !places.System(places.Normal(dir))
-	case g.Kind == GrantHost:
-		g.Covers = "fetching from " + g.Value
-	case access == rules.DoomLoop:
-		g.Covers = "repeating " + dir + " calls"
-	default:
-		g.Covers = cmp.Or(map[string]string{
-			rules.Edit: "ordinary edits in the project", Delete: "deleting ordinary files in the project",
-			LeaveSandbox: "running commands outside the sandbox", UseNetwork: "reaching the network from the sandbox",
-		}[g.Value], "every call of "+g.Value)
 	}
 	return g, g.Kind != ""
 }
 
-// outermost returns the part that a rule would name: the fact's own, or the task that holds it.
-func outermost(parts []effect.Part, f *fact) *effect.Part {
-	part := &parts[f.part-1]
-	for part.Task > 0 {
-		part = &parts[part.Task-1]
-	}
-	return part
-}
-
+// savable reports whether a saved allow rule would clear a fact that asks, and not much else.
 func savable(parts []effect.Part, f *fact) bool {
-	if f.Step == ByGuard || f.Untrusted || f.part == 0 || f.op == effect.Fetch && len(parts[f.part-1].Argv) > 0 && parts[f.part-1].Task == 0 {
+	if f.Step == ByGuard || f.Untrusted || f.part == 0 || askedByManagedRule(f) {
 		return false
 	}
-	part := outermost(parts, f)
-	if parts[f.part-1].Task > 0 {
-		return part.TaskName != "" && !part.General && f.Kind != effect.OutsideProject
+	part := &parts[f.part-1]
+	if part.Task > 0 {
+		task := &parts[typedCommand(parts, f.part)-1]
+		return task.TaskName != "" && !task.General && f.Kind != effect.OutsideProject
 	}
-	return f.covered && !part.General && (f.Kind != effect.Destructive || f.Path == "")
+	commandFetches := f.op == effect.Fetch && len(part.Argv) > 0
+	destroysFile := f.Kind == effect.Destructive && f.Path != ""
+	return f.covered && !part.General && !commandFetches && !destroysFile
 }
 
 // ruleFor returns the conditions of a rule that matches a fact's call, and holds none of its text.
@@ -149,16 +152,19 @@ func ruleFor(call *Call, parts []effect.Part, f *fact) (settings.Rule, bool) {
 		rule.Pattern = u.Scheme + "://" + strings.TrimSuffix(host+":"+u.Port, ":") + "/*"
 		return rule, u.Host != ""
 	case call.Tool != Shell:
-		return rule, !strings.ContainsAny(rule.Tool, "*?") && !slices.Contains([]string{rules.Bash, rules.External, rules.DoomLoop}, rule.Tool) &&
-			(knownTool(call.Tool) || !knownTool(rule.Tool))
+		// An unknown tool may have a name that means something else in a rule.
+		reserved := slices.Contains([]string{rules.Bash, rules.External, rules.DoomLoop}, rule.Tool)
+		namesOtherTool := !knownTool(call.Tool) && knownTool(rule.Tool)
+		return rule, !reserved && !namesOtherTool && !strings.ContainsAny(rule.Tool, "*?")
 	}
-	part := outermost(parts, f)
+	part := &parts[typedCommand(parts, f.part)-1]
 	if len(part.Argv) == 0 {
 		return settings.Rule{Tool: rules.Edit}, f.op == effect.Write
 	}
 	rule.CommandPrefix = slices.Clone(commandName(part))
 	// What looks like the subcommand of an unlisted program keeps the rule narrow.
-	if next := len(rule.CommandPrefix); part.Plain == nil && f.Kind == effect.UnlistedCommand && part.Named == 0 && next < len(part.Argv) && isSubcommand(part.Argv[next]) {
+	unlisted := f.Kind == effect.UnlistedCommand && part.Plain == nil && part.Named == 0
+	if next := len(rule.CommandPrefix); unlisted && next < len(part.Argv) && isSubcommand(part.Argv[next]) {
 		rule.CommandPrefix = append(rule.CommandPrefix, part.Argv[next])
 	}
 	return rule, !slices.ContainsFunc(rule.CommandPrefix, func(w string) bool { return w == "" || strings.ContainsAny(w, word.Hole+" \t\n") })
@@ -172,7 +178,9 @@ func isSubcommand(w string) bool {
 func neverFor(call *Call, f *fact, rule settings.Rule) settings.Rule {
 	rule.Action = "deny"
 	if f.Path != "" && (call.Tool != Shell || f.Step == ByGuard || f.Kind == effect.OutsideProject || len(rule.CommandPrefix) == 0) {
-		rule = settings.Rule{Tool: rules.Read, Action: "deny", PathGlob: strings.NewReplacer("{", `\{`, "}", `\}`).Replace(wild.Escape(strings.ReplaceAll(f.Path, file.Sep, "/")))}
+		glob := wild.Escape(filepath.ToSlash(f.Path))
+		glob = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(glob)
+		rule = settings.Rule{Tool: rules.Read, Action: "deny", PathGlob: glob}
 		if f.op == effect.Write || f.op == effect.Delete {
 			rule.Tool = rules.Edit
 		}

@@ -31,9 +31,9 @@ type SecretSearch struct {
 // the values in the secret files of the home, the roots, their main checkout
 // and the extra directories. With an error, some files are unknown to it.
 func (e *Engine) Redactor(view *workspace.View, search SecretSearch) (*redact.Redactor, error) {
-	b := e.ruleSetOf(view)
+	rs := e.ruleSetOf(view)
 	var files []redact.File
-	for _, login := range b.logins().all {
+	for _, login := range rs.logins().all {
 		if login.Tokens {
 			files = append(files, redact.File{Path: login.Path, Settings: filepath.Base(login.Path) != ".env"})
 		}
@@ -44,23 +44,24 @@ func (e *Engine) Redactor(view *workspace.View, search SecretSearch) (*redact.Re
 	var failure error
 	for _, dir := range secretFolders(view, search.Directories) {
 		found, err := e.secretFilesIn(view, dir, search)
-		files, failure = append(files, found...), cmp.Or(failure, err)
+		files = append(files, found...)
+		failure = cmp.Or(failure, err)
 	}
 	if !search.Known {
 		// Other worktrees can be read too. Their own sessions keep their lists current.
 		for _, dir := range git.Worktrees(view.Root) {
 			if dir != view.Top {
-				files = append(files, b.secretAmong(b.indexOf(dir, true).Noted())...)
+				files = append(files, rs.secretAmong(rs.indexOf(dir, true).Noted())...)
 			}
 		}
 	}
-	public := index.OpenCommitted(index.CommittedOptions{
+	committed := index.OpenCommitted(index.CommittedOptions{
 		Top: view.Top, StateDir: view.Dirs.State, ReadOnly: view.ReadOnly,
 		Secret: func(real string) bool {
-			return b.finder().Mark(real) && b.secret(&rules.Path{Logical: real, Real: real, Top: b.top})
+			return rs.finder().Mark(real) && rs.secret(&rules.Path{Logical: real, Real: real, Top: rs.top})
 		},
 	})
-	return redact.New(view.Settings.Secrets.Words, files).Except(public.Holds), failure
+	return redact.New(view.Settings.Secrets.Words, files).Except(committed.Holds), failure
 }
 
 // secretFolders lists the real folders that an agent in view reads freely, each once.
@@ -74,14 +75,14 @@ func secretFolders(view *workspace.View, directories []string) []string {
 }
 
 func (e *Engine) secretFilesIn(view *workspace.View, dir string, search SecretSearch) ([]redact.File, error) {
-	b := e.ruleSetOf(view.Of(dir))
-	listing := b.finder().Index
-	if dir != b.top {
-		listing = b.indexOf(dir, view.ReadOnly)
+	rs := e.ruleSetOf(view.Of(dir))
+	listing := rs.finder().Index
+	if dir != rs.top {
+		listing = rs.indexOf(dir, view.ReadOnly)
 	}
-	if dir != b.top && file.Within(dir, file.RealOr(view.Dirs.Home)) {
+	if dir != rs.top && file.Within(dir, file.RealOr(view.Dirs.Home)) {
 		// It is no project: like a root that wide, it is not searched in depth.
-		return b.secretAmong(listing.Noted()), nil
+		return rs.secretAmong(listing.Noted()), nil
 	}
 	list := listing.Marked
 	if search.Known {
@@ -89,25 +90,25 @@ func (e *Engine) secretFilesIn(view *workspace.View, dir string, search SecretSe
 	}
 	skip := func(dir string) bool { return catalog.Listed(".git node_modules site-packages", filepath.Base(dir)) }
 	marked, err := list(skip, search.Deadline)
-	return b.secretAmong(marked), err
+	return rs.secretAmong(marked), err
 }
 
-// indexOf opens the index of a folder other than the book's own.
-func (b *ruleSet) indexOf(dir string, readOnly bool) *index.Index {
-	return index.Open(b.dirs.State, dir, b.finder().Key, b.finder().Mark, readOnly)
+// indexOf opens the index of a folder other than the rule set's own.
+func (rs *ruleSet) indexOf(dir string, readOnly bool) *index.Index {
+	return index.Open(rs.dirs.State, dir, rs.finder().Key, rs.finder().Mark, readOnly)
 }
 
-func (b *ruleSet) secretAmong(marked []string) (files []redact.File) {
+// secretAmong keeps those of an index's marked files that really hold secrets.
+func (rs *ruleSet) secretAmong(marked []string) (files []redact.File) {
 	for _, path := range marked {
-		if secrecy := b.secrecy(&rules.Path{Logical: path, Real: path, Top: b.top}); confirmed(secrecy, path) {
+		if secrecy := rs.secrecy(&rules.Path{Logical: path, Real: path, Top: rs.top}); confirmed(secrecy, path) {
 			files = append(files, redact.File{Path: path, Settings: secrecy < places.SecretIfFile})
 		}
 	}
 	return files
 }
 
-// ReportRedactor is Redactor for a report to the user, whom a folder that
-// cannot be listed does not keep from it.
+// ReportRedactor is Redactor for a report to the user. It ignores folders that cannot be listed.
 func (e *Engine) ReportRedactor(view *workspace.View) *redact.Redactor {
 	r, _ := e.Redactor(view, SecretSearch{})
 	return r

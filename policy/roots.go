@@ -1,11 +1,9 @@
 package policy
 
 import (
-	"cmp"
 	"slices"
 
 	"gatepost/policy/effect"
-	"gatepost/policy/rules"
 	"gatepost/workspace"
 	"gatepost/workspace/file"
 	"gatepost/workspace/git"
@@ -15,71 +13,10 @@ import (
 // began, the one that the call runs in, and the one that it acts on. Each can
 // restrict it, and the strictest wins.
 
-// activeMode is a built-in mode or a profile that applies to a finding.
-type activeMode struct {
-	mode
-	profile *rules.Set // nil for a built-in mode
-	name    string
-}
-
 // otherRoot is a root or worktree, beside the call's own, that the call acts on.
 type otherRoot struct {
 	view  *workspace.View
 	modes []activeMode
-}
-
-// withModesOf adds the mode that the session has in a root, and the root's caps.
-func (j *judge) withModesOf(list []activeMode, view *workspace.View) []activeMode {
-	list = j.withMode(list, view, cmp.Or(j.session.Mode, view.Settings.DefaultPermission))
-	for _, name := range view.Settings.Caps {
-		list = j.withMode(list, view, name)
-	}
-	return list
-}
-
-// withMode takes a name that is neither a mode nor one of the root's profiles for ask.
-func (j *judge) withMode(list []activeMode, view *workspace.View, name string) []activeMode {
-	m, builtIn := parseMode(name)
-	active := activeMode{mode: m, name: modes[m].Name}
-	if !builtIn {
-		active.profile = j.engine.ruleSetOf(view).profile(name)
-	}
-	if active.profile != nil {
-		active.name = name
-	}
-	if slices.Contains(list, active) {
-		return list
-	}
-	return append(list, active)
-}
-
-// beginModes finds the modes that apply to all of the call. The first is the
-// session's own where the call runs; the others only narrow it.
-func (j *judge) beginModes() {
-	j.origin = j.view
-	if origin := j.session.Origin; origin != "" && origin != j.call.Cwd {
-		view := j.engine.ws.At(origin)
-		if view.Top != j.view.Top && slices.Contains(view.Roots, view.Top) {
-			j.origin = view
-		}
-	}
-	j.modes = j.withModesOf(j.modes, j.view)
-	if j.origin != j.view {
-		j.modes = j.withModesOf(j.modes, j.origin)
-	}
-	for _, name := range j.session.Caps {
-		j.modes = j.withMode(j.modes, j.view, name)
-	}
-}
-
-// modesIn returns the modes that apply to what the call does in a root.
-func (j *judge) modesIn(view *workspace.View) []activeMode {
-	for _, other := range j.others {
-		if other.view.Top == view.Top {
-			return other.modes
-		}
-	}
-	return j.modes
 }
 
 // viewOf returns the root or worktree that holds a real path, and notes that the call acts on it.
@@ -140,9 +77,9 @@ func (j *judge) mayChange(view *workspace.View, real string) bool {
 }
 
 // addOtherCheckout adds the finding for a change to a checkout that is not the session's.
-func (j *judge) addOtherCheckout(a *access, deed string) {
-	f := j.addOutside(a, deed+" in "+j.show(a.view.Top)+", which is another checkout than this session's.")
-	f.grant.Value = "write:" + a.view.Top
+func (j *judge) addOtherCheckout(a *access, action string) {
+	f := j.addOutside(a, action+" in "+j.show(a.view.Top)+", which is another checkout than this session's.")
+	f.grant = directoryGrant(a.view.Top, true)
 }
 
 // gatherOtherCheckout finds a command that changes, or runs the code of, another

@@ -16,25 +16,25 @@ import (
 )
 
 // secrecy is what the names of a path, and the user's settings, say about it.
-func (b *ruleSet) secrecy(path *rules.Path) places.Secrecy {
-	secrecy := places.Secret(b.name(path.Real))
+func (rs *ruleSet) secrecy(path *rules.Path) places.Secrecy {
+	secrecy := places.Secret(rs.name(path.Real))
 	if path.Logical != path.Real {
 		if rel, ok := file.Rel(path.Alias, path.Logical); ok {
 			secrecy = max(secrecy, places.Secret(places.Normal(rel)))
 		} else {
-			secrecy = max(secrecy, places.Secret(b.name(path.Logical)))
+			secrecy = max(secrecy, places.Secret(rs.name(path.Logical)))
 		}
 	}
-	if secrecy != places.IsSecret && (len(b.secrets) > 0 && b.secrets.Match(path, true) || b.logins().holds(path.Logical, path.Real)) {
+	if secrecy != places.IsSecret && (len(rs.secrets) > 0 && rs.secrets.Match(path, true) || rs.logins().holds(path.Logical, path.Real)) {
 		return places.IsSecret
 	}
 	return secrecy
 }
 
 // secret reports whether either form of a path holds credentials.
-func (b *ruleSet) secret(path *rules.Path) bool { return confirmed(b.secrecy(path), path.Real) }
+func (rs *ruleSet) secret(path *rules.Path) bool { return confirmed(rs.secrecy(path), path.Real) }
 
-// secret is book.secret for an access. Git shows other versions of a file than
+// secret is ruleSet.secret for an access. Git shows other versions of a file than
 // the one on disk, so there harmless content does not excuse a name.
 func (j *judge) secret(a *access) bool {
 	secrecy := a.ruleSet.secrecy(&a.path)
@@ -79,8 +79,8 @@ func confirmed(secrecy places.Secrecy, real string) bool {
 
 // Secret reports whether a real path holds credentials.
 func (e *Engine) Secret(view *workspace.View, real string) bool {
-	b := e.ruleSetOf(view.Of(real))
-	return b.secret(&rules.Path{Logical: real, Real: real, Top: b.top})
+	rs := e.ruleSetOf(view.Of(real))
+	return rs.secret(&rules.Path{Logical: real, Real: real, Top: rs.top})
 }
 
 // Protected lists, for a sandbox, the paths that must stay as they are and the

@@ -1,7 +1,5 @@
 package policy
 
-import "gatepost/workspace/state"
-
 // Session is what is known of the agent that makes a call. The zero value is
 // a fresh session in the configured mode.
 type Session struct {
@@ -50,25 +48,3 @@ const (
 	ServerUntrusted
 	ServerNever
 )
-
-// GrantKind says what a Grant's Value names.
-type GrantKind = state.PermitKind
-
-// The kinds of grant.
-const (
-	GrantCommand   GrantKind = "command"   // a fingerprint
-	GrantTool      GrantKind = "tool"      // a tool; file tools only inside the roots
-	GrantDirectory GrantKind = "directory" // a real directory outside the roots
-	GrantHost      GrantKind = "host"      // a web host
-)
-
-// Grant is what one "allow for this session" covers.
-type Grant = state.Permit
-
-// Fingerprint identifies an action: its text, directory and environment, and
-// the identity of the scripts and programs it runs or the files it changes.
-type Fingerprint struct {
-	Digest string `json:"digest"`
-	// Complete is false when the call runs something that could not be identified.
-	Complete bool `json:"complete"`
-}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"gatepost/policy/places"
+	"gatepost/workspace/display"
 	"gatepost/workspace/file"
 )
 
@@ -14,11 +15,11 @@ import (
 type zone uint8
 
 const (
-	outside zone = iota
-	inReadable
-	inScratch
-	inExtra
-	inRoot
+	outside    zone = iota
+	inReadable      // a folder that may be read, but not changed
+	inScratch       // the user's own files in a temporary directory
+	inExtra         // an additional directory of the settings or the session
+	inRoot          // a root of the workspace, or one of its worktrees
 )
 
 // zones holds the real paths of the places that a call is judged by, each
@@ -29,6 +30,7 @@ type zones struct {
 	own     []string
 }
 
+// within reports whether a real path is, or lies in, one of some directories.
 func within(dirs []string, real string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return file.Within(dir, real) })
 }
@@ -49,40 +51,49 @@ func (j *judge) fromHome(real string) string {
 }
 
 func (j *judge) zone(real string) zone {
-	s := j.view.Settings
-	if within(j.view.Roots, real) { // Holder would first list the worktrees
-		return inRoot
-	} else if _, ok := j.view.Holder(real); ok {
+	// The roots are tried first, because Holder has to list the worktrees.
+	if within(j.view.Roots, real) {
 		return inRoot
 	}
+	if _, inWorktree := j.view.Holder(real); inWorktree {
+		return inRoot
+	}
+	s := j.view.Settings
 	switch {
 	case within(s.AdditionalDirectories, real) || within(j.session.Directories, real):
 		return inExtra
 	case j.isScratch(real):
 		return inScratch
-	case within(s.ReadableDirectories, real) || j.agentReadable(real),
-		slices.Contains(s.Presets, dependencySources) && j.trusted(j.view) && places.DependencySource(j.fromHome(real)):
+	case within(s.ReadableDirectories, real) || j.agentReadable(real):
+		return inReadable
+	case slices.Contains(s.Presets, dependencySources) && j.trusted(j.view) && places.DependencySource(j.fromHome(real)):
 		return inReadable
 	}
 	return outside
 }
 
-// isScratch reports whether a real path is the user's own in a temporary
-// directory that holds neither a root nor the home directory.
+// isScratch reports whether a real path is the user's own in a temporary directory.
 func (j *judge) isScratch(real string) bool {
 	if within(j.view.Roots, real) {
 		return false
 	}
-	if j.places.scratch == nil {
-		j.places.scratch = []string{}
-		for _, dir := range slices.Compact([]string{j.view.Dirs.Temp, "/tmp"}) {
-			dir = file.RealOr(dir)
-			if !file.Within(dir, j.home()) && !slices.ContainsFunc(j.view.Roots, func(root string) bool { return file.Within(dir, root) }) {
-				j.places.scratch = append(j.places.scratch, dir)
-			}
+	return slices.ContainsFunc(j.scratchDirs(), func(dir string) bool { return file.Within(dir, real) && file.Owned(dir, real) })
+}
+
+// scratchDirs lists the real temporary directories that hold neither a root nor the home directory.
+func (j *judge) scratchDirs() []string {
+	if j.places.scratch != nil {
+		return j.places.scratch
+	}
+	j.places.scratch = []string{}
+	for _, dir := range slices.Compact([]string{j.view.Dirs.Temp, "/tmp"}) {
+		dir = file.RealOr(dir)
+		holdsRoot := slices.ContainsFunc(j.view.Roots, func(root string) bool { return file.Within(dir, root) })
+		if !holdsRoot && !file.Within(dir, j.home()) {
+			j.places.scratch = append(j.places.scratch, dir)
 		}
 	}
-	return slices.ContainsFunc(j.places.scratch, func(dir string) bool { return file.Within(dir, real) && file.Owned(dir, real) })
+	return j.places.scratch
 }
 
 var executable = sync.OnceValue(func() string {
@@ -107,11 +118,4 @@ func (j *judge) ownFiles() []string {
 }
 
 // show names a path for a person: from the root or the home directory where it can.
-func (j *judge) show(path string) string {
-	if rel, ok := file.Rel(j.view.Top, path); ok && rel != "" {
-		return rel
-	} else if rel, ok := file.Rel(j.view.Dirs.Home, path); ok && rel != "" {
-		return "~" + file.Sep + rel
-	}
-	return path
-}
+func (j *judge) show(path string) string { return display.Path(path, j.view.Top, j.view.Dirs.Home) }

@@ -297,3 +297,6 @@ func (s *Set) Restricting(tools ...string) *Rule {
 	}
 	return nil
 }
+
+// Restricts reports whether a deny or ask rule matches, or may.
+func (m *Match) Restricts() bool { return m.Deny != nil || m.Ask != nil || m.Maybe != nil }

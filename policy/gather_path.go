@@ -4,68 +4,30 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gatepost/policy/effect"
 	"gatepost/policy/places"
-	"gatepost/policy/program"
 	"gatepost/policy/rules"
-	"gatepost/workspace"
 	"gatepost/workspace/file"
 )
-
-// access is one effect on one path, on its way to a fact.
-type access struct {
-	*effect.Effect
-	at      int
-	view    *workspace.View
-	ruleSet *ruleSet
-	path    rules.Path
-	zone    zone
-}
-
-func (a *access) changes() bool { return a.Op == effect.Write || a.Op == effect.Delete }
-
-// whole reports whether the effect replaces or removes everything at its path.
-func (a *access) whole() bool {
-	return a.Op == effect.Delete && (a.Reach == nil || len(a.Reach.Include)+len(a.Reach.Within) == 0) ||
-		a.Op == effect.Write && (a.Other != "" || a.Reach != nil && a.Append)
-}
-
-func (j *judge) pathOf(view *workspace.View, logical, real string) rules.Path {
-	path := rules.Path{Logical: logical, Real: real, Top: view.Top}
-	if logical != real && len(j.trace.Parts) > 0 {
-		if rel, ok := file.Rel(view.Top, j.trace.Part(1).RealDir); ok && strings.HasSuffix(j.cwd, rel) {
-			path.Alias = file.Clean(j.cwd[:len(j.cwd)-len(rel)])
-		}
-	}
-	return path
-}
-
-func (j *judge) newAccess(at int, e *effect.Effect) access {
-	a := access{Effect: e, at: at, view: j.view, ruleSet: j.ruleSet, zone: j.zone(e.Real)}
-	if a.zone == inRoot {
-		a.view = j.viewOf(e.Real)
-	}
-	if a.view != j.view {
-		a.ruleSet = j.engine.ruleSetOf(a.view)
-	}
-	a.path = j.pathOf(a.view, e.Path, e.Real)
-	return a
-}
 
 // gatherPath is the one place where access to a file is judged, whichever tool or program makes it.
 func (j *judge) gatherPath(at int, e *effect.Effect) {
 	a := j.newAccess(at, e)
-	if e.Op == effect.Mention && !j.mayMean(&a) || a.changes() && j.gatherRefusal(&a) {
+	if e.Op == effect.Mention && !j.mayMean(&a) {
 		return
 	}
-	flagged := j.gatherSensitive(&a)
-	if !flagged || a.zone == outside || j.changesOtherCheckout(&a) {
+	if a.changes() && j.gatherRefusal(&a) {
+		return
+	}
+	sensitive := j.gatherSensitive(&a)
+	if !sensitive || a.zone == outside || j.changesOtherCheckout(&a) {
 		j.gatherPlace(&a)
 	}
 	j.gatherNestedRoots(&a)
-	if !flagged && a.zone != outside || j.modes[0].mode == fullMode || j.ruled(a.view) || len(j.session.Grants) > 0 {
+	// A path that asks by itself needs no look below it, unless something could lift that ask.
+	asks := sensitive || a.zone == outside
+	if !asks || j.modes[0].mode == fullMode || j.ruled(a.view) || len(j.session.Grants) > 0 {
 		j.gatherBelow(&a)
 	}
 }
@@ -74,7 +36,7 @@ func (j *judge) gatherPath(at int, e *effect.Effect) {
 func (j *judge) addPath(a *access, kind effect.Kind, reason string) *fact {
 	f := j.add(a.at, a.view, kind, reason)
 	f.op, f.Path = a.Op, a.Real
-	if !a.changes() && a.Op != effect.Run && a.Op != effect.Load && a.Op != effect.Mention {
+	if !a.changes() && !a.runs() && a.Op != effect.Mention {
 		f.readOnly, f.needsTrust = true, false
 	}
 	if j.ruled(a.view) && j.trace.Part(a.at).Task == 0 {
@@ -83,6 +45,7 @@ func (j *judge) addPath(a *access, kind effect.Kind, reason string) *fact {
 	return f
 }
 
+// matchPath finds the rules for the path of an access.
 func (j *judge) matchPath(a *access) rules.Match {
 	subject := rules.Subject{Group: rules.Read, Path: &a.path, Strict: j.call.Tool == Shell}
 	switch {
@@ -145,7 +108,7 @@ func (j *judge) gatherPlace(a *access) {
 		rel, _ := file.Rel(a.view.Top, a.Real)
 		j.addOtherCheckout(a, "It changes "+cmp.Or(rel, "files"))
 		j.gatherInside(a)
-	case a.zone == outside || a.zone == inReadable && (a.changes() || a.Op == effect.Run || a.Op == effect.Load):
+	case a.zone == outside || a.zone == inReadable && (a.changes() || a.runs()):
 		if a.Path != a.Real && j.zone(a.Path) != outside {
 			name += " leads to " + j.show(a.Real) + ", which"
 		}
@@ -162,11 +125,11 @@ func (j *judge) gatherPlace(a *access) {
 func (j *judge) gatherInside(a *access) {
 	name := j.show(a.Path)
 	switch {
-	case a.zone == inScratch && (a.Op == effect.Run || a.Op == effect.Load && j.isCode(a.Real)):
+	case a.zone == inScratch && (a.Op == effect.Run || a.Op == effect.Load && mayHoldCode(a.Real)):
 		j.addPath(a, effect.RunsProgram, "It would run "+name+" from scratch space.")
 	case a.Op == effect.Delete:
 		j.gatherDelete(a)
-	case a.Op == effect.Write && a.zone != inScratch && !a.Append && a.Content != nil && strings.TrimSpace(*a.Content) == "" && program.HasContent(a.Real):
+	case a.zone != inScratch && a.empties():
 		j.addPath(a, effect.Destructive, "It empties "+name+".").covered = true
 	case a.Op == effect.Write:
 		f := j.addPath(a, effect.EditInProject, "It writes "+name+".")
@@ -181,11 +144,12 @@ func (j *judge) gatherInside(a *access) {
 	}
 }
 
-// isCode reports whether a check could load code from a path, rather than results or data.
-func (j *judge) isCode(real string) bool {
+// mayHoldCode reports whether a check could load code from a path, rather than results or data.
+func mayHoldCode(real string) bool {
 	return !slices.Contains([]string{".out", ".log", ".txt", ".md", ".prof", ".cov"}, filepath.Ext(real))
 }
 
+// addOutside adds the finding for access outside the project, with the external_directory rules.
 func (j *judge) addOutside(a *access, reason string) *fact {
 	f := j.addPath(a, effect.OutsideProject, reason)
 	f.needsTrust = false
@@ -193,10 +157,7 @@ func (j *judge) addOutside(a *access, reason string) *fact {
 	if !j.isDir(dir) {
 		dir = filepath.Dir(dir)
 	}
-	f.grant = Grant{Kind: GrantDirectory, Value: "read:" + dir}
-	if !f.readOnly {
-		f.grant.Value = "write:" + dir
-	}
+	f.grant = directoryGrant(dir, !f.readOnly)
 	if j.ruled(a.view) {
 		f.outside = j.match(a.view, &rules.Subject{Group: rules.External, Path: &a.path, Strict: true})
 		if dir == a.Real && f.outside.Deny == nil && f.outside.Ask == nil && f.outside.Allow == nil {
@@ -208,6 +169,7 @@ func (j *judge) addOutside(a *access, reason string) *fact {
 	return f
 }
 
+// gatherDelete judges a delete, or the source of a move.
 func (j *judge) gatherDelete(a *access) {
 	name := j.show(a.Path)
 	switch {

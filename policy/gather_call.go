@@ -34,8 +34,9 @@ func (j *judge) gatherCall() {
 		f := j.add(1, j.view, effect.AgentConfig, "It proposes a change to Gatepost's settings.")
 		f.guard, f.readOnly = true, true
 	case History:
-		named := len(in.Session) >= 4 && slices.ContainsFunc(j.session.UserWords, func(text string) bool { return strings.Contains(text, in.Session) })
-		if named || in.Session != "" && in.Session == j.call.Session {
+		isOwn := in.Session != "" && in.Session == j.call.Session
+		namedByUser := len(in.Session) >= 4 && slices.ContainsFunc(j.session.UserWords, func(text string) bool { return strings.Contains(text, in.Session) })
+		if isOwn || namedByUser {
 			j.add(1, j.view, effect.Reads, "It only reads.").covered = true
 		} else {
 			f := j.add(1, j.view, effect.OutsideProject, "It reads the history of another session.")
@@ -50,17 +51,20 @@ func (j *judge) gatherSettings(view *workspace.View) {
 	for i := range s.Layers {
 		if problem := s.Layers[i].Broken; problem != nil {
 			f := j.add(0, view, effect.UnclearTarget, "The settings cannot be read, and may deny this call: "+problem.String()+".")
-			f.guard, f.readOnly, f.Source = true, true, &Source{Rule: "broken-settings", File: problem.File, Line: problem.Line}
+			f.guard, f.readOnly = true, true
+			f.Source = &Source{Rule: "broken-settings", File: problem.File, Line: problem.Line}
 		}
 		j.gatherSwitch(&s.Layers[i])
 	}
 	if len(j.engine.ruleSetOf(view).secrets) < len(s.Secrets.Files) {
 		f := j.add(0, view, effect.UnclearTarget, "secrets.files has "+badGlob+", so any file may be a secret.")
-		f.guard, f.readOnly, f.Source = true, true, settingSource(view, "secrets.files", "")
+		f.guard, f.readOnly = true, true
+		f.Source = settingSource(view, "secrets.files", "")
 	}
 	if j.session.SubAgent && slices.ContainsFunc(s.Experimental.PrimaryTools, j.isTool) {
 		f := j.add(0, view, effect.Autonomy, "This tool is kept for the main agent.")
-		f.refusal, f.Source = true, settingSource(view, "experimental.primary_tools", "")
+		f.refusal = true
+		f.Source = settingSource(view, "experimental.primary_tools", "")
 	}
 }
 
@@ -75,31 +79,39 @@ func (j *judge) isTool(pattern string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return name != "" && wild.Match(pattern, name) })
 }
 
-// gatherSwitch finds a tool that a layer's "tools" switches off.
+// gatherSwitch finds a tool that a layer's "tools" switches off. The last entry that names it counts.
 func (j *judge) gatherSwitch(layer *settings.Layer) {
 	for _, entry := range slices.Backward(layer.Tools) {
 		if !j.isTool(entry.Tool) {
 			continue
-		} else if entry.Action != "" {
-			f := j.add(0, j.view, effect.UnknownTool, "The tool "+j.call.Tool+" is switched off.")
-			f.Source = &Source{Rule: "tools." + entry.Tool, File: layer.File, Line: entry.Line}
-			f.refusal = entry.Action == "deny"
-			if !f.refusal {
-				f.guard, f.readOnly, f.Reason = true, true, "The switch for the tool "+j.call.Tool+" cannot be read."
-			}
+		}
+		if entry.Action == "" {
+			return // switched on
+		}
+		f := j.add(0, j.view, effect.UnknownTool, "The tool "+j.call.Tool+" is switched off.")
+		f.Source = &Source{Rule: "tools." + entry.Tool, File: layer.File, Line: entry.Line}
+		if entry.Action == "deny" {
+			f.refusal = true
+		} else {
+			f.guard, f.readOnly = true, true
+			f.Reason = "The switch for the tool " + j.call.Tool + " cannot be read."
 		}
 		return
 	}
 }
 
+// gatherLoop adds the finding for a call that is repeated, unless a doom_loop rule allows that.
 func (j *judge) gatherLoop() {
 	m := j.match(j.view, &rules.Subject{Group: rules.DoomLoop, Text: j.call.Tool, Strict: true})
-	if len(m.Allow) > 0 && m.Deny == nil && m.Ask == nil && m.Maybe == nil {
+	if len(m.Allow) > 0 && !m.Restricts() {
 		return
 	}
 	f := j.add(0, j.view, effect.Autonomy, "The agent is making the same call for the third time in a row.")
-	f.path, f.consent, f.readOnly, f.needsTrust = m, true, true, false
-	f.grant, f.Source = Grant{Kind: GrantTool, Value: rules.DoomLoop + ":" + j.call.Tool}, &Source{Rule: rules.DoomLoop}
+	f.path = m
+	f.consent, f.readOnly = true, true
+	f.needsTrust = false
+	f.grant = repeatGrant(j.call.Tool)
+	f.Source = &Source{Rule: rules.DoomLoop}
 	// Nobody is watching in full, so the agent is told instead.
 	f.refusal = m.Ask == nil && !slices.ContainsFunc(j.modes, func(m activeMode) bool { return m.mode != fullMode })
 }

@@ -30,13 +30,14 @@ func (e *Engine) Useless(view *workspace.View, rule settings.Rule) string {
 	}
 	first, last := &parts[0], &parts[len(parts)-1]
 	readsSecret := slices.ContainsFunc(last.Effects, func(read effect.Effect) bool { return read.Op == effect.Read && e.Secret(view, read.Real) })
+	onlyWrapper := last.Quiet || last.Wrapper > 0 && last.Argv[0] == anyWord
 	switch {
 	case readsSecret || hasNote(last, effect.SecretsFile) || hasNote(last, effect.SelfProtection) || hasNote(last, effect.Forbidden):
 		return "a guard stops that command, whatever a rule allows"
 	case compiled.Exact():
 	case hasNote(last, effect.RunsProgram) && !namesInnerCommand(compiled, last):
 		return "the command launches other programs, and the rule does not name one"
-	case (last.Quiet || last.Wrapper > 0 && last.Argv[0] == anyWord) && !hasNote(first, effect.Destructive):
+	case onlyWrapper && !hasNote(first, effect.Destructive):
 		return "it names only a wrapper, and the wrapped command is judged by itself"
 	}
 	return ""

@@ -13,6 +13,7 @@ import (
 	"gatepost/workspace/git"
 )
 
+// gatherPart finds the facts of the part at a position.
 func (j *judge) gatherPart(at int) {
 	part, first := j.trace.Part(at), len(j.facts)
 	view := j.view
@@ -26,21 +27,21 @@ func (j *judge) gatherPart(at int) {
 	}
 	j.matches = append(j.matches, match)
 
-	var reading *effect.Effect
-	relies := false
+	reads := false
+	usesRepoFiles := false // whether what it does depends on the repository's own files
 	for i := range part.Effects {
 		switch e := &part.Effects[i]; e.Op {
 		case effect.Note:
 			if e.Kind == effect.Reads {
-				reading = e
+				reads = true
 			} else {
 				j.gatherNote(at, view, e)
 			}
 		case effect.Git:
-			relies = true
+			usesRepoFiles = true
 			j.gatherGit(at, view, e)
 		case effect.Trust:
-			relies = true
+			usesRepoFiles = true
 		case effect.Fetch:
 			j.gatherFetch(at, view, e)
 		case effect.Escape:
@@ -56,11 +57,11 @@ func (j *judge) gatherPart(at int) {
 		j.keepHigh(at, first)
 	}
 	// A command always has a fact of its own, for the rules and the mode to settle.
-	restricted := match.Deny != nil || match.Ask != nil || match.Maybe != nil
-	if (restricted || reading != nil && !part.Quiet && !part.InCheck) && !slices.ContainsFunc(j.facts[first:], func(f fact) bool { return f.covered && !f.silent }) {
+	needsFact := match.Restricts() || reads && !part.Quiet && !part.InCheck
+	if needsFact && !slices.ContainsFunc(j.facts[first:], func(f fact) bool { return f.covered && !f.silent }) {
 		f := j.add(at, view, effect.Reads, "It only reads.")
-		f.covered, f.needsTrust = true, relies
-		if relies && !j.trusted(view) {
+		f.covered, f.needsTrust = true, usesRepoFiles
+		if usesRepoFiles && !j.trusted(view) {
 			f.Reason = "`" + j.name(at) + "` does what the repository's own files tell it to."
 		}
 	}
@@ -78,6 +79,7 @@ func (j *judge) name(at int) string {
 	return shorten(word.Show(strings.Join(commandName(part), " ")))
 }
 
+// commandName returns the words that name a part's command: the program and its subcommands.
 func commandName(part *effect.Part) []string {
 	if part.Plain != nil {
 		return part.Plain[:max(part.Named, 1)]
@@ -85,6 +87,7 @@ func commandName(part *effect.Part) []string {
 	return part.Argv[:max(part.Named, 1)]
 }
 
+// gatherNote turns an effect that is no access to a file into a fact.
 func (j *judge) gatherNote(at int, view *workspace.View, e *effect.Effect) {
 	reason := shorten(e.Why)
 	if e.Own {
@@ -140,8 +143,8 @@ func (j *judge) gatherGit(at int, view *workspace.View, e *effect.Effect) {
 	}
 }
 
-// isStray reports whether a repository is none of the user's own, and yet git
-// would use it from dir without any other finding saying so.
+// isStray reports whether git, run in dir, would use a repository at top that is none of the user's
+// own. It is false where dir is itself outside, which has a finding of its own.
 func (j *judge) isStray(top, dir string) bool {
 	switch j.zone(top) {
 	case inRoot, inExtra:
@@ -154,33 +157,11 @@ func (j *judge) isStray(top, dir string) bool {
 	}
 }
 
-func (j *judge) gatherFetch(at int, view *workspace.View, e *effect.Effect) {
-	address := rules.ParseURL(e.Path)
-	f := j.add(at, view, effect.Network, "It reaches "+cmp.Or(address.Host, "an address that cannot be read")+".")
-	f.op, f.covered, f.readOnly = effect.Fetch, true, j.class == webTool
-	f.path = j.match(view, &rules.Subject{Group: rules.WebFetch, URL: address, Strict: j.class != webTool, Specific: j.class != webTool})
-	if j.class != webTool {
-		f.path.Allow = nil
+// typedCommand returns the position of the outermost task whose body holds the part
+// at a position. For a part in no task's body, it is that position.
+func typedCommand(parts []effect.Part, at int) int {
+	for parts[at-1].Task > 0 {
+		at = parts[at-1].Task
 	}
-	if address.Loopback() {
-		f.preset = loopbackHTTP
-	}
-	if address.Host != "" {
-		f.grant = Grant{Kind: GrantHost, Value: address.Host}
-	}
-	if key := domainRefusal(view.Settings, address.Host); key != "" {
-		f.refusal, f.Source = true, settingSource(view, key, "")
-		f.Reason = "The setting " + key + " does not let " + cmp.Or(address.Host, "this address") + " be reached."
-	}
-}
-
-// gatherEscape judges a request to loosen or leave a sandbox.
-func (j *judge) gatherEscape(at int, tool string) {
-	kind, reason := effect.OutsideProject, "The command would run outside the sandbox."
-	if tool == UseNetwork {
-		kind, reason = effect.Network, "The command would reach the network from the sandbox."
-	}
-	f := j.add(at, j.view, kind, reason)
-	f.consent, f.grant = true, Grant{Kind: GrantTool, Value: tool}
-	f.path = j.match(j.view, &rules.Subject{Group: tool, Strict: true})
+	return at
 }

@@ -12,37 +12,47 @@ import (
 )
 
 // touchesOnlyOutput reports whether a part changes files, and only ones that git ignores.
-func (j *judge) touchesOnlyOutput(part *effect.Part) (some bool) {
+func (j *judge) touchesOnlyOutput(part *effect.Part) bool {
 	repo := j.trace.Repo(part.RealDir)
 	if repo == nil {
 		return false
 	}
-	ignored := git.NewIgnores(repo.Top, ".gitignore")
+	ignores := git.NewIgnores(repo.Top, ".gitignore")
+	changesFiles := false
 	for i := range part.Effects {
 		e := &part.Effects[i]
-		formats := e.Op == effect.Write && e.Reach != nil && len(e.Reach.Ignore) > 0
-		if e.Blind != 0 || e.Kind == effect.Destructive && !e.Own || isDatabase(e.Real) && e.Op == effect.Delete {
+		isAccident := e.Kind == effect.Destructive && !e.Own
+		if e.Blind != 0 || isAccident || e.Op == effect.Delete && isDatabase(e.Real) {
 			return false
-		} else if e.Op != effect.Write && e.Op != effect.Delete || formats {
+		}
+		formats := e.Op == effect.Write && e.Reach != nil && len(e.Reach.Ignore) > 0
+		if formats || e.Op != effect.Write && e.Op != effect.Delete {
 			continue
 		}
-		names := []string{e.Real}
-		if e.Reach != nil && e.Reach.Named && len(e.Reach.Include)+len(e.Reach.Within) > 0 && !ignored.Ignored(e.Real, true) {
-			names = nil
-			for _, glob := range slices.Concat(e.Reach.Include, e.Reach.Within) {
-				names = append(names, filepath.Join(e.Real, glob))
-			}
-		}
-		for _, name := range names {
+		for _, name := range changedNames(e, ignores) {
 			rel, inside := file.Rel(repo.Top, name)
 			exists, isDir := j.trace.Stat(name)
-			if !inside || !ignored.Ignored(name, isDir || !exists) || repo.Tracked(filepath.ToSlash(rel)) {
+			if !inside || !ignores.Ignored(name, isDir || !exists) || repo.Tracked(filepath.ToSlash(rel)) {
 				return false
 			}
 		}
-		some = true
+		changesFiles = true
 	}
-	return some
+	return changesFiles
+}
+
+// changedNames returns the path that an effect changes. For a listing that selects
+// files by name in a folder that is not ignored, it returns the globs in that folder.
+func changedNames(e *effect.Effect, ignores *git.Ignores) []string {
+	selectsByName := e.Reach != nil && e.Reach.Named && len(e.Reach.Include)+len(e.Reach.Within) > 0
+	if !selectsByName || ignores.Ignored(e.Real, true) {
+		return []string{e.Real}
+	}
+	var names []string
+	for _, glob := range slices.Concat(e.Reach.Include, e.Reach.Within) {
+		names = append(names, filepath.Join(e.Real, glob))
+	}
+	return names
 }
 
 // isDatabase reports whether a file is named as a database that tests do not make again.

@@ -11,29 +11,6 @@ import (
 	"gatepost/policy/word"
 )
 
-// surround tells a subject what stands around the part at a position.
-func (j *judge) surround(subject *rules.Subject, at int) {
-	parts := j.trace.Parts
-	subject.Line, subject.Top = j.call.Input.Command, j.view.Top
-	for inner := at; inner > 0; inner = parts[inner-1].Wrapper {
-		part := &parts[inner-1]
-		if inner > 1 && assignsFor(&parts[inner-2], part) {
-			subject.Assigns = append(subject.Assigns, parts[inner-2].Assigns...)
-		}
-		if inner != at && len(part.Argv) > 0 {
-			subject.Wrappers = append(subject.Wrappers, part)
-			subject.Assigns = append(subject.Assigns, part.Assigns...)
-		}
-	}
-	if at > 0 && parts[at-1].Task > 0 {
-		task := at
-		for parts[task-1].Task > 0 {
-			task = parts[task-1].Task
-		}
-		subject.InAllowedTask = slices.ContainsFunc(j.matches[task-1].Allow, func(r *rules.Rule) bool { return r.Mentions(parts[task-1].TaskName) })
-	}
-}
-
 // assignsFor reports whether a part is the NAME=VALUE words before the next one.
 func assignsFor(part, next *effect.Part) bool {
 	return len(part.Argv) == 0 && len(part.Assigns) > 0 && len(next.Argv) > 0 &&
@@ -43,23 +20,28 @@ func assignsFor(part, next *effect.Part) bool {
 // assignedCommand returns the position of the command whose variables a fact
 // is about, past any wrappers. It is 0 for every other fact.
 func assignedCommand(parts []effect.Part, f *fact) int {
-	if f.part == 0 || len(parts[f.part-1].Assigns) == 0 || f.Path != "" || f.Kind != effect.ShellExpansion && f.Kind != effect.RunsProgram {
+	aboutVariables := f.Path == "" && (f.Kind == effect.ShellExpansion || f.Kind == effect.RunsProgram)
+	if f.part == 0 || !aboutVariables || len(parts[f.part-1].Assigns) == 0 {
 		return 0
 	}
 	at := f.part
 	if at < len(parts) && assignsFor(&parts[at-1], &parts[at]) {
 		at++
 	}
-	// A wrapper hands on the end of its own words. A shell's line may hold several commands.
-	for at < len(parts) && parts[at].Wrapper == at && parts[at-1].Quiet {
-		outer, inner := parts[at-1].Argv, parts[at].Argv
-		if len(inner) == 0 || len(inner) >= len(outer) || !slices.Equal(outer[len(outer)-len(inner)+1:], inner[1:]) ||
-			strings.ContainsAny(outer[len(outer)-len(inner)], " \t\n;&|") {
-			break
-		}
+	for at < len(parts) && parts[at].Wrapper == at && parts[at-1].Quiet && endsInCommand(parts[at-1].Argv, parts[at].Argv) {
 		at++
 	}
 	return at
+}
+
+// endsInCommand reports whether a wrapper's last words are the inner command itself,
+// and not a shell line, which may hold several commands.
+func endsInCommand(wrapper, inner []string) bool {
+	if len(inner) == 0 || len(inner) >= len(wrapper) {
+		return false
+	}
+	tail := wrapper[len(wrapper)-len(inner):]
+	return slices.Equal(tail[1:], inner[1:]) && !strings.ContainsAny(tail[0], " \t\n;&|")
 }
 
 // ordinaryVariable reports whether a NAME=VALUE looks like a plain option: not
@@ -69,9 +51,9 @@ func ordinaryVariable(assign string) bool {
 	if role := catalog.Variable(name, value); role != "" {
 		return role != catalog.Run && !strings.Contains(assign, word.Hole)
 	}
-	const steers = "*CMD* *COMMAND* *EXEC* *SHELL* *SH *BIN *PROG* *EDITOR *PAGER *ASKPASS *HELPER *WRAPPER *HOOK* *PLUGIN* *LOAD* *REQUIRE* " +
+	const selectsCode = "*CMD* *COMMAND* *EXEC* *SHELL* *SH *BIN *PROG* *EDITOR *PAGER *ASKPASS *HELPER *WRAPPER *HOOK* *PLUGIN* *LOAD* *REQUIRE* " +
 		"*PATH* *LIB *LIBS *HOME *CONF* *RC *OPT *OPTS *OPTIONS *ARGS *FLAGS *PROXY *INDEX* *REGISTRY* *CONTEXT *FORCE* *APPROVE*"
-	if wild.MatchAny(steers, strings.ToUpper(name)) || strings.Contains(strings.ToLower(value), "prod") || strings.ContainsAny(assign, word.Hole+" \t\n;&|$`") {
+	if wild.MatchAny(selectsCode, strings.ToUpper(name)) || strings.Contains(strings.ToLower(value), "prod") || strings.ContainsAny(assign, word.Hole+" \t\n;&|$`") {
 		return false
 	}
 	if strings.Contains(value, "://") || wild.MatchAny("*HOST* *URL *URI *ADDR* *SERVER *ENDPOINT", strings.ToUpper(name)) {
@@ -92,4 +74,20 @@ func coversVariables(r *rules.Rule, parts []effect.Part, f *fact) bool {
 	return !slices.ContainsFunc(assigns, func(assign string) bool {
 		return !ordinaryVariable(assign) && (strings.Contains(assign, word.Hole) || !r.Assigns(assign))
 	})
+}
+
+// allowingVariables returns an allow rule for the command that a fact's variables are set for, if it covers them.
+func (j *judge) allowingVariables(f *fact) *rules.Rule {
+	at := assignedCommand(j.trace.Parts, f)
+	if at == 0 {
+		return nil
+	}
+	// A rule for a mere wrapper says nothing of the variables that its command gets.
+	wraps := j.trace.Part(at).Quiet
+	for _, r := range j.matches[at-1].Allow {
+		if coversVariables(r, j.trace.Parts, f) && (!wraps || slices.ContainsFunc(j.trace.Part(f.part).Assigns, r.Assigns)) {
+			return r
+		}
+	}
+	return nil
 }

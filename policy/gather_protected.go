@@ -12,7 +12,8 @@ import (
 	"gatepost/workspace/file"
 )
 
-// gatherRefusal finds the changes that no mode lets run unasked.
+// gatherRefusal finds the changes that no mode lets run unasked, and reports whether it refused the
+// access.
 func (j *judge) gatherRefusal(a *access) bool {
 	wiped := a.Real
 	if a.Whole {
@@ -29,16 +30,25 @@ func (j *judge) gatherRefusal(a *access) bool {
 		return true
 	}
 	for _, own := range j.ownFiles() {
-		below := file.WithinFold(a.Real, own) && (a.Op == effect.Delete || a.Reach != nil && (a.Append || a.Reach.Named) || a.Other != "" && !j.isDir(a.Real))
-		if file.WithinFold(own, a.Real) || file.WithinFold(own, a.Path) || below && a.whole() {
+		inOwn := file.WithinFold(own, a.Real) || file.WithinFold(own, a.Path)
+		holdsOwn := file.WithinFold(a.Real, own)
+		reachesOwn := holdsOwn && j.changesBelow(a)
+		if inOwn || reachesOwn && a.whole() {
 			j.addPath(a, effect.SelfProtection, "It would change "+j.show(own)+", which is Gatepost's own.").refusal = true
 			return true
-		} else if below || a.Other != "" && file.WithinFold(a.Real, own) {
+		}
+		if reachesOwn || holdsOwn && a.Other != "" {
 			j.addPath(a, effect.AgentConfig, "It may change "+j.show(own)+", which is Gatepost's own.").guard = true
 			break
 		}
 	}
 	return false
+}
+
+// changesBelow reports whether a change to a directory also changes the files in it.
+func (j *judge) changesBelow(a *access) bool {
+	recursive := a.Reach != nil && (a.Append || a.Reach.Named)
+	return a.Op == effect.Delete || recursive || a.Other != "" && !j.isDir(a.Real)
 }
 
 // gatherSensitive finds credentials, and files whose change leads to running code.
@@ -66,6 +76,8 @@ func (j *judge) gatherSensitive(a *access) (flagged bool) {
 	return true
 }
 
+// protection returns the kind of finding that changing an access's path gives, or "". hooks is set
+// when the change could switch an agent's hooks off.
 func (j *judge) protection(a *access) (kind effect.Kind, hooks bool) {
 	kind, hooks = places.Protected(a.ruleSet.name(a.Real), a.whole())
 	if a.Path != a.Real && !hooks {
@@ -79,7 +91,9 @@ func (j *judge) protection(a *access) (kind effect.Kind, hooks bool) {
 	}
 	switch {
 	case hooks:
-	case a.zone != inRoot && j.inMovedAgentFolder(a), a.changes() && j.behindHookLink(a), a.whole() && a.Op == effect.Delete && j.holdsHooks(a.Real):
+	case a.zone != inRoot && j.inMovedAgentFolder(a),
+		a.changes() && j.behindHookLink(a),
+		a.whole() && a.Op == effect.Delete && j.holdsHooks(a.Real):
 		return effect.AgentConfig, true
 	case kind == "" && a.changes() && program.InVirtualenv(a.Real):
 		return effect.AgentConfig, false

@@ -29,7 +29,8 @@ func (j *judge) gatherBelow(a *access) {
 	}
 }
 
-func (j *judge) query(a *access, dir string) *reachQuery {
+// newReachQuery describes the walk that a recursive access makes below a real directory.
+func (j *judge) newReachQuery(a *access, dir string) *reachQuery {
 	q := &reachQuery{Reach: a.Reach, Dir: dir, Deadline: j.trace.Deadline, AskGit: j.trusted(a.view), Writes: a.changes(), Memo: j.trace.Memo}
 	repoDir := j.trace.Part(a.at).RealDir
 	if a.Reach.Git == effect.GitAny {
@@ -51,16 +52,16 @@ func (j *judge) query(a *access, dir string) *reachQuery {
 // descend looks below one directory. entered lists those that links have led to.
 func (j *judge) descend(a *access, logical, dir string, entered []string) []string {
 	j.trace.Step(16)
-	q, finder := j.query(a, dir), a.ruleSet.finder()
+	q, finder := j.newReachQuery(a, dir), a.ruleSet.finder()
 	if a.changes() && a.Reach.Named {
 		finder = j.protectedFinder(a, dir, dir)
 	}
 	files, err := finder.Find(q)
-	j.unlisted(a, err)
+	j.gatherListingError(a, err)
 	first := len(j.facts)
 	for _, entry := range files {
 		j.trace.Step(1)
-		if len(j.facts)-first >= 64 && j.refusedAlready(first) {
+		if j.enoughToRefuse(first) {
 			break
 		}
 		e := effect.Effect{Op: a.Op, Path: logical + entry.Path[len(dir):], Real: entry.Path}
@@ -76,7 +77,7 @@ func (j *judge) descend(a *access, logical, dir string, entered []string) []stri
 				continue
 			}
 		}
-		if found := j.newAccess(a.at, &e); j.concerns(a, &found, entry.Link) && q.Matches(e.Real) {
+		if found := j.newAccess(a.at, &e); j.mayGiveFinding(a, &found, entry.Link) && q.Matches(e.Real) {
 			j.gatherReached(a, &found)
 		}
 	}
@@ -93,15 +94,17 @@ func (j *judge) follow(a *access, link *effect.Effect, entered []string) []strin
 	return j.descend(a, link.Path, link.Real, entered)
 }
 
-// concerns reports whether a file that is reached could give a finding, before it is read.
-func (j *judge) concerns(a, found *access, link bool) bool {
+// mayGiveFinding reports whether a file that is reached could give a finding, before it is read.
+func (j *judge) mayGiveFinding(a, found *access, link bool) bool {
 	return link && found.zone == outside || j.ruled(found.view) || a.changes() || j.secret(found)
 }
 
+// gatherReached judges one file, found, that the recursive access a gets to.
 func (j *judge) gatherReached(a, found *access) {
 	first := len(j.facts)
 	// A formatter or chmod passes over credentials and settings without showing or replacing them.
-	if (a.Op != effect.Write || a.Reach.Named || a.Reach.Git != effect.GitAny) && j.gatherSensitive(found) {
+	onlyReformats := a.Op == effect.Write && !a.Reach.Named && a.Reach.Git == effect.GitAny
+	if !onlyReformats && j.gatherSensitive(found) {
 		why := ", whose change leads to running code."
 		if j.facts[first].Kind == effect.SecretsFile {
 			why = ", which holds credentials."
@@ -113,24 +116,29 @@ func (j *judge) gatherReached(a, found *access) {
 	} else if len(j.facts) == first && j.ruled(found.view) {
 		f := j.addPath(found, effect.Reads, "It reaches "+j.show(found.Path)+".")
 		f.silent = true
-		if f.path.Deny == nil && f.path.Ask == nil && f.path.Maybe == nil {
+		if !f.path.Restricts() {
 			j.facts = j.facts[:first]
 		}
 	}
 }
 
-// refusedAlready reports whether the facts since first already refuse the call, or thins them out.
-func (j *judge) refusedAlready(first int) bool {
+// enoughToRefuse reports whether a walk can stop, because many facts have been added since the index
+// first and a rule denies one. It drops similar facts on the way.
+func (j *judge) enoughToRefuse(first int) bool {
+	if len(j.facts)-first < 64 {
+		return false
+	}
 	j.dropSimilar(first)
 	return slices.ContainsFunc(j.facts[first:], func(f fact) bool { return f.path.Deny != nil })
 }
 
-// dropSimilar keeps a few of the facts since first that the same rules settle.
+// dropSimilar keeps, of the facts since the index first, only a few of each kind that the same rules
+// settle. It drops none that an allow rule or a grant could treat differently from the rest.
 func (j *judge) dropSimilar(first int) {
 	type class struct {
 		kind             effect.Kind
 		deny, maybe, ask *rules.Rule
-		guard, lifted    bool
+		guard, allowed   bool
 	}
 	if len(j.facts)-first <= maxReached {
 		return
@@ -139,17 +147,20 @@ func (j *judge) dropSimilar(first int) {
 	kept := slices.DeleteFunc(j.facts[first:], func(f fact) bool {
 		c := class{f.Kind, f.path.Deny, f.path.Maybe, f.path.Ask, f.guard, len(f.path.Allow) > 0}
 		seen[c]++
-		return seen[c] > maxReached && !c.lifted && f.Kind != effect.OutsideProject
+		return seen[c] > maxReached && !c.allowed && f.Kind != effect.OutsideProject
 	})
 	j.facts = j.facts[:first+len(kept)]
 }
 
-func (j *judge) unlisted(a *access, err error) {
+// gatherListingError adds a finding if the files that an access reaches could not all be listed.
+func (j *judge) gatherListingError(a *access, err error) {
 	if err == nil {
 		return
 	}
 	f := j.add(a.at, a.view, effect.UnclearTarget, "What it reaches in "+j.show(a.Path)+" cannot be told: "+err.Error()+".")
-	f.readOnly, f.needsTrust, f.blind = !a.changes(), a.changes(), effect.BlindPath
+	f.readOnly = !a.changes()
+	f.needsTrust = a.changes()
+	f.blind = effect.BlindPath
 	f.guard = errors.Is(err, index.ErrTooLarge) || errors.Is(err, index.ErrDeadline)
 }
 
@@ -172,8 +183,8 @@ func (j *judge) gatherCopied(a *access) {
 	}
 	copied := *a
 	copied.Effect = &effect.Effect{Op: effect.Write, Path: a.Path, Real: a.Real, Reach: &effect.Reach{Named: true}}
-	files, err := j.protectedFinder(a, a.Other, a.Real).Find(j.query(&copied, a.Other))
-	j.unlisted(a, err)
+	files, err := j.protectedFinder(a, a.Other, a.Real).Find(j.newReachQuery(&copied, a.Other))
+	j.gatherListingError(a, err)
 	first := len(j.facts)
 	for _, entry := range files {
 		rel, _ := file.Rel(a.Other, entry.Path)
@@ -182,19 +193,26 @@ func (j *judge) gatherCopied(a *access) {
 			j.gatherReached(&copied, &found)
 		}
 		j.trace.Step(1)
-		if len(j.facts)-first >= 64 && j.refusedAlready(first) {
+		if j.enoughToRefuse(first) {
 			break
 		}
 	}
 	j.dropSimilar(first)
-	// Copying into a directory that has links writes through them.
 	if j.isDir(a.Real) {
-		links, err := a.ruleSet.finder().Find(j.query(&access{Effect: &effect.Effect{Op: effect.Read, Reach: &effect.Reach{Named: true, Links: true}}, at: a.at, view: a.view}, a.Real))
-		j.unlisted(a, err)
-		for _, link := range links {
-			if _, err := os.Lstat(a.Other + link.Path[len(a.Real):]); link.Link && err == nil {
-				j.gatherPath(a.at, &effect.Effect{Op: effect.Write, Path: link.Path, Real: file.RealOr(link.Path)})
-			}
+		j.gatherOverwrittenLinks(a)
+	}
+}
+
+// gatherOverwrittenLinks judges the targets of the links in a copy's destination
+// that have the name of a copied file, since the copy writes through them.
+func (j *judge) gatherOverwrittenLinks(a *access) {
+	listing := *a
+	listing.Effect = &effect.Effect{Op: effect.Read, Reach: &effect.Reach{Named: true, Links: true}}
+	links, err := a.ruleSet.finder().Find(j.newReachQuery(&listing, a.Real))
+	j.gatherListingError(a, err)
+	for _, link := range links {
+		if _, err := os.Lstat(a.Other + link.Path[len(a.Real):]); link.Link && err == nil {
+			j.gatherPath(a.at, &effect.Effect{Op: effect.Write, Path: link.Path, Real: file.RealOr(link.Path)})
 		}
 	}
 }

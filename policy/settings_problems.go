@@ -91,6 +91,7 @@ func suggest(word string, known []string) string {
 	return ""
 }
 
+// checkTable reports the entries of a permission table that are wrong or that a later one hides.
 func checkTable(table []settings.Entry, report func(line int, message string)) {
 	asRule := func(e settings.Entry) settings.Rule {
 		return settings.Rule{Tool: e.Tool, Pattern: e.Pattern, Action: e.Action}
@@ -109,21 +110,28 @@ func checkTable(table []settings.Entry, report func(line int, message string)) {
 
 // Subsumes reports whether the conditions of broad surely match every call that those of narrow do.
 func Subsumes(broad, narrow settings.Rule) bool {
-	if broad.Tool != narrow.Tool && (broad.Tool != "*" || narrow.Tool == rules.External || narrow.Tool == rules.DoomLoop) || aboutCommands(broad) {
+	underAnyTool := broad.Tool == "*" && narrow.Tool != rules.External && narrow.Tool != rules.DoomLoop
+	if broad.Tool != narrow.Tool && !underAnyTool || aboutCommands(broad) {
 		return false
-	} else if broad.PathGlob != "" {
-		folder, below := strings.CutSuffix(broad.PathGlob, "/**")
-		return broad.Pattern == "" && (broad.PathGlob == narrow.PathGlob || below && strings.HasPrefix(narrow.PathGlob+"/", folder+"/"))
+	}
+	if broad.PathGlob != "" {
+		folder, recursive := strings.CutSuffix(broad.PathGlob, "/**")
+		inFolder := recursive && strings.HasPrefix(narrow.PathGlob+"/", folder+"/")
+		return broad.Pattern == "" && (broad.PathGlob == narrow.PathGlob || inFolder)
 	}
 	pattern := cmp.Or(broad.Pattern, "*")
-	return !strings.Contains(pattern, "?") &&
-		(wild.Match(pattern, cmp.Or(narrow.Pattern, "*")) || narrow.Tool == rules.Bash && narrow.Pattern != "" && pattern == narrow.Pattern+" *")
+	if strings.Contains(pattern, "?") {
+		return false
+	}
+	addsArguments := narrow.Tool == rules.Bash && narrow.Pattern != "" && pattern == narrow.Pattern+" *"
+	return addsArguments || wild.Match(pattern, cmp.Or(narrow.Pattern, "*"))
 }
 
 func aboutCommands(rule settings.Rule) bool {
 	return rule.Command != "" || len(rule.CommandPrefix) > 0 || rule.Program != "" || rule.Subcommand != ""
 }
 
+// checkRule says what is wrong with a rule, or returns "".
 func checkRule(rule settings.Rule) string {
 	tool, actions := rules.ToolName(rule.Tool), []string{"allow", "ask", "deny"}
 	allows := strings.EqualFold(rule.Action, "allow")
