@@ -77,5 +77,5 @@ func namesProtected(r *rules.Rule, f *fact) bool {
 }
 
 func hasNote(part *effect.Part, kind effect.Kind) bool {
-	return slices.ContainsFunc(part.Effects, func(e effect.Effect) bool { return e.Op == effect.Note && e.Kind == kind })
+	return part.Has(func(e effect.Effect) bool { return e.Op == effect.Note && e.Kind == kind })
 }

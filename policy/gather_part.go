@@ -122,7 +122,7 @@ func (j *judge) gatherDir(at int, view *workspace.View) {
 	if zone == outside && part.Dir == j.cwd {
 		j.gatherPath(at, &effect.Effect{Op: effect.List, Path: part.Dir, Real: part.RealDir})
 	}
-	if slices.ContainsFunc(part.Effects, func(e effect.Effect) bool { return e.Op == effect.Trust || e.Kind == effect.ProjectCheck }) {
+	if part.Has(func(e effect.Effect) bool { return e.Op == effect.Trust || e.Kind == effect.ProjectCheck }) {
 		j.add(at, view, effect.RunsProgram, "`"+j.name(at)+"` would run code in "+j.show(part.RealDir)+", which is not part of the project.")
 	}
 }

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"slices"
 	"strings"
 
 	"gatepost/policy/catalog"
@@ -29,7 +28,7 @@ func (e *Engine) Useless(view *workspace.View, rule settings.Rule) string {
 		return ""
 	}
 	first, last := &parts[0], &parts[len(parts)-1]
-	readsSecret := slices.ContainsFunc(last.Effects, func(read effect.Effect) bool { return read.Op == effect.Read && e.Secret(view, read.Real) })
+	readsSecret := last.Has(func(read effect.Effect) bool { return read.Op == effect.Read && e.Secret(view, read.Real) })
 	onlyWrapper := last.Quiet || last.Wrapper > 0 && last.Argv[0] == anyWord
 	switch {
 	case readsSecret || hasNote(last, effect.SecretsFile) || hasNote(last, effect.SelfProtection) || hasNote(last, effect.Forbidden):

@@ -50,7 +50,7 @@ func (j *judge) alwaysHas(r *rules.Rule, f *fact) bool {
 	}
 	part := j.trace.Part(f.part)
 	return slices.ContainsFunc(j.sample(r.Words(), part.Dir, 1), func(sample effect.Part) bool {
-		deletes := f.Kind == effect.Destructive && slices.ContainsFunc(sample.Effects, func(e effect.Effect) bool { return e.Op == effect.Delete })
+		deletes := f.Kind == effect.Destructive && sample.Has(func(e effect.Effect) bool { return e.Op == effect.Delete })
 		return slices.Equal(commandName(&sample), commandName(part)) && (deletes || hasNote(&sample, f.Kind))
 	})
 }

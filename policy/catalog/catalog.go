@@ -35,7 +35,8 @@ func Open(dir string, previous *Catalog) *Catalog {
 	if len(files) == 0 {
 		return &builtIn
 	}
-	c, same := &Catalog{dir: dir, user: map[string]file.Stamp{}}, previous != nil
+	c := &Catalog{dir: dir, user: map[string]file.Stamp{}}
+	same := previous != nil
 	for _, entry := range files {
 		if name, ok := strings.CutSuffix(entry.Name(), ".toml"); ok {
 			stamp := file.StampOf(filepath.Join(dir, entry.Name()))

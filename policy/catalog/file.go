@@ -153,6 +153,8 @@ func (e *Entry) sub(name string) (*Entry, string) {
 	return sub, name
 }
 
+// buildSub makes the entry of a subcommand from its own table, or else from the riskiest list of
+// commands that names it. It is nil if there is neither.
 func (e *Entry) buildSub(name string, depth int) (*Entry, error) {
 	for _, s := range e.sources {
 		if sub, err := s.file.build(s.prefix+name, e, depth); sub != nil || err != nil {
@@ -163,7 +165,9 @@ func (e *Entry) buildSub(name string, depth int) (*Entry, error) {
 	for kind, names := range e.commands {
 		if kind := effect.Kind(kind); Listed(names, name) && (sub == nil || kind.Risk().Rank() > sub.action.Kind.Risk().Rank()) {
 			sub = blank()
-			sub.action.Kind, sub.anyFlag, sub.inert, sub.wordy, sub.parent = kind, true, true, e.wordy, e
+			sub.action.Kind = kind
+			sub.anyFlag, sub.inert = true, true
+			sub.parent, sub.wordy = e, e.wordy
 		}
 	}
 	return sub, nil

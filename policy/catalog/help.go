@@ -63,7 +63,7 @@ func (u *Use) takesLateHelp(before []word.Word) bool {
 	last := before[len(before)-1].Text
 	return u.anyLevel(func(e *Entry) bool { return e.lateHelp }) &&
 		(!strings.HasPrefix(last, "-") || strings.Contains(last, "=")) &&
-		!slices.ContainsFunc(before, func(w word.Word) bool { return !w.Known() })
+		word.AllKnown(before)
 }
 
 // helpAction is what answering a request for help amounts to.

@@ -66,6 +66,7 @@ func (u *Use) act(v *variant) {
 	}
 }
 
+// bind gives each operand its role. variadic and implied are as in Entry.
 func (u *Use) bind(roles []Role, variadic int, implied string) {
 	n := len(u.Operands)
 	if implied != "" && variadic >= 0 && n == len(roles)-1 {
@@ -96,11 +97,12 @@ func (u *Use) bind(roles []Role, variadic int, implied string) {
 
 // holds reports whether a variant may apply, and whether it surely does.
 func (u *Use) holds(v *variant) (may, surely bool) {
-	if v.Flags != "" && !u.Has(v.Flags) || v.Unless != "" && u.Has(v.Unless) || len(u.Operands) < v.Count || v.Bare && len(u.Operands) > 0 {
+	switch {
+	case v.Flags != "" && !u.Has(v.Flags), v.Unless != "" && u.Has(v.Unless), v.Only != "" && !u.Only(v.Only):
 		return false, false
-	} else if v.Only != "" && !u.Only(v.Only) {
+	case len(u.Operands) < v.Count, v.Bare && len(u.Operands) > 0:
 		return false, false
-	} else if v.Match == "" && v.Except == "" {
+	case v.Match == "" && v.Except == "":
 		return true, true
 	}
 	values := u.Operands
@@ -112,12 +114,19 @@ func (u *Use) holds(v *variant) (may, surely bool) {
 			continue
 		}
 		if text, known := a.Value.Sample(); !known {
-			may = may || v.Match == "" || a.Value.Split && a.Value.Doubt == word.Any ||
-				a.Value.Doubt == word.Any && slices.ContainsFunc(strings.Fields(v.Match), func(p string) bool { return wild.MayMatch(p, text) }) ||
-				wild.MatchAny(v.Match, text)
+			may = may || v.mayMatch(a.Value)
 		} else if (v.Match == "" || wild.MatchAny(v.Match, text)) && !wild.MatchAny(v.Except, text) {
 			return true, true
 		}
 	}
 	return may, false
+}
+
+// mayMatch reports whether a value that is only partly known could fit the variant's patterns.
+func (v *variant) mayMatch(value word.Word) bool {
+	if v.Match == "" || wild.MatchAny(v.Match, value.Text) {
+		return true
+	}
+	mayFit := func(pattern string) bool { return wild.MayMatch(pattern, value.Text) }
+	return value.Doubt == word.Any && (value.Split || slices.ContainsFunc(strings.Fields(v.Match), mayFit))
 }

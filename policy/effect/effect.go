@@ -2,6 +2,8 @@
 // the code that judges them: what a call would do, whatever tool it came from.
 package effect
 
+import "slices"
+
 // Part is one step of a call: a simple command of a shell line, its
 // redirections, or the whole call of another tool.
 type Part struct {
@@ -156,3 +158,6 @@ const (
 	Perl // PCRE, and the engine of ripgrep
 	Fixed
 )
+
+// Has reports whether one of the part's effects passes a test.
+func (p *Part) Has(test func(Effect) bool) bool { return slices.ContainsFunc(p.Effects, test) }

@@ -59,7 +59,7 @@ func (r *Runner) inRepo(real string) (*git.Repo, string) {
 // anyBefore reports whether a part before an index has an effect that passes a test.
 func (r *Runner) anyBefore(index int, test func(effect.Effect) bool) bool {
 	r.Trace.Step(index / 16)
-	return slices.ContainsFunc(r.Trace.Parts[:index], func(p effect.Part) bool { return slices.ContainsFunc(p.Effects, test) })
+	return slices.ContainsFunc(r.Trace.Parts[:index], func(p effect.Part) bool { return p.Has(test) })
 }
 
 // writtenBefore reports whether a part before an index writes a real path.

@@ -15,7 +15,7 @@ const fdExec = "-x --exec -X --exec-batch"
 func respellFd(args []word.Word) []word.Word {
 	start := slices.IndexFunc(args, func(w word.Word) bool { return catalog.Listed(fdExec, w.Text) })
 	end := slices.IndexFunc(args, func(w word.Word) bool { return w.Is(";") })
-	if start < 0 || end < start || slices.ContainsFunc(args[end:], func(w word.Word) bool { return w.Is("--") }) {
+	if start < 0 || end < start || word.Contains(args[end:], "--") {
 		return args
 	}
 	return slices.Concat(args[:start], args[end+1:], args[start:end])
@@ -80,7 +80,7 @@ func (s *Step) fdFound() word.Word {
 	} else if len(dirs) == 0 {
 		dirs = []word.Word{word.Of(".")}
 	}
-	if u.Strange != "" || u.Doubtful || slices.ContainsFunc(dirs, func(w word.Word) bool { return !w.Known() }) {
+	if u.Strange != "" || u.Doubtful || !word.AllKnown(dirs) {
 		return found
 	}
 	types := u.Values("-t --type")

@@ -64,21 +64,6 @@ func keepsLength(w word.Word) bool {
 	return strings.HasPrefix(w.Text, "conv=") && strings.Contains(w.Text, "notrunc")
 }
 
-// output gives the part the effect of a file that the program empties before it reads its input.
-func (s *Step) output(file word.Word) {
-	first := len(s.Part().Effects)
-	s.Path(file, effect.Write, nil)
-	for i := range s.Part().Effects[first:] {
-		e := &s.Part().Effects[first+i]
-		e.Truncates = e.Op == effect.Write
-	}
-}
-
-func (s *Step) exists(name string) bool {
-	exists, _ := s.stat(name)
-	return exists
-}
-
 // mktemp stands for the new file by a name that nothing else has.
 func (s *Step) mktemp() {
 	u, template := s.use, word.Of("tmp.XXXXXXXXXX")

@@ -17,20 +17,20 @@ const (
 		"-user -uid -group -gid -fstype -mtime -mmin -atime -amin -ctime -cmin -Btime -Bmin -used -mindepth -newermt -newerct -newerat -newerBt"
 )
 
-// finder reads the expression of a find command.
-type finder struct {
+// findReader reads the expression of a find command.
+type findReader struct {
 	*Step
-	args    []word.Word
-	starts  []word.Word
-	follow  bool
-	prunes  bool // whether -prune has any effect
-	acted   bool // whether an action replaces the implied -print
-	printed []word.Files
-	garbled bool // whether it prints anything but names
+	args        []word.Word
+	starts      []word.Word
+	follow      bool
+	prunes      bool // whether -prune has any effect
+	acted       bool // whether an action replaces the implied -print
+	printed     []word.Files
+	printsOther bool // whether it prints anything but names
 }
 
-// narrowed is what the tests read so far say of a file that passes them.
-type narrowed struct {
+// findFilter is what the tests read so far say of a file that passes them.
+type findFilter struct {
 	reach     effect.Reach
 	filesOnly bool
 }
@@ -39,11 +39,13 @@ func (s *Step) find() {
 	s.Does(effect.Reads, "")
 	s.Part().General = true
 	s.Prints(s.argv...)
-	f := finder{Step: s, args: s.argv[1:]}
+	f := findReader{Step: s, args: s.argv[1:]}
 	for len(f.args) > 0 && catalog.Listed("-H -L -P -E -X -s -x -O1 -O2 -O3", f.args[0].Text) {
-		f.follow = f.next().Is("-L") || f.follow
+		if f.next().Is("-L") {
+			f.follow = true
+		}
 	}
-	f.follow = f.follow || slices.ContainsFunc(f.args, func(w word.Word) bool { return w.Is("-follow") })
+	f.follow = f.follow || word.Contains(f.args, "-follow")
 	f.prunes = !slices.ContainsFunc(f.args, func(w word.Word) bool { return catalog.Listed("-depth -d -delete -mindepth", w.Text) })
 	for len(f.args) > 0 && !strings.HasPrefix(f.args[0].Text, "-") && !f.args[0].Is("(") && !f.args[0].Is("!") {
 		f.starts = append(f.starts, f.next())
@@ -57,7 +59,7 @@ func (s *Step) find() {
 			f.unclear()
 		}
 	}
-	branches := f.expression(narrowed{}, 0)
+	branches := f.expression(findFilter{}, 0)
 	if len(f.args) > 0 {
 		f.unclear()
 	}
@@ -66,12 +68,12 @@ func (s *Step) find() {
 			f.print(branch)
 		}
 	}
-	if !f.garbled && f.printed != nil {
+	if !f.printsOther && f.printed != nil {
 		s.out.Files = f.printed
 	}
 }
 
-func (f *finder) next() (w word.Word) {
+func (f *findReader) next() (w word.Word) {
 	if len(f.args) > 0 {
 		w, f.args = f.args[0], f.args[1:]
 	}
@@ -79,7 +81,7 @@ func (f *finder) next() (w word.Word) {
 }
 
 // value takes the value of a test. One that may be none or several hides what follows.
-func (f *finder) value() word.Word {
+func (f *findReader) value() word.Word {
 	w := f.next()
 	if w.Split {
 		f.unclear()
@@ -87,14 +89,14 @@ func (f *finder) value() word.Word {
 	return w
 }
 
-func (f *finder) unclear() {
+func (f *findReader) unclear() {
 	f.Note(effect.ShellExpansion, effect.BlindAll, "The expression given to `find` cannot be followed.")
-	f.garbled = true
+	f.printsOther = true
 }
 
 // expression reads up to a closing parenthesis, and returns what each branch of -o says.
-func (f *finder) expression(outer narrowed, depth int) (branches []narrowed) {
-	now, atStart := outer, true
+func (f *findReader) expression(outer findFilter, depth int) (branches []findFilter) {
+	filter, atStart := outer, true
 	for len(f.args) > 0 && !f.args[0].Is(")") {
 		if dir := f.pruned(); atStart && dir != "" && depth == 0 {
 			outer.reach.SkipDirs = leaveOut(outer.reach.SkipDirs, dir)
@@ -103,12 +105,13 @@ func (f *finder) expression(outer narrowed, depth int) (branches []narrowed) {
 		f.Trace.Step(1)
 		if catalog.Listed("-o -or ,", f.args[0].Text) {
 			f.next()
-			branches, now = append(branches, now), outer
+			branches = append(branches, filter)
+			filter = outer
 		} else {
-			f.primary(&now, depth)
+			f.primary(&filter, depth)
 		}
 	}
-	return append(branches, now)
+	return append(branches, filter)
 }
 
 // leaveOut adds a name to a list that branches share. Past 64 names it forgets, which only widens the reach.
@@ -121,7 +124,7 @@ func leaveOut(names []string, name string) []string {
 
 // pruned returns the name of the directories that a leading "-name NAME -prune -o"
 // keeps out of the later branches, or "".
-func (f *finder) pruned() string {
+func (f *findReader) pruned() string {
 	if len(f.args) < 4 || !f.args[1].Known() || !f.args[2].Is("-prune") || !f.args[3].Is("-o") || !f.prunes {
 		return ""
 	}
@@ -132,13 +135,14 @@ func (f *finder) pruned() string {
 	return ""
 }
 
-func (f *finder) primary(now *narrowed, depth int) {
+// primary reads one test or action, and narrows the filter by it.
+func (f *findReader) primary(filter *findFilter, depth int) {
 	switch w := f.next(); {
 	case depth > 64:
 		f.args = nil
 		f.unclear()
 	case w.Is("("):
-		branches := f.expression(*now, depth+1)
+		branches := f.expression(*filter, depth+1)
 		f.next()
 		var names []string
 		for _, branch := range branches {
@@ -147,18 +151,18 @@ func (f *finder) primary(now *narrowed, depth int) {
 				return
 			}
 		}
-		now.reach.Include = names
+		filter.reach.Include = names
 	case w.Is("!") || w.Is("-not"):
-		f.negated(now, depth)
+		f.negated(filter, depth)
 	case w.Is("-name") || w.Is("-iname"):
 		if name := f.value(); name.Known() {
-			now.reach.Include = []string{name.Text}
+			filter.reach.Include = []string{name.Text}
 		}
 	case w.Is("-type"):
-		now.filesOnly = f.value().Is("f")
+		filter.filesOnly = f.value().Is("f")
 	case w.Is("-maxdepth"):
-		if n := f.value().Text; len(n) == 1 && n[0] > '0' && n[0] <= '9' && !slices.ContainsFunc(f.args, func(w word.Word) bool { return w.Is("-maxdepth") }) {
-			now.reach.Depth = int(n[0] - '0')
+		if n := f.value().Text; len(n) == 1 && n[0] > '0' && n[0] <= '9' && !word.Contains(f.args, "-maxdepth") {
+			filter.reach.Depth = int(n[0] - '0')
 		}
 	case w.Is("-path") || catalog.Listed(findValued, w.Text):
 		f.value()
@@ -166,51 +170,55 @@ func (f *finder) primary(now *narrowed, depth int) {
 		f.Path(f.value(), effect.List, nil)
 	case catalog.Listed(findPlain, w.Text) || w.Is("-follow"):
 	default:
-		f.action(w, *now)
+		f.action(w, *filter)
 	}
 }
 
-func (f *finder) negated(now *narrowed, depth int) {
+// negated reads the test after a !. Only a name or a folder that it leaves out narrows the filter.
+func (f *findReader) negated(filter *findFilter, depth int) {
 	if len(f.args) > 1 && f.args[1].Known() {
 		test, glob := f.args[0].Text, f.args[1].Text
 		dir, below := strings.CutSuffix(strings.TrimPrefix(glob, "*/"), "/*")
 		if test == "-name" {
-			now.reach.Exclude = leaveOut(now.reach.Exclude, glob)
+			filter.reach.Exclude = leaveOut(filter.reach.Exclude, glob)
 		} else if test == "-path" && below && strings.HasPrefix(glob, "*/") && !strings.Contains(dir, "/") {
-			now.reach.SkipDirs = leaveOut(now.reach.SkipDirs, dir)
+			filter.reach.SkipDirs = leaveOut(filter.reach.SkipDirs, dir)
 		}
 	}
-	ignored := *now
+	ignored := *filter
 	ignored.reach.Exclude, ignored.reach.SkipDirs = nil, nil
 	f.primary(&ignored, depth+1)
 }
 
 // found is a word for any file that passes the tests.
-func (f *finder) found(now narrowed) word.Word {
+func (f *findReader) found(filter findFilter) word.Word {
 	found := word.Unknown(word.Any)
 	f.Trace.Step(len(f.starts))
-	now.reach.Follow, now.reach.Links = f.follow, !now.filesOnly
+	filter.reach.Follow, filter.reach.Links = f.follow, !filter.filesOnly
 	for _, start := range f.starts {
 		if !start.Known() {
 			return word.Unknown(word.Any)
 		}
-		found.Files = append(found.Files, word.Files{Dir: start.Text, From: f.Dir, Reach: now.reach, Dirs: !now.filesOnly})
+		found.Files = append(found.Files, word.Files{Dir: start.Text, From: f.Dir, Reach: filter.reach, Dirs: !filter.filesOnly})
 	}
 	return found
 }
 
-func (f *finder) print(now narrowed) {
-	found := f.found(now)
-	f.printed, f.garbled = append(f.printed, found.Files...), f.garbled || found.Files == nil
+func (f *findReader) print(filter findFilter) {
+	found := f.found(filter)
+	f.printed = append(f.printed, found.Files...)
+	if found.Files == nil {
+		f.printsOther = true
+	}
 }
 
-func (f *finder) action(w word.Word, now narrowed) {
+func (f *findReader) action(w word.Word, filter findFilter) {
 	f.acted = true
 	if w.Is("-print") || w.Is("-print0") {
-		f.print(now)
+		f.print(filter)
 		return
 	}
-	f.garbled = true
+	f.printsOther = true
 	switch w.Text {
 	case "-ls":
 	case "-printf":
@@ -221,15 +229,16 @@ func (f *finder) action(w word.Word, now narrowed) {
 			f.value()
 		}
 	case "-delete":
-		f.Path(f.found(now), effect.Delete, nil)
+		f.Path(f.found(filter), effect.Delete, nil)
 	case "-exec", "-ok", "-execdir", "-okdir":
-		f.exec(f.found(now), strings.HasSuffix(w.Text, "dir"))
+		f.exec(f.found(filter), strings.HasSuffix(w.Text, "dir"))
 	default:
 		f.unclear()
 	}
 }
 
-func (f *finder) exec(found word.Word, inEachDir bool) {
+// exec reads the command of -exec and its kin, and runs it on the files that are found.
+func (f *findReader) exec(found word.Word, inEachDir bool) {
 	var argv []word.Word
 	for len(f.args) > 0 {
 		w := f.next()

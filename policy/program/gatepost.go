@@ -40,6 +40,6 @@ func (s *Step) probesSecrets(line word.Word) bool {
 	s.Shell(Place{Dir: s.Dir, Depth: s.Depth}.Inside(0), line.Text, nil)
 	outer.Step(len(inner.Parts))
 	return slices.ContainsFunc(inner.Parts, func(p effect.Part) bool {
-		return slices.ContainsFunc(p.Effects, func(e effect.Effect) bool { return e.Reach != nil && e.Reach.Search != nil })
+		return p.Has(func(e effect.Effect) bool { return e.Reach != nil && e.Reach.Search != nil })
 	})
 }

@@ -23,18 +23,7 @@ func (s *Step) repo() *git.Repo { return s.Trace.Repo(s.Part().RealDir) }
 func (s *Step) git() {
 	s.flags()
 	u := s.use
-	// Only the flags before the subcommand set configuration.
-	global := s.argv[1 : 1+u.After]
-	if len(u.Names) == 0 {
-		global = s.argv[1:] // it may be an alias that they define
-	}
-	for i, w := range global {
-		if w.Is("-c") && i+2 < len(s.argv) {
-			if setting := s.argv[i+2]; !setting.Known() || !wild.MatchAny(safeGitConfig, strings.ToLower(setting.Text)) {
-				s.launches("-c", setting)
-			}
-		}
-	}
+	s.gitConfigFlags()
 	if s.Dir == "" {
 		s.unknownPath(effect.Load)
 		return
@@ -83,6 +72,23 @@ func (s *Step) git() {
 	s.printGit(name)
 }
 
+// gitConfigFlags notes each setting of `git -c` that could run or load something.
+func (s *Step) gitConfigFlags() {
+	// Only the flags before the subcommand set configuration.
+	end := 1 + s.use.After
+	if len(s.use.Names) == 0 {
+		end = len(s.argv) // it may be an alias that they define
+	}
+	for i := 1; i < end && i+1 < len(s.argv); i++ {
+		if !s.argv[i].Is("-c") {
+			continue
+		}
+		if setting := s.argv[i+1]; !setting.Known() || !wild.MatchAny(safeGitConfig, strings.ToLower(setting.Text)) {
+			s.launches("-c", setting)
+		}
+	}
+}
+
 // hooksOff reports whether the command's environment switches off hooks of husky or pre-commit.
 func (s *Step) hooksOff() bool {
 	s.Trace.Step(s.At / 16)
@@ -113,7 +119,8 @@ func (s *Step) pathspecs(specs []word.Word, op effect.Op, reach effect.Reach) {
 		case glob >= 0 && spec.Known():
 			s.Touch(spec, effect.Effect{Op: op})
 			// A star spans slashes here, so only what follows the last one is sure to be in the name.
-			if tail := spec.Text[strings.LastIndexAny(spec.Text, "*/")+1:]; !strings.ContainsAny(spec.Text, `?\`) && !strings.ContainsAny(tail, "[]") && tail != "" {
+			tail := spec.Text[strings.LastIndexAny(spec.Text, "*/")+1:]
+			if !strings.ContainsAny(spec.Text, `?\`) && !strings.ContainsAny(tail, "[]") && tail != "" {
 				each.Include = []string{"*" + tail}
 			}
 			spec = word.Of(spec.Text[:strings.LastIndexByte(spec.Text[:glob], '/')+1] + ".")

@@ -11,6 +11,7 @@ import (
 	"gatepost/workspace/patch"
 )
 
+// gitStage follows git add and git commit, which read the files that they put in the repository.
 func (s *Step) gitStage(name string) {
 	u, reach := s.use, effect.Reach{Git: effect.GitStaging}
 	switch {
@@ -34,7 +35,10 @@ func (s *Step) gitDiscard(name string) {
 			if u.Has("-x -X") {
 				reach.Git = effect.GitAny
 			}
-			s.pathspecs(append(specs, word.Of("."))[:max(len(specs), 1)], effect.Write, reach)
+			if len(specs) == 0 {
+				specs = []word.Word{word.Of(".")}
+			}
+			s.pathspecs(specs, effect.Write, reach)
 		}
 		return
 	case "rm":
@@ -47,19 +51,27 @@ func (s *Step) gitDiscard(name string) {
 			return
 		}
 	default:
-		if u.Dashes >= 0 {
-			specs = specs[u.Dashes:]
-		} else if len(specs) == 0 || u.Has("-b -B --orphan") || len(specs) == 1 && !s.namesPath(specs[0]) {
-			return
-		} else if !s.namesPath(specs[0]) {
-			specs = specs[1:]
-		}
+		specs = s.checkedOutPaths()
 		if len(specs) == 0 {
 			return
 		}
 		s.Does(effect.Destructive, "discards uncommitted changes")
 	}
 	s.pathspecs(specs, effect.Write, effect.Reach{Git: effect.GitChanged})
+}
+
+// checkedOutPaths returns the operands of git checkout that are pathspecs, and not a branch.
+func (s *Step) checkedOutPaths() []word.Word {
+	switch operands := s.use.Words(); {
+	case s.use.Dashes >= 0:
+		return operands[s.use.Dashes:]
+	case len(operands) == 0 || s.use.Has("-b -B --orphan"):
+		return nil
+	case s.namesPath(operands[0]):
+		return operands
+	default:
+		return operands[1:]
+	}
 }
 
 // namesPath reports whether git checkout may take a word for a path rather than a branch.
@@ -80,23 +92,9 @@ func (s *Step) namesPath(w word.Word) bool {
 	return repo.Tracked(filepath.ToSlash(rel))
 }
 
+// gitApply follows git apply and git am.
 func (s *Step) gitApply() {
-	texts := []word.Word{word.Unknown(word.Any)}
-	if files := s.use.Words(); len(files) == 0 || files[0].Is("-") {
-		if s.Stdin != nil {
-			texts[0] = *s.Stdin
-		}
-	} else {
-		texts = nil
-		for _, entry := range files {
-			real := s.Path(entry, effect.Read, nil)
-			text, err := file.ReadText(real, 32<<20)
-			texts = append(texts, word.Of(text))
-			if err != nil || s.Trace.Written(real) {
-				texts[len(texts)-1] = word.Unknown(word.Any)
-			}
-		}
-	}
+	texts := s.patchTexts()
 	if s.use.Has("--check --stat --numstat --summary --abort --continue --skip --quit") && !s.use.Has("--apply") {
 		return
 	}
@@ -107,4 +105,24 @@ func (s *Step) gitApply() {
 			s.Patch(text, func(text string) ([]patch.File, error) { return patch.ParseStrip(text, 1) })
 		}
 	}
+}
+
+// patchTexts reads the patches in the files that the operands name, or else in standard input.
+func (s *Step) patchTexts() (texts []word.Word) {
+	files := s.use.Words()
+	if len(files) == 0 || files[0].Is("-") {
+		if s.Stdin != nil {
+			return []word.Word{*s.Stdin}
+		}
+		return []word.Word{word.Unknown(word.Any)}
+	}
+	for _, name := range files {
+		real := s.Path(name, effect.Read, nil)
+		if text, err := file.ReadText(real, 32<<20); err == nil && !s.Trace.Written(real) {
+			texts = append(texts, word.Of(text))
+		} else {
+			texts = append(texts, word.Unknown(word.Any))
+		}
+	}
+	return texts
 }

@@ -16,30 +16,69 @@ func (s *Step) printGit(name string) {
 	if u.Strange != "" || u.Doubtful {
 		return
 	}
-	names := func(from string, git effect.GitReach) {
-		s.out.Files = []word.Files{{Dir: ".", From: from, Reach: effect.Reach{Git: git, Links: true}}}
-	}
 	switch {
-	case name == "rev-parse" && len(u.Flags) > 0 && u.Only("--show-toplevel --git-dir --absolute-git-dir --git-common-dir --git-path") && len(u.Operands) == 0:
+	case name == "rev-parse" && len(u.Flags) > 0 && len(u.Operands) == 0 &&
+		u.Only("--show-toplevel --git-dir --absolute-git-dir --git-common-dir --git-path"):
 		s.printGitPath()
 	case name == "rev-list" && u.Has("--count"):
 		s.out = word.Unknown(word.Number)
-	case name == "rev-parse" && u.Only("--short --abbrev-ref --verify -q --quiet") && u.Dashes < 0 && !slices.ContainsFunc(u.Words(), s.mayEcho),
-		name == "merge-base", name == "branch" && u.Has("--show-current"), name == "symbolic-ref" && len(u.Operands) == 1,
-		name == "describe" && u.Only("--tags --abbrev --always"), name == "rev-list" && u.Only("-NUM -n --max-count --reverse --first-parent --no-merges --max-parents"),
-		name == "log" && u.Only("-NUM -n --max-count --format --pretty --reverse --no-merges --grep") && printsHashes(u.Values("--format --pretty")):
+	case s.printsRevisions(name):
 		s.out = word.Unknown(word.Name)
-	case name == "ls-files" && u.Only("-z -m --modified -c --cached") && !climbs(u.Words()):
-		names(s.Dir, effect.GitTracked)
-		s.narrowListing()
-	case name == "ls-files" && u.Has("--exclude-standard") && u.Only("-z -m --modified -c --cached -o --others --exclude-standard") && !climbs(u.Words()):
-		names(s.Dir, effect.GitVisible)
-		s.narrowListing()
-	case name == "diff" && u.Has("--name-only") && u.Only("--name-only -z --cached --staged --diff-filter") && s.top() == s.Part().RealDir && !climbs(u.Words()[max(u.Dashes, 0):]) && s.repo() != nil:
-		names(s.Dir, effect.GitTracked)
-		if len(u.Operands) == 0 && !u.Has("--cached --staged") {
-			s.out.Files[0].Reach.Git = effect.GitChanged
-		}
+	case name == "ls-files" && !climbs(u.Words()):
+		s.printLsFiles()
+	case name == "diff" && u.Has("--name-only") && u.Only("--name-only -z --cached --staged --diff-filter"):
+		s.printDiffNames()
+	}
+}
+
+// printsRevisions reports whether a git command prints only the names of commits, branches or tags.
+func (s *Step) printsRevisions(name string) bool {
+	switch u := s.use; name {
+	case "rev-parse":
+		return u.Only("--short --abbrev-ref --verify -q --quiet") && u.Dashes < 0 && !slices.ContainsFunc(u.Words(), s.mayEcho)
+	case "merge-base":
+		return true
+	case "branch":
+		return u.Has("--show-current")
+	case "symbolic-ref":
+		return len(u.Operands) == 1
+	case "describe":
+		return u.Only("--tags --abbrev --always")
+	case "rev-list":
+		return u.Only("-NUM -n --max-count --reverse --first-parent --no-merges --max-parents")
+	case "log":
+		return u.Only("-NUM -n --max-count --format --pretty --reverse --no-merges --grep") && printsHashes(u.Values("--format --pretty"))
+	}
+	return false
+}
+
+// printGitFiles makes the output the names of the files here and below that git selects.
+func (s *Step) printGitFiles(selected effect.GitReach) {
+	s.out.Files = []word.Files{{Dir: ".", From: s.Dir, Reach: effect.Reach{Git: selected, Links: true}}}
+}
+
+func (s *Step) printLsFiles() {
+	switch u := s.use; {
+	case u.Only("-z -m --modified -c --cached"):
+		s.printGitFiles(effect.GitTracked)
+	case u.Has("--exclude-standard") && u.Only("-z -m --modified -c --cached -o --others --exclude-standard"):
+		s.printGitFiles(effect.GitVisible)
+	default:
+		return
+	}
+	s.narrowListing()
+}
+
+// printDiffNames follows git diff --name-only. Its names start at the top, so they are paths only there.
+func (s *Step) printDiffNames() {
+	u := s.use
+	if s.top() != s.Part().RealDir || climbs(u.Words()[max(u.Dashes, 0):]) || s.repo() == nil {
+		return
+	}
+	if len(u.Operands) == 0 && !u.Has("--cached --staged") {
+		s.printGitFiles(effect.GitChanged)
+	} else {
+		s.printGitFiles(effect.GitTracked)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/word"
 	"gatepost/workspace/file"
@@ -16,7 +17,7 @@ func (s *Step) revisions(operands []word.Word, dashes int) (revs, specs []word.W
 	for i, w := range operands {
 		rev, path, isBlob := strings.Cut(w.Text, ":")
 		switch {
-		case dashes >= 0 && i >= dashes || w.Files != nil || strings.HasPrefix(w.Text, ":(") || strings.HasPrefix(w.Text, ":!") || strings.HasPrefix(w.Text, ":^"):
+		case dashes >= 0 && i >= dashes, w.Files != nil, hasPathspecMagic(w.Text):
 			specs = append(specs, w)
 		case isBlob && !strings.HasPrefix(path, "/") && strings.Count(rev, "{") == strings.Count(rev, "}"):
 			if len(path) > 1 && path[1] == ':' && rev == "" {
@@ -31,13 +32,23 @@ func (s *Step) revisions(operands []word.Word, dashes int) (revs, specs []word.W
 			s.unknownPath(effect.Read)
 		case strings.Contains(w.Text, "}:"):
 			s.Touch(word.Of(s.top()+"/").Plus(w.With(w.Text[strings.LastIndex(w.Text, "}:")+2:])), storedRead)
-		case dashes < 0 && w.Known() && (strings.ContainsAny(w.Text, "*?[") || filepath.IsAbs(w.Text) || strings.HasPrefix(w.Text, ".") && !strings.HasPrefix(w.Text, "..") || s.exists(w.Text)):
+		case dashes < 0 && w.Known() && (looksLikePath(w.Text) || s.exists(w.Text)):
 			specs = append(specs, w)
 		default:
 			revs = append(revs, w)
 		}
 	}
 	return revs, specs
+}
+
+func hasPathspecMagic(text string) bool {
+	return strings.HasPrefix(text, ":(") || strings.HasPrefix(text, ":!") || strings.HasPrefix(text, ":^")
+}
+
+// looksLikePath reports whether an operand is a glob or a path by its form. A leading ".." starts a range of commits.
+func looksLikePath(text string) bool {
+	isDotted := strings.HasPrefix(text, ".") && !strings.HasPrefix(text, "..")
+	return isDotted || filepath.IsAbs(text) || strings.ContainsAny(text, "*?[")
 }
 
 // gitShow follows the commands that can print what files hold.
@@ -52,11 +63,8 @@ func (s *Step) gitShow(name string) {
 	for _, lines := range u.Values("-L") {
 		s.Path(lines.With(lines.Text[strings.LastIndexByte(lines.Text, ':')+1:]), effect.Read, nil)
 	}
-	shows := u.Has("-p -u --patch -U --unified --patch-with-stat --patch-with-raw -S -G --cc -c --check --binary --word-diff --color-words --dd --remerge-diff")
-	if !shows && name != "log" && name != "reflog" && name != "whatchanged" && !strings.HasPrefix(name, "diff-") {
-		shows = !u.Has("--stat --shortstat --numstat --name-only --name-status --quiet -s --no-patch --summary --compact-summary --raw --dirstat")
-	}
-	if !shows && name != "show" && name != "cat-file" {
+	showsPatch := s.showsPatch(name)
+	if !showsPatch && name != "show" && name != "cat-file" {
 		return
 	}
 	revs, specs := s.revisions(u.Words(), u.Dashes)
@@ -64,39 +72,60 @@ func (s *Step) gitShow(name string) {
 		// An object that is named by its hash may be any file.
 		s.Touch(word.Of("."), storedRead)
 	}
-	if blobsOnly := len(revs) == 0 && len(specs) == 0 && len(u.Operands) > 0 && u.Dashes < 0; !shows || blobsOnly || name == "cat-file" {
+	blobsOnly := len(revs) == 0 && len(specs) == 0 && len(u.Operands) > 0 && u.Dashes < 0
+	if !showsPatch || blobsOnly || name == "cat-file" {
 		return
 	}
-	reach := effect.Reach{Git: effect.GitTracked}
-	known := !slices.ContainsFunc(revs, func(w word.Word) bool { return !w.Known() })
-	switch {
-	case name == "diff" && len(revs) == 0 && !u.Has("--cached --staged"):
-		reach.Git = effect.GitChanged
-	case known && (name == "diff" || name == "show" || name == "log") && !u.Has("--all --branches --tags --remotes --reflog -g --walk-reflogs --not --full-diff --merge-base -m -c --cc --boundary --stdin --glob --merge") && !s.headMayMove():
-		reach.Git, reach.Revisions = effect.GitHistory, []string{name}
-		if u.Has("--cached --staged") {
-			reach.Revisions = append(reach.Revisions, "--cached")
-		}
-		if counts := u.Values("-NUM -n --max-count"); len(counts) == 1 && counts[0].Known() && counts[0].Numeric() && len(specs) == 0 &&
-			u.Only("-NUM -n --max-count -p --patch --stat --oneline --format --pretty --no-color -U") {
-			reach.Revisions = append(reach.Revisions, "--max-count="+counts[0].Text)
-		} else if name == "show" && len(counts) > 0 {
-			reach.Git = effect.GitTracked
-		}
-		for _, rev := range revs {
-			reach.Revisions = append(reach.Revisions, rev.Text)
-		}
-	}
+	reach := s.patchReach(name, revs, len(specs) > 0)
 	if u.Has("--full-diff") {
 		specs = nil
 	}
 	// With a path outside the repository, git diff compares any two files.
-	if name == "diff" && len(u.Operands) == 2 && slices.ContainsFunc(specs, func(w word.Word) bool {
-		return !file.Within(s.top(), file.Clean(file.Join(s.Part().RealDir, w.Text)))
-	}) {
+	isOutside := func(w word.Word) bool { return !file.Within(s.top(), file.Clean(file.Join(s.Part().RealDir, w.Text))) }
+	if name == "diff" && len(u.Operands) == 2 && slices.ContainsFunc(specs, isOutside) {
 		reach = effect.Reach{}
 	}
 	s.pathspecs(specs, effect.Read, reach)
+}
+
+// showsPatch reports whether a git command prints or searches changed lines, by a flag or by default.
+func (s *Step) showsPatch(name string) bool {
+	if s.use.Has("-p -u --patch -U --unified --patch-with-stat --patch-with-raw -S -G --cc -c --check --binary --word-diff --color-words --dd --remerge-diff") {
+		return true
+	}
+	if name == "log" || name == "reflog" || name == "whatchanged" || strings.HasPrefix(name, "diff-") {
+		return false
+	}
+	return !s.use.Has("--stat --shortstat --numstat --name-only --name-status --quiet -s --no-patch --summary --compact-summary --raw --dirstat")
+}
+
+// patchReach returns the files whose lines a patch of some revisions may show.
+// Where git cannot be asked which files those commits change, it is all tracked ones.
+func (s *Step) patchReach(name string, revs []word.Word, hasPathspecs bool) effect.Reach {
+	const selectsMore = "--all --branches --tags --remotes --reflog -g --walk-reflogs --not --full-diff --merge-base " +
+		"-m -c --cc --boundary --stdin --glob --merge"
+	u := s.use
+	if name == "diff" && len(revs) == 0 && !u.Has("--cached --staged") {
+		return effect.Reach{Git: effect.GitChanged}
+	}
+	if !word.AllKnown(revs) || !catalog.Listed("diff show log", name) || u.Has(selectsMore) || s.headMayMove() {
+		return effect.Reach{Git: effect.GitTracked}
+	}
+	reach := effect.Reach{Git: effect.GitHistory, Revisions: []string{name}}
+	if u.Has("--cached --staged") {
+		reach.Revisions = append(reach.Revisions, "--cached")
+	}
+	counts := u.Values("-NUM -n --max-count")
+	counted := len(counts) == 1 && counts[0].Known() && counts[0].Numeric()
+	if counted && !hasPathspecs && u.Only("-NUM -n --max-count -p --patch --stat --oneline --format --pretty --no-color -U") {
+		reach.Revisions = append(reach.Revisions, "--max-count="+counts[0].Text)
+	} else if name == "show" && len(counts) > 0 {
+		reach.Git = effect.GitTracked
+	}
+	for _, rev := range revs {
+		reach.Revisions = append(reach.Revisions, rev.Text)
+	}
+	return reach
 }
 
 // gitStatus follows git status, which with -v prints the staged changes, and with two the others too.

@@ -3,7 +3,6 @@ package program
 import (
 	"gatepost/policy/effect"
 	"gatepost/policy/word"
-	"gatepost/workspace/file"
 	"gatepost/workspace/patch"
 )
 
@@ -46,14 +45,6 @@ func (s *Step) Patch(text word.Word, parse func(string) ([]patch.File, error)) {
 	}
 }
 
-// realPath resolves a name in the step's directory. It is empty if that fails.
-func (s *Step) realPath(name word.Word) string {
-	if s.Dir == "" {
-		return ""
-	}
-	return s.Trace.Real(file.Join(s.Dir, name.Text))
-}
-
 // patchText gives the part the effect of the lines that a patch changes in a file.
 func (s *Step) patchText(f patch.File, name word.Word) {
 	removed, added := f.Changes()
@@ -69,7 +60,7 @@ func (s *Step) patchText(f patch.File, name word.Word) {
 	}
 }
 
-// applyPatch follows Codex's apply_patch, which takes the patch as its operand or input.
+// applyPatch follows the apply_patch command, which takes an envelope patch as its operand or input.
 func (s *Step) applyPatch() {
 	text := word.Unknown(word.Any)
 	if len(s.argv) == 2 {

@@ -45,7 +45,7 @@ func (s *Step) Touch(w word.Word, e effect.Effect) string {
 			s.Touch(word.Of(name), e)
 		}
 	case w.Text == "":
-	case e.Op == effect.Write && (strings.HasSuffix(w.Text, "stdin") || strings.HasSuffix(w.Text, "0")) && IsInput(file.Clean(file.Join(s.Dir, w.Text))):
+	case e.Op == effect.Write && s.namesInput(w.Text):
 		s.unknownPath(e.Op)
 	case e.Op == effect.Delete:
 		e.Path = file.Join(s.Dir, w.Text)
@@ -57,9 +57,15 @@ func (s *Step) Touch(w word.Word, e effect.Effect) string {
 	return ""
 }
 
+// namesInput is IsInput for a name in the step's directory. Its ending spares most names the cleaning.
+func (s *Step) namesInput(name string) bool {
+	return (strings.HasSuffix(name, "stdin") || strings.HasSuffix(name, "0")) && IsInput(file.Clean(file.Join(s.Dir, name)))
+}
+
 // IsInput reports whether a clean path is standard input. Writing to it changes the file that it comes from.
 func IsInput(path string) bool { return path == "/dev/stdin" || path == "/dev/fd/0" }
 
+// unknownPath notes an operation on a path that is not known until the command runs.
 func (s *Step) unknownPath(op effect.Op) {
 	blind := effect.BlindPath
 	switch op {
@@ -104,7 +110,8 @@ func (s *Step) touchFiles(w word.Word, e effect.Effect) {
 		}
 		reach.Named, reach.Split = true, reach.Split || w.Split
 		each := e
-		each.Path, each.Reach, each.Content = file.Join(files.From, files.Dir), &reach, nil
+		each.Path = file.Join(files.From, files.Dir)
+		each.Reach, each.Content = &reach, nil
 		s.Trace.Touch(s.At, each)
 	}
 }
@@ -180,4 +187,27 @@ func InVirtualenv(path string) bool {
 	}
 	_, err := os.Lstat(filepath.Join(filepath.Dir(dir), "pyvenv.cfg"))
 	return err == nil
+}
+
+// realPath resolves a name in the step's directory. It is empty if that fails.
+func (s *Step) realPath(name word.Word) string {
+	if s.Dir == "" {
+		return ""
+	}
+	return s.Trace.Real(file.Join(s.Dir, name.Text))
+}
+
+func (s *Step) exists(name string) bool {
+	exists, _ := s.stat(name)
+	return exists
+}
+
+// output gives the part the effect of a file that the program empties before it reads its input.
+func (s *Step) output(file word.Word) {
+	first := len(s.Part().Effects)
+	s.Path(file, effect.Write, nil)
+	for i := range s.Part().Effects[first:] {
+		e := &s.Part().Effects[first+i]
+		e.Truncates = e.Op == effect.Write
+	}
 }

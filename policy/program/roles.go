@@ -2,7 +2,6 @@ package program
 
 import (
 	"runtime"
-	"slices"
 	"strings"
 
 	"gatepost/policy/catalog"
@@ -42,13 +41,13 @@ func (s *Step) operands() {
 			return
 		case a.Role != catalog.Text:
 			s.apply(a.Role, a.Value)
-		case !s.calm:
+		case !s.lowRisk:
 			s.mention(a.Value)
 		}
 	}
 	if s.use.Tasks != "" && s.use.Lacks(catalog.Task) {
 		s.task(word.Word{}, nil)
-	} else if !s.calm && s.use.Lacks(catalog.Script) && !s.use.Gives(catalog.Code) && !s.use.Gives(catalog.Module) {
+	} else if !s.lowRisk && s.use.Lacks(catalog.Script) && !s.use.Gives(catalog.Code) && !s.use.Gives(catalog.Module) {
 		s.opaque("runs code from its input")
 	}
 }
@@ -56,6 +55,7 @@ func (s *Step) operands() {
 // formatted is what a formatter reaches in a directory.
 var formatted = effect.Reach{Ignore: []string{".gitignore"}}
 
+// apply adds the effects of a value that has a role.
 func (s *Step) apply(role catalog.Role, value word.Word) {
 	switch role {
 	case catalog.Name:
@@ -124,6 +124,7 @@ func (s *Step) eachMatch(value word.Word, do func(word.Word)) {
 	}
 }
 
+// source loads a file or folder of code. It knows the forms @ARGFILE and FILE::TEST.
 func (s *Step) source(value word.Word) {
 	if rest, ok := strings.CutPrefix(value.Text, "@"); ok && value.Known() {
 		// Compilers and test runners read more arguments from such a file.
@@ -159,6 +160,7 @@ func (s *Step) launches(by string, value word.Word) {
 	s.Note(effect.RunsProgram, effect.BlindAll, "`"+by+"` makes `"+s.name+"` launch or load `"+value.Text+"`.")
 }
 
+// script runs a script file with its arguments.
 func (s *Step) script(file word.Word, args []word.Word) {
 	s.Part().General = true
 	if s.use.Gives(catalog.Code) {
@@ -174,56 +176,11 @@ func (s *Step) script(file word.Word, args []word.Word) {
 	}
 }
 
-// language applies what a program in a small language reaches, and returns what it read of it.
-func (s *Step) language(program word.Word, read func(string) Script) Script {
-	text, known := program.Sample()
-	if !known {
-		s.Note(effect.ShellExpansion, effect.BlindAll, "The program given to `"+s.name+"` is not known until the command runs.")
-		return Script{Unclear: true}
-	}
-	s.Trace.Step(len(text) / 64)
-	script := read(text)
-	for _, name := range script.Reads {
-		s.Path(word.Of(name), effect.Read, nil)
-	}
-	for _, name := range script.Writes {
-		if slices.Contains(script.Truncates, name) {
-			s.output(word.Of(name))
-		} else {
-			s.Path(word.Of(name), effect.Write, nil)
-		}
-	}
-	if script.Runs {
-		s.Note(effect.RunsProgram, effect.BlindAll, "The program given to `"+s.name+"` can run commands.")
-	}
-	if script.Environment {
-		s.Note(effect.SecretsFile, 0, "The program given to `"+s.name+"` can print the environment.")
-	}
-	if script.Unclear || program.Doubt == word.Number && len(script.Reads)+len(script.Writes) > 0 {
-		s.Note(effect.UnclearTarget, effect.BlindAll, "The program given to `"+s.name+"` cannot be followed.")
-	}
-	return script
-}
-
-// Export notes a variable that programs will find in their environment.
-func (s *Step) Export(name string, value word.Word) {
-	s.Part().Assigns = append(s.Part().Assigns, name+"="+value.Text)
-	s.TempMoved = s.TempMoved || name == "TMPDIR"
-	s.noteTarget(name, value.Text)
-	switch role := catalog.Variable(name, value.Text); role {
-	case catalog.Run:
-		s.Note(effect.RunsProgram, effect.BlindAll, "Setting `"+name+"` selects or loads code.")
-	case catalog.Source, catalog.Write:
-		for dir := range strings.SplitSeq(value.Text, ":") {
-			s.apply(role, value.With(dir))
-		}
-	case catalog.Text:
-		s.Prints(value)
-	default:
-		blind := effect.Blind(0)
-		if strings.Contains(name, word.Hole) {
-			blind = effect.BlindAll
-		}
-		s.Note(effect.ShellExpansion, blind, "The catalog does not say what the variable `"+name+"` changes.")
+// report writes the file of a value that is FORMAT:FILE or OPTION=FILE.
+func (s *Step) report(value word.Word) {
+	if at := strings.IndexAny(value.Text, ":="); at >= 0 && !catalog.Listed("skip-covered stdout stderr", value.Text[at+1:]) {
+		s.Path(value.With(value.Text[at+1:]), effect.Write, nil)
+	} else if value.Doubt == word.Any {
+		s.unknownPath(effect.Write)
 	}
 }

@@ -42,7 +42,8 @@ func (s *Step) tar() {
 		s.chdir(dir)
 		if creates {
 			reach := effect.Reach{Follow: u.Has("-h --dereference"), Exclude: plainNames(u.Values("--exclude"))}
-			if slices.IndexFunc(s.argv, func(w word.Word) bool { return len(u.Operands) > 0 && w.Text == u.Operands[0].Value.Text }) < lastIndex(s.argv, "--exclude") {
+			firstName := slices.IndexFunc(s.argv, func(w word.Word) bool { return len(u.Operands) > 0 && w.Text == u.Operands[0].Value.Text })
+			if firstName < lastIndex(s.argv, "--exclude") {
 				reach.Exclude = nil // GNU tar applies it only to later names
 			}
 			reach.SkipDirs = reach.Exclude

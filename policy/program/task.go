@@ -8,8 +8,6 @@ import (
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/file"
-	"gatepost/workspace/tasks"
 )
 
 const maxTaskDepth = 16
@@ -33,7 +31,9 @@ func (s *Step) task(name word.Word, operands []catalog.Arg) {
 			return
 		}
 	}
-	if !name.Known() || s.Dir == "" || slices.ContainsFunc(args, func(w word.Word) bool { return !w.Known() && (kind != "package" || w.Doubt == word.Any) }) {
+	// A package script gets its arguments quoted, so an unknown number or name does no harm there.
+	unclear := func(w word.Word) bool { return !w.Known() && (kind != "package" || w.Doubt == word.Any) }
+	if !name.Known() || s.Dir == "" || slices.ContainsFunc(args, unclear) {
 		s.Note(effect.ShellExpansion, effect.BlindAll, "The task that `"+s.name+"` runs, or an argument of it, is not known until then.")
 		return
 	}
@@ -107,10 +107,12 @@ func (s *Step) taskVariable(name, value string) {
 	}
 }
 
+// isPlain reports whether text means only itself when it is pasted into a command.
 func isPlain(text string) bool {
 	return !strings.ContainsAny(text, " \t\n;&|<>()$`'\"\\") && !strings.HasPrefix(text, "-")
 }
 
+// recipe follows the one task of a runner that hands it the remaining arguments.
 func (s *Step) recipe(kind, name string, args []word.Word) {
 	var texts []string
 	for _, w := range args {
@@ -119,7 +121,10 @@ func (s *Step) recipe(kind, name string, args []word.Word) {
 			continue
 		}
 		// An argument may be the name of a further task, or be pasted into a command.
-		if _, isTask := s.findTask(kind, w.Text, nil); w.Is(":::") || isTask && !isCheck(w.Text) || !isPlain(strings.TrimLeft(w.Text, "-")) && kind == "just" {
+		_, isTask := s.findTask(kind, w.Text, nil)
+		furtherTask := w.Is(":::") || isTask && !isCheck(w.Text)
+		pastedCode := kind == "just" && !isPlain(strings.TrimLeft(w.Text, "-"))
+		if furtherTask || pastedCode {
 			s.Part().InCheck = s.Part().InCheck && !namesHarm(w.Text)
 			s.Does(effect.UnlistedCommand, "is given more than one task, or text that becomes part of its commands")
 		}
@@ -134,46 +139,6 @@ func (s *Step) recipe(kind, name string, args []word.Word) {
 	} else {
 		s.missing(name, args)
 	}
-}
-
-// fileFlags lists the flags that name the task file of a kind of runner.
-func fileFlags(kind string) string {
-	switch kind {
-	case "make":
-		return "-f --file --makefile"
-	case "just":
-		return "-f --justfile"
-	case "taskfile":
-		return "-t --taskfile"
-	case "deno":
-		return "-c --config"
-	case "cargo-make":
-		return "--makefile"
-	}
-	return ""
-}
-
-func (s *Step) findTask(kind, name string, args []string) (tasks.Task, bool) {
-	path := ""
-	if files := s.use.Values(fileFlags(kind)); len(files) > 1 || len(files) == 1 && (!files[0].Known() || files[0].Is("-") || strings.HasPrefix(files[0].Text, "/dev/")) {
-		s.opaque("takes its tasks from somewhere that cannot be followed")
-	} else if len(files) == 1 {
-		path = file.Join(s.Dir, files[0].Text)
-	}
-	return s.lookUp(kind, path, s.Part().RealDir, name, args)
-}
-
-func (s *Step) lookUp(kind, file, dir, name string, args []string) (tasks.Task, bool) {
-	task := effect.Recall(s.Trace.Memo, kind, strings.Join(append([]string{file, dir, name}, args...), word.Hole), func() *tasks.Task {
-		if task, ok := tasks.FindFrom(kind, file, dir, name, args...); ok {
-			return &task
-		}
-		return nil
-	})
-	if task == nil {
-		return tasks.Task{}, false
-	}
-	return *task, true
 }
 
 // missing judges a task whose body cannot be found.
@@ -193,36 +158,6 @@ func (s *Step) missing(name string, args []word.Word) {
 	}
 }
 
-// fileNames lists globs for the lower-case names of the task files of a kind of runner.
-func fileNames(kind string) string {
-	switch kind {
-	case "package", "make", "just", "mise":
-		return "package.json turbo.json* *makefile *justfile *mise*.toml"
-	case "taskfile":
-		return "taskfile*.y*ml pyproject.toml"
-	case "composer":
-		return "composer.json"
-	case "deno":
-		return "deno.json* package.json"
-	case "cargo-make":
-		return "makefile.toml"
-	case "nx":
-		return "nx.json project.json package.json"
-	}
-	return "pyproject.toml poe_tasks.* pipfile pixi.toml hatch.toml"
-}
-
-// rewritten notes a task file that this very call writes, and so cannot be read yet.
-func (s *Step) rewritten(files []string) bool {
-	names := fileNames(s.use.Tasks)
-	if s.Trace.Dirty() && (slices.ContainsFunc(files, func(file string) bool { return s.Trace.Written(s.Trace.Real(file)) }) ||
-		s.Trace.WroteName(names, func(name string) bool { return wild.MatchAny(names, strings.ToLower(name)) })) {
-		s.Note(effect.UnlistedCommand, effect.BlindAll, "The command changes the file that defines the task it then runs.")
-		return true
-	}
-	return false
-}
-
 // nameTask makes the task part of the command's name, which is what rules match.
 func (s *Step) nameTask(name string, args []word.Word) {
 	part := s.Part()
@@ -234,94 +169,4 @@ func (s *Step) nameTask(name string, args []word.Word) {
 	for _, arg := range args {
 		part.Plain = append(part.Plain, arg.Text)
 	}
-}
-
-// follow judges a task by its bodies. A check keeps only their high findings.
-func (s *Step) follow(name string, task tasks.Task, args []word.Word) {
-	s.nameTask(name, args)
-	s.rewritten(task.Files)
-	check := s.judgeName(task.Name)
-	if task.Unreadable {
-		s.unreadable()
-	}
-	if check {
-		s.Does(effect.ProjectCheck, "")
-	} else {
-		s.Trace.Add(s.At, effect.Effect{Op: effect.Trust})
-		if task.Opaque && !task.Unreadable {
-			s.Does(effect.UnlistedCommand, "runs a task whose commands cannot all be followed")
-		}
-	}
-	if len(task.Files) > 0 {
-		s.Path(word.Of(task.Files[0]), effect.Load, nil)
-	}
-	s.unlessRunning(strings.Join(task.Files, "\n")+"\n"+task.Name, func() {
-		for _, body := range task.Bodies {
-			s.body(body, check, args)
-		}
-	})
-	for _, arg := range args {
-		s.mention(arg)
-	}
-}
-
-// judgeName reports whether the named task counts as a check, by itself or as a
-// step of one. Any other is judged as if the agent had typed it.
-func (s *Step) judgeName(name string) (check bool) {
-	if isTestName(name) {
-		s.runsTests()
-		if namesDeployment(name) {
-			s.Does(effect.Destructive, "is named for running tests against a real environment")
-		}
-	}
-	check = isCheck(name) || name == "all" && s.use.Tasks == "make" || s.InCheck && isPreparation(name)
-	s.Part().InCheck = s.InCheck && check
-	return check
-}
-
-// unreadable notes a task file whose commands may be any.
-func (s *Step) unreadable() {
-	s.Part().InCheck = false
-	s.Does(effect.UnclearTarget, "takes its tasks from a file that does not parse or cannot be read whole")
-}
-
-// unlessRunning calls follow, unless the task or script that key stands for has started itself.
-func (s *Step) unlessRunning(key string, follow func()) {
-	if slices.Contains(s.running, key) {
-		return
-	} else if len(s.running) == maxTaskDepth {
-		panic(effect.Limit("it nests tasks more than 16 deep"))
-	}
-	s.running = append(s.running, key)
-	follow()
-	s.running = s.running[:len(s.running)-1]
-}
-
-// body follows one body of a task, which may belong to a task that it depends on.
-func (s *Step) body(body tasks.Body, check bool, args []word.Word) {
-	if body.Variable != "" && check {
-		// The project may set up its own checks as it likes, but not aim them anywhere.
-		s.noteTarget(body.Variable, body.Value)
-		return
-	}
-	if body.Step != "" {
-		check = check && (isCheck(body.Step) || isPreparation(body.Step) || body.Artifact && !namesHarm(body.Step))
-	}
-	text := body.Text
-	if body.Main && len(args) > 0 {
-		text = strings.TrimRight(text, " \t\r\n") + " " + quoteAll(args)
-	}
-	first := len(s.Trace.Parts) + 1
-	s.Shell(Place{Start: s.Start, End: s.End, Dir: body.Dir, Task: s.At, InCheck: check}, text, nil)
-	if check {
-		s.reviewCommands(first)
-	}
-}
-
-func quoteAll(words []word.Word) string {
-	quoted := make([]string, len(words))
-	for i, w := range words {
-		quoted[i] = word.Quote(w)
-	}
-	return strings.Join(quoted, " ")
 }

@@ -13,12 +13,14 @@ import (
 // announcesHarm reports whether the words of an unlisted command say that it
 // changes a database or a service.
 func (s *Step) announcesHarm(part *effect.Part) bool {
-	listedCheck := slices.ContainsFunc(part.Effects, func(e effect.Effect) bool { return e.Kind == effect.ProjectCheck })
+	listedCheck := part.Has(func(e effect.Effect) bool { return e.Kind == effect.ProjectCheck })
 	if listedCheck && ranFile(part) == nil || part.Quiet {
 		return false // a check with a strange flag, or a wrapper whose command is a part of its own
-	} else if slices.ContainsFunc(part.Argv, func(arg string) bool { return catalog.Listed("--dry-run --dryrun --help -readonly", arg) }) {
+	}
+	if slices.ContainsFunc(part.Argv, func(arg string) bool { return catalog.Listed("--dry-run --dryrun --help -readonly", arg) }) {
 		return false
-	} else if catalog.Listed("sqlite3 duckdb", part.Argv[0]) {
+	}
+	if catalog.Listed("sqlite3 duckdb", part.Argv[0]) {
 		return !slices.ContainsFunc(part.Argv[1:], func(arg string) bool { return wild.MatchAny(":memory: *test*.db *test*.sqlite*", arg) })
 	}
 	// A listed program may run a file that it is given. To another, files are mere input.
@@ -72,7 +74,8 @@ func commandNamesHarm(arg string, standalone bool) bool {
 	} else if catalog.Listed("index main run", strings.TrimSuffix(name, extension)) {
 		name = filepath.Base(filepath.Dir(arg))
 	}
-	pieces, several := words(name), says(name, "and then")
+	pieces := words(name)
+	several := says(name, "and then") // as in check-and-deploy
 	if len(pieces) > 1 && catalog.Listed("check lint verify validate generate gen", pieces[0]) && !several {
 		return false
 	}

@@ -12,6 +12,7 @@ import (
 	"gatepost/workspace/tasks"
 )
 
+// packageScript follows a script of package.json in each package that the command selects.
 func (s *Step) packageScript(name string, args []word.Word) {
 	if name == "" {
 		return // the runner lists the scripts, or its entry says what else it does
@@ -34,10 +35,10 @@ func (s *Step) packageScript(name string, args []word.Word) {
 			s.turboDependencies(name, dir)
 		}
 	}
-	isFile := func(suffix string) bool { exists, isDir := s.stat(name + suffix); return exists && !isDir }
+
 	switch {
 	case found:
-	case s.name == "bun" && (strings.ContainsAny(name, "./") || slices.ContainsFunc(strings.Fields(". .ts .tsx .js .jsx .mjs .cjs .mts .cts /index.ts /index.js /index.tsx"), isFile) || isFile("")):
+	case s.name == "bun" && s.namesBunFile(name):
 		s.script(word.Of(name), args)
 	case s.name != "npm" && !catalog.Listed("test build check format", name) && s.Catalog.Find(name) != nil:
 		s.Does(effect.ProjectCheck, "")
@@ -45,6 +46,15 @@ func (s *Step) packageScript(name string, args []word.Word) {
 	default:
 		s.missing(name, args)
 	}
+}
+
+// namesBunFile reports whether bun takes a name that is no script for a file to run.
+func (s *Step) namesBunFile(name string) bool {
+	endings := []string{".", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", "/index.ts", "/index.js", "/index.tsx", ""}
+	return strings.ContainsAny(name, "./") || slices.ContainsFunc(endings, func(ending string) bool {
+		exists, isDir := s.stat(name + ending)
+		return exists && !isDir
+	})
 }
 
 // scriptsThatFit follows each script in dir that a glob or pnpm's /REGEXP/ selects,
@@ -91,42 +101,6 @@ func (s *Step) turboDependencies(name, dir string) {
 	}
 }
 
-// nx follows the targets that a command of Nx runs.
-func (s *Step) nx() {
-	s.flags()
-	s.operands()
-	u := s.use
-	var targets, projects []string
-	split := func(words []word.Word) (list []string) {
-		for _, w := range words {
-			list = append(list, strings.FieldsFunc(w.Text, func(r rune) bool { return r == ',' || r == ' ' })...)
-		}
-		return list
-	}
-	switch command := strings.Join(u.Names, " "); {
-	case !s.calm && !s.InCheck || catalog.Listed("show report list", command) || strings.HasPrefix(command, "format:"):
-	case command == "run-many" || command == "affected":
-		targets, projects = split(append(u.Values("-t --target --targets"), u.Words()...)), split(u.Values("-p --projects"))
-	case command == "run" && len(u.Operands) > 0:
-		project, target, _ := strings.Cut(u.Operands[0].Value.Text, ":")
-		plain, _, _ := strings.Cut(target, ":") // without a configuration
-		targets, projects = slices.Compact([]string{target, plain}), []string{project}
-	case command == "" && len(u.Operands) > 0:
-		targets, projects = split(u.Words()[:1]), split(u.Words()[1:])
-	default:
-		targets, projects = []string{command}, split(u.Words())
-	}
-	for _, target := range targets {
-		if task, ok := s.lookUp("nx", "", s.Part().RealDir, target, projects); ok {
-			each := s
-			if len(targets) > 1 {
-				each = s.oneOfSeveral(word.Of(target))
-			}
-			each.follow(target, task, nil)
-		}
-	}
-}
-
 // respellConcurrently spells out the npm:SCRIPT shorthand and its kin.
 func respellConcurrently(args []word.Word) []word.Word {
 	args = slices.Clone(args)
@@ -160,7 +134,7 @@ func (s *Step) packages() []string {
 	var all, named []string
 	for _, member := range members {
 		all = append(all, member.Dir)
-		if slices.ContainsFunc(filters, func(w word.Word) bool { return w.Is(member.Name) }) {
+		if word.Contains(filters, member.Name) {
 			named = append(named, member.Dir)
 		}
 	}

@@ -31,14 +31,13 @@ func (s *Step) transfer(verb string) {
 	_, isDir := s.stat(dest.Text)
 	isDir = isDir || len(into) > 0 || len(sources) > 1 || strings.HasSuffix(dest.Text, "/")
 	// What an earlier part made may be a directory, and -n or -T may refuse one.
-	either := !isDir && s.Trace.Dirty() && dest.Known() && s.Dir != "" &&
+	mayBeDir := !isDir && s.Trace.Dirty() && dest.Known() && s.Dir != "" &&
 		(s.Trace.Written(s.Trace.Real(file.Join(s.Dir, dest.Text))) || s.Trace.Written(s.entry(dest.Text)))
 	for _, source := range sources {
-		if !isDir || u.Has("-T --no-target-directory") || verb == "ln" && u.Has("-n -h --no-dereference") ||
-			strings.HasSuffix(dest.Text, "/") && !s.exists(dest.Text) || strings.HasSuffix(source.Text, "/") && verb == "cp" && isDir {
+		if !isDir || s.mayTargetItself(verb, source, dest) {
 			s.transferOne(verb, source, dest)
 		}
-		if (isDir || either) && !u.Has("-T --no-target-directory") {
+		if (isDir || mayBeDir) && !u.Has("-T --no-target-directory") {
 			name := source.With(filepath.Base(source.Text))
 			if u.Has("--parents") {
 				name = source
@@ -50,6 +49,17 @@ func (s *Step) transfer(verb string) {
 			s.transferOne(verb, source, dest.Plus(word.Of("/")).Plus(name))
 		}
 	}
+}
+
+// mayTargetItself reports whether a destination directory may be the source's new name, and not its new parent.
+func (s *Step) mayTargetItself(verb string, source, dest word.Word) bool {
+	switch {
+	case s.use.Has("-T --no-target-directory"), verb == "ln" && s.use.Has("-n -h --no-dereference"):
+		return true
+	case strings.HasSuffix(dest.Text, "/") && !s.exists(dest.Text):
+		return true
+	}
+	return verb == "cp" && strings.HasSuffix(source.Text, "/") // BSD cp then copies the contents
 }
 
 func (s *Step) transferOne(verb string, source, dest word.Word) {
@@ -84,7 +94,7 @@ func (s *Step) entry(name string) string {
 	return file.Join(s.Trace.Real(dir), base)
 }
 
-func (s *Step) move(source, dest word.Word, gently bool) {
+func (s *Step) move(source, dest word.Word, noClobber bool) {
 	if !source.Known() || !dest.Known() || s.Dir == "" {
 		s.Path(source, effect.Read, &effect.Reach{})
 		s.Path(source, effect.Delete, &effect.Reach{})
@@ -92,7 +102,7 @@ func (s *Step) move(source, dest word.Word, gently bool) {
 		return
 	}
 	from, to := s.entry(source.Text), s.entry(dest.Text)
-	if s.exists(dest.Text) && !gently && !s.Trace.Fresh(to) {
+	if s.exists(dest.Text) && !noClobber && !s.Trace.Fresh(to) {
 		s.Does(effect.Destructive, "replaces `"+dest.Text+"`, which exists")
 	}
 	s.Trace.TouchLink(s.At, effect.Effect{Op: effect.Read, Path: file.Join(s.Dir, source.Text), Reach: &effect.Reach{}})

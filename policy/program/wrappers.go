@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/word"
 )
@@ -70,7 +71,7 @@ func (s *Step) line(text word.Word, args []word.Word) {
 
 func (s *Step) shell() {
 	s.flags()
-	s.Tracing = s.Tracing || s.use.Has("-x") || slices.ContainsFunc(s.use.Values("-o"), func(w word.Word) bool { return w.Is("xtrace") })
+	s.Tracing = s.Tracing || s.use.Has("-x") || word.Contains(s.use.Values("-o"), "xtrace")
 	switch words := s.use.Words(); {
 	case len(words) > 0 && strings.HasPrefix(words[0].Text, "+"):
 		s.opaque("is given options that cannot be followed")
@@ -110,5 +111,12 @@ func (s *Step) env() {
 		s.Note(effect.SecretsFile, 0, "`env` prints the environment, which may hold secrets.")
 	case s.use.Has("-s --shell -i --login"):
 		s.opaque("starts a shell that runs whatever it reads")
+	}
+}
+
+func (s *Step) printenv() {
+	words := s.use.Words()
+	if len(words) == 0 || slices.ContainsFunc(words, func(w word.Word) bool { return !w.Known() || catalog.SecretVariable(w.Text) }) {
+		s.Note(effect.SecretsFile, 0, "`printenv` would print variables that may hold secrets.")
 	}
 }

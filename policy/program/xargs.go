@@ -8,7 +8,8 @@ import (
 	"gatepost/policy/word"
 )
 
-// maxBatch is how many neighbours are enough to give an item every role that a program has.
+// maxBatch is the size of the batches of items that are tried. It is enough for an item to appear in
+// every operand position that has a role of its own.
 const maxBatch = 4
 
 func (s *Step) xargs() {
@@ -18,9 +19,9 @@ func (s *Step) xargs() {
 	if len(argv) == 0 {
 		argv = []word.Word{word.Of("echo")}
 	}
-	marks := u.Values("-I -i -J --replace")
-	if len(marks) == 0 && u.Has("-i --replace") {
-		marks = append(marks, word.Of("{}"))
+	placeholders := u.Values("-I -i -J --replace")
+	if len(placeholders) == 0 && u.Has("-i --replace") {
+		placeholders = append(placeholders, word.Of("{}"))
 	}
 	input := word.Unknown(word.Any)
 	if s.Stdin != nil && !u.Has("-a --arg-file") {
@@ -28,8 +29,9 @@ func (s *Step) xargs() {
 	}
 	items := s.items(input)
 	s.Stdin = nil
-	// A count after the mark takes its place.
-	if counts := u.Values("-n --max-args"); len(marks) == 0 || u.Has("-L -l --max-lines") || slices.ContainsFunc(counts, func(w word.Word) bool { return !w.Is("1") }) {
+	// A count that comes after a placeholder switches it off, so with both, both readings count.
+	counted := u.Has("-L -l --max-lines") || slices.ContainsFunc(u.Values("-n --max-args"), func(w word.Word) bool { return !w.Is("1") })
+	if len(placeholders) == 0 || counted {
 		if len(items) > 1 && u.Has("-n --max-args -L -l --max-lines -s --max-chars") {
 			// Each batch puts other items in the first and the last place.
 			for i := range items[1:] {
@@ -40,17 +42,17 @@ func (s *Step) xargs() {
 		}
 		s.wrap(argv[0], slices.Concat(argv[1:], items))
 		s.out = listing(s.out)
-		if len(marks) == 0 {
+		if len(placeholders) == 0 {
 			return
 		}
 	}
-	mark := marks[len(marks)-1]
+	placeholder := placeholders[len(placeholders)-1]
 	for _, item := range items {
 		item.Split = u.Has("-J")
-		if !mark.Known() || input.Known() && strings.ContainsAny(input.Text, " \t") {
+		if !placeholder.Known() || input.Known() && strings.ContainsAny(input.Text, " \t") {
 			item = word.Unknown(word.Any)
 		}
-		filled := fill(s.Trace, argv, mark.Text, item)
+		filled := fill(s.Trace, argv, placeholder.Text, item)
 		s.wrap(filled[0], filled[1:])
 		if filled[0].Text != argv[0].Text {
 			s.wrap(argv[0], filled[1:]) // GNU xargs leaves the program's name alone
@@ -70,26 +72,26 @@ func (s *Step) items(input word.Word) []word.Word {
 		}
 		return items
 	case input.Known() || input.Text != word.Hole || s.use.Has("-d --delimiter") && !s.use.Values("-d --delimiter")[0].Is(`\n`):
-		input = word.Word{Text: word.Hole, Doubt: word.Any, Secret: input.Secret}
+		input = input.AsUnknown()
 	}
 	input.Split = true
 	return []word.Word{input}
 }
 
-// fill replaces each mark in argv with an item.
-func fill(trace *effect.Trace, argv []word.Word, mark string, item word.Word) []word.Word {
+// fill replaces each placeholder in argv with an item.
+func fill(trace *effect.Trace, argv []word.Word, placeholder string, item word.Word) []word.Word {
 	filled := slices.Clone(argv)
 	for i, w := range argv {
 		trace.Step(len(w.Text) / 64)
-		if mark == "" || !strings.Contains(w.Text, mark) {
+		if placeholder == "" || !strings.Contains(w.Text, placeholder) {
 			continue
 		}
 		filled[i] = item
-		if w.Text != mark {
-			// Its size is charged first, since a long item may stand in for many marks.
-			trace.Step(strings.Count(w.Text, mark) * len(item.Text) / 64)
+		if w.Text != placeholder {
+			// Its size is charged first, since a long item may stand in for many placeholders.
+			trace.Step(strings.Count(w.Text, placeholder) * len(item.Text) / 64)
 			filled[i] = word.Word{
-				Text: strings.ReplaceAll(w.Text, mark, item.Text), Doubt: max(w.Doubt, item.Doubt), Split: w.Split || item.Split, Secret: w.Secret || item.Secret,
+				Text: strings.ReplaceAll(w.Text, placeholder, item.Text), Doubt: max(w.Doubt, item.Doubt), Split: w.Split || item.Split, Secret: w.Secret || item.Secret,
 			}
 		}
 	}

@@ -115,7 +115,8 @@ func (s *scanner) command(c *secretCommand, start, end int) {
 	if c.piped {
 		s.pipedValue(start)
 	}
-	operands, valueNext, found := 0, false, len(s.spans)
+	operands, valueNext := 0, false
+	found := len(s.spans)
 	for _, word := range s.arguments(end - 1) {
 		if c.once && len(s.spans) > found {
 			return

@@ -3,7 +3,6 @@ package redact
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
 const (
@@ -16,56 +15,6 @@ const (
 	lookBehind = 128
 	maxMatch   = 32 << 10
 )
-
-// anchor is text at which a secret may be found. With no format, command or
-// context, the text is itself the secret.
-type anchor struct {
-	text   string
-	format *tokenFormat
-	// value is the value in a secret file of which the text is a form.
-	value   string
-	command *secretCommand
-	// context inspects what surrounds text[start:end], matched in any letter case.
-	context func(s *scanner, start, end int)
-	next    int32
-}
-
-// gramHash hashes the low three bytes of v, ignoring letter case.
-// The multiplier keeps the grams that are common in source code clear of the built-in ones.
-func gramHash(v uint32) uint32 { return (v | 0x202020) * 0xE476D500 >> (32 - gramBits) }
-
-func gramOf(a, b, c byte) uint32 { return gramHash(uint32(a) | uint32(b)<<8 | uint32(c)<<16) }
-
-func bucketOf(a, b, c byte) uint32 { return gramOf(a, b, c) % (1 << bucketBits) }
-
-func (r *Redactor) add(a anchor) {
-	bucket := &r.buckets[bucketOf(a.text[0], a.text[1], a.text[2])]
-	a.next, *bucket = *bucket, int32(len(r.anchors)+1)
-	r.anchors = append(r.anchors, a)
-}
-
-// anchored reports whether text may hold an anchor. It allocates nothing.
-func (r *Redactor) anchored(text string) bool {
-	for i := 0; i+gramSize <= len(text); i++ {
-		for n := r.buckets[bucketOf(text[i], text[i+1], text[i+2])]; n != 0; n = r.anchors[n-1].next {
-			if want := r.anchors[n-1].text; len(want) <= len(text)-i && alike(text[i:], want) {
-				return true
-			}
-		}
-	}
-	return slices.ContainsFunc(r.tiny, func(word string) bool { return strings.Contains(text, word) })
-}
-
-// alike is true wherever text starts with want in some letter case, and seldom
-// elsewhere. It compares as many bytes as the shorter of them has.
-func alike[T string | []byte](text T, want string) bool {
-	for k := range min(len(text), len(want)) {
-		if text[k]|0x20 != want[k]|0x20 {
-			return false
-		}
-	}
-	return true
-}
 
 // span is a secret, with the position of the anchor that found it.
 type span struct {
@@ -86,11 +35,11 @@ type scanner struct {
 	// and hold is the first byte that could then turn out to be secret.
 	resume, hold int
 
-	// The match in progress: its anchor, the part of text it may see, whether it wanted to
-	// see more, and where its secret would start.
-	anchor, floor, limit int
-	starved              bool
-	secret               int
+	// The rest describes the match in progress.
+	anchor       int  // where its anchor is
+	floor, limit int  // the part of text that it may see
+	starved      bool // whether it tried to read past the end of text
+	secret       int  // where its secret would start
 }
 
 // at returns text[i], or 0 outside what the match may see.
@@ -150,7 +99,8 @@ func (s *scanner) hideCertain(start, end int) {
 // scan tries every anchor that starts at or after from.
 func (s *scanner) scan(from int) {
 	text := s.text
-	s.spans, s.resume, s.hold = s.spans[:0], len(text), len(text)
+	s.spans = s.spans[:0]
+	s.resume, s.hold = len(text), len(text)
 	i := from
 	if len(text)-from >= longText {
 		i = s.skim(from)
@@ -190,7 +140,9 @@ func (s *scanner) tryBucket(i int) {
 // try matches one anchor at i. A match that ran out of open text is undone and
 // left for the next scan.
 func (s *scanner) try(a *anchor, i int) {
-	s.anchor, s.floor, s.limit, s.starved, s.secret = i, max(0, i-lookBehind), i+maxMatch, false, i
+	s.anchor, s.secret = i, i
+	s.floor, s.limit = max(0, i-lookBehind), i+maxMatch
+	s.starved = false
 	found, end := len(s.spans), i+len(a.text)
 	switch {
 	case a.context != nil:
@@ -244,7 +196,8 @@ func (s *scanner) render(out []byte, c cursor, end int) ([]byte, cursor) {
 			continue
 		}
 		if secret.start > c.pos {
-			out, c.marked = append(out, s.text[c.pos:secret.start]...), false
+			out = append(out, s.text[c.pos:secret.start]...)
+			c.marked = false
 		}
 		if !c.marked {
 			out = append(out, Mark...)
@@ -252,7 +205,8 @@ func (s *scanner) render(out []byte, c cursor, end int) ([]byte, cursor) {
 		c = cursor{secret.end, true}
 	}
 	if c.pos < end {
-		out, c = append(out, s.text[c.pos:end]...), cursor{pos: end}
+		out = append(out, s.text[c.pos:end]...)
+		c = cursor{pos: end}
 	}
 	return out, c
 }

@@ -40,7 +40,8 @@ func (w *Writer) ReadFrom(src io.Reader) (total int64, err error) {
 		var n int
 		s.text = slices.Grow(s.text, chunkSize)
 		n, err = src.Read(s.text[len(s.text):][:chunkSize])
-		s.text, total = s.text[:len(s.text)+n], total+int64(n)
+		s.text = s.text[:len(s.text)+n]
+		total += int64(n)
 		if writeErr := w.advance(); writeErr != nil {
 			return total, writeErr
 		}

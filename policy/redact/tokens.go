@@ -135,7 +135,8 @@ func (s *scanner) privateKey(_, end int) {
 			}
 		case run-i >= fullLine && s.at(run) != '.' && s.at(run) != ':':
 			s.hideCertain(i, run)
-			last, tail, encoded, breaks = run, span{}, true, 0
+			encoded = true
+			last, tail, breaks = run, span{}, 0
 		case run-i >= 4 && tail.end == 0 && oneOf(s.at(run), "\r\n\\\"' "):
 			tail = span{start: i, end: run}
 		}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"gatepost/policy/effect"
 	"gatepost/policy/program"
 	"gatepost/policy/wild"
@@ -22,8 +20,11 @@ type form struct {
 	unsure bool
 }
 
-// forms holds the spellings that allow rules match, and those that the others do.
-type forms struct{ exact, wide []form }
+// forms holds the ways to write one command.
+type forms struct {
+	exact []form // for allow rules
+	wide  []form // for the others: in lower case, and with every name of the program
+}
 
 func newForm(words []string, unsure bool) form { return form{words, strings.Join(words, " "), unsure} }
 
@@ -53,7 +54,8 @@ func formsOf(part *effect.Part, top string) *forms {
 			f.wide = append(f.wide, newForm(append([]string{strings.ToLower(name)}, words[1:]...), false))
 		}
 	}
-	// Flags before the subcommand hide nothing, though an unknown one may have a value.
+	// Add the command without the flags before its subcommand. An unknown flag may
+	// have a value, so the word after that value is tried as the subcommand too.
 	words, unsure := f.wide[0].words, false
 	for i := 1; i < min(len(words), 32) && strings.HasPrefix(words[1], "-"); i++ {
 		if strings.HasPrefix(words[i], "-") || part.Subcommand != "" && part.Argv[i] != part.Subcommand {
@@ -81,24 +83,40 @@ func programPaths(part *effect.Part, top string) []string {
 	return []string{filepath.ToSlash(name)}
 }
 
-func (r *Rule) fitCommand(subject *Subject) (best fit) {
+// fitCommand matches the rule against a shell command.
+func (r *Rule) fitCommand(subject *Subject) fit {
 	part := subject.Part
-	if !r.Specific() {
+	switch {
+	case !r.Specific():
 		return fits
-	} else if len(part.Argv) == 0 && r.PathGlob == "" || r.Imported && r.wide() && subject.InAllowedTask {
+	case len(part.Argv) == 0 && r.PathGlob == "":
 		return fitsNot
-	}
-	if r.PathGlob != "" && (!r.wide() || !slices.ContainsFunc(subject.PartPaths(), func(p Path) bool { return r.paths[len(r.paths)-1].matches(&p, true) })) {
+	case r.Imported && r.wide() && subject.InAllowedTask:
+		return fitsNot
+	case r.PathGlob != "" && (!r.wide() || !r.globFitsAny(subject.PartPaths())):
 		return fitsNot
 	}
 	if subject.forms == nil {
 		subject.forms = formsOf(part, subject.Top)
 	}
-	if !r.wide() {
-		return fitIf(r.isLine(subject) || r.allowsCommand(subject, subject.forms.exact, part) || slices.ContainsFunc(subject.Wrappers, func(wrapper *effect.Part) bool {
-			return r.SpellsWrapped(wrapper, part) && r.allowsCommand(subject, exactForms(wrapper), wrapper)
-		}))
+	if r.wide() {
+		return r.fitRestriction(subject)
 	}
+	allowsWrapper := func(wrapper *effect.Part) bool {
+		return r.SpellsWrapped(wrapper, part) && r.allowsCommand(subject, exactForms(wrapper), wrapper)
+	}
+	return fitIf(r.isLine(subject) || r.allowsCommand(subject, subject.forms.exact, part) || slices.ContainsFunc(subject.Wrappers, allowsWrapper))
+}
+
+// globFitsAny reports whether the rule's pathGlob matches any spelling of one of the paths.
+func (r *Rule) globFitsAny(paths []Path) bool {
+	glob := &r.paths[len(r.paths)-1]
+	return slices.ContainsFunc(paths, func(p Path) bool { return glob.matches(&p, true) })
+}
+
+// fitRestriction returns the best fit of any spelling of a deny or ask rule to any form of a command.
+func (r *Rule) fitRestriction(subject *Subject) (best fit) {
+	part := subject.Part
 	if len(part.Argv) == 0 {
 		return fitIf(r.Pattern == "" && !r.aboutCommands())
 	}
@@ -173,24 +191,6 @@ func (s *spelling) fitsAssigns(assigns []string, fold func(string) string) bool 
 	return true
 }
 
-// fitsLine reports whether the line has the text that the spelling wants around the subject's command.
-func (s *spelling) fitsLine(subject *Subject) bool {
-	if s.before == "" && s.after == "" {
-		return true
-	}
-	part, line := subject.Part, subject.Line
-	start := min(part.Start, len(line))
-	if s.keyword != "" {
-		return wild.Match(s.after, squeeze(line)) && hasKeyword(line[:start], s.keyword)
-	} else if s.after != "" && !wild.Match(s.after, squeeze(line[start:])) {
-		return false
-	} else if s.before == "" || wild.Match(s.before, squeeze(line[:start])) {
-		return true
-	}
-	// The commands of a line that is given to a shell all have that shell's position.
-	return part.Wrapper > 0 && wild.Match(s.before+squeeze(part.Argv[0])+"*", squeeze(line[start:max(start, min(part.End, len(line)))]))
-}
-
 // fitPattern matches a table's pattern, in which "git *" also matches "git".
 func fitPattern(pattern, text string) fit {
 	bare, optional := strings.CutSuffix(pattern, " *")
@@ -221,18 +221,4 @@ func fitWords(words, prefix []string, wide bool) fit {
 func HasPrefix(part *effect.Part, text string) bool {
 	prefix := strings.Fields(text)
 	return len(prefix) > 0 && (fitWords(part.Argv, prefix, false) == fits || fitWords(part.Plain, prefix, false) == fits)
-}
-
-// hasKeyword reports whether a word stands in shell text where a command may start.
-func hasKeyword(text, keyword string) bool {
-	for statement := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&|({\n", r) }) {
-		for w := range strings.FieldsSeq(statement) {
-			if w == keyword {
-				return true
-			} else if !syntax.IsKeyword(w) {
-				break
-			}
-		}
-	}
-	return false
 }

@@ -36,7 +36,10 @@ func compilePath(text string, glob bool, dirs file.Dirs) pathPattern {
 		text += "**"
 	}
 	p := pathPattern{glob: glob, absolute: filepath.IsAbs(text) || strings.HasPrefix(text, "/")}
-	if rest := strings.TrimPrefix(text, "./"); !strings.ContainsAny(rest[:max(0, strings.LastIndex(rest, ".."))], "*?[{") && rest != "" {
+	// Cleaning would drop a wildcard that stands before a "..".
+	rest := strings.TrimPrefix(text, "./")
+	beforeClimb := rest[:max(0, strings.LastIndex(rest, ".."))]
+	if rest != "" && !strings.ContainsAny(beforeClimb, "*?[{") {
 		text = text[:len(text)-len(rest)] + path.Clean(rest)
 	}
 	for strings.HasPrefix(strings.TrimPrefix(text, "./"), "../") {
@@ -46,7 +49,8 @@ func compilePath(text string, glob bool, dirs file.Dirs) pathPattern {
 	p.texts = []string{text}
 	if p.absolute {
 		// Only the folders are resolved, so that an allow never follows a link to another file.
-		dir := text[:strings.LastIndexByte(text[:strings.IndexAny(text+"*", "*?[{")], '/')]
+		literal := text[:strings.IndexAny(text+"*", "*?[{")]
+		dir := literal[:strings.LastIndexByte(literal, '/')]
 		if real, err := file.Real(dir + "/"); err == nil && dir != "" && real != dir {
 			p.texts = append(p.texts, filepath.ToSlash(real)+text[len(dir):])
 		}
@@ -87,14 +91,23 @@ func (p *pathPattern) matches(path *Path, wide bool) bool {
 		return p.matchesForm(p.texts[:1], path.Real, path.Top, false)
 	}
 	// A rule against listing a folder above the project is not about the project.
-	if p.below != nil && p.below.matches(path, true) && !p.below.matchesForm(p.below.folded, path.Top, path.Top, true) ||
-		p.asGlob != nil && p.asGlob.matches(path, true) {
+	if p.below != nil && p.below.matches(path, true) && !p.below.matchesFolded(path.Top, path.Top) {
 		return true
 	}
-	return p.matchesForm(p.folded, path.Real, path.Top, true) ||
-		path.Logical != path.Real && (p.matchesForm(p.folded, path.Logical, path.Top, true) || p.matchesForm(p.folded, path.Logical, path.Alias, true) && file.Within(path.Alias, path.Logical))
+	if p.asGlob != nil && p.asGlob.matches(path, true) || p.matchesFolded(path.Real, path.Top) {
+		return true
+	}
+	if path.Logical == path.Real {
+		return false
+	}
+	return p.matchesFolded(path.Logical, path.Top) || file.Within(path.Alias, path.Logical) && p.matchesFolded(path.Logical, path.Alias)
 }
 
+func (p *pathPattern) matchesFolded(path, top string) bool {
+	return p.matchesForm(p.folded, path, top, true)
+}
+
+// matchesForm matches one spelling of a path, with fold in lower case. Relative patterns start at top.
 func (p *pathPattern) matchesForm(patterns []string, path, top string, fold bool) bool {
 	for range p.up {
 		top = filepath.Dir(top)
@@ -115,8 +128,14 @@ func (p *pathPattern) matchesForm(patterns []string, path, top string, fold bool
 		match = wild.Glob
 	}
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		if inside && match(pattern, path[len("./"):]) {
+			return true
+		}
 		// To a glob, "." would be a folder that * can match.
-		return inside && match(pattern, path[2:]) || (!inside || !p.glob || strings.HasPrefix(pattern, "./")) && match(pattern, path)
+		if inside && p.glob && !strings.HasPrefix(pattern, "./") {
+			return false
+		}
+		return match(pattern, path)
 	})
 }
 
@@ -159,7 +178,7 @@ func (s *Set) Guarding() (rules []*Rule) {
 	return rules
 }
 
-// Guards reports whether one of such rules names a path.
+// Guards reports whether one of the rules that Guarding returned matches a path.
 func Guards(rules []*Rule, path *Path) bool {
 	return slices.ContainsFunc(rules, func(r *Rule) bool { return r.fitsPath(path) })
 }

@@ -2,10 +2,8 @@ package rules
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -197,48 +195,4 @@ func plainProgram(name string) string {
 		return path.Clean(dir + file)
 	}
 	return "./" + path.Clean(dir+file)
-}
-
-// lineSyntax finds what a pattern may hold that no parsed command does.
-var lineSyntax = sync.OnceValue(func() (found struct{ operator, redirection, expansion *regexp.Regexp }) {
-	found.operator = regexp.MustCompile(`^.*(\|&?|&&|;| & )`)
-	found.redirection = regexp.MustCompile(`( [0-9&])?[<>].*| &$`)
-	found.expansion = regexp.MustCompile("\\$\\(.*\\)|`.*`|\\$\\{?\\w+\\}?|\\$.*")
-	return found
-})
-
-// asLine reads a pattern with keywords, operators, redirections or expansions as its last
-// command, and the text that must stand around that.
-func (s spelling) asLine() (spelling, bool) {
-	if first, _, _ := strings.Cut(s.pattern, " "); syntax.IsKeyword(first) {
-		return spelling{keyword: first, after: "*" + squeeze(s.pattern) + "*"}, true
-	} else if !strings.ContainsAny(s.pattern, "|&;<>$`") {
-		return s, false
-	}
-	whole, find := s.pattern, lineSyntax()
-	if head, ok := cutAnyArguments(whole); ok {
-		whole = head + " *"
-	}
-	head := find.operator.FindString(whole)
-	last := whole[len(head):]
-	s.pattern = singleSpaced(find.expansion.ReplaceAllString(find.redirection.ReplaceAllString(last, ""), "*"))
-	if s.pattern != singleSpaced(last) || s.pattern == "" {
-		s.pattern, s.after = s.pattern+"*", "*"+squeeze(last)+"*"
-	}
-	if head != "" {
-		s.before = "*" + squeeze(head)
-	}
-	return s.unquoted().withPlainProgram(), true
-}
-
-// squeeze puts shell text in lower case, without spaces, quotes and braces, so
-// that its layout makes no difference. It keeps || from passing for a pipe.
-func squeeze(text string) string {
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "||", "\x01"), "|&", "|")
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" \t\r\n\\'\"{}", r) {
-			return -1
-		}
-		return r
-	}, strings.ToLower(text))
 }

@@ -53,7 +53,8 @@ func Pathless(tool string) bool {
 	return slices.Contains([]string{WebFetch, "websearch", "mcp", "skill", "agent"}, tool)
 }
 
-// readTool keeps a restriction from being void for what stands in place of its tool.
+// readTool repairs a deny or ask rule whose tool field holds something else: a specifier such as
+// "Bash(rm:*)", a command, a path or a misspelt name. Such a rule would otherwise match nothing.
 func (r *Rule) readTool() {
 	unconditional := !r.Specific()
 	switch tool := ToolName(r.Tool); {

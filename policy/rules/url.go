@@ -75,8 +75,16 @@ func (r *Rule) fitURL(u *URL) fit {
 	wantPath = "/" + wantPath
 	// A restriction on one scheme of the web holds for the other.
 	sameScheme := wild.Match(strings.ToLower(scheme), u.Scheme) || r.wide() && strings.HasPrefix(scheme, "http") && strings.HasPrefix(u.Scheme, "http")
-	return fitIf(sameScheme && wild.Match(strings.TrimRight(host, "."), u.Host) && wild.Match(port, u.Port) &&
-		(!hasPath || r.fitsText(wantPath, u.Path) || r.fitsText(wantPath, u.Path+"/") || strings.Contains(wantPath, "?") && r.fitsText(wantPath, u.Path+"?"+u.Query)))
+	sameServer := wild.Match(strings.TrimRight(host, "."), u.Host) && wild.Match(port, u.Port)
+	return fitIf(sameScheme && sameServer && (!hasPath || r.fitsURLPath(wantPath, u)))
+}
+
+// fitsURLPath matches the path of an address, and its query too if the pattern has one.
+func (r *Rule) fitsURLPath(pattern string, u *URL) bool {
+	if r.fitsText(pattern, u.Path) || r.fitsText(pattern, u.Path+"/") {
+		return true
+	}
+	return strings.Contains(pattern, "?") && r.fitsText(pattern, u.Path+"?"+u.Query)
 }
 
 // InDomains reports whether host is one of the domains or below one.

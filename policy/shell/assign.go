@@ -27,8 +27,9 @@ const (
 // assign sets a shell variable. One that programs or the shell itself read is
 // judged as exported, since it may well be.
 func (s *shell) assign(node syntax.Node, dir, name string, v variable) {
+	isArithmetic := name != "status" && (catalog.Listed(counters, name) || catalog.Listed(integers, name))
 	switch role := catalog.Variable(name, v.value.Text); {
-	case catalog.Listed(steering, name) || !v.value.Numeric() && name != "status" && (catalog.Listed(counters, name) || catalog.Listed(integers, name)):
+	case catalog.Listed(steering, name), isArithmetic && !v.value.Numeric():
 		s.doubt(node, dir, "Setting `"+name+"` changes how the shell reads later commands.")
 	case name == "path" && v.value.Known() && v.list == nil && dir != "" && s.isFile(dir, v.value.Text):
 		// In zsh this is PATH, and a file there offers no program.
@@ -39,6 +40,7 @@ func (s *shell) assign(node syntax.Node, dir, name string, v variable) {
 	s.vars.put(name, v)
 }
 
+// isFile reports whether a name surely means a file, and so no directory of programs.
 func (s *shell) isFile(dir, name string) bool {
 	exists, isDir := s.runner.Trace.Stat(file.Join(dir, name))
 	return !isDir && !strings.Contains(name, ":") && !s.runner.Trace.Dirty() && (exists || filepath.Ext(name) != "")
@@ -51,17 +53,18 @@ func (s *shell) assigned(a *syntax.Assign, dir string) variable {
 		s.arithmetic(a.Index, dir)
 		value := s.text(a.Value, dir)
 		if a.Index != nil || a.Append && old.list != nil || a.Value != nil && strings.Contains(a.Value.Lit(), ":~") {
-			value = word.Word{Text: word.Hole, Doubt: word.Any, Secret: value.Secret}
+			value = value.AsUnknown()
 		} else if a.Append {
 			before := s.lookup(a.Name.Value, dir)
 			if len(before.Text) > maxAppended {
-				before = word.Word{Text: word.Hole, Doubt: word.Any, Secret: before.Secret}
+				before = before.AsUnknown()
 			}
 			value = before.Plus(value)
 		}
 		return variable{set: true, value: held(value)}
 	}
-	v, exact := variable{set: true, value: word.Unknown(word.Any), list: []word.Word{}}, !a.Append || old.list != nil && len(old.list) <= maxElements
+	v := variable{set: true, value: word.Unknown(word.Any), list: []word.Word{}}
+	exact := !a.Append || old.list != nil && len(old.list) <= maxElements
 	if a.Append && exact {
 		s.runner.Trace.Step(len(old.list) / 8)
 		v.list = slices.Clone(old.list)
@@ -80,81 +83,6 @@ func (s *shell) assigned(a *syntax.Assign, dir string) variable {
 	return v
 }
 
-// declare follows export, declare, local and their kin.
-func (s *shell) declare(clause *syntax.DeclClause, dir string) {
-	argv := []word.Word{word.Of(clause.Variant.Value)}
-	values := map[int]variable{}
-	for _, a := range clause.Args {
-		switch {
-		case a.Name == nil:
-			argv = append(argv, s.fields([]*syntax.Word{a.Value}, dir)...)
-		case a.Naked && a.Index == nil:
-			argv = append(argv, word.Of(a.Name.Value))
-		default:
-			v := s.assigned(a, dir)
-			values[len(argv)] = v
-			argv = append(argv, word.Of(a.Name.Value+"=").Plus(v.value))
-		}
-	}
-	step := s.runner.Begin(s.at(clause, dir), argv)
-	s.declared(&step, clause, argv, values)
-}
-
-// declared follows a declaration whose words are expanded. values holds those
-// that the parser saw as assignments, by index.
-func (s *shell) declared(step *program.Step, node syntax.Node, argv []word.Word, values map[int]variable) {
-	step.Part().Quiet = true
-	verb, named := argv[0].Text, false
-	exports, array := verb == "export", slices.ContainsFunc(argv, func(w word.Word) bool { return w.Is("-a") })
-	if verb == "readonly" || verb == "nameref" {
-		step.Note(effect.ShellExpansion, 0, "`"+verb+"` changes what later assignments do.")
-	}
-	for i, w := range argv[1:] {
-		name, text, assigns := strings.Cut(w.Text, "=")
-		switch {
-		case w.Is("-p") && i+2 < len(argv):
-			step.Note(effect.SecretsFile, 0, "`"+verb+" -p` prints variables that may hold secrets.")
-		case w.Is("-F") && len(argv) == 2:
-			named = true // it lists the names of functions
-		case w.Is("-x"):
-			exports = true
-		case w.Is("-a") || w.Is("-g") || w.Is("--") || w.Is("-p"):
-		case !syntax.ValidName(name) || w.Split:
-			named = true
-			step.Note(effect.ShellExpansion, effect.BlindAll, "`"+verb+"` is given `"+w.Text+"`, which can change what later commands do.")
-		default:
-			named = true
-			v, parsed := values[i+1]
-			if !parsed {
-				v = variable{set: true, value: w.With(text)}
-			}
-			if !assigns {
-				v.value = s.lookup(name, step.Dir)
-				if verb != "export" && (verb != "local" || len(s.calling) == 0) {
-					step.Prints(v.value) // as zsh does
-				}
-			}
-			// Given to an array, such text is expanded once more.
-			if verb != "export" && v.list == nil && assigns && (v.value.Doubt == word.Any && array || strings.HasPrefix(v.value.Text, "(")) {
-				step.Note(effect.ShellExpansion, effect.BlindAll, "`"+verb+"` may expand its value a second time.")
-			}
-			if exports {
-				step.Export(name, v.value)
-			}
-			// local fails outside a function, and a bare name may empty the variable.
-			if verb == "local" && len(s.calling) == 0 || !assigns && verb != "export" {
-				v = variable{set: true, value: v.value.Or(word.Unknown(word.Any))}
-			}
-			if assigns || verb != "export" {
-				s.assign(node, step.Dir, name, v)
-			}
-		}
-	}
-	if !named {
-		step.Note(effect.SecretsFile, 0, "`"+verb+"` prints the environment, which may hold secrets.")
-	}
-}
-
 // target checks the name of a variable that a builtin sets, and sets it.
 func (s *shell) target(step *program.Step, node syntax.Node, name, value word.Word) {
 	if !syntax.ValidName(name.Text) {
@@ -167,7 +95,7 @@ func (s *shell) target(step *program.Step, node syntax.Node, name, value word.Wo
 // read follows read and mapfile, which set variables from their input.
 func (s *shell) read(step *program.Step, node syntax.Node, argv []word.Word) {
 	line, names := word.Unknown(word.Any), argv[1:]
-	whole := argv[0].Is("read")
+	whole := argv[0].Is("read") // whether a variable gets one whole item of the input
 	step.TakesInput()
 	for len(names) > 0 && strings.HasPrefix(names[0].Text, "-") {
 		flag := names[0].Text
@@ -177,7 +105,9 @@ func (s *shell) read(step *program.Step, node syntax.Node, argv []word.Word) {
 		case catalog.Listed("-a -ra -A -rA", flag):
 			whole = false
 		case catalog.Listed("-d -rd -p -rp -n -N -t -u", flag) && len(names) > 0 && !names[0].Split:
-			whole, names = whole && strings.HasSuffix(flag, "d") && names[0].Is(""), names[1:]
+			nulDelimited := strings.HasSuffix(flag, "d") && names[0].Is("")
+			whole = whole && nulDelimited
+			names = names[1:]
 		default:
 			step.Note(effect.ShellExpansion, effect.BlindAll, "`"+argv[0].Text+"` is given `"+flag+"`, which cannot be followed.")
 		}

@@ -25,7 +25,8 @@ func isBuiltin(name string) bool {
 
 // builtin follows a command that the shell runs itself.
 func (s *shell) builtin(step *program.Step, node syntax.Node, here dirs, argv []word.Word) flow {
-	name, args, f := argv[0].Text, argv[1:], stay(here)
+	name, args := argv[0].Text, argv[1:]
+	f := stay(here)
 	step.Does(effect.Reads, "")
 	if name != "test" && name != "[" && name != "export" && name != "local" && name != ":" {
 		step.Prints(args...)
@@ -95,18 +96,27 @@ const comparisons = "-eq -ne -lt -le -gt -ge"
 
 // checkTest notes the ways in which test runs code: -v, and in zsh -t, with a subscript.
 func checkTest(step *program.Step, args []word.Word) {
+	isComparison := func(w word.Word) bool { return catalog.Listed(comparisons, w.Text) }
 	for i, arg := range args {
-		if arg.Secret && len(args) > 1 && slices.ContainsFunc(args[max(i-1, 0):min(i+2, len(args))], func(w word.Word) bool { return catalog.Listed(comparisons, w.Text) }) {
+		neighbours := args[max(i-1, 0):min(i+2, len(args))]
+		if arg.Secret && len(args) > 1 && slices.ContainsFunc(neighbours, isComparison) {
 			step.Prints(arg) // the error quotes what is no number
 		}
-		mayBeV := arg.Is("-v") || arg.Is("-R") || arg.MayBeFlag() || arg.Is("-t") && i+1 < len(args) && !args[i+1].Numeric()
-		if arg.Split && arg.Doubt == word.Any && arg.Files == nil || mayBeV && i+1 < len(args) && (args[i+1].Doubt == word.Any || strings.Contains(args[i+1].Text, "[")) {
+		maySplit := arg.Split && arg.Doubt == word.Any && arg.Files == nil
+		if maySplit || i+1 < len(args) && mayEvaluateSubscript(arg, args[i+1]) {
 			step.Note(effect.ShellExpansion, effect.BlindAll, "An unquoted or unknown operand of `test` can run code.")
 			return
 		}
 	}
 }
 
+// mayEvaluateSubscript reports whether an operator of test may take its operand for a variable with a subscript.
+func mayEvaluateSubscript(operator, operand word.Word) bool {
+	takesVariable := operator.Is("-v") || operator.Is("-R") || operator.MayBeFlag() || operator.Is("-t") && !operand.Numeric()
+	return takesVariable && (operand.Doubt == word.Any || strings.Contains(operand.Text, "["))
+}
+
+// jump follows exit, return, break, continue and shift.
 func (s *shell) jump(step *program.Step, name string, args []word.Word, here dirs) flow {
 	step.Part().Quiet = true
 	if slices.ContainsFunc(args, func(w word.Word) bool { return !w.Numeric() }) {
@@ -138,14 +148,13 @@ func (s *shell) set(step *program.Step, args []word.Word) {
 		if strings.Contains(letters, "x") && flag[0] == '-' || named && i+1 < len(args) && args[i+1].Is("xtrace") {
 			s.runner.Tracing = true
 		}
-		if named && i+1 == len(args) {
-			named = false // it lists the options
-		} else if named {
+		unknownOption := false
+		if named && i+1 < len(args) { // a last -o only lists the options
 			i++
 			flag += " " + args[i].Text
-			named = !catalog.Listed("pipefail errexit nounset xtrace errtrace verbose noclobber", args[i].Text)
+			unknownOption = !catalog.Listed("pipefail errexit nounset xtrace errtrace verbose noclobber", args[i].Text)
 		}
-		if named || flag == "-" || flag[0] == word.Hole[0] || strings.Trim(letters, "euxvEC") != "" {
+		if unknownOption || flag == "-" || flag[0] == word.Hole[0] || strings.Trim(letters, "euxvEC") != "" {
 			step.Note(effect.ShellExpansion, 0, "`set "+flag+"` changes how the shell runs later commands.")
 		}
 	}

@@ -11,17 +11,22 @@ import (
 	"gatepost/workspace/file"
 )
 
+// pushedDir is where popd returns to. It is kept among the variables, under a name that none can have.
+const pushedDir = "pushed directory"
+
+// changeDir follows cd, pushd and popd.
 func (s *shell) changeDir(step *program.Step, name string, args []word.Word, here dirs) flow {
 	step.Part().Quiet = true
 	physical := false
 	for len(args) > 0 && catalog.Listed("-L -P --", args[0].Text) {
-		physical, args = physical || args[0].Is("-P"), args[1:]
+		physical = physical || args[0].Is("-P")
+		args = args[1:]
 	}
 	target, out := word.Unknown(word.Any), word.Unknown(word.Any)
 	switch {
 	case name == "popd" && len(args) == 0:
-		target = s.lookup("pushed directory", step.Dir)
-		s.vars.put("pushed directory", variable{})
+		target = s.lookup(pushedDir, step.Dir)
+		s.vars.put(pushedDir, variable{})
 	case name == "cd" && len(args) == 0:
 		target = s.lookup("HOME", step.Dir)
 	case len(args) != 1 || name == "popd":
@@ -52,10 +57,11 @@ func (s *shell) changeDir(step *program.Step, name string, args []word.Word, her
 		}
 		certain = certain && file.Enterable(written)
 	}
-	mark, from := len(s.vars.log), variable{set: step.Dir != "", value: word.Of(step.Dir)}
+	mark := len(s.vars.log)
+	from := variable{set: step.Dir != "", value: word.Of(step.Dir)}
 	s.vars.put("OLDPWD", from)
 	if name == "pushd" {
-		s.vars.put("pushed directory", from)
+		s.vars.put(pushedDir, from)
 	}
 	if certain {
 		return flow{ok: to, out: out}

@@ -10,7 +10,6 @@ import (
 	"gatepost/policy/program"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/file"
 )
 
 const tooManyWords = effect.Limit("one of its words expands to more than 4,096")
@@ -108,84 +107,7 @@ func rejoined(w *syntax.Word) *syntax.Word {
 	return &syntax.Word{Parts: parts}
 }
 
-// builder assembles the fields of one word.
-type builder struct {
-	*shell
-	dir    string
-	splits bool // whether unquoted text is split and globbed
-	out    []word.Word
-	limit  int
-
-	field   word.Word
-	glob    string // the field as a pattern, with its quoted text escaped
-	started bool
-	// longField and longGlob hold the text that comes before field and glob, once there is much of it.
-	longField, longGlob []byte
-}
-
-// take returns the field so far and its pattern, and starts another.
-func (b *builder) take() (field word.Word, glob string) {
-	field, glob = b.field, b.glob
-	if b.longField != nil {
-		field.Text, glob = string(b.longField)+field.Text, string(b.longGlob)+glob
-		field.Files = nil
-	}
-	b.field, b.glob, b.started, b.longField, b.longGlob = word.Word{}, "", false, nil, nil
-	return field, glob
-}
-
-func (b *builder) word(w *syntax.Word) {
-	b.parts(w.Parts, false)
-	b.finish()
-}
-
-func (b *builder) add(w word.Word, glob string) {
-	b.runner.Trace.Step(1 + len(w.Text)/64)
-	if last := len(b.field.Text) - 1; last > 256 {
-		b.longField, b.longGlob = append(b.longField, b.field.Text[:last]...), append(b.longGlob, b.glob...)
-		b.field.Text, b.glob = b.field.Text[last:], ""
-	}
-	b.field, b.started = b.field.Plus(w), true
-	if b.splits {
-		b.glob += glob
-	}
-}
-
-func (b *builder) quoted(text string) {
-	text = strings.ReplaceAll(text, carriageReturn, "\r")
-	b.add(word.Of(text), wild.Escape(text))
-}
-
-// finish ends the field, and expands it if it is a glob.
-func (b *builder) finish() {
-	started := b.started
-	field, glob := b.take()
-	switch {
-	case !started:
-		return
-	case b.tempUnset && b.mattersWithoutTemp(field.Text):
-		b.out = append(b.out, word.Word{Text: word.Hole, Doubt: word.Any, Split: true, Secret: field.Secret})
-	case !wild.IsGlob(glob):
-		b.out = append(b.out, field)
-	case !field.Known() || b.dir == "" && glob[0] != '/':
-		b.out = append(b.out, word.Word{Text: word.Hole, Doubt: word.Any, Split: true, Secret: field.Secret})
-	default:
-		matches := wild.Expand(b.runner.Trace, b.dir, glob, program.MaxWords)
-		last := strings.TrimRight(glob, "/")
-		whole := strings.Trim(last[strings.LastIndexByte(last, '/')+1:], "*") == ""
-		if len(matches) == 0 {
-			matches, b.mayAbort = []string{field.Text}, true // zsh gives up on the line
-		}
-		guessed := len(matches) > 1 && (b.runner.Trace.Dirty() || strings.HasPrefix(glob, ".") && !strings.HasPrefix(glob, "./") || strings.Contains(glob, "/.") || strings.Contains(glob, "[") || strings.Contains(glob, "**"))
-		for _, match := range matches {
-			b.out = append(b.out, word.Word{Text: match, Whole: whole, Guessed: guessed})
-		}
-	}
-	if len(b.out) > b.limit {
-		panic(tooManyWords)
-	}
-}
-
+// parts expands the pieces of a word, or of a double-quoted string in it.
 func (b *builder) parts(parts []syntax.WordPart, inQuotes bool) {
 	for i, part := range parts {
 		next := ""
@@ -289,63 +211,4 @@ func (b *builder) singleQuoted(part *syntax.SglQuoted) {
 	} else {
 		b.quoted(text)
 	}
-}
-
-// value adds the result of an expansion, which is split and globbed unless quoted.
-func (b *builder) value(w word.Word, inQuotes bool) {
-	w.Whole = false
-	if inQuotes || !b.splits {
-		b.add(w, wild.Escape(w.Text))
-		return
-	}
-	if !w.Known() {
-		// Only unknown text can hold a blank, but any hole may be empty.
-		w.Split = w.Doubt == word.Any || w.Text == word.Hole && !b.started
-		if strings.ContainsAny(w.Text, " \t\n") {
-			w = word.Word{Text: word.Hole, Doubt: word.Any, Split: true, Secret: w.Secret}
-		}
-		b.add(w, w.Text)
-		return
-	}
-	if b.namesFileUnsplit(w.Text) {
-		b.add(word.Word{Text: word.Hole, Doubt: word.Any, Split: true}, "")
-		return
-	}
-	for text := w.Text; text != ""; {
-		end := strings.IndexAny(text, " \t\n")
-		if end < 0 {
-			end = len(text)
-		}
-		if end > 0 {
-			b.add(word.Of(text[:end]), text[:end])
-		}
-		if end < len(text) {
-			b.finish()
-			end++
-		}
-		text = text[end:]
-	}
-}
-
-// namesFileUnsplit reports whether a value with blanks, which zsh does not split,
-// leads through a name with a blank that is there.
-func (b *builder) namesFileUnsplit(text string) bool {
-	blank := strings.IndexAny(text, " \t\n")
-	if blank < 0 {
-		return false
-	}
-	rest, _, _ := strings.Cut(text[blank:], "/")
-	exists, _ := b.runner.Trace.Stat(file.Join(b.dir, b.field.Text+text[:blank]+rest))
-	return exists
-}
-
-// mattersWithoutTemp reports whether a field would still name something if $TMPDIR in it were empty.
-func (b *builder) mattersWithoutTemp(field string) bool {
-	_, rest, found := strings.Cut(field, b.runner.Dirs.Temp)
-	if !found {
-		return false
-	}
-	top, _, _ := strings.Cut(strings.TrimLeft(rest, "/"), "/")
-	exists, _ := b.runner.Trace.Stat("/" + top)
-	return exists || wild.IsGlob(top) || rest[0] != '/'
 }

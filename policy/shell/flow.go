@@ -38,6 +38,7 @@ func (s *shell) reach(d, fallback dirs, code func(dirs) flow) flow {
 	return flow{}
 }
 
+// subshell follows code whose variables and directory do not outlast it.
 func (s *shell) subshell(from dirs, code func(dirs) flow) flow {
 	mark, jumps, args := len(s.vars.log), s.jumps, s.args
 	out := code(from).out
@@ -54,6 +55,7 @@ func (s *shell) maybe(code func() flow) flow {
 	return f
 }
 
+// weaken is scope.weaken, charged to the step budget.
 func (s *shell) weaken(mark int) bool {
 	s.runner.Trace.Step((len(s.vars.log) - mark) / 4)
 	return s.vars.weaken(mark)
@@ -64,7 +66,8 @@ func (s *shell) stmt(stmt *syntax.Stmt, from dirs, stdin *word.Word) flow {
 	if stmt.Background || stmt.Coprocess || stmt.Disown {
 		s.forks++
 		defer func() { s.forks-- }()
-		job, ends := func(d dirs) flow { return s.redirected(stmt, d, shared(stdin)) }, from
+		job := func(d dirs) flow { return s.redirected(stmt, d, shared(stdin)) }
+		ends := from
 		s.aside(func() {
 			if list, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && (list.Op == syntax.AndStmt || list.Op == syntax.OrStmt) {
 				// zsh runs all but the last link in this shell.
@@ -188,91 +191,7 @@ func (s *shell) compound(cmd syntax.Command, from dirs, stdin *word.Word) flow {
 	return stay(from)
 }
 
-// flatten lists the links of a run of pipes, or of && and ||, from the first.
-func flatten(cmd *syntax.BinaryCmd, links []*syntax.BinaryCmd) []*syntax.BinaryCmd {
-	isPipe := func(c *syntax.BinaryCmd) bool { return c.Op == syntax.Pipe || c.Op == syntax.PipeAll }
-	for {
-		links = append(links, cmd)
-		left, ok := cmd.X.Cmd.(*syntax.BinaryCmd)
-		if !ok || isPipe(left) != isPipe(cmd) || cmd.X.Negated || len(cmd.X.Redirs) > 0 {
-			slices.Reverse(links)
-			return links
-		}
-		cmd = left
-	}
-}
-
-func (s *shell) pipeline(cmd *syntax.BinaryCmd, from dirs, stdin *word.Word) flow {
-	s.forks++
-	defer func() { s.forks-- }()
-	links, first := flatten(cmd, make([]*syntax.BinaryCmd, 0, 4)), len(s.runner.Trace.Parts)
-	// All stages start at once, so each may open a file before an earlier one has read it.
-	stage := func(stmt *syntax.Stmt, d dirs) flow {
-		earlier := s.since(first)
-		f := s.stmt(stmt, d, stdin)
-		s.runner.Feed(s.since(earlier.To), earlier, nil)
-		return f
-	}
-	for _, link := range links {
-		out := s.subshell(from, func(d dirs) flow {
-			if link == links[0] {
-				return stage(link.X, d)
-			}
-			return stage(link.X.Cmd.(*syntax.BinaryCmd).Y, d)
-		}).out
-		stdin = &out
-		if link.Op == syntax.PipeAll {
-			out = word.Unknown(word.Any)
-		}
-	}
-	allButLast := s.since(first)
-	// The last command runs in a subshell in bash, and in this shell in zsh.
-	f := s.maybe(func() flow { return stage(cmd.Y, from) })
-	if s.runner.Trace.Rerouted() && s.writesSince(first) {
-		s.revisit(allButLast)
-	}
-	all := f.any().or(from)
-	return flow{all, all, f.out}
-}
-
-func (s *shell) chain(cmd *syntax.BinaryCmd, from dirs, stdin *word.Word) flow {
-	links := flatten(cmd, make([]*syntax.BinaryCmd, 0, 8))
-	f := s.stmt(links[0].X, from, stdin)
-	// From mark on, what is set holds only while the same operator goes on.
-	mark := -1
-	for i, link := range links {
-		if mark >= 0 && link.Op != links[i-1].Op {
-			s.weaken(mark)
-		}
-		goOn, skip := &f.ok, &f.fail
-		if link.Op == syntax.OrStmt {
-			goOn, skip = skip, goOn
-		}
-		skipped, before := *skip, f.out
-		if mark < 0 && len(skipped) > 0 {
-			mark = len(s.vars.log)
-		}
-		reached := len(*goOn) > 0
-		f = s.reach(*goOn, from, func(d dirs) flow { return s.stmt(link.Y, d, stdin) })
-		*skip = skipped.or(*skip)
-		switch {
-		case !reached:
-			f.out = before
-		case before.Is("") && len(skipped) == 0:
-		case f.out.Is("") && !before.Known():
-			f.out = before
-		case before.Doubt == word.Number && f.out.With(trimNewlines(f.out.Text)).Numeric():
-			f.out = before
-		default:
-			f.out = word.Unknown(word.Any)
-		}
-	}
-	if mark >= 0 {
-		s.weaken(mark)
-	}
-	return f
-}
-
+// branch follows an if, elif or else clause.
 func (s *shell) branch(clause *syntax.IfClause, from dirs, stdin *word.Word) flow {
 	if len(clause.Cond) == 0 {
 		return s.list(clause.Then, from, stdin)
@@ -305,4 +224,39 @@ func (s *shell) cases(clause *syntax.CaseClause, here dirs, stdin *word.Word) fl
 		}
 	}
 	return stay(ends)
+}
+
+// dirs lists the directories that the shell may be in, with "" for an unknown
+// one. It is empty where the shell cannot get to.
+type dirs []string
+
+const maxDirs = 16
+
+func (d dirs) or(other dirs) dirs {
+	if len(d) == 0 {
+		return other
+	}
+	for _, dir := range other {
+		if !slices.Contains(d, dir) {
+			d = append(slices.Clip(d), dir)
+		}
+	}
+	if len(d) > maxDirs {
+		return dirs{""}
+	}
+	return d
+}
+
+// flow is where the shell may be after a command succeeds or fails, and what it printed.
+type flow struct {
+	ok, fail dirs
+	out      word.Word
+}
+
+func stay(d dirs) flow { return flow{d, d, word.Unknown(word.Any)} }
+
+func (f flow) any() dirs { return f.ok.or(f.fail) }
+
+func (f flow) or(other flow) flow {
+	return flow{f.ok.or(other.ok), f.fail.or(other.fail), f.out.Or(other.out)}
 }

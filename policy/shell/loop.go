@@ -73,7 +73,7 @@ func (s *shell) forLoop(loop *syntax.ForClause, here dirs, stdin *word.Word) flo
 		items = s.fields(iter.Items, here[0])
 	}
 	if loop.Select || len(items) == 0 {
-		items = []word.Word{{Text: word.Hole, Doubt: word.Any, Split: true}}
+		items = []word.Word{word.UnknownList()}
 	}
 	at, exits, start := here, dirs(nil), len(s.vars.log)
 	for _, item := range items {

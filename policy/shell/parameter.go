@@ -45,7 +45,7 @@ func (s *shell) lookup(name, dir string) word.Word {
 // positional returns $1 and the rest.
 func (s *shell) positional() []word.Word {
 	if len(s.args) == 0 || s.args[0].Split {
-		return []word.Word{{Text: word.Hole, Doubt: word.Any, Split: true}}
+		return []word.Word{word.UnknownList()}
 	}
 	return s.args[1:]
 }
@@ -65,7 +65,7 @@ func (b *builder) parameter(p *syntax.ParamExp, inQuotes bool, next string) {
 		b.arithmetic(p.Index, b.dir)
 	}
 	value := b.lookup(name, b.dir)
-	vague := word.Word{Text: word.Hole, Doubt: word.Any, Secret: value.Secret}
+	vague := value.AsUnknown()
 	if p.Index != nil && value.Doubt != word.Number {
 		value = vague
 	}
@@ -116,7 +116,7 @@ func isSimpleIndex(text string) bool {
 
 // modify applies the operator of an expansion to its value, and reports whether it has one.
 func (b *builder) modify(p *syntax.ParamExp, value *word.Word) bool {
-	vague := word.Word{Text: word.Hole, Doubt: word.Any, Secret: value.Secret}
+	vague := value.AsUnknown()
 	switch {
 	case p.Slice != nil:
 		b.arithmetic(p.Slice.Offset, b.dir)
@@ -124,8 +124,7 @@ func (b *builder) modify(p *syntax.ParamExp, value *word.Word) bool {
 	case p.Repl != nil:
 		from, to := b.text(p.Repl.Orig, b.dir), b.text(p.Repl.With, b.dir)
 		vague.Secret = to.Secret || vague.Secret
-		if both := from.Text + to.Text; value.Known() && from.Text != "" && len(value.Text)+len(both) < maxAppended && !strings.ContainsAny(both, "*?[(&\\#%~/"+word.Hole) &&
-			p.Repl.Orig.Lit() == from.Text && (p.Repl.With == nil || p.Repl.With.Lit() == to.Text) && p.Index == nil {
+		if value.Known() && p.Index == nil && isLiteralReplacement(p.Repl, from, to) && len(value.Text)+len(from.Text)+len(to.Text) < maxAppended {
 			vague = word.Of(strings.Replace(value.Text, from.Text, to.Text, 1))
 			if p.Repl.All {
 				vague = word.Of(strings.ReplaceAll(value.Text, from.Text, to.Text))
@@ -146,6 +145,15 @@ func (b *builder) modify(p *syntax.ParamExp, value *word.Word) bool {
 	return true
 }
 
+// isLiteralReplacement reports whether every shell takes both sides of ${name/from/to} as plain text.
+func isLiteralReplacement(repl *syntax.Replace, from, to word.Word) bool {
+	if from.Text == "" || strings.ContainsAny(from.Text+to.Text, "*?[(&\\#%~/"+word.Hole) {
+		return false
+	}
+	return repl.Orig.Lit() == from.Text && (repl.With == nil || repl.With.Lit() == to.Text)
+}
+
+// operate applies an operator such as :- or % to a value. It fails where the result is not known.
 func (b *builder) operate(p *syntax.ParamExp, value, operand word.Word) (word.Word, bool) {
 	// Quotes and backslashes in the operand mean different things in different places.
 	literal := p.Exp.Word == nil || p.Exp.Word.Lit() == operand.Text
@@ -163,7 +171,7 @@ func (b *builder) operate(p *syntax.ParamExp, value, operand word.Word) (word.Wo
 		b.mayAbort = b.mayAbort || value.Text == "" || !value.Known()
 		return value, !operand.Secret
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
-		return word.Word{Text: word.Hole, Doubt: word.Any, Secret: operand.Secret}, true
+		return operand.AsUnknown(), true
 	case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:
 		if value.Known() && operand.Known() && literal && !strings.ContainsAny(operand.Text, "[(?") && len(value.Text) < 1024 && len(operand.Text) < 64 {
 			b.runner.Trace.Step(len(value.Text) * len(value.Text) / 1024)

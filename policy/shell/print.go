@@ -11,25 +11,36 @@ import (
 	"gatepost/policy/word"
 )
 
+// echo returns what echo prints.
 func echo(args []word.Word) (out word.Word) {
 	end := "\n"
 	if len(args) > 0 && args[0].Is("-n") {
 		args, end = args[1:], ""
 	}
-	if len(args) == 1 && args[0].Text == word.Hole && args[0].Doubt < word.Any || len(args) == 1 && args[0].Files != nil && !args[0].Split {
-		return held(args[0])
+	if len(args) == 1 {
+		isNumberOrName := args[0].Text == word.Hole && args[0].Doubt < word.Any
+		isOneFile := args[0].Files != nil && !args[0].Split
+		if isNumberOrName || isOneFile {
+			return held(args[0])
+		}
 	}
 	texts := make([]string, len(args))
 	for i, arg := range args {
 		// Shells differ on flags and backslashes.
 		texts[i] = arg.Text
-		if !arg.Known() || arg.Guessed || strings.Contains(arg.Text, `\`) || i == 0 && len(arg.Text) > 0 && strings.Trim(arg.Text[1:], "neE") == "" && arg.Text[0] == '-' {
+		if !arg.Known() || arg.Guessed || strings.Contains(arg.Text, `\`) || i == 0 && isEchoFlag(arg.Text) {
 			return word.Unknown(word.Any)
 		}
 	}
 	return word.Of(strings.Join(texts, " ") + end)
 }
 
+func isEchoFlag(text string) bool {
+	letters, ok := strings.CutPrefix(text, "-")
+	return ok && strings.Trim(letters, "neE") == ""
+}
+
+// printf follows printf, and returns what it prints.
 func (s *shell) printf(step *program.Step, node syntax.Node, args []word.Word) word.Word {
 	unknown := word.Unknown(word.Any)
 	if len(args) > 0 && args[0].Is("--") {

@@ -60,8 +60,9 @@ func (s *scope) undo(mark int) {
 	s.log = s.log[:mark]
 }
 
-// weaken makes each variable set since mark cover every value it has had since
-// then. It reports whether any now differs from what it was at mark.
+// weaken makes each variable set since mark cover every value it has had since then. It is for code
+// that may not have run to its end, and reports whether any variable now differs from what it was at
+// mark.
 func (s *scope) weaken(mark int) (changed bool) {
 	if len(s.log) == mark {
 		return false

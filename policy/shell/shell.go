@@ -3,7 +3,6 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -68,6 +67,7 @@ var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 // shells for part of a word.
 const carriageReturn = "\x01"
 
+// line parses shell text and follows it.
 func (s *shell) line(text string, from dirs, stdin *word.Word) flow {
 	s.runner.Trace.Step(len(text) / 64)
 	if strings.Contains(text, word.Hole) {
@@ -117,7 +117,8 @@ func (s *shell) script(stmts []*syntax.Stmt, from dirs, stdin *word.Word) flow {
 			aborted = aborted.or(before)
 			if i+1 == len(stmts) || stmts[i+1].Pos().Line() != stmt.End().Line() {
 				s.weaken(mark)
-				f.fail, mark, aborted = f.fail.or(aborted), -1, nil
+				f.fail = f.fail.or(aborted)
+				mark, aborted = -1, nil
 			}
 		}
 	}
@@ -144,39 +145,4 @@ func (s *shell) at(node syntax.Node, dir string) program.Place {
 func (s *shell) doubt(node syntax.Node, dir, why string) {
 	step := s.runner.Begin(s.at(node, dir), nil)
 	step.Note(effect.ShellExpansion, effect.BlindAll, why)
-}
-
-// dirs lists the directories that the shell may be in, with "" for an unknown
-// one. It is empty where the shell cannot get to.
-type dirs []string
-
-const maxDirs = 16
-
-func (d dirs) or(other dirs) dirs {
-	if len(d) == 0 {
-		return other
-	}
-	for _, dir := range other {
-		if !slices.Contains(d, dir) {
-			d = append(slices.Clip(d), dir)
-		}
-	}
-	if len(d) > maxDirs {
-		return dirs{""}
-	}
-	return d
-}
-
-// flow is where the shell may be after a command succeeds or fails, and what it printed.
-type flow struct {
-	ok, fail dirs
-	out      word.Word
-}
-
-func stay(d dirs) flow { return flow{d, d, word.Unknown(word.Any)} }
-
-func (f flow) any() dirs { return f.ok.or(f.fail) }
-
-func (f flow) or(other flow) flow {
-	return flow{f.ok.or(other.ok), f.fail.or(other.fail), f.out.Or(other.out)}
 }

@@ -2,6 +2,7 @@
 package word
 
 import (
+	"slices"
 	"strings"
 
 	"gatepost/policy/effect"
@@ -56,6 +57,27 @@ func Of(text string) Word { return Word{Text: text} }
 // Unknown returns a word that is all hole.
 func Unknown(d Doubt) Word { return Word{Text: Hole, Doubt: d} }
 
+// UnknownList returns a word that may turn out to be any number of words.
+func UnknownList() Word { return Word{Text: Hole, Doubt: Any, Split: true} }
+
+// AsUnknown forgets all that is known of the word, except that it may hold a secret.
+func (w Word) AsUnknown() Word { return Word{Text: Hole, Doubt: Any, Secret: w.Secret} }
+
+// AsUnknownList is AsUnknown for a value that may turn out to be any number of words.
+func (w Word) AsUnknownList() Word {
+	return Word{Text: Hole, Doubt: Any, Split: true, Secret: w.Secret}
+}
+
+// AllKnown reports whether the whole text of each word is known.
+func AllKnown(words []Word) bool {
+	return !slices.ContainsFunc(words, func(w Word) bool { return !w.Known() })
+}
+
+// Contains reports whether one of the words is exactly text.
+func Contains(words []Word, text string) bool {
+	return slices.ContainsFunc(words, func(w Word) bool { return w.Is(text) })
+}
+
 // Known reports whether the whole text is known.
 func (w Word) Known() bool { return w.Doubt == Exact }
 
@@ -98,8 +120,8 @@ func (w Word) Plus(next Word) Word {
 
 // Or returns a word that covers both w and other.
 func (w Word) Or(other Word) Word {
-	if w.Text == other.Text && w.Doubt == other.Doubt && w.Secret == other.Secret && w.Split == other.Split &&
-		len(w.Files) == len(other.Files) && (w.Files == nil || &w.Files[0] == &other.Files[0]) {
+	sameFiles := len(w.Files) == len(other.Files) && (w.Files == nil || &w.Files[0] == &other.Files[0])
+	if sameFiles && w.Text == other.Text && w.Doubt == other.Doubt && w.Secret == other.Secret && w.Split == other.Split {
 		return w
 	}
 	if w.Numeric() && other.Numeric() {
@@ -116,7 +138,8 @@ func (w Word) Numeric() bool {
 // Show returns text for a person, with an ellipsis for each hole.
 func Show(text string) string { return strings.ReplaceAll(text, Hole, "…") }
 
-// Quote returns shell source that expands to the word.
+// Quote returns shell source that expands to the word. Unlike display.ShellWord, it writes each hole
+// as an expansion that the analysis will again find unknown.
 func Quote(w Word) string {
 	hole := `'"${GATEPOST_UNKNOWN}"'`
 	if w.Doubt == Number {

@@ -1,72 +1,8 @@
 package redact
 
 import (
-	"slices"
 	"strings"
 )
-
-// class is a set of bytes.
-type class uint8
-
-const (
-	lower class = 1 << iota
-	upper
-	digit
-	dash // - and _
-	dot
-	base64Sign // + / =
-	blank      // space and tab
-
-	letter = lower | upper
-	alnum  = letter | digit
-)
-
-func is(c byte, set class) bool {
-	switch {
-	case 'a' <= c && c <= 'z':
-		return set&lower != 0
-	case 'A' <= c && c <= 'Z':
-		return set&upper != 0
-	case '0' <= c && c <= '9':
-		return set&digit != 0
-	case c == '-' || c == '_':
-		return set&dash != 0
-	case c == '.':
-		return set&dot != 0
-	case c == '+' || c == '/' || c == '=':
-		return set&base64Sign != 0
-	}
-	return set&blank != 0 && (c == ' ' || c == '\t')
-}
-
-func toLower(c byte) byte {
-	if 'A' <= c && c <= 'Z' {
-		return c + 'a' - 'A'
-	}
-	return c
-}
-
-func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
-
-// leading returns the length of the run of set that starts text.
-func leading(text string, set class) int {
-	n := 0
-	for n < len(text) && is(text[n], set) {
-		n++
-	}
-	return n
-}
-
-func allOf(text string, set class) bool { return leading(text, set) == len(text) }
-
-func anyOf(text string, set class) bool {
-	for i := range len(text) {
-		if is(text[i], set) {
-			return true
-		}
-	}
-	return false
-}
 
 func mixed(value string) bool { return anyOf(value, letter) && anyOf(value, digit) }
 
@@ -197,29 +133,4 @@ func isWord(value, list string) bool {
 		}
 	}
 	return false
-}
-
-// credentialName is secretName in a secret file, where most keys are credentials too.
-func credentialName(name string) bool {
-	return secretName(name) || strings.HasSuffix(strings.ToLower(name), "key") && !lookupKey(name)
-}
-
-// lookupKey reports a name such as SORT_KEY, whose key opens nothing.
-func lookupKey(name string) bool {
-	rest, ok := strings.CutSuffix(strings.ToLower(name), "key")
-	return ok && isWord(lastWord(strings.TrimRight(rest, "-_.")), "sort partition foreign range cache order group routing public publishable idempotency")
-}
-
-// secretName reports whether a variable, flag or field of this name holds a credential.
-func secretName(name string) bool {
-	name = strings.ToLower(strings.TrimRight(name, "0123456789_"))
-	ends := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
-	if rest, ok := strings.CutSuffix(name, "key"); ok {
-		name = strings.TrimRight(rest, "-_")
-		return slices.ContainsFunc([]string{"api", "access", "secret", "private", "auth", "signing", "encryption",
-			"master", "license", "account", "app", "client", "service", "subscription"}, ends)
-	}
-	return name == "pass" || name == "auth" || slices.ContainsFunc([]string{"password", "passwd", "passphrase",
-		"secret", "token", "credential", "credentials", "authorization", "cookie", "signature",
-		"_pass", "-pass", ".pass", "_pwd", "_auth", "key_base"}, ends)
 }

@@ -58,18 +58,24 @@ func (s *Step) grep() {
 	}
 	search, files := s.search(s.grepSyntax(), "-z --null-data -L --files-without-match")
 	reach := &effect.Reach{Search: search, Follow: u.Has("-R --dereference-recursive -S"), SkipDirs: plainNames(u.Values("--exclude-dir"))}
-	// Where the two kinds are mixed, their order decides.
-	switch include, exclude := u.Values("--include"), u.Values("--exclude"); {
-	case len(include) == 0:
-		reach.Exclude = plainNames(exclude)
-	case len(plainNames(include)) == len(include) && slices.IndexFunc(u.Flags, func(f catalog.Arg) bool { return f.Flag == "--exclude" }) < 0,
-		len(plainNames(include)) == len(include) && lastIndex(s.argv, "--include") < slices.IndexFunc(s.argv, func(w word.Word) bool { return strings.HasPrefix(w.Text, "--exclude") }):
-		reach.Include = plainNames(include)
+	if include := u.Values("--include"); len(include) == 0 {
+		reach.Exclude = plainNames(u.Values("--exclude"))
+	} else if names := plainNames(include); len(names) == len(include) && s.includesComeFirst() {
+		reach.Include = names
 	}
 	if len(files) == 0 && recursive {
 		files = []word.Word{word.Of(".")}
 	}
 	s.searchFiles(files, reach, recursive)
+}
+
+// includesComeFirst reports whether no --exclude precedes an --include. Only then does grep keep to the included names.
+func (s *Step) includesComeFirst() bool {
+	if !slices.ContainsFunc(s.use.Flags, func(f catalog.Arg) bool { return f.Flag == "--exclude" }) {
+		return true
+	}
+	firstExclude := slices.IndexFunc(s.argv, func(w word.Word) bool { return strings.HasPrefix(w.Text, "--exclude") })
+	return lastIndex(s.argv, "--include") < firstExclude
 }
 
 // searchInput describes the output of a search of standard input.
@@ -87,7 +93,6 @@ func (s *Step) searchFiles(files []word.Word, reach *effect.Reach, recursive boo
 		s.searchInput()
 		return
 	}
-	var found []word.Files
 	for _, file := range files {
 		if file.Files != nil && !recursive {
 			file.Files = slices.Clone(file.Files)
@@ -101,8 +106,14 @@ func (s *Step) searchFiles(files []word.Word, reach *effect.Reach, recursive boo
 			s.Path(file, effect.Read, nil)
 		}
 	}
+	s.printMatches(files, reach, recursive)
+}
+
+// printMatches works out what a search of files prints, where that is their names or a number.
+func (s *Step) printMatches(files []word.Word, reach *effect.Reach, recursive bool) {
 	switch u := s.use; {
 	case u.Has("-l --files-with-matches") && !u.Has("--color --label --json --vimgrep --stats --path-separator"):
+		var found []word.Files
 		for _, file := range files {
 			found = append(found, s.filesIn(file, *reach)...)
 			if !file.Known() && (file.Files == nil || recursive) {
@@ -131,96 +142,4 @@ func (s *Step) filesIn(path word.Word, reach effect.Reach) []word.Files {
 		return files
 	}
 	return []word.Files{{Dir: path.Text, From: s.Dir, Reach: reach}}
-}
-
-func (s *Step) ripgrep() {
-	s.flags()
-	u := s.use
-	if u.Has("--type-list -V --pcre2-version --generate") {
-		return
-	}
-	syntax := effect.Perl
-	if u.Has("-F --fixed-strings") {
-		syntax = effect.Fixed
-	}
-	search, files := s.search(syntax, "-U --multiline --passthru --passthrough --null-data -z --search-zip -E --encoding --files-without-match --no-fixed-strings")
-	unrestricted := 0
-	for i := range u.Flags {
-		if flag := u.Flags[i].Flag; flag == "-u" || flag == "--unrestricted" || strings.HasPrefix(flag, "--no-ignore") || flag == "--ignore-file" {
-			unrestricted++
-		}
-	}
-	reach := Ripgrep(u.Values("-g --glob"), unrestricted == 0)
-	if u.Has("--iglob --glob-case-insensitive") {
-		reach = &effect.Reach{}
-	}
-	reach.Search, reach.Follow = search, u.Has("-L --follow")
-	reach.SkipHidden = reach.Ignore != nil && !u.Has("--hidden -. -t --type")
-	if u.Has("--files") {
-		s.listFiles(u.Words(), *reach)
-		return
-	}
-	// Only a pipe or a file as input keeps it from searching the directory.
-	if len(files) == 0 && (s.Stdin == nil || s.Stdin.Is("")) {
-		files = []word.Word{word.Of(".")}
-	}
-	s.searchFiles(files, reach, true)
-}
-
-// listFiles lists what is below each directory, and prints the names.
-func (s *Step) listFiles(dirs []word.Word, reach effect.Reach) {
-	reach.Search = nil
-	if len(dirs) == 0 {
-		dirs = []word.Word{word.Of(".")}
-	}
-	var found []word.Files
-	exact := true
-	for _, dir := range dirs {
-		s.Path(dir, effect.List, nil)
-		found, exact = append(found, s.filesIn(dir, reach)...), exact && dir.Known()
-	}
-	if exact {
-		s.out = word.Word{Text: word.Hole, Doubt: word.Any, Files: found}
-	}
-}
-
-// Ripgrep returns what ripgrep reaches with these globs. A glob that includes
-// files outranks the ignore files.
-func Ripgrep(globs []word.Word, ignores bool) *effect.Reach {
-	reach, all := &effect.Reach{}, false
-	for _, glob := range globs {
-		text, excludes := strings.CutPrefix(glob.Text, "!")
-		text = strings.TrimPrefix(text, "**/")
-		if excludes {
-			if dir, ok := strings.CutSuffix(text, "/**"); ok {
-				text = dir
-			}
-			reach.Exclude = append(reach.Exclude, plainNames([]word.Word{glob.With(text)})...)
-			continue
-		}
-		names := spellOut(text[strings.LastIndexByte(text, '/')+1:])
-		all = all || !glob.Known() || names == nil || strings.Count(text, "{") > 1 || strings.Contains(text[strings.IndexByte(text, '{')+1:], "/") && strings.Contains(text, "{")
-		reach.Include, reach.Exclude, ignores = append(reach.Include, names...), nil, false
-	}
-	reach.SkipDirs = reach.Exclude
-	if all {
-		reach.Include = nil
-	}
-	if ignores {
-		reach.Ignore = []string{".gitignore", ".ignore", ".rgignore"}
-	}
-	return reach
-}
-
-// spellOut expands one pair of braces. It is nil for anything more.
-func spellOut(glob string) (names []string) {
-	before, rest, open := strings.Cut(glob, "{")
-	choices, after, closed := strings.Cut(rest, "}")
-	if glob == "" || open != closed || strings.Contains(rest, "{") {
-		return nil
-	}
-	for choice := range strings.SplitSeq(choices, ",") {
-		names = append(names, before+choice+after)
-	}
-	return names
 }

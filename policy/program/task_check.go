@@ -13,15 +13,15 @@ import (
 )
 
 // reviewCommands looks again at what cannot be seen of the commands in a check's
-// body, which are the parts from first on. It follows shell scripts, and takes
-// from the check's cover whatever does not parse or is named for harm.
+// body, which are the parts from first on. It follows shell scripts. A command that
+// does not parse, or is named for harm, no longer counts as part of the check.
 func (s *Step) reviewCommands(first int) {
 	for at, last := first, len(s.Trace.Parts); at <= last; at++ {
 		part := s.Trace.Part(at)
 		if part.Task != s.At || !part.InCheck {
 			continue
 		}
-		if slices.ContainsFunc(part.Effects, func(e effect.Effect) bool { return e.Unread }) {
+		if part.Has(func(e effect.Effect) bool { return e.Unread }) {
 			part.InCheck = false
 		} else if isUnlisted(part) {
 			part.InCheck = !s.announcesHarm(part)
@@ -31,7 +31,7 @@ func (s *Step) reviewCommands(first int) {
 }
 
 func isUnlisted(part *effect.Part) bool {
-	return len(part.Argv) > 0 && slices.ContainsFunc(part.Effects, func(e effect.Effect) bool { return e.Kind == effect.UnlistedCommand })
+	return len(part.Argv) > 0 && part.Has(func(e effect.Effect) bool { return e.Kind == effect.UnlistedCommand })
 }
 
 // ranFile returns the effect of running a script, or nil.

@@ -55,7 +55,7 @@ func (r *Runner) Feed(writers, readers Span, readFirst func(writer, reader int) 
 					break
 				}
 			}
-			r.fill(i+1, &write, input, keeps)
+			r.judgeFedWrite(i+1, &write, input, keeps)
 		}
 	}
 }
@@ -78,7 +78,8 @@ func (r *Runner) inputOf(readers Span) (sources []source, input carried) {
 				sources = append(sources, source{i, e})
 				held := r.carried[e.Real]
 				r.Trace.Step(len(held.versions) / 16)
-				input.versions, input.marks = append(input.versions, held.versions...), input.marks+held.marks
+				input.versions = append(input.versions, held.versions...)
+				input.marks += held.marks
 			}
 		}
 	}
@@ -100,7 +101,7 @@ func (r *Runner) versionsBefore(index int) (versions []string) {
 
 // runsHere reports whether a part's arguments name files of this machine, and not of a host or container.
 func runsHere(part *effect.Part) bool {
-	return !slices.ContainsFunc(part.Effects, func(e effect.Effect) bool {
+	return !part.Has(func(e effect.Effect) bool {
 		return e.Own && (e.Kind == effect.Network || e.Kind == effect.RunsProgram)
 	})
 }
@@ -111,9 +112,9 @@ func sameFiles(a, b *effect.Effect) bool {
 	return a.Real == b.Real && listed(a) == listed(b) && (!listed(a) || slices.Equal(a.Reach.Include, b.Reach.Include))
 }
 
-// fill judges a write of the part at a position by what it is fed. keeps says
+// judgeFedWrite judges a write of the part at a position by what it is fed. keeps says
 // whether the file's old text is kept, or is part of the input.
-func (r *Runner) fill(at int, write *effect.Effect, input carried, keeps bool) {
+func (r *Runner) judgeFedWrite(at int, write *effect.Effect, input carried, keeps bool) {
 	if input.versions == nil && input.marks == 0 {
 		return
 	}

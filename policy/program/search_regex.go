@@ -3,6 +3,7 @@ package program
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"gatepost/policy/effect"
 )
@@ -29,16 +30,18 @@ func CompileSearch(search *effect.Search) *regexp.Regexp {
 	return re
 }
 
+// translate rewrites one pattern in Go's syntax. It fails where the engines could disagree on a match.
 func translate(pattern string, syntax effect.Syntax) (string, bool) {
 	if syntax == effect.Fixed {
 		return regexp.QuoteMeta(pattern), true
 	}
 	var out strings.Builder
-	for i, piece := 0, 0; i < len(pattern); i++ {
-		c, last := pattern[i], out.String()[piece:]
-		atStart, repeated := last == "" || last == "(" || last == "|" || last == "^", last == "+" || last == "}"
+	for i, lastStart := 0, 0; i < len(pattern); i++ {
+		c, last := pattern[i], out.String()[lastStart:]
+		atStart := last == "" || last == "(" || last == "|" || last == "^"
+		repeated := last == "+" || last == "}"
 		anchored := strings.Contains(last, `\b`) || last == `\B` || strings.HasPrefix(last, "(?:|") || strings.HasPrefix(last, "(?:^")
-		piece = out.Len()
+		lastStart = out.Len()
 		switch {
 		case c == '*' && anchored:
 			return "", false // GNU grep takes it for itself
@@ -52,16 +55,20 @@ func translate(pattern string, syntax effect.Syntax) (string, bool) {
 				return "", false
 			}
 			if strings.Contains(class, "[:") || strings.Contains(class, `\`) {
-				class = orForeign(class)
+				class = orNonASCII(class)
 			}
 			out.WriteString(class)
 			i += end + 1
 		case c == '\\' && i+1 < len(pattern):
 			i++
 			escape, ok := translateEscape(pattern[i], syntax)
-			if !ok || escape == "{" && oddCount(pattern[i+1:]) || escape == "?" && repeated || strings.Contains("?+{", escape) && (atStart || anchored) ||
-				strings.IndexByte("bB<>", pattern[i]) >= 0 && strings.ContainsFunc(pattern[:min(len(pattern), 256)], func(r rune) bool { return r >= 0x80 }) {
+			switch {
+			case !ok, escape == "{" && oddCount(pattern[i+1:]), escape == "?" && repeated:
 				return "", false
+			case strings.Contains("?+{", escape) && (atStart || anchored):
+				return "", false // there is nothing to repeat
+			case strings.IndexByte("bB<>", pattern[i]) >= 0 && hasNonASCII(pattern[:min(len(pattern), 256)]):
+				return "", false // Go's word boundaries know only ASCII
 			}
 			out.WriteString(escape)
 		case syntax == effect.Basic && (strings.IndexByte("+?|(){}", c) >= 0 || c == '*' && atStart):
@@ -78,14 +85,18 @@ func translate(pattern string, syntax effect.Syntax) (string, bool) {
 	return out.String(), true
 }
 
+func hasNonASCII(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
 // oddCount reports whether the text after a brace is a count to other engines, but not to Go's.
 func oddCount(text string) bool {
 	count := text[:len(text)-len(strings.TrimLeft(text, "0123456789, "))]
 	return strings.HasPrefix(count, ",") || strings.Contains(count, " ") || strings.Contains(count, ",0") || len(count) > 1 && count[0] == '0' && count[1] != ','
 }
 
-// orForeign widens a class to all that is not ASCII, which Go's named classes never hold.
-func orForeign(class string) string { return "(?:" + class + `|[^\x00-\x7f])` }
+// orNonASCII widens a class to all that is not ASCII, which Go's named classes never hold.
+func orNonASCII(class string) string { return "(?:" + class + `|[^\x00-\x7f])` }
 
 func translateClass(class string, syntax effect.Syntax) (string, bool) {
 	inner := class[1 : len(class)-1]
@@ -109,7 +120,7 @@ func translateEscape(c byte, syntax effect.Syntax) (string, bool) {
 	case c == '`' || c == '\'':
 		return "(?:|" + string(c) + ")", true
 	case c == 'w' || c == 's':
-		return orForeign(`\` + string(c)), true
+		return orNonASCII(`\` + string(c)), true
 	case strings.IndexByte("WSbB", c) >= 0:
 		return `\` + string(c), true
 	case strings.IndexByte("dDtnr", c) >= 0:

@@ -44,7 +44,7 @@ func (s *shell) writesSince(from int) bool {
 	parts := s.runner.Trace.Parts[from:]
 	s.runner.Trace.Step(len(parts) / 16)
 	return slices.ContainsFunc(parts, func(p effect.Part) bool {
-		return slices.ContainsFunc(p.Effects, func(e effect.Effect) bool { return e.Op == effect.Write })
+		return p.Has(func(e effect.Effect) bool { return e.Op == effect.Write })
 	})
 }
 
@@ -56,7 +56,9 @@ func (s *shell) feedRedirections(cmd syntax.Command, redirections program.Span, 
 	readFirst := func(writer, reader int) bool {
 		s.runner.Trace.Step(len(substituted) / 16)
 		return slices.ContainsFunc(substituted, func(parts program.Span) bool {
-			return parts.From <= reader && reader < parts.To && (parts.To <= writer || writer >= parts.From && writer < parts.To || simple && parts.From >= redirections.To)
+			holdsReader := parts.From <= reader && reader < parts.To
+			inWords := simple && parts.From >= redirections.To
+			return holdsReader && (writer >= parts.From || inWords)
 		})
 	}
 	s.runner.Feed(redirections, s.since(redirections.From), readFirst)

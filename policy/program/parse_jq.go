@@ -43,6 +43,7 @@ func ReadJq(filter string) (s Script) {
 	return s
 }
 
+// jqName notes what a function or keyword does. before and after are the text around it.
 func (s *Script) jqName(name, before, after string) {
 	before, after = strings.TrimRight(before, " \n"), strings.TrimLeft(after, " \n")
 	if strings.HasPrefix(after, ":") && (strings.HasSuffix(before, "{") || strings.HasSuffix(before, ",")) {

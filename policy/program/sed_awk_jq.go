@@ -42,36 +42,45 @@ func (s *Step) sed() {
 	if inPlace && len(suffixes) == 0 && !u.Has("-e --expression -f --file") && len(files) > 1 {
 		// BSD sed takes the first operand for the suffix, and the second for the script.
 		if script.Is("") || script.Known() && script.Text[0] == '.' {
-			suffixes, script, files = append(suffixes, script), files[0], files[1:]
+			suffixes = append(suffixes, script)
+			script, files = files[0], files[1:]
 		} else if !s.exists(files[0].Text) && files[0].Known() && !ReadSed(files[0].Text).Unclear {
 			s.language(files[0], ReadSed)
 		}
 	}
-	read := s.language(script, ReadSed)
-	followed, quiet := !read.Unclear && !u.Has("-f --file"), u.Has("-n --quiet --silent")
-	if followed && !inPlace && quiet && !read.Prints && len(read.Writes) == 0 && u.Only("-n --quiet --silent -E -r -e") {
+	parsed := s.language(script, ReadSed)
+	understood := !parsed.Unclear && !u.Has("-f --file")
+	quiet := u.Has("-n --quiet --silent")
+	printsNothing := understood && quiet && !parsed.Prints && len(parsed.Writes) == 0
+	if printsNothing && !inPlace && u.Only("-n --quiet --silent -E -r -e") {
 		s.out = word.Word{}
 	}
-	s.addsMarks(read.Removed, read.Added)
+	s.addsMarks(parsed.Removed, parsed.Added)
 	for _, file := range files {
 		real := s.Path(file, effect.Read, nil)
 		if !inPlace {
 			continue
 		}
 		s.Path(file, effect.Write, nil)
-		if followed {
-			s.dropsLines(file, real, read, quiet)
+		if understood {
+			s.dropsLines(file, real, parsed, quiet)
 		}
-		for _, suffix := range suffixes {
-			if !suffix.Known() || strings.ContainsAny(suffix.Text, "*/") {
-				s.unknownPath(effect.Write)
-			} else if file.Files == nil {
-				s.Path(file.Plus(suffix), effect.Write, nil)
-			}
-		}
+		s.writeBackups(file, suffixes)
 	}
-	if len(files) == 0 && s.Stdin != nil && u.Has("-n") && script.Known() && strings.Trim(script.Text, "0123456789,$p;q") == "" {
+	selectsLines := u.Has("-n") && script.Known() && strings.Trim(script.Text, "0123456789,$p;q") == ""
+	if selectsLines && len(files) == 0 && s.Stdin != nil {
 		s.out = listing(*s.Stdin)
+	}
+}
+
+// writeBackups adds the copies that sed -i makes of a file, one for each suffix.
+func (s *Step) writeBackups(file word.Word, suffixes []word.Word) {
+	for _, suffix := range suffixes {
+		if !suffix.Known() || strings.ContainsAny(suffix.Text, "*/") {
+			s.unknownPath(effect.Write)
+		} else if file.Files == nil {
+			s.Path(file.Plus(suffix), effect.Write, nil)
+		}
 	}
 }
 
@@ -79,7 +88,8 @@ func (s *Step) awk() {
 	s.flags()
 	program, files := s.programText("-e --source", "-f --file")
 	s.language(program, ReadAwk)
-	if len(files) == 0 && s.Stdin != nil && s.Stdin.Numbered == ' ' && len(s.use.Flags) == 0 && strings.ReplaceAll(program.Text, " ", "") == "{print$1}" {
+	printsFirstField := len(s.use.Flags) == 0 && strings.ReplaceAll(program.Text, " ", "") == "{print$1}"
+	if printsFirstField && len(files) == 0 && s.Stdin != nil && s.Stdin.Numbered == ' ' {
 		s.out = word.Unknown(word.Number)
 	}
 	for _, file := range files {
@@ -115,9 +125,33 @@ func (s *Step) jq() {
 	}
 }
 
-func (s *Step) printenv() {
-	words := s.use.Words()
-	if len(words) == 0 || slices.ContainsFunc(words, func(w word.Word) bool { return !w.Known() || catalog.SecretVariable(w.Text) }) {
-		s.Note(effect.SecretsFile, 0, "`printenv` would print variables that may hold secrets.")
+// language applies what a program in a small language reaches, and returns what it read of it.
+func (s *Step) language(program word.Word, read func(string) Script) Script {
+	text, known := program.Sample()
+	if !known {
+		s.Note(effect.ShellExpansion, effect.BlindAll, "The program given to `"+s.name+"` is not known until the command runs.")
+		return Script{Unclear: true}
 	}
+	s.Trace.Step(len(text) / 64)
+	script := read(text)
+	for _, name := range script.Reads {
+		s.Path(word.Of(name), effect.Read, nil)
+	}
+	for _, name := range script.Writes {
+		if slices.Contains(script.Truncates, name) {
+			s.output(word.Of(name))
+		} else {
+			s.Path(word.Of(name), effect.Write, nil)
+		}
+	}
+	if script.Runs {
+		s.Note(effect.RunsProgram, effect.BlindAll, "The program given to `"+s.name+"` can run commands.")
+	}
+	if script.Environment {
+		s.Note(effect.SecretsFile, 0, "The program given to `"+s.name+"` can print the environment.")
+	}
+	if script.Unclear || program.Doubt == word.Number && len(script.Reads)+len(script.Writes) > 0 {
+		s.Note(effect.UnclearTarget, effect.BlindAll, "The program given to `"+s.name+"` cannot be followed.")
+	}
+	return script
 }

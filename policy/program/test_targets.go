@@ -10,8 +10,6 @@ import (
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
-	"gatepost/policy/word"
-	"gatepost/workspace/file"
 )
 
 // target is a variable that says which environment or server a program uses.
@@ -53,36 +51,6 @@ func (s *Step) inScope(scope int) bool {
 		at = max(part.Wrapper, part.Task)
 	}
 	return at == scope
-}
-
-// reviewCheck judges what a test runner is aimed at, and the tasks that a runner
-// is given whose bodies cannot be read.
-func (s *Step) reviewCheck() {
-	u := s.use
-	named := u.Handler == "task-names" && s.reviewTaskNames()
-	if named || u.Tests || u.Has("--test") && catalog.Listed("node nodejs tsx", s.name) || slices.ContainsFunc(u.Names, isTestName) {
-		s.runsTests()
-		for _, f := range u.Flags {
-			if f.Role == catalog.Source && isCodeFile(f.Value.Text) && commandNamesHarm(f.Value.Text, true) {
-				s.Does(effect.UnlistedCommand, "loads `"+f.Value.Text+"`, which is named for changing data")
-			}
-		}
-	}
-}
-
-// reviewTaskNames notes the tasks that are named for harm, and reports whether any may run tests.
-func (s *Step) reviewTaskNames() (tests bool) {
-	names := append(s.use.Words(), s.use.Values("-e -s --session --sessions")...)
-	for _, w := range names {
-		// To Gradle, a word such as Release or Staging names a variant of the build.
-		aimed := (isTestName(w.Text) && namesDeployment(w.Text) || says(w.Text, "release")) && !strings.HasPrefix(s.name, "gradle")
-		if !strings.ContainsAny(w.Text, "= /") && (namesHarm(w.Text) || aimed) {
-			s.Part().InCheck = false
-			s.Does(effect.UnlistedCommand, "runs a task that is not named as a check")
-		}
-		tests = tests || isTestName(w.Text) || catalog.Listed("verify check build", w.Text) || strings.HasPrefix(w.Text, "py")
-	}
-	return tests || len(names) == 0
 }
 
 // runsTests notes the first variable or flag that aims the step's tests at real data.
@@ -144,32 +112,4 @@ func isRemote(address string, bare bool) bool {
 		return !ip.IsLoopback() && !ip.IsUnspecified()
 	}
 	return strings.Contains(host, ".") && !wild.MatchAny("*.localhost *.local *.test *.invalid *.example example.com example.org host.docker.internal", host)
-}
-
-// testFile judges a file that a test runner is told to run, which it does whether or not it is a test.
-func (s *Step) testFile(value word.Word) {
-	s.source(value)
-	path, _, _ := strings.Cut(value.Text, ":")
-	if value.Files != nil || !value.Known() || !isCodeFile(path) {
-		return
-	}
-	path, _ = filepath.Rel(s.top(), file.Join(s.Part().RealDir, path))
-	isTest := says(path, testWords+" testing conftest unittest unittests integration features t cy bench benches benchmark benchmarks") ||
-		strings.HasPrefix(filepath.Base(path), "test")
-	if s.name == "doctest" || s.use.Has("--doctest-modules") {
-		// Any module may hold doctests, but importing a script runs it.
-		isTest = isTest || !says(path, "script scripts bin tools") && !commandNamesHarm(path, true)
-	}
-	if !isTest {
-		s.Does(effect.UnlistedCommand, "runs `"+value.Text+"`, which is not named as a test")
-	}
-}
-
-// report writes the file of a value that is FORMAT:FILE or OPTION=FILE.
-func (s *Step) report(value word.Word) {
-	if at := strings.IndexAny(value.Text, ":="); at >= 0 && !catalog.Listed("skip-covered stdout stderr", value.Text[at+1:]) {
-		s.Path(value.With(value.Text[at+1:]), effect.Write, nil)
-	} else if value.Doubt == word.Any {
-		s.unknownPath(effect.Write)
-	}
 }

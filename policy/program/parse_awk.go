@@ -8,7 +8,7 @@ func ReadAwk(program string) Script {
 	for a.text != "" && !a.Unclear {
 		a.token()
 	}
-	// A program that is misread hides nothing from a plain search.
+	// Where the program could not be read, a plain search for the ways to run a command decides.
 	a.Runs = a.Runs || a.Unclear && (strings.Contains(program, "system") || strings.Contains(program, "|"))
 	return a.Script
 }
@@ -18,23 +18,24 @@ type awkReader struct {
 	text string
 	// operand is set when the last token ended a value, so that a slash divides.
 	operand bool
-	// torn is set when awks disagree on whether a slash would divide.
-	torn bool
-	// heads records for each open parenthesis whether it follows if, while or for.
-	heads []bool
-	last  string
+	// slashAmbiguous is set when awks disagree on whether a slash would divide.
+	slashAmbiguous bool
+	// parens records for each open parenthesis whether it follows if, while or for.
+	parens []bool
+	// last is the previous token, or "value" for a name or literal.
+	last string
 	// printDepth is the nesting of the print statement being read, or -1.
 	printDepth int
 	getline    bool
-	// ended is set from the END rule on, which runs after all input is read.
-	ended bool
-	// innocent is set once the rest is known to hold nothing that reaches beyond the input.
-	innocent bool
+	// inEnd is set from the END rule on, which runs after all input is read.
+	inEnd bool
+	// restHarmless is set once the rest is known to hold nothing that reaches beyond the input.
+	restHarmless bool
 }
 
 func (a *awkReader) token() {
 	c, size := a.text[0], 1
-	operand, torn := false, false
+	operand, slashAmbiguous := false, false
 	switch {
 	case c == ' ' || c == '\t' || c == '\r':
 		a.text = a.text[1:]
@@ -46,7 +47,7 @@ func (a *awkReader) token() {
 		a.text = from(a.text, "\n")
 		return
 	case c == '"' || c == '/' && !a.operand:
-		a.Unclear = c == '/' && a.torn
+		a.Unclear = c == '/' && a.slashAmbiguous
 		size, operand = a.quoted(), true
 	case c >= '0' && c <= '9':
 		size, operand = a.number(), true
@@ -54,22 +55,23 @@ func (a *awkReader) token() {
 		for size < len(a.text) && isNameByte(a.text[size]) {
 			size++
 		}
-		operand, torn = a.name(a.text[:size])
+		operand, slashAmbiguous = a.name(a.text[:size])
 	case c == '(':
-		a.heads = append(a.heads, a.last == "if" || a.last == "while" || a.last == "for")
-	case c == ')' && len(a.heads) > 0:
-		torn = a.heads[len(a.heads)-1]
-		operand, a.heads = !torn, a.heads[:len(a.heads)-1]
+		a.parens = append(a.parens, a.last == "if" || a.last == "while" || a.last == "for")
+	case c == ')' && len(a.parens) > 0:
+		slashAmbiguous = a.parens[len(a.parens)-1]
+		operand = !slashAmbiguous
+		a.parens = a.parens[:len(a.parens)-1]
 	case c == ']' || c == '.':
 		operand = true
 	case strings.HasPrefix(a.text, "++") || strings.HasPrefix(a.text, "--"):
-		size, torn = 2, true
+		size, slashAmbiguous = 2, true
 	case strings.HasPrefix(a.text, "||") || strings.HasPrefix(a.text, ">=") || strings.HasPrefix(a.text, "<="):
 		size = 2
 	case c == '|' || c == '@':
 		a.Runs = true
-	case c == '>' && a.printDepth == len(a.heads):
-		before, truncates := len(a.Writes), !strings.HasPrefix(a.text, ">>") && !a.ended
+	case c == '>' && a.printDepth == len(a.parens):
+		before, truncates := len(a.Writes), !strings.HasPrefix(a.text, ">>") && !a.inEnd
 		a.text = strings.TrimLeft(a.text, ">")
 		a.target(&a.Writes)
 		if truncates {
@@ -89,7 +91,8 @@ func (a *awkReader) token() {
 			a.last = "value"
 		}
 	}
-	a.text, a.operand, a.torn = a.text[size:], operand, torn
+	a.text = a.text[size:]
+	a.operand, a.slashAmbiguous = operand, slashAmbiguous
 }
 
 // number returns the length of the number that text starts with. A name may follow it directly.
@@ -106,31 +109,27 @@ func (a *awkReader) number() int {
 
 // ambiguous gives up on a program that awks read in different ways, unless no reading of it can matter.
 func (a *awkReader) ambiguous() {
-	if a.innocent {
+	if a.restHarmless {
 		return
 	}
-	a.innocent = !strings.ContainsAny(a.text, "|<>@") && !strings.Contains(a.text, "system") && !strings.Contains(a.text, "extension") &&
+	a.restHarmless = !strings.ContainsAny(a.text, "|<>@") && !strings.Contains(a.text, "system") && !strings.Contains(a.text, "extension") &&
 		!strings.Contains(a.text, "ENVIRON") && !strings.Contains(a.text, "ARGV") && !strings.Contains(a.text, "SYMTAB")
-	a.Unclear = a.Unclear || !a.innocent
-}
-
-func isNameByte(c byte) bool {
-	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+	a.Unclear = a.Unclear || !a.restHarmless
 }
 
 // name notes a word, and says what a slash after it would mean.
-func (a *awkReader) name(name string) (operand, torn bool) {
+func (a *awkReader) name(name string) (operand, slashAmbiguous bool) {
 	switch name {
 	case "system", "extension":
 		a.Runs = true
 	case "END":
-		a.ended = true
+		a.inEnd = true
 	case "ENVIRON":
 		a.Environment = true
 	case "ARGV", "SYMTAB":
 		a.Unclear = true
 	case "print", "printf":
-		a.printDepth = len(a.heads)
+		a.printDepth = len(a.parens)
 		return false, false
 	case "getline":
 		a.getline = true

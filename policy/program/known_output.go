@@ -18,7 +18,7 @@ func listing(input word.Word) word.Word {
 	if input.Text == word.Hole {
 		return input
 	}
-	return word.Word{Text: word.Hole, Doubt: word.Any, Secret: input.Secret}
+	return input.AsUnknown()
 }
 
 // print works out what the common filters and informers print, so that their
@@ -50,7 +50,9 @@ func (s *Step) print() {
 			s.out.Numbered = ' '
 		}
 	case "cut":
-		if d, f := u.Values("-d"), u.Values("-f"); input.Numbered != 0 && len(u.Flags) == 2 && len(d) == 1 && len(f) == 1 && d[0].Is(string(input.Numbered)) && f[0].Is("1") {
+		delimiters, fields := u.Values("-d"), u.Values("-f")
+		cutsFirstField := len(u.Flags) == 2 && len(delimiters) == 1 && len(fields) == 1 && fields[0].Is("1")
+		if cutsFirstField && input.Numbered != 0 && delimiters[0].Is(string(input.Numbered)) {
 			s.out = number
 		}
 	case "tr":
@@ -94,17 +96,25 @@ func (s *Step) printGoPath(variable string) {
 	}
 }
 
+// isNumericDate reports whether a format of date prints only digits and their punctuation.
 func isNumericDate(format string) bool {
-	format, ok := strings.CutPrefix(format, "+%")
-	for field := range strings.SplitSeq(format, "%") {
-		ok = ok && field != "" && strings.Contains("YymdHMSsFTNj", field[:1]) && len(field) <= 2 && strings.Trim(field[1:], "-_:TZ") == ""
+	fields, ok := strings.CutPrefix(format, "+%")
+	if !ok {
+		return false
 	}
-	return ok
+	for field := range strings.SplitSeq(fields, "%") {
+		if field == "" || len(field) > 2 || !strings.Contains("YymdHMSsFTNj", field[:1]) || strings.Trim(field[1:], "-_:TZ") != "" {
+			return false
+		}
+	}
+	return true
 }
 
+// printPath works out what dirname, basename and realpath print for one known path.
 func (s *Step) printPath() {
 	u := s.use
-	if len(u.Flags) > 0 || len(u.Operands) == 0 || len(u.Operands) > 1 && (s.name != "basename" || len(u.Operands) > 2) || s.Part().Unknown || u.Operands[0].Value.Text == "" {
+	onePath := len(u.Operands) == 1 || len(u.Operands) == 2 && s.name == "basename"
+	if !onePath || len(u.Flags) > 0 || s.Part().Unknown || u.Operands[0].Value.Text == "" {
 		return
 	}
 	switch name := u.Operands[0].Value.Text; {
