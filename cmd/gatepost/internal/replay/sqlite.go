@@ -32,7 +32,7 @@ func (e *missingTableError) Error() string {
 // no lock and writes nothing.
 //
 // It stands in for modernc.org/sqlite, which every hook would pay for: merely
-// linking v1.64.0 adds 0.3 ms to a hook's 2.9 ms on linux/amd64, in package
+// linking v1.64.0 adds 0.25 ms to a hook's 2.5 ms on linux/amd64, in package
 // initialisation and page faults. A library may add 0.2 ms.
 type database struct {
 	file, wal    *os.File
