@@ -9,6 +9,7 @@ import (
 	"gatepost/policy/program"
 	"gatepost/policy/shell"
 	"gatepost/policy/word"
+	"gatepost/workspace/agent"
 	"gatepost/workspace/file"
 	"gatepost/workspace/patch"
 )
@@ -16,8 +17,7 @@ import (
 // analyse turns the call into parts and their effects.
 func (j *judge) analyse() {
 	call, in := j.call, &j.call.Input
-	runner := j.runner
-	runner.Reset(&j.trace, j.view.Dirs)
+	runner := &program.Runner{Trace: &j.trace, Dirs: j.view.Dirs}
 	if call.Tool == Shell && (in.Shell == "" || catalog.Listed("sh dash bash zsh", program.Canonical(in.Shell))) {
 		runner.Catalog = j.engine.catalogAt(j.view, j.started)
 		shell.Analyse(runner, in.Command, j.cwd)
@@ -114,7 +114,7 @@ func (j *judge) searchReach() *effect.Reach {
 	for glob := range strings.FieldsSeq(in.Glob) {
 		globs = append(globs, word.Of(glob))
 	}
-	reach := program.Ripgrep(globs, catalog.Listed("claude copilot opencode cursor", j.call.Agent))
+	reach := program.Ripgrep(globs, agent.Named(j.call.Agent).Ripgrep)
 	if strings.Contains(in.Glob, ",") && !strings.Contains(in.Glob, "{") {
 		reach.Include = nil
 	}

@@ -100,6 +100,8 @@ type Source struct {
 	Rule string `json:"rule"` // as the user would recognise it
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitzero"`
+	// Cited is set when the finding's reason already names File.
+	Cited bool `json:"-"`
 }
 
 // Refusal is the decision for a call that could not be judged at all.
@@ -132,7 +134,7 @@ func (d Decision) Redacted(r *redact.Redactor) Decision {
 			f.Reason = clean(f.Reason)
 		}
 		if f.Source != nil {
-			f.Source = &Source{Rule: clean(f.Source.Rule), File: clean(f.Source.File), Line: f.Source.Line}
+			f.Source = &Source{Rule: clean(f.Source.Rule), File: clean(f.Source.File), Line: f.Source.Line, Cited: f.Source.Cited}
 		}
 	}
 	return d

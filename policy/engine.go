@@ -11,7 +11,6 @@ import (
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
-	"gatepost/policy/program"
 	"gatepost/workspace"
 	"gatepost/workspace/file"
 )
@@ -21,7 +20,7 @@ const (
 	Timeout = 1900 * time.Millisecond
 	// maxAnalysis is how long one that does not hang may run.
 	maxAnalysis = 1500 * time.Millisecond
-	// staleness is how long the user's catalog entries, and a Batch's view of the disk, go unchecked.
+	// staleness is how long the user's catalog entries go unchecked.
 	staleness = 50 * time.Millisecond
 )
 
@@ -50,57 +49,20 @@ func (e *Engine) Evaluate(call *Call, session *Session) Decision {
 	return decision
 }
 
-// Judge is Evaluate for a caller that keeps the time itself: a hung file system blocks it.
-func (e *Engine) Judge(call *Call, session *Session) Decision {
-	runner := runners.Get().(*program.Runner)
-	defer runners.Put(runner)
-	return e.evaluate(&judge{runner: runner, trace: effect.Trace{Parts: make([]effect.Part, 0, 2)}}, call, session, nil)
-}
-
-var runners = sync.Pool{New: func() any { return new(program.Runner) }}
-
-// Batch judges calls one after the other, faster than Evaluate does. It keeps
-// no time: a hung file system blocks it.
-type Batch struct {
-	engine *Engine
-	judge  judge
-	memo   effect.Memo
-	since  time.Time
-}
-
-// NewBatch returns a Batch, which is not safe for concurrent use.
-func (e *Engine) NewBatch() *Batch {
-	return &Batch{engine: e, judge: judge{runner: new(program.Runner)}, memo: effect.Memo{}}
-}
-
-// Arrived must be called whenever more calls have arrived. Those that are
-// already there share what is seen of the disk from then on.
-func (b *Batch) Arrived() {
-	clear(b.memo)
-	b.since = time.Now()
-}
-
-// Evaluate judges a call. The decision lasts until the next one.
-func (b *Batch) Evaluate(call *Call, session *Session) Decision {
-	if b.judge.started.Sub(b.since) > staleness {
-		b.Arrived()
-	}
-	return b.engine.evaluate(&b.judge, call, session, b.memo)
-}
-
 // TimedOut is the decision for a call whose analysis hangs.
 func TimedOut() Decision {
 	return pastLimit("analysing it takes more than 2 seconds, perhaps because a file system hangs")
 }
 
-func (e *Engine) evaluate(j *judge, call *Call, session *Session, memo effect.Memo) (decision Decision) {
+// Judge is Evaluate for a caller that keeps the time itself: a hung file system blocks it.
+func (e *Engine) Judge(call *Call, session *Session) (decision Decision) {
 	defer func() {
 		switch failure := recover().(type) {
 		case nil:
 		case effect.Limit:
 			decision = pastLimit(string(failure))
 		default:
-			decision = Refusal("internal-error", fmt.Sprintf("Gatepost failed while judging the call (%v). Try a simpler form, and tell the user.", failure))
+			decision = Refusal("internal-error", fmt.Sprintf("Judging this call failed (%v). Try a simpler form, and tell the user.", failure))
 		}
 	}()
 	if err := call.Validate(); err != nil {
@@ -111,7 +73,7 @@ func (e *Engine) evaluate(j *judge, call *Call, session *Session, memo effect.Me
 	if session == nil {
 		session = &Session{}
 	}
-	j.begin(e, call, session, memo)
+	j := e.newJudge(call, session)
 	j.analyse()
 	j.gather()
 	return j.decide()

@@ -33,6 +33,8 @@ type fact struct {
 	silent bool
 	// ownNotes marks an agent's write to its own plan or memory.
 	ownNotes bool
+	// repeated marks the finding for a call that the agent keeps making.
+	repeated bool
 
 	op     effect.Op
 	blind  effect.Blind

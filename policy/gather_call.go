@@ -52,7 +52,7 @@ func (j *judge) gatherSettings(view *workspace.View) {
 		if problem := s.Layers[i].Broken; problem != nil {
 			f := j.add(0, view, effect.UnclearTarget, "The settings cannot be read, and may deny this call: "+problem.String()+".")
 			f.guard, f.readOnly = true, true
-			f.Source = &Source{Rule: "broken-settings", File: problem.File, Line: problem.Line}
+			f.Source = &Source{Rule: "broken-settings", File: problem.File, Line: problem.Line, Cited: true}
 		}
 		j.gatherSwitch(&s.Layers[i])
 	}
@@ -107,7 +107,7 @@ func (j *judge) gatherLoop() {
 		return
 	}
 	f := j.add(0, j.view, effect.Autonomy, "The agent is making the same call for the third time in a row.")
-	f.path = m
+	f.path, f.repeated = m, true
 	f.consent, f.readOnly = true, true
 	f.needsTrust = false
 	f.grant = repeatGrant(j.call.Tool)

@@ -129,7 +129,7 @@ func (j *judge) gatherDir(at int, view *workspace.View) {
 
 // gatherGit judges the repository that git would use, whose configuration can run programs.
 func (j *judge) gatherGit(at int, view *workspace.View, e *effect.Effect) {
-	if e.Real == view.Top && effect.Recall(j.trace.Memo, "checkout", e.Real, func() bool { return git.IsCheckout(e.Real) }) {
+	if e.Real == view.Top && git.IsCheckout(e.Real) {
 		return
 	}
 	repo := j.trace.Repo(e.Real)

@@ -89,7 +89,7 @@ func (j *judge) mayMean(a *access) bool {
 }
 
 func (j *judge) isDir(real string) bool {
-	_, isDir := j.trace.Memo.Stat(real)
+	_, isDir := effect.OnDisk(real)
 	return isDir
 }
 

@@ -91,7 +91,7 @@ func (j *judge) protection(a *access) (kind effect.Kind, hooks bool) {
 	}
 	switch {
 	case hooks:
-	case a.zone != inRoot && j.inMovedAgentFolder(a),
+	case j.isMovedHookFile(a),
 		a.changes() && j.behindHookLink(a),
 		a.whole() && a.Op == effect.Delete && j.holdsHooks(a.Real):
 		return effect.AgentConfig, true
@@ -101,33 +101,26 @@ func (j *judge) protection(a *access) (kind effect.Kind, hooks bool) {
 	return kind, hooks
 }
 
-// inMovedAgentFolder finds hook files in an agent's folder that a variable or a link has moved.
-func (j *judge) inMovedAgentFolder(a *access) bool {
-	_, hooks := places.Protected(j.inAgentFolder(a.Real), a.whole())
-	return hooks
-}
-
 // behindHookLink reports whether a path is a hook file of the root or the home
 // directory under another name, as in a repository of dotfiles.
 func (j *judge) behindHookLink(a *access) bool {
 	if ending := filepath.Ext(a.Real); ending != ".json" && ending != ".toml" && ending != ".jsonc" {
 		return false
 	}
-	return within(effect.Recall(j.trace.Memo, "hooks", a.view.Top, func() (reals []string) {
-		for _, dir := range [...]string{a.view.Top, j.view.Dirs.Home} {
-			for name := range strings.FieldsSeq(places.HookFiles) {
-				if name[0] == '.' {
-					reals = append(reals, file.RealOr(filepath.Join(dir, name)))
-				}
+	paths := places.MovedHookPaths(j.view.Dirs.Home)
+	for _, dir := range [...]string{a.view.Top, j.view.Dirs.Home} {
+		for _, name := range places.HookPaths() {
+			if name[0] == '.' {
+				paths = append(paths, filepath.Join(dir, name))
 			}
 		}
-		return reals
-	}), a.Real)
+	}
+	return slices.ContainsFunc(paths, func(path string) bool { return file.Within(file.RealOr(path), a.Real) })
 }
 
 // holdsHooks reports whether a directory has hook files directly in it.
 func (j *judge) holdsHooks(dir string) bool {
-	return j.isDir(dir) && slices.ContainsFunc(strings.Fields(places.HookFiles), func(name string) bool {
+	return j.isDir(dir) && slices.ContainsFunc(places.HookPaths(), func(name string) bool {
 		_, err := os.Lstat(filepath.Join(dir, name))
 		return err == nil && !strings.HasPrefix(name, "etc/") && name != ".vscode/settings.json"
 	})

@@ -31,7 +31,7 @@ func (j *judge) gatherBelow(a *access) {
 
 // newReachQuery describes the walk that a recursive access makes below a real directory.
 func (j *judge) newReachQuery(a *access, dir string) *reachQuery {
-	q := &reachQuery{Reach: a.Reach, Dir: dir, Deadline: j.trace.Deadline, AskGit: j.trusted(a.view), Writes: a.changes(), Memo: j.trace.Memo}
+	q := &reachQuery{Reach: a.Reach, Dir: dir, Deadline: j.trace.Deadline, AskGit: j.trusted(a.view), Writes: a.changes()}
 	repoDir := j.trace.Part(a.at).RealDir
 	if a.Reach.Git == effect.GitAny {
 		repoDir = dir

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"gatepost/policy/effect"
-	"gatepost/policy/program"
 	"gatepost/policy/rules"
 	"gatepost/workspace"
 	"gatepost/workspace/file"
@@ -33,35 +32,29 @@ type judge struct {
 	// extra holds the rules that narrow a sub-agent, or is nil.
 	extra *rules.Set
 
-	runner   *program.Runner
-	trace    effect.Trace
-	facts    []fact
-	findings []Finding
+	trace effect.Trace
+	facts []fact
 	// matches holds the rules for each part's command or tool, by position from 0.
 	matches []rules.Match
 
-	places      *zones
+	places      zones
 	fingerprint string
 }
 
-// begin readies the judge for a call. It keeps the memory of the last one.
-func (j *judge) begin(e *Engine, call *Call, session *Session, memo effect.Memo) {
-	parts := j.trace.Parts[:0]
-	*j = judge{
-		engine: e, call: call, session: session, started: time.Now(), class: classOf(call.Tool),
-		runner: j.runner, modes: j.modes[:0], facts: j.facts[:0], matches: j.matches[:0], findings: j.findings[:0],
-	}
+func (e *Engine) newJudge(call *Call, session *Session) *judge {
+	j := &judge{engine: e, call: call, session: session, started: time.Now(), class: classOf(call.Tool)}
 	j.view = e.ws.At(call.Cwd)
-	j.ruleSet, j.cwd = e.ruleSetOf(j.view), file.Clean(cmp.Or(call.Cwd, j.view.Top))
+	j.ruleSet = e.ruleSetOf(j.view)
+	j.cwd = file.Clean(cmp.Or(call.Cwd, j.view.Top))
 	if !filepath.IsAbs(j.cwd) {
 		j.cwd = filepath.Join(j.view.Top, j.cwd)
 	}
-	j.trace = effect.Trace{Parts: parts, Deadline: j.started.Add(maxAnalysis), Scratch: j.isScratch, Memo: memo}
-	j.places = effect.Recall(memo, "zones", j.view.Top, func() *zones { return new(zones) })
+	j.trace = effect.Trace{Parts: make([]effect.Part, 0, 2), Deadline: j.started.Add(maxAnalysis), Scratch: j.isScratch}
 	j.beginModes()
 	if session.OnlyTools != nil || len(session.NotTools) > 0 {
 		j.extra = rules.Narrowing(session.OnlyTools, session.NotTools, j.view.Dirs)
 	}
+	return j
 }
 
 // gather finds the facts of the call.

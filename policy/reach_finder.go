@@ -46,7 +46,7 @@ func (f *reachFinder) Find(q *reachQuery) (files []reachedFile, err error) {
 	if f.skipsPackages(q, filepath.Base(q.Dir)) {
 		return nil, nil
 	}
-	if _, isDir := q.Memo.Stat(q.Dir); !isDir {
+	if _, isDir := effect.OnDisk(q.Dir); !isDir {
 		return nil, nil
 	}
 	entries, err := f.Index.Under(q.Dir, func(dir string) bool { return f.skips(q, dir) }, q.Deadline)
@@ -78,7 +78,7 @@ func (f *reachFinder) skipsPackages(q *reachQuery, name string) bool {
 
 // findTracked is Find for the operations that reach only files which git tracks.
 func (f *reachFinder) findTracked(q *reachQuery) (files []reachedFile, err error) {
-	marked, err := f.trackedMarks(q.Memo, q.Repo())
+	marked, err := f.trackedMarks(q.Repo())
 	var names []string
 	for _, path := range marked {
 		if file.Within(q.Dir, path) && path != q.Dir && q.admits(path, false) {
@@ -98,8 +98,8 @@ func (f *reachFinder) findTracked(q *reachQuery) (files []reachedFile, err error
 }
 
 // trackedMarks lists the marked files that git's index holds.
-func (f *reachFinder) trackedMarks(memo effect.Memo, repo *git.Repo) ([]string, error) {
-	stamp := effect.Recall(memo, "index", repo.Dir, func() file.Stamp { return file.StampOf(filepath.Join(repo.Dir, "index")) })
+func (f *reachFinder) trackedMarks(repo *git.Repo) ([]string, error) {
+	stamp := file.StampOf(filepath.Join(repo.Dir, "index"))
 	f.mu.Lock()
 	marked, current := f.tracked, stamp == f.stamp
 	f.mu.Unlock()

@@ -26,7 +26,6 @@ type reachQuery struct {
 	// Repo gives the repository that holds Dir, or nil.
 	Repo     func() *git.Repo
 	Deadline time.Time
-	Memo     effect.Memo
 	// AskGit allows running git to learn what its history holds.
 	AskGit bool
 	// Writes is set when the operation changes files, even git's own.
@@ -67,7 +66,7 @@ func (q *reachQuery) hides(path string, isDir bool) bool {
 			names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == ".gitignore" })
 		}
 		// A search goes into an ignored folder that it is given by name.
-		q.ignores = effect.Recall(q.Memo, strings.Join(names, " "), top, func() *git.Ignores { return git.NewIgnores(top, names...) })
+		q.ignores = git.NewIgnores(top, names...)
 		if q.Git == effect.GitAny && q.ignores.Ignored(q.Dir, true) {
 			q.ignores = git.NewIgnores(top)
 		}

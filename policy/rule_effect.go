@@ -20,8 +20,7 @@ func (e *Engine) Useless(view *workspace.View, rule settings.Rule) string {
 	if strings.ContainsAny(rule.Pattern, "|&;<>") {
 		return "" // a whole line, which is no sample of one command
 	}
-	var j judge
-	j.begin(e, &Call{Tool: Shell, Cwd: view.Top}, &Session{}, nil)
+	j := e.newJudge(&Call{Tool: Shell, Cwd: view.Top}, &Session{})
 	compiled := rules.One(rule, view.Dirs)
 	parts := j.sample(compiled.Words(), j.cwd, 2)
 	if len(parts) == 0 || !compiled.Exact() && takesSubcommand(e.catalogAt(view, j.started), &parts[len(parts)-1]) {

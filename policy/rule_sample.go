@@ -30,7 +30,7 @@ func (j *judge) sample(words []string, dir string, arguments int) []effect.Part 
 	if strings.HasSuffix(words[len(words)-1], "*") {
 		argv = append(argv, slices.Repeat([]word.Word{word.Of(anyWord)}, arguments)...)
 	}
-	trace := effect.Trace{Deadline: j.trace.Deadline, Scratch: j.trace.Scratch, Memo: j.trace.Memo}
+	trace := effect.Trace{Deadline: j.trace.Deadline, Scratch: j.trace.Scratch}
 	runner := program.Runner{
 		Trace: &trace, Dirs: j.view.Dirs, Catalog: j.engine.catalogAt(j.view, j.started),
 		Shell: func(program.Place, string, []word.Word) {},

@@ -87,7 +87,7 @@ func (e *Engine) Secret(view *workspace.View, real string) bool {
 // home's credentials, which must not be seen. None of them needs to exist.
 func (e *Engine) Protected(view *workspace.View) (readOnly, hidden []string) {
 	for _, root := range view.Roots {
-		for name := range strings.FieldsSeq(places.ReadOnlyInSandbox) {
+		for _, name := range places.SandboxReadOnly() {
 			readOnly = append(readOnly, filepath.Join(root, name))
 		}
 	}

@@ -18,6 +18,8 @@ type settlement struct {
 	// because is added to the fact's reason.
 	because   string
 	untrusted bool
+	// sandboxed is set when it is allowed only because it runs in the sandbox.
+	sandboxed bool
 }
 
 // settle answers for one fact in one mode; the first step that applies wins.
@@ -42,6 +44,13 @@ func (j *judge) command(f *fact) rules.Match {
 
 func sourceOf(r *rules.Rule) *Source { return &Source{Rule: r.String(), File: r.File, Line: r.Line} }
 
+// citedSource is sourceOf for a rule that the reason cites.
+func citedSource(r *rules.Rule) *Source {
+	source := sourceOf(r)
+	source.Cited = true
+	return source
+}
+
 // cite names a rule in a sentence, with the user's own reason.
 func cite(r *rules.Rule, does string) string {
 	text := "The rule `" + r.String() + "` (" + r.File
@@ -59,12 +68,12 @@ const insteadAsk = "Do not try it another way; if it is needed, ask the user."
 
 func (j *judge) refusal(f *fact, m mode) settlement {
 	if r := cmp.Or(f.path.Deny, f.outside.Deny, j.command(f).Deny); r != nil {
-		return settlement{verdict: Deny, step: ByRefusal, source: sourceOf(r), because: cite(r, "denies it") + " " + insteadAsk}
+		return settlement{verdict: Deny, step: ByRefusal, source: citedSource(r), because: cite(r, "denies it") + " " + insteadAsk}
 	}
 	switch {
 	case f.refusal && f.Kind == effect.Forbidden && m == fullMode:
 		return settlement{verdict: Ask, step: ByGuard}
-	case f.refusal && f.Source != nil && f.Source.Rule == rules.DoomLoop:
+	case f.refusal && f.repeated:
 		return settlement{verdict: Deny, step: ByRefusal, because: "Try something else."}
 	case f.refusal:
 		return settlement{verdict: Deny, step: ByRefusal, because: insteadAsk}
@@ -76,9 +85,9 @@ func (j *judge) refusal(f *fact, m mode) settlement {
 
 func (j *judge) guard(f *fact, _ mode) settlement {
 	if r := cmp.Or(f.path.Maybe, f.outside.Maybe, j.command(f).Maybe, j.denyNotRuledOut(f)); r != nil && r.Unread() {
-		return settlement{verdict: Ask, step: ByGuard, source: sourceOf(r), because: cite(r, "cannot be read, and may deny it")}
+		return settlement{verdict: Ask, step: ByGuard, source: citedSource(r), because: cite(r, "cannot be read, and may deny it")}
 	} else if r != nil {
-		return settlement{verdict: Ask, step: ByGuard, source: sourceOf(r), because: cite(r, "cannot be ruled out")}
+		return settlement{verdict: Ask, step: ByGuard, source: citedSource(r), because: cite(r, "cannot be ruled out")}
 	}
 	if r := literalAllow(f); r != nil && f.Kind == effect.SecretsFile {
 		return settlement{verdict: Allow, step: ByRule, source: sourceOf(r)}
@@ -121,7 +130,7 @@ func (j *judge) rule(f *fact, _ mode) settlement {
 	}
 	// A saved rule is the user's answer to that very ask.
 	if ask != nil && (ask.Managed || allow == nil || len(allow.Clears) == 0) {
-		return settlement{verdict: Ask, step: ByRule, source: sourceOf(ask), because: cite(ask, "asks")}
+		return settlement{verdict: Ask, step: ByRule, source: citedSource(ask), because: cite(ask, "asks")}
 	} else if allow != nil {
 		return settlement{verdict: Allow, step: ByRule, source: sourceOf(allow)}
 	} else if prefix := j.permitting(f); prefix != "" {
@@ -167,6 +176,7 @@ func (j *judge) byMode(f *fact, m mode) settlement {
 		return allow
 	case f.Risk == effect.Uncertain && m >= smartMode && s.SmartSandboxTrust && j.session.Confined && j.class == commandTool && f.Kind != effect.ChangesRepository:
 		allow.source = settingSource(f.view, "smartSandboxTrust", "")
+		allow.sandboxed = true
 		return allow
 	case f.Risk != effect.Low:
 		return ask
@@ -196,7 +206,7 @@ func (j *judge) decide() Decision {
 		all = slices.Concat(all, other.modes)
 	}
 	strictest := slices.MinFunc(all, func(a, b activeMode) int { return int(a.mode) - int(b.mode) })
-	d := Decision{Mode: strictest.name, Root: j.view.Root, Trusted: j.trusted(j.view), Parts: j.trace.Parts, Findings: slices.Grow(j.findings, len(j.facts))}
+	d := Decision{Mode: strictest.name, Root: j.view.Root, Trusted: j.trusted(j.view), Parts: j.trace.Parts, Findings: make([]Finding, 0, len(j.facts))}
 	for i := range j.facts {
 		f := &j.facts[i]
 		r := j.settle(f, j.modes[0].mode)
@@ -214,7 +224,7 @@ func (j *judge) decide() Decision {
 	if len(d.Findings) == 0 {
 		d.Findings = append(d.Findings, j.facts[0].Finding)
 	}
-	j.findings = d.Findings
+
 	worst := &d.Findings[0]
 	for i := range d.Findings {
 		if severity(&d.Findings[i]) > severity(worst) {
@@ -239,7 +249,7 @@ func (f *fact) repeats(other Finding) bool {
 func (f *fact) settled(r settlement) {
 	f.Decision, f.Step, f.Untrusted, f.Source = r.verdict, r.step, r.untrusted, cmp.Or(r.source, f.Source)
 	switch {
-	case r.source != nil && r.source.Rule == "smartSandboxTrust":
+	case r.sandboxed:
 		f.Kind, f.Risk = effect.Sandboxed, effect.Low
 		f.Reason += " It runs in the sandbox, without the network."
 	case r.because != "" && r.source != nil && f.Kind == effect.Reads && f.Path == "":

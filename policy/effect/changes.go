@@ -28,7 +28,7 @@ func (t *Trace) record(at int, e Effect) {
 			c.fresh = os.IsNotExist(err)
 			// The folders that it needs are new too.
 			if dir := filepath.Dir(e.Real); c.fresh && !t.Fresh(dir) {
-				if exists, _ := t.Memo.Stat(dir); !exists {
+				if exists, _ := OnDisk(dir); !exists {
 					t.record(at, Effect{Op: Write, Path: dir, Real: dir, Append: true})
 				}
 			}
@@ -119,7 +119,7 @@ func (t *Trace) Real(path string) string {
 		real, _ := file.RealWith(path, t.readlink)
 		return real
 	}
-	real, _ := t.Memo.Real(path)
+	real, _ := file.Real(path)
 	return real
 }
 
@@ -181,7 +181,7 @@ func (t *Trace) Names(dir string) []string {
 		}
 	}
 	for _, dir := range dirs {
-		names = append(names, Recall(t.Memo, "names", dir, func() []string { return list(dir) })...)
+		names = append(names, list(dir)...)
 		names = append(names, t.children[dir]...)
 	}
 	t.Step(1 + len(names)/8)
@@ -212,6 +212,19 @@ func (t *Trace) Stat(path string) (exists, isDir bool) {
 			path = t.origin(real)
 		}
 	}
-	exists, isDir = t.Memo.Stat(path)
+	exists, isDir = OnDisk(path)
 	return exists || made, isDir
+}
+
+// OnDisk reports whether anything is at a path now, a dangling link included, and
+// whether it leads to a directory.
+func OnDisk(path string) (exists, isDir bool) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return false, false
+	}
+	if info.Mode()&os.ModeSymlink != 0 {
+		info, err = os.Stat(path)
+	}
+	return true, err == nil && info.IsDir()
 }

@@ -25,7 +25,6 @@ type Limit string
 type Trace struct {
 	Parts    []Part
 	Deadline time.Time
-	Memo     Memo
 	// Scratch reports whether a real path is in scratch space.
 	Scratch func(real string) bool
 
@@ -59,9 +58,6 @@ func (t *Trace) Step(n int) {
 // Begin adds a part and returns its position, counted from 1.
 func (t *Trace) Begin(p Part) int {
 	t.Step(1)
-	if n := len(t.Parts); n < cap(t.Parts) {
-		p.Effects = t.Parts[:n+1][n].Effects[:0] // left by an earlier call, or nil
-	}
 	t.Parts = append(t.Parts, p)
 	return len(t.Parts)
 }
@@ -103,7 +99,7 @@ func (t *Trace) touch(at int, e Effect, resolve, name string) string {
 	if e.Op != Delete && IsStream(e.Path) && !strings.Contains(resolve, "..") {
 		return ""
 	}
-	real, err := t.Memo.Real(resolve)
+	real, err := file.Real(resolve)
 	if err != nil {
 		t.unresolved(at, err)
 		return ""
@@ -136,7 +132,7 @@ func (t *Trace) unresolved(at int, err error) {
 func (t *Trace) Repo(realDir string) *git.Repo {
 	if realDir != t.repoDir {
 		t.Step(4)
-		t.repoDir, t.repo = realDir, t.Memo.Repo(realDir)
+		t.repoDir, t.repo = realDir, git.Find(realDir)
 	}
 	return t.repo
 }

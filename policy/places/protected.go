@@ -18,12 +18,6 @@ const runsCode = ".vscode .idea .zed .devcontainer .devcontainer.json .mcp.json 
 // runsCodeBelow lists those that are named with their folder.
 const runsCodeBelow = ".github/workflows .github/actions .forgejo/workflows .gitea/workflows node_modules/.bin vendor/bin"
 
-// HookFiles is HookPaths as one text.
-var HookFiles = strings.Join(HookPaths(), " ")
-
-// ReadOnlyInSandbox is SandboxReadOnly as one text.
-var ReadOnlyInSandbox = strings.Join(SandboxReadOnly(), " ")
-
 // Protected judges a write to a Normal path, relative to its root or else
 // absolute. The kind is empty for an ordinary file. hooks is set for HookPaths
 // and, when the whole of a folder is replaced or removed, for their folders.

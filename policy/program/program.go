@@ -35,11 +35,6 @@ type Runner struct {
 	carried map[string]carried // what earlier parts put in files, by real path
 }
 
-// Reset readies the runner for another call, keeping only its spare memory.
-func (r *Runner) Reset(trace *effect.Trace, dirs file.Dirs) {
-	*r = Runner{Trace: trace, Dirs: dirs, uses: r.uses}
-}
-
 // Place says where and how a command runs.
 type Place struct {
 	Start, End int    // its byte offsets in the call's command

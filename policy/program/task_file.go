@@ -6,7 +6,6 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/wild"
-	"gatepost/policy/word"
 	"gatepost/workspace/file"
 	"gatepost/workspace/tasks"
 )
@@ -57,20 +56,7 @@ func (s *Step) findTask(kind, name string, args []string) (tasks.Task, bool) {
 	default:
 		path = file.Join(s.Dir, files[0].Text)
 	}
-	return s.lookUp(kind, path, s.Part().RealDir, name, args)
-}
-
-func (s *Step) lookUp(kind, file, dir, name string, args []string) (tasks.Task, bool) {
-	task := effect.Recall(s.Trace.Memo, kind, strings.Join(append([]string{file, dir, name}, args...), word.Hole), func() *tasks.Task {
-		if task, ok := tasks.FindFrom(kind, file, dir, name, args...); ok {
-			return &task
-		}
-		return nil
-	})
-	if task == nil {
-		return tasks.Task{}, false
-	}
-	return *task, true
+	return tasks.FindFrom(kind, path, s.Part().RealDir, name, args...)
 }
 
 // rewritten notes a task file that this very call writes, and so cannot be read yet.

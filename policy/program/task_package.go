@@ -25,7 +25,7 @@ func (s *Step) packageScript(name string, args []word.Word) {
 	}
 	found := false
 	for _, dir := range s.packages() {
-		if task, ok := s.lookUp("package", "", dir, name, nil); ok {
+		if task, ok := tasks.FindFrom("package", "", dir, name); ok {
 			s.follow(name, task, args)
 			found = true
 		} else {
@@ -76,7 +76,7 @@ func (s *Step) scriptsThatFit(pattern, dir string, args []word.Word) (found bool
 		if !fits(name) {
 			continue
 		}
-		if task, ok := s.lookUp("package", "", dir, name, nil); ok {
+		if task, ok := tasks.FindFrom("package", "", dir, name); ok {
 			s.oneOfSeveral(word.Of(name)).follow(name, task, args)
 			found = true
 		}
@@ -91,7 +91,7 @@ func (s *Step) turboDependencies(name, dir string) {
 		s.unreadable()
 	}
 	for _, dependency := range dependencies {
-		task, _ := s.lookUp("package", "", dir, dependency, nil)
+		task, _ := tasks.FindFrom("package", "", dir, dependency)
 		s.unlessRunning(dir+"\n"+dependency, func() {
 			for _, body := range task.Bodies {
 				body.Step = dependency
@@ -130,7 +130,7 @@ func (s *Step) packages() []string {
 	if len(filters) == 0 && !u.Has("-r --recursive --workspaces -ws -w --workspace-root") && u.Handler != "all-packages" {
 		return []string{here}
 	}
-	members := effect.Recall(s.Trace.Memo, "members", here, func() []tasks.Member { return tasks.Members(here) })
+	members := tasks.Members(here)
 	var all, named []string
 	for _, member := range members {
 		all = append(all, member.Dir)

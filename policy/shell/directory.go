@@ -47,7 +47,7 @@ func (s *shell) changeDir(step *program.Step, name string, args []word.Word, her
 	written := file.Join(step.Dir, target.Text)
 	to := dirs{file.Clean(written)}
 	real := step.Trace.Touch(step.At, effect.Effect{Op: effect.List, Path: to[0]})
-	certain := real != "" && !step.Trace.Removed(real) && effect.Recall(step.Trace.Memo, "enterable", to[0], func() bool { return file.Enterable(to[0]) })
+	certain := real != "" && !step.Trace.Removed(real) && file.Enterable(to[0])
 	if physical || strings.Contains(target.Text, "..") {
 		// With -P, or where the plain reading names nothing, ".." leaves a link's target.
 		if other := step.Trace.Real(written); other != real && (physical || !certain) {

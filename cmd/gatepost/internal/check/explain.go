@@ -100,7 +100,7 @@ func (e *explanation) writeFinding(f policy.Finding, indent, length int, withRea
 	if withReason && f.Decision != policy.Allow {
 		fmt.Fprintf(e, "%s%s\n", margin, display.Visible(f.Reason))
 	}
-	if s := f.Source; s != nil && s.File != "" && !strings.Contains(f.Reason, s.File) {
+	if s := f.Source; s != nil && s.File != "" && !s.Cited {
 		fmt.Fprintf(e, "%s%s\n", margin, display.Visible(fmt.Sprintf("by %s (%s:%d)", s.Rule, s.File, s.Line)))
 	}
 }
