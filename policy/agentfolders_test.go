@@ -66,3 +66,33 @@ func TestAgentsFilesFollowTheirFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestHookFilesAreGuardedWhenMovedIntoAProject(t *testing.T) {
+	for _, d := range agent.All() {
+		folder := d.Folders[0]
+		rest, inFolder := strings.CutPrefix(d.Hooks.UserFile, "~/"+folder.Usual+"/")
+		if !inFolder {
+			continue
+		}
+		check := func(t *testing.T, w *fixture.World, dir string) {
+			window(t, w, w.Root)(policy.Session{Mode: "full"}, w.Root,
+				fmt.Sprintf(`ask write {"path": %q}`, filepath.Join(dir, rest)),
+				fmt.Sprintf(`allow write {"path": %q}`, filepath.Join("src", rest)))
+		}
+		t.Run(d.Name+" by link", func(t *testing.T) {
+			t.Setenv("XDG_CONFIG_HOME", "")
+			w := fixture.New(t)
+			dir := filepath.Dir(w.Write("dotfiles/readme", ""))
+			w.Link("~/"+folder.Usual, dir)
+			check(t, w, dir)
+		})
+		if folder.Variable == "" {
+			continue
+		}
+		t.Run(d.Name+" by variable", func(t *testing.T) {
+			w := fixture.New(t)
+			t.Setenv(folder.Variable, w.Path("dotfiles"))
+			check(t, w, folder.Path(w.Dirs.Home))
+		})
+	}
+}
