@@ -17,8 +17,8 @@ func literalAllow(f *fact) *rules.Rule {
 	return nil
 }
 
-// allowing returns an allow rule that covers a fact, a saved one if there is any.
-func (j *judge) allowing(f *fact) *rules.Rule {
+// allowRuleFor returns an allow rule that covers a fact, a saved one if there is any.
+func (j *judge) allowRuleFor(f *fact) *rules.Rule {
 	choice := allowChoice{kind: f.Kind}
 	switch {
 	case f.consent:
@@ -55,12 +55,12 @@ func (j *judge) commandRuleCovers(r *rules.Rule, f *fact) bool {
 	}
 	// What the shell does around a command, only a rule for every command covers.
 	byShell := f.Kind == effect.ShellExpansion && f.blind == 0
-	return byShell && !r.Specific() || j.spelledOut(r, f)
+	return byShell && !r.Specific() || j.ruleSpellsOut(r, f)
 }
 
-// permitting returns the entry of permissionAllow that clears a fact, or "". The entry may name
+// permissionAllowFor returns the entry of permissionAllow that clears a fact, or "". The entry may name
 // the fact's own command, a wrapper of an unlisted one, or the task that the agent typed.
-func (j *judge) permitting(f *fact) string {
+func (j *judge) permissionAllowFor(f *fact) string {
 	prefixes := f.view.Settings.PermissionAllow
 	if len(prefixes) == 0 || f.part == 0 || j.class != commandTool {
 		return ""

@@ -12,9 +12,9 @@ import (
 	"gatepost/workspace/file"
 )
 
-// spelledOut reports whether an allow rule for a fact's command spells out the
+// ruleSpellsOut reports whether an allow rule for a fact's command spells out the
 // very thing that the fact is about, which a broader rule would not cover.
-func (j *judge) spelledOut(r *rules.Rule, f *fact) bool {
+func (j *judge) ruleSpellsOut(r *rules.Rule, f *fact) bool {
 	if f.part == 0 || j.call.Tool != Shell || !r.Specific() {
 		return false
 	}

@@ -61,9 +61,9 @@ func isDatabase(path string) bool {
 	return wild.MatchAny("*.db *.sqlite *.sqlite3 *.duckdb", name) && !wild.MatchAny("*test* *tmp* *temp* *cache* *e2e* *cov*", name)
 }
 
-// keepHigh drops from the body of a check what is not high risk, and what only
+// keepHighRisk drops from the body of a check what is not high risk, and what only
 // deletes or changes git-ignored output. Changes to the repository stay, but for staging.
-func (j *judge) keepHigh(at, first int) {
+func (j *judge) keepHighRisk(at, first int) {
 	part := j.trace.Part(at)
 	kept := slices.DeleteFunc(j.facts[first:], func(f fact) bool {
 		if f.Kind == effect.ChangesRepository {

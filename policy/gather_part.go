@@ -22,7 +22,7 @@ func (j *judge) gatherPart(at int) {
 		j.gatherDir(at, view)
 	}
 	var match rules.Match
-	if j.ruled(view) && j.class != writeTool && ruleGroup(j.call.Tool) != rules.Read && j.call.Tool != WebFetch {
+	if j.hasRules(view) && j.class != writeTool && ruleGroup(j.call.Tool) != rules.Read && j.call.Tool != WebFetch {
 		match = j.match(view, j.subject(at))
 	}
 	j.matches = append(j.matches, match)
@@ -54,7 +54,7 @@ func (j *judge) gatherPart(at int) {
 		j.gatherOtherCheckout(at, view, first)
 	}
 	if part.InCheck {
-		j.keepHigh(at, first)
+		j.keepHighRisk(at, first)
 	}
 	// A command always has a fact of its own, for the rules and the mode to settle.
 	needsFact := match.Restricts() || reads && !part.Quiet && !part.InCheck

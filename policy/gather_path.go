@@ -27,7 +27,7 @@ func (j *judge) gatherPath(at int, e *effect.Effect) {
 	j.gatherNestedRoots(&a)
 	// A path that asks by itself needs no look below it, unless something could lift that ask.
 	asks := sensitive || a.zone == outside
-	if !asks || j.modes[0].mode == fullMode || j.ruled(a.view) || len(j.session.Grants) > 0 {
+	if !asks || j.modes[0].mode == fullMode || j.hasRules(a.view) || len(j.session.Grants) > 0 {
 		j.gatherBelow(&a)
 	}
 }
@@ -39,7 +39,7 @@ func (j *judge) addPath(a *access, kind effect.Kind, reason string) *fact {
 	if !a.changes() && !a.runs() && a.Op != effect.Mention {
 		f.readOnly, f.needsTrust = true, false
 	}
-	if j.ruled(a.view) && j.trace.Part(a.at).Task == 0 {
+	if j.hasRules(a.view) && j.trace.Part(a.at).Task == 0 {
 		f.path = j.matchPath(a)
 	}
 	return f
@@ -71,7 +71,7 @@ func (j *judge) matchPath(a *access) rules.Match {
 
 // mayMean reports whether an argument of an unknown kind is likely to be meant as this path.
 func (j *judge) mayMean(a *access) bool {
-	if a.zone == inRoot && !j.ruled(a.view) {
+	if a.zone == inRoot && !j.hasRules(a.view) {
 		kind, _ := places.Protected(a.ruleSet.name(a.Real), false)
 		if kind == "" && !a.ruleSet.secret(&a.path) {
 			return false
@@ -136,7 +136,7 @@ func (j *judge) gatherInside(a *access) {
 		f.covered, f.grant = true, Grant{Kind: GrantTool, Value: rules.Edit}
 	case j.class == readTool:
 		j.addPath(a, effect.Reads, "It only reads.").covered = true
-	case j.ruled(a.view):
+	case j.hasRules(a.view):
 		j.addPath(a, effect.Reads, "It reads "+name+".").silent = true
 	case a.view != j.view && a.Op == effect.Load:
 		f := j.addPath(a, effect.ProjectCheck, "It loads "+name+".")
@@ -158,7 +158,7 @@ func (j *judge) addOutside(a *access, reason string) *fact {
 		dir = filepath.Dir(dir)
 	}
 	f.grant = directoryGrant(dir, !f.readOnly)
-	if j.ruled(a.view) {
+	if j.hasRules(a.view) {
 		f.outside = j.match(a.view, &rules.Subject{Group: rules.External, Path: &a.path, Strict: true})
 		if dir == a.Real && f.outside.Deny == nil && f.outside.Ask == nil && f.outside.Allow == nil {
 			// A pattern for what is in a directory covers the directory.

@@ -96,7 +96,7 @@ func (j *judge) follow(a *access, link *effect.Effect, entered []string) []strin
 
 // mayGiveFinding reports whether a file that is reached could give a finding, before it is read.
 func (j *judge) mayGiveFinding(a, found *access, link bool) bool {
-	return link && found.zone == outside || j.ruled(found.view) || a.changes() || j.secret(found)
+	return link && found.zone == outside || j.hasRules(found.view) || a.changes() || j.secret(found)
 }
 
 // gatherReached judges one file, found, that the recursive access a gets to.
@@ -113,7 +113,7 @@ func (j *judge) gatherReached(a, found *access) {
 	}
 	if found.zone == outside && a.zone != outside {
 		j.gatherPlace(found)
-	} else if len(j.facts) == first && j.ruled(found.view) {
+	} else if len(j.facts) == first && j.hasRules(found.view) {
 		f := j.addPath(found, effect.Reads, "It reaches "+j.show(found.Path)+".")
 		f.silent = true
 		if !f.path.Restricts() {

@@ -83,8 +83,8 @@ func (j *judge) match(view *workspace.View, subject *rules.Subject) (m rules.Mat
 	return m
 }
 
-// ruled reports whether any rule could apply in a root.
-func (j *judge) ruled(view *workspace.View) bool {
+// hasRules reports whether any rule could apply in a root.
+func (j *judge) hasRules(view *workspace.View) bool {
 	if view != j.view || j.origin != j.view {
 		return true
 	}

@@ -36,7 +36,7 @@ func (j *judge) settle(f *fact, m mode) settlement {
 func (j *judge) command(f *fact) rules.Match {
 	if f.part > 0 {
 		return j.matches[f.part-1]
-	} else if f.covered && j.ruled(j.view) {
+	} else if f.covered && j.hasRules(j.view) {
 		return j.match(j.view, j.subject(0))
 	}
 	return rules.Match{}
@@ -99,7 +99,7 @@ func (j *judge) guard(f *fact, _ mode) settlement {
 
 // denyNotRuledOut returns a deny rule that what cannot be seen of a fact might break.
 func (j *judge) denyNotRuledOut(f *fact) *rules.Rule {
-	if f.blind == 0 || !j.ruled(f.view) {
+	if f.blind == 0 || !j.hasRules(f.view) {
 		return nil
 	}
 	tools := []string{rules.External}
@@ -123,7 +123,7 @@ func (j *judge) denyNotRuledOut(f *fact) *rules.Rule {
 }
 
 func (j *judge) rule(f *fact, _ mode) settlement {
-	allow := j.allowing(f)
+	allow := j.allowRuleFor(f)
 	ask := cmp.Or(f.path.Ask, f.outside.Ask)
 	if command := j.command(f).Ask; command != nil && f.covered && (ask == nil || command.Managed) {
 		ask = command
@@ -133,7 +133,7 @@ func (j *judge) rule(f *fact, _ mode) settlement {
 		return settlement{verdict: Ask, step: ByRule, source: citedSource(ask), because: cite(ask, "asks")}
 	} else if allow != nil {
 		return settlement{verdict: Allow, step: ByRule, source: sourceOf(allow)}
-	} else if prefix := j.permitting(f); prefix != "" {
+	} else if prefix := j.permissionAllowFor(f); prefix != "" {
 		return settlement{verdict: Allow, step: ByRule, source: settingSource(f.view, "permissionAllow", prefix)}
 	}
 	return settlement{}

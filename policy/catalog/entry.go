@@ -34,16 +34,16 @@ type Entry struct {
 	Tasks   string
 	Tests   bool // whether it runs tests
 
-	action   Action
-	operands []Role
-	variadic int    // the index in operands of the role that takes what the others leave, or -1
-	declared bool   // whether the entry says what its operands are
-	implied  string // the operand that is meant when none is given
-	flags    map[string]flag
-	anyFlag  bool // flags that are not listed are harmless
-	wordy    bool // flags are whole words
-	stop     bool // flags end at the first operand
-	global   bool // its flags are not its subcommands'
+	action    Action
+	operands  []Role
+	variadic  int    // the index in operands of the role that takes what the others leave, or -1
+	declared  bool   // whether the entry says what its operands are
+	implied   string // the operand that is meant when none is given
+	flags     map[string]flag
+	anyFlag   bool // flags that are not listed are harmless
+	wordFlags bool // flags are whole words
+	stop      bool // flags end at the first operand
+	global    bool // its flags are not its subcommands'
 	// inert is set when no flag, listed or not, changes what the program does.
 	inert    bool
 	commands map[string]string
@@ -76,7 +76,7 @@ func (e *Entry) addFlags(names string, f flag) {
 
 // flagKey is the spelling under which a flag is known.
 func (e *Entry) flagKey(name string) string {
-	if e.wordy && len(name) > 2 && strings.HasPrefix(name, "--") {
+	if e.wordFlags && len(name) > 2 && strings.HasPrefix(name, "--") {
 		return name[1:]
 	}
 	return name

@@ -72,7 +72,7 @@ func (f *entryFile) build(name string, parent *Entry, depth int) (*Entry, error)
 	}
 	e := blank()
 	if parent != nil {
-		e.wordy, e.Tasks, e.Handler = parent.wordy, parent.Tasks, parent.Handler
+		e.wordFlags, e.Tasks, e.Handler = parent.wordFlags, parent.Tasks, parent.Handler
 	}
 	if t.Like != "" {
 		e, err = f.like(t.Like, depth+1)
@@ -167,7 +167,7 @@ func (e *Entry) buildSub(name string, depth int) (*Entry, error) {
 			sub = blank()
 			sub.action.Kind = kind
 			sub.anyFlag, sub.inert = true, true
-			sub.parent, sub.wordy = e, e.wordy
+			sub.parent, sub.wordFlags = e, e.wordFlags
 		}
 	}
 	return sub, nil

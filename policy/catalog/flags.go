@@ -29,10 +29,10 @@ func (u *Use) flag(w word.Word, next []word.Word) int {
 			return 0
 		}
 	}
-	if long := u.wordy || text[1] == '-'; long || len(text) > 2 {
+	if long := u.wordFlags || text[1] == '-'; long || len(text) > 2 {
 		name, value, attached := strings.Cut(text, "=")
 		f, known := u.lookup(name)
-		if before, after, ok := strings.Cut(text, ":"); !known && u.wordy && ok && len(before) < len(name) {
+		if before, after, ok := strings.Cut(text, ":"); !known && u.wordFlags && ok && len(before) < len(name) {
 			name, value, attached = before, after, true
 			f, known = u.lookup(name)
 		}
@@ -83,7 +83,7 @@ func (u *Use) take(name string, f flag, value word.Word, attached bool, next []w
 		// Some parsers take no value that looks like a flag.
 		if name, _, _ := strings.Cut(value.Text, "="); u.action.Kind == effect.ProjectCheck && len(name) > 1 && name[0] == '-' {
 			if other, known := u.lookup(name); known && other.role != Text || !known && name[1] == '-' && !strings.Contains(name, " ") {
-				u.doubt(name)
+				u.markUnknown(name)
 			}
 		}
 		// Were the value to vanish, the flag would take the next word instead.
@@ -109,7 +109,7 @@ func (u *Use) unknown(name string, value word.Word) {
 	case strings.Contains(name, word.Hole):
 		u.Doubtful = u.Doubtful || !u.Harmless()
 	case !u.anyFlag || !u.Harmless() && u.abbreviates(name):
-		u.doubt(name)
+		u.markUnknown(name)
 	default:
 		if value.Text == "" {
 			u.guessed = name

@@ -77,7 +77,7 @@ func (e *Entry) apply(t *table) error {
 	assign(&e.Tests, t.Tests)
 	assign(&e.global, t.Global)
 	if t.Style != "" {
-		e.wordy = t.Style == "word"
+		e.wordFlags = t.Style == "word"
 	}
 	e.commands = joinLists(e.commands, t.Commands)
 	e.aliases = merge(e.aliases, t.Aliases)

@@ -43,10 +43,10 @@ type Use struct {
 	// Help is set when the program only prints its help or version.
 	Help bool
 
-	roles   []Role   // of the operands, after the variants
-	off     []string // switches that make it milder, but are given a value such as false
-	guessed string   // an unknown flag that was taken for a switch
-	astray  bool     // the first operand is none of the subcommands
+	roles       []Role   // of the operands, after the variants
+	off         []string // switches that make it milder, but are given a value such as false
+	guessed     string   // an unknown flag that was taken for a switch
+	unlistedSub bool     // the first operand is none of the subcommands
 }
 
 // Has reports whether any of the space-separated flags is given.
@@ -76,7 +76,7 @@ func (u *Use) Only(flags string) bool {
 }
 
 func (u *Use) among(flags, name string) bool {
-	return Listed(flags, name) || u.wordy && Listed(flags, "-"+name)
+	return Listed(flags, name) || u.wordFlags && Listed(flags, "-"+name)
 }
 
 // Words returns the operands' values.
@@ -125,7 +125,7 @@ func (u *Use) operand(w word.Word, i int, flags bool) bool {
 	if n == 0 && u.branches {
 		if sub, name := u.sub(w.Text); sub != nil {
 			// This word may be an unknown flag's value, and hide the real subcommand.
-			u.doubt(u.guessed)
+			u.markUnknown(u.guessed)
 			for i := range u.Flags {
 				u.Flags[i].global = u.Flags[i].global || u.global
 			}
@@ -133,7 +133,7 @@ func (u *Use) operand(w word.Word, i int, flags bool) bool {
 			u.Names = append(u.Names, name)
 			return false
 		}
-		u.astray = !u.declared
+		u.unlistedSub = !u.declared
 		u.Doubtful = u.Doubtful || w.Doubt > word.Number && w.Text[0] == word.Hole[0] && w.Files == nil
 	}
 	if w.MayBeFlag() && (flags && !u.Harmless() || w.Split && !u.uniform()) {
@@ -143,8 +143,8 @@ func (u *Use) operand(w word.Word, i int, flags bool) bool {
 	return n < len(u.operands) && (u.variadic < 0 || n < u.variadic) && u.operands[n].TakesRest()
 }
 
-// doubt records the first argument that the entry does not know. An empty one records nothing.
-func (u *Use) doubt(flag string) {
+// markUnknown records the first argument that the entry does not know. An empty one records nothing.
+func (u *Use) markUnknown(flag string) {
 	if u.Strange == "" {
 		u.Strange = flag
 	}

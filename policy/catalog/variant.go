@@ -27,7 +27,7 @@ func (u *Use) resolve() {
 			assign(&implied, v.Default)
 		}
 	}
-	if u.astray && (u.action.Kind.Risk() == effect.Low || u.action.Preset != "") {
+	if u.unlistedSub && (u.action.Kind.Risk() == effect.Low || u.action.Preset != "") {
 		u.Actions = append(u.Actions, Action{Kind: effect.UnlistedCommand, Why: "has a subcommand that the catalog does not list"})
 	} else if !certain {
 		u.Actions = append(u.Actions, u.action)
@@ -47,7 +47,7 @@ func (u *Use) resolve() {
 		for _, w := range u.Rest {
 			u.Operands = append(u.Operands, Arg{Value: w, HasValue: true})
 			if strings.HasPrefix(w.Text, "-") || w.MayBeFlag() {
-				u.doubt(w.Text)
+				u.markUnknown(w.Text)
 			}
 		}
 		u.Rest = nil
@@ -56,7 +56,7 @@ func (u *Use) resolve() {
 	u.bind(roles, variadic, implied)
 	if len(u.Rest) > 0 && len(u.Operands) > 0 {
 		// An unknown flag's value could pass for the wrapped command, and hide the real one.
-		u.doubt(u.guessed)
+		u.markUnknown(u.guessed)
 	}
 }
 
@@ -80,7 +80,7 @@ func (u *Use) bind(roles []Role, variadic int, implied string) {
 		}
 		if at >= len(roles) {
 			u.Operands[i].Role = Text
-			u.doubt(u.Operands[i].Value.Text)
+			u.markUnknown(u.Operands[i].Value.Text)
 			continue
 		}
 		u.Operands[i].Role = roles[at]

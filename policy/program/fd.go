@@ -11,8 +11,8 @@ import (
 
 const fdExec = "-x --exec -X --exec-batch"
 
-// respellFd moves the arguments that follow a command's closing semicolon in front of the command.
-func respellFd(args []word.Word) []word.Word {
+// normaliseFd moves the arguments that follow a command's closing semicolon in front of the command.
+func normaliseFd(args []word.Word) []word.Word {
 	start := slices.IndexFunc(args, func(w word.Word) bool { return catalog.Listed(fdExec, w.Text) })
 	end := slices.IndexFunc(args, func(w word.Word) bool { return w.Is(";") })
 	if start < 0 || end < start || word.Contains(args[end:], "--") {
@@ -48,7 +48,7 @@ func (s *Step) fd() {
 
 // isOneCommand reports whether fd surely takes all these words for one command.
 func (s *Step) isOneCommand(command []word.Word) bool {
-	args := respellFd(s.argv[1:])
+	args := normaliseFd(s.argv[1:])
 	if len(command) > len(args) || args[len(args)-len(command)].Text != command[0].Text {
 		return false // a program that is attached to its flag takes no arguments
 	}
@@ -61,9 +61,9 @@ func (s *Step) isOneCommand(command []word.Word) bool {
 
 // fillFd replaces fd's placeholders in a command. Without one, the name goes last.
 func fillFd(trace *effect.Trace, command []word.Word, found word.Word) []word.Word {
-	filled := fill(trace, command, "{}", found)
+	filled := fillPlaceholder(trace, command, "{}", found)
 	for _, piece := range [...]string{"{/}", "{//}", "{.}", "{/.}"} {
-		filled = fill(trace, filled, piece, word.Unknown(word.Any))
+		filled = fillPlaceholder(trace, filled, piece, word.Unknown(word.Any))
 	}
 	if slices.EqualFunc(command, filled, func(a, b word.Word) bool { return a.Text == b.Text }) {
 		return append(filled, found)

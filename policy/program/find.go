@@ -259,6 +259,6 @@ func (f *findReader) exec(found word.Word, inEachDir bool) {
 		place.Dir, found.Files = "", nil
 	}
 	if len(argv) > 0 {
-		f.Run(place, fill(f.Trace, argv, "{}", found))
+		f.Run(place, fillPlaceholder(f.Trace, argv, "{}", found))
 	}
 }

@@ -67,19 +67,19 @@ func (s *Step) handle() {
 	}
 }
 
-// respell rewrites the arguments of the programs whose flags the catalog cannot describe.
-func respell(handler string, args []word.Word) []word.Word {
+// normaliseArgs rewrites the arguments of the programs whose flags the catalog cannot describe.
+func normaliseArgs(handler string, args []word.Word) []word.Word {
 	switch handler {
 	case "fd":
-		return respellFd(args)
+		return normaliseFd(args)
 	case "jq":
-		return respellJq(args)
+		return normaliseJq(args)
 	case "tar":
-		return respellTar(args)
+		return normaliseTar(args)
 	case "concurrently":
-		return respellConcurrently(args)
+		return normaliseConcurrently(args)
 	case "msbuild":
-		return respellSlashes(args)
+		return normaliseSlashes(args)
 	case "rustup":
 		// A numbered toolchain works as the stable one does.
 		if len(args) > 0 && strings.HasPrefix(args[0].Text, "+1.") && strings.Trim(args[0].Text[1:], "0123456789.") == "" {
@@ -89,8 +89,8 @@ func respell(handler string, args []word.Word) []word.Word {
 	return args
 }
 
-// respellSlashes turns MSBuild's /p:NAME=VALUE and the like into flags.
-func respellSlashes(args []word.Word) []word.Word {
+// normaliseSlashes turns MSBuild's /p:NAME=VALUE and the like into flags.
+func normaliseSlashes(args []word.Word) []word.Word {
 	args = slices.Clone(args)
 	for i, w := range args {
 		if name, _, _ := strings.Cut(w.Text, ":"); catalog.Listed("/p /property /v /verbosity /t /target /clp /m /nologo /nr /nowarn /warnaserror /tl", name) {

@@ -73,7 +73,7 @@ func (r *Runner) Run(p Place, argv []word.Word) word.Word {
 	} else {
 		s.use = new(catalog.Use)
 	}
-	entry.Read(s.use, respell(entry.Handler, argv[1:]))
+	entry.Read(s.use, normaliseArgs(entry.Handler, argv[1:]))
 	if entry.Handler == "find" && !s.use.Help {
 		s.find()
 	} else {

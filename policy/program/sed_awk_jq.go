@@ -99,8 +99,8 @@ func (s *Step) awk() {
 	}
 }
 
-// respellJq drops the name from the flags that take a name and a value.
-func respellJq(args []word.Word) []word.Word {
+// normaliseJq drops the name from the flags that take a name and a value.
+func normaliseJq(args []word.Word) []word.Word {
 	kept := make([]word.Word, 0, len(args))
 	for len(args) > 2 && !args[0].Is("--") {
 		if catalog.Listed("--arg --argjson --slurpfile --rawfile", args[0].Text) && !args[1].Split {

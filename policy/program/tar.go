@@ -8,8 +8,8 @@ import (
 	"gatepost/policy/word"
 )
 
-// respellTar turns the old style, "czf FILE", into flags.
-func respellTar(args []word.Word) []word.Word {
+// normaliseTar turns the old style, "czf FILE", into flags.
+func normaliseTar(args []word.Word) []word.Word {
 	if len(args) == 0 || !args[0].Known() || strings.HasPrefix(args[0].Text, "-") {
 		return args
 	}

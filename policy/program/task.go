@@ -87,7 +87,7 @@ func (s *Step) goals(words, args []word.Word) {
 
 // oneOfSeveral gives a task a part of its own, so that a rule for it covers no other of the command's.
 func (s *Step) oneOfSeveral(name word.Word) *Step {
-	s.quiet()
+	s.markWrapper()
 	each := s.Begin(s.Inside(s.At), []word.Word{s.argv[0], name})
 	each.name, each.use = s.name, s.use
 	each.Does(effect.Reads, "")

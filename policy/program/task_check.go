@@ -61,7 +61,7 @@ func (s *Step) followUnlisted(at int) {
 				first := len(s.Trace.Parts) + 1
 				argv[start] = word.Of(script.Path)
 				s.Shell(place, text, argv[start:])
-				s.excuseUpkeep(first)
+				s.dropRoutineFindings(first)
 				s.reviewCommands(first)
 			})
 			return
@@ -103,10 +103,10 @@ func (s *Step) innerCommands(argv []word.Word) (commands [][]word.Word) {
 // inlineDelete matches a call that deletes the path in its first group.
 const inlineDelete = `\b(?:rmSync|rmdirSync|unlinkSync|removeSync|emptyDirSync|rmtree|rm_rf|rm)\(\s*['"]([^'"\x00]+)['"]`
 
-// excuseUpkeep drops, from a script's parts from first on, the findings for what
+// dropRoutineFindings drops, from a script's parts from first on, the findings for what
 // checks' scripts do as a matter of course: setting variables such as PATH, ending
 // a job by its id, and removing what mktemp made, whose name a trap does not show.
-func (s *Step) excuseUpkeep(first int) {
+func (s *Step) dropRoutineFindings(first int) {
 	parts := s.Trace.Parts[first-1:]
 	makesTemp := slices.ContainsFunc(parts, func(p effect.Part) bool { return len(p.Argv) > 0 && p.Argv[0] == "mktemp" })
 	for i := range parts {

@@ -45,7 +45,7 @@ func (s *Step) announcesHarm(part *effect.Part) bool {
 		}
 	}
 	line := strings.Join(subcommands, " ")
-	return says(line, dataWords) && says(line, changeWords)
+	return hasWord(line, dataWords) && hasWord(line, changeWords)
 }
 
 // flagNamesHarm judges the flag that starts args.
@@ -59,8 +59,8 @@ func flagNamesHarm(args []string) bool {
 
 // codeNamesHarm judges inline code or a query.
 func codeNamesHarm(code string) bool {
-	return says(code, "drop dropdb truncate flushall flushdb destroy deploy publish") ||
-		says(code, "delete") && says(code, "all many from") || says(code, dataWords) && says(code, "reset delete remove wipe purge")
+	return hasWord(code, "drop dropdb truncate flushall flushdb destroy deploy publish") ||
+		hasWord(code, "delete") && hasWord(code, "all many from") || hasWord(code, dataWords) && hasWord(code, "reset delete remove wipe purge")
 }
 
 // commandNamesHarm judges a program, script or subcommand by its name. One that
@@ -75,12 +75,12 @@ func commandNamesHarm(arg string, standalone bool) bool {
 		name = filepath.Base(filepath.Dir(arg))
 	}
 	pieces := words(name)
-	several := says(name, "and then") // as in check-and-deploy
+	several := hasWord(name, "and then") // as in check-and-deploy
 	if len(pieces) > 1 && catalog.Listed("check lint verify validate generate gen", pieces[0]) && !several {
 		return false
 	}
-	return namesHarm(name) || says(name, "send") && says(name, "email emails mail newsletter") ||
-		standalone && says(name, "release") && (several || !says(name, checkWords+" "+preparationWords+" notes"))
+	return namesHarm(name) || hasWord(name, "send") && hasWord(name, "email emails mail newsletter") ||
+		standalone && hasWord(name, "release") && (several || !hasWord(name, checkWords+" "+preparationWords+" notes"))
 }
 
 func isCodeFile(path string) bool {

@@ -44,31 +44,33 @@ func words(name string) []string {
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// says reports whether a name holds one of the space-separated words.
-func says(name, list string) bool {
+// hasWord reports whether a name holds one of the space-separated words.
+func hasWord(name, list string) bool {
 	return slices.ContainsFunc(words(name), func(w string) bool { return catalog.Listed(list, w) })
 }
 
-func isTestName(name string) bool { return says(name, testWords) && !says(name, "build compile lint") }
+func isTestName(name string) bool {
+	return hasWord(name, testWords) && !hasWord(name, "build compile lint")
+}
 
-func namesDeployment(name string) bool { return says(name, deploymentWords) }
+func namesDeployment(name string) bool { return hasWord(name, deploymentWords) }
 
 // namesHarm reports whether a name says that a database or a service is changed.
 func namesHarm(name string) bool {
-	return says(name, harmWords) && !says(name, "drag") || says(name, dataWords) && says(name, changeWords)
+	return hasWord(name, harmWords) && !hasWord(name, "drag") || hasWord(name, dataWords) && hasWord(name, changeWords)
 }
 
 // mayBeStep reports whether nothing in a name rules out a check or a step of one.
 func mayBeStep(name string) bool {
-	return !namesHarm(name) && !says(name, serviceWords) && !strings.ContainsAny(name, "*?") && (!isTestName(name) || !namesDeployment(name))
+	return !namesHarm(name) && !hasWord(name, serviceWords) && !strings.ContainsAny(name, "*?") && (!isTestName(name) || !namesDeployment(name))
 }
 
 // isCheck reports whether a task's name marks it as a test, build, linter, formatter or type check.
-func isCheck(name string) bool { return says(name, checkWords) && mayBeStep(name) }
+func isCheck(name string) bool { return hasWord(name, checkWords) && mayBeStep(name) }
 
 // isPreparation reports whether a task's name marks it as a usual part of a check, such as clean or codegen.
 func isPreparation(name string) bool {
 	namesTool := slices.ContainsFunc(words(name), func(w string) bool { return wild.MatchAny("*lint *fmt *check", w) })
-	return (namesTool || says(name, preparationWords)) && mayBeStep(name) && !says(name, "sync") &&
-		(!namesDeployment(name) || says(name, "clean copy bundle css assets minify"))
+	return (namesTool || hasWord(name, preparationWords)) && mayBeStep(name) && !hasWord(name, "sync") &&
+		(!namesDeployment(name) || hasWord(name, "clean copy bundle css assets minify"))
 }

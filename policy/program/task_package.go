@@ -101,8 +101,8 @@ func (s *Step) turboDependencies(name, dir string) {
 	}
 }
 
-// respellConcurrently spells out the npm:SCRIPT shorthand and its kin.
-func respellConcurrently(args []word.Word) []word.Word {
+// normaliseConcurrently spells out the npm:SCRIPT shorthand and its kin.
+func normaliseConcurrently(args []word.Word) []word.Word {
 	args = slices.Clone(args)
 	for i, w := range args {
 		runner, script, _ := strings.Cut(w.Text, ":")

@@ -32,7 +32,7 @@ func (s *Step) reviewTaskNames() (tests bool) {
 	names := append(s.use.Words(), s.use.Values("-e -s --session --sessions")...)
 	for _, w := range names {
 		// To Gradle, a word such as Release or Staging names a variant of the build.
-		aimed := (isTestName(w.Text) && namesDeployment(w.Text) || says(w.Text, "release")) && !strings.HasPrefix(s.name, "gradle")
+		aimed := (isTestName(w.Text) && namesDeployment(w.Text) || hasWord(w.Text, "release")) && !strings.HasPrefix(s.name, "gradle")
 		if !strings.ContainsAny(w.Text, "= /") && (namesHarm(w.Text) || aimed) {
 			s.Part().InCheck = false
 			s.Does(effect.UnlistedCommand, "runs a task that is not named as a check")
@@ -50,11 +50,11 @@ func (s *Step) testFile(value word.Word) {
 		return
 	}
 	path, _ = filepath.Rel(s.top(), file.Join(s.Part().RealDir, path))
-	isTest := says(path, testWords+" testing conftest unittest unittests integration features t cy bench benches benchmark benchmarks") ||
+	isTest := hasWord(path, testWords+" testing conftest unittest unittests integration features t cy bench benches benchmark benchmarks") ||
 		strings.HasPrefix(filepath.Base(path), "test")
 	if s.name == "doctest" || s.use.Has("--doctest-modules") {
 		// Any module may hold doctests, but importing a script runs it.
-		isTest = isTest || !says(path, "script scripts bin tools") && !commandNamesHarm(path, true)
+		isTest = isTest || !hasWord(path, "script scripts bin tools") && !commandNamesHarm(path, true)
 	}
 	if !isTest {
 		s.Does(effect.UnlistedCommand, "runs `"+value.Text+"`, which is not named as a test")

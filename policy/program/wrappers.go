@@ -10,14 +10,14 @@ import (
 	"gatepost/policy/word"
 )
 
-// quiet marks the step as a mere wrapper.
-func (s *Step) quiet() {
+// markWrapper marks the step as a mere wrapper.
+func (s *Step) markWrapper() {
 	part := s.Part()
 	part.Quiet, part.General = true, true
 }
 
 func (s *Step) wrap(program word.Word, args []word.Word) {
-	s.quiet()
+	s.markWrapper()
 	s.out = s.Run(s.Inside(s.At), append([]word.Word{program}, args...))
 }
 
@@ -56,7 +56,7 @@ func (s *Step) installed(name string) string {
 
 // line runs a shell line in a new shell.
 func (s *Step) line(text word.Word, args []word.Word) {
-	s.quiet()
+	s.markWrapper()
 	if text.Doubt == word.Number {
 		s.Note(effect.ShellExpansion, 0, "Part of the line that `"+s.name+"` runs is not known until then.")
 	}

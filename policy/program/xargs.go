@@ -52,7 +52,7 @@ func (s *Step) xargs() {
 		if !placeholder.Known() || input.Known() && strings.ContainsAny(input.Text, " \t") {
 			item = word.Unknown(word.Any)
 		}
-		filled := fill(s.Trace, argv, placeholder.Text, item)
+		filled := fillPlaceholder(s.Trace, argv, placeholder.Text, item)
 		s.wrap(filled[0], filled[1:])
 		if filled[0].Text != argv[0].Text {
 			s.wrap(argv[0], filled[1:]) // GNU xargs leaves the program's name alone
@@ -78,8 +78,8 @@ func (s *Step) items(input word.Word) []word.Word {
 	return []word.Word{input}
 }
 
-// fill replaces each placeholder in argv with an item.
-func fill(trace *effect.Trace, argv []word.Word, placeholder string, item word.Word) []word.Word {
+// fillPlaceholder replaces each placeholder in argv with an item.
+func fillPlaceholder(trace *effect.Trace, argv []word.Word, placeholder string, item word.Word) []word.Word {
 	filled := slices.Clone(argv)
 	for i, w := range argv {
 		trace.Step(len(w.Text) / 64)

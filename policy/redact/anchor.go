@@ -34,11 +34,11 @@ func (r *Redactor) add(a anchor) {
 	*bucket = int32(len(r.anchors))
 }
 
-// anchored reports whether text may hold an anchor. It allocates nothing.
-func (r *Redactor) anchored(text string) bool {
+// mayHoldAnchor reports whether text may hold an anchor. It allocates nothing.
+func (r *Redactor) mayHoldAnchor(text string) bool {
 	for i := 0; i+gramSize <= len(text); i++ {
 		for n := r.buckets[bucketOf(text[i], text[i+1], text[i+2])]; n != 0; n = r.anchors[n-1].next {
-			if want := r.anchors[n-1].text; len(want) <= len(text)-i && alike(text[i:], want) {
+			if want := r.anchors[n-1].text; len(want) <= len(text)-i && mayStartWith(text[i:], want) {
 				return true
 			}
 		}
@@ -46,9 +46,9 @@ func (r *Redactor) anchored(text string) bool {
 	return slices.ContainsFunc(r.tiny, func(word string) bool { return strings.Contains(text, word) })
 }
 
-// alike is true wherever text starts with want in some letter case, and seldom
+// mayStartWith is true wherever text starts with want in some letter case, and seldom
 // elsewhere. It compares as many bytes as the shorter of them has.
-func alike[T string | []byte](text T, want string) bool {
+func mayStartWith[T string | []byte](text T, want string) bool {
 	for k := range min(len(text), len(want)) {
 		if text[k]|0x20 != want[k]|0x20 {
 			return false

@@ -31,7 +31,7 @@ func (s *scanner) afterUser(end, room int) int {
 
 // hidesLogin reports whether to hide the password of an address or a connection string.
 func (s *scanner) hidesLogin(password string) bool {
-	return !reference(password) && (s.eager || !commonplace(password) && !allOf(password, upper|dash) && len(password) >= 4)
+	return !reference(password) && (s.eager || !isCommonplace(password) && !allOf(password, upper|dash) && len(password) >= 4)
 }
 
 // connectionPassword hides the password among the settings of a libpq, ODBC or

@@ -57,11 +57,11 @@ func credential(value string, how form, eager bool) bool {
 		return false
 	case eager:
 		return true
-	case commonplace(value):
+	case isCommonplace(value):
 		return false
 	case how == inHeader:
-		return len(value) >= 8 && (mixed(value) || strings.HasSuffix(value, "=")) || random(value)
-	case how == inShell && len(value) >= 8 && mixed(value) && !strings.Contains(value, "://"):
+		return len(value) >= 8 && (hasLetterAndDigit(value) || strings.HasSuffix(value, "=")) || random(value)
+	case how == inShell && len(value) >= 8 && hasLetterAndDigit(value) && !strings.Contains(value, "://"):
 		return true
 	}
 	return random(strings.Trim(value, passwordSigns))
@@ -144,7 +144,7 @@ func (s *scanner) value(i int, how form, header, literal bool) {
 		switch {
 		case quote == 0 && how == inCode && (!s.eager || !literal) && memberPath(value):
 		case quote == 0 && !s.eager && oneOf(s.at(end), ",)") && credentialName(value) && !random(value): // an argument of a call
-		case credential(value, how, s.eager && (literal || mixed(value))), s.eager && quote == '\'' && dollarLiteral(value):
+		case credential(value, how, s.eager && (literal || hasLetterAndDigit(value))), s.eager && quote == '\'' && dollarLiteral(value):
 			s.hide(i, end)
 		}
 		// Further cookies: "; name=value".
@@ -179,7 +179,7 @@ func (s *scanner) valueEnd(i int, quote byte) int {
 // returns i for what is more likely a list, a placeholder or a file to read.
 func (s *scanner) bracketValueEnd(i int) int {
 	end := s.valueEnd(i+1, 0)
-	if value := string(s.text[i+1 : end]); s.at(end) > ' ' || !mixed(value) || strings.ContainsAny(value, "/.") {
+	if value := string(s.text[i+1 : end]); s.at(end) > ' ' || !hasLetterAndDigit(value) || strings.ContainsAny(value, "/.") {
 		return i
 	}
 	return end

@@ -49,19 +49,19 @@ func Examine(path string) (Evidence, error) {
 func (e entry) evidence() Evidence {
 	value, named := e.value, credentialName(e.name)
 	switch {
-	case e.standsIn() || setting(value) && !anyOf(value, digit) || e.wording():
+	case e.isPlaceholder() || setting(value) && !anyOf(value, digit) || e.wording():
 		return Harmless
 	case strings.Contains(value, "://"): // its password is an entry of its own
 		if (named || strings.Contains(strings.ToLower(e.name+value), "hook")) && len(generatedParts(value)) > 0 {
 			return Credential
 		}
 		return Harmless
-	case commonplace(value) || len(value) < 6:
+	case isCommonplace(value) || len(value) < 6:
 	case (named || e.name == "") && generated(value):
 		return Generated
-	case secretName(e.name), named && mixed(value) && !strings.ContainsAny(value, "/ "):
+	case secretName(e.name), named && hasLetterAndDigit(value) && !strings.ContainsAny(value, "/ "):
 		return Credential
-	case random(value) && anyOf(value, lower) && anyOf(value, upper) && !describes(e.name) && !identifies(e.name):
+	case random(value) && anyOf(value, lower) && anyOf(value, upper) && !isDescriptiveName(e.name) && !isIdentifierName(e.name):
 		return Credential
 	}
 	if isWord(lastWord(e.name), "version kind name namespace type region port linker strategy pattern prefix loglevel") {
@@ -70,8 +70,8 @@ func (e entry) evidence() Evidence {
 	return SomeValue
 }
 
-// standsIn is reference for a value in a file, whose start and end are certain.
-func (e entry) standsIn() bool {
+// isPlaceholder is reference for a value in a file, whose start and end are certain.
+func (e entry) isPlaceholder() bool {
 	value := e.value
 	switch {
 	case value == "":
@@ -89,7 +89,7 @@ func (e entry) standsIn() bool {
 	case allOf(name, upper|digit|dash):
 		return strings.Contains(name, "_") || !anyOf(name, digit)
 	default:
-		return !e.literal && allOf(name, letter|dash|dot) && (strings.Contains(name, "_") || commonplace(name))
+		return !e.literal && allOf(name, letter|dash|dot) && (strings.Contains(name, "_") || isCommonplace(name))
 	}
 }
 
@@ -97,7 +97,7 @@ func (e entry) standsIn() bool {
 func describesValue(text string) bool {
 	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("-_.", r) })
 	return strings.ContainsAny(text, ` "'`) || slices.ContainsFunc(words, func(word string) bool {
-		return commonplace(word) && !anyOf(word, digit) || secretName(word) || isWord(word, "here insert replace todo value redacted hidden unset")
+		return isCommonplace(word) && !anyOf(word, digit) || secretName(word) || isWord(word, "here insert replace todo value redacted hidden unset")
 	})
 }
 

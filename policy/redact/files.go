@@ -60,7 +60,7 @@ func generatedParts(address string) []string {
 // output would also contain.
 func (e entry) worthHiding(amongSettings bool) bool {
 	switch value := e.value; {
-	case len(value) < 6 || e.standsIn() || commonplace(value) || e.wording() || strings.HasPrefix(value, "-----"):
+	case len(value) < 6 || e.isPlaceholder() || isCommonplace(value) || e.wording() || strings.HasPrefix(value, "-----"):
 		return false
 	case e.evidence() >= Credential:
 		return true
@@ -68,9 +68,9 @@ func (e entry) worthHiding(amongSettings bool) bool {
 		return false
 	case credentialName(e.name) || random(value):
 		return true
-	case describes(e.name), allOf(value, digit|dot|dash), strings.Contains(value, " "):
+	case isDescriptiveName(e.name), allOf(value, digit|dot|dash), strings.Contains(value, " "):
 		return false
 	default:
-		return len(value) >= 16 || len(value) >= 8 && mixed(value)
+		return len(value) >= 16 || len(value) >= 8 && hasLetterAndDigit(value)
 	}
 }

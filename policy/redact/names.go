@@ -41,8 +41,8 @@ func lastWord(name string) string {
 	return name
 }
 
-// describes reports a name whose value says where or how, such as DB_HOST.
-func describes(name string) bool {
+// isDescriptiveName reports a name whose value says where or how, such as DB_HOST.
+func isDescriptiveName(name string) bool {
 	return isWord(lastWord(name), `host hostname port region zone env environment name
 		model user username email from dir directory path file level version bucket domain url uri endpoint server
 		cluster context namespace project database db schema driver provider type format mode locale lang tz timezone
@@ -50,7 +50,7 @@ func describes(name string) bool {
 		registry linker strategy pattern`)
 }
 
-// identifies reports a name whose value may be generated, and yet is public.
-func identifies(name string) bool {
+// isIdentifierName reports a name whose value may be generated, and yet is public.
+func isIdentifierName(name string) bool {
 	return isWord(lastWord(name), "id ids uuid guid arn hash sha checksum digest integrity fingerprint address") || lookupKey(name)
 }

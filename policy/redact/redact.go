@@ -114,7 +114,7 @@ func (r *Redactor) Output(text string) string { return r.clean(text, false) }
 
 func (r *Redactor) clean(text string, eager bool) string {
 	r = r.orBuiltin()
-	if len(text) < longText && !r.anchored(text) {
+	if len(text) < longText && !r.mayHoldAnchor(text) {
 		return text
 	}
 	s := r.find(text, eager)

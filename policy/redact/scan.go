@@ -103,14 +103,14 @@ func (s *scanner) scan(from int) {
 	s.resume, s.hold = len(text), len(text)
 	i := from
 	if len(text)-from >= longText {
-		i = s.skim(from)
+		i = s.scanWithSieve(from)
 	}
 	for ; i < len(text); i++ {
 		if i+gramSize <= len(text) {
 			s.tryBucket(i)
 		} else if s.open && text[len(text)-1] != '\n' {
 			for k := range s.anchors {
-				if a := &s.anchors[k]; alike(text[i:], a.text) {
+				if a := &s.anchors[k]; mayStartWith(text[i:], a.text) {
 					s.try(a, i)
 				}
 			}
@@ -131,7 +131,7 @@ func (s *scanner) scan(from int) {
 func (s *scanner) tryBucket(i int) {
 	t := s.text[i : i+gramSize]
 	for n := s.buckets[bucketOf(t[0], t[1], t[2])]; n != 0; n = s.anchors[n-1].next {
-		if a := &s.anchors[n-1]; alike(s.text[i:], a.text) {
+		if a := &s.anchors[n-1]; mayStartWith(s.text[i:], a.text) {
 			s.try(a, i)
 		}
 	}

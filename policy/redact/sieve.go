@@ -64,8 +64,8 @@ const (
 	runBlocks  = 256
 )
 
-// skim tries the anchors that pass the sieve, and returns where the few last bytes start.
-func (s *scanner) skim(from int) int {
+// scanWithSieve tries the anchors that pass the sieve, and returns where the few last bytes start.
+func (s *scanner) scanWithSieve(from int) int {
 	s.sieveOnce.Do(s.buildSieve)
 	var hits [runBlocks]uint32
 	for len(s.text)-from >= blockReach {

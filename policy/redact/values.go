@@ -4,7 +4,7 @@ import (
 	"strings"
 )
 
-func mixed(value string) bool { return anyOf(value, letter) && anyOf(value, digit) }
+func hasLetterAndDigit(value string) bool { return anyOf(value, letter) && anyOf(value, digit) }
 
 // random reports whether value looks generated, unlike a name or a phrase.
 func random(value string) bool {
@@ -21,7 +21,7 @@ func random(value string) bool {
 			inWords += n + 1
 		}
 		i += n
-		if i < len(value) && mixed(value[i-1:i+1]) {
+		if i < len(value) && hasLetterAndDigit(value[i-1:i+1]) {
 			switches++
 		}
 	}
@@ -51,11 +51,11 @@ const passwordSigns = "!#$%&()*<>?@^~"
 func generated(value string) bool {
 	switches := 0
 	for i := 1; i < len(value); i++ {
-		if mixed(value[i-1:i+1]) || oneOf(value[i], passwordSigns) {
+		if hasLetterAndDigit(value[i-1:i+1]) || oneOf(value[i], passwordSigns) {
 			switches++
 		}
 	}
-	return random(value) || len(value) >= 10 && switches >= 5 && mixed(value) && !strings.ContainsAny(value, " /")
+	return random(value) || len(value) >= 10 && switches >= 5 && hasLetterAndDigit(value) && !strings.ContainsAny(value, " /")
 }
 
 // memberPath reports an expression such as config.auth.apiKey.
@@ -85,12 +85,12 @@ func bracketed(value string) bool {
 		return false
 	}
 	inner := value[1:last]
-	return !mixed(inner) || allOf(inner, upper|digit|dash) || strings.ContainsAny(inner, " -_") && !generated(inner)
+	return !hasLetterAndDigit(inner) || allOf(inner, upper|digit|dash) || strings.ContainsAny(inner, " -_") && !generated(inner)
 }
 
 // dollarLiteral reports a value that starts like a variable, and is none in single quotes.
 func dollarLiteral(value string) bool {
-	return strings.HasPrefix(value, "$") && !entry{value: value, literal: true}.standsIn()
+	return strings.HasPrefix(value, "$") && !entry{value: value, literal: true}.isPlaceholder()
 }
 
 // reference reports a value that names or stands for a secret without being one.
@@ -117,8 +117,8 @@ func setting(value string) bool {
 	return len(value) <= 5 && allOf(value, digit|dot) || isWord(value, "true false yes no on off null nil none undefined")
 }
 
-// commonplace reports a default or sample that also occurs in ordinary text.
-func commonplace(value string) bool {
+// isCommonplace reports a default or sample that also occurs in ordinary text.
+func isCommonplace(value string) bool {
 	folded := strings.ToLower(value)
 	return setting(value) || isWord(value, `password passwd pass pwd pw secret token key admin root user username
 		test testing guest default changeme change-me change_me postgres mysql redis mongo minioadmin development

@@ -6,9 +6,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// misread names a construct that a real shell may split into other commands
+// ambiguousSyntax names a construct that a real shell may split into other commands
 // than the parser did, or returns "". dash is set when that shell may be dash.
-func (s *shell) misread(text string, file *syntax.File, dash bool) (what string) {
+func (s *shell) ambiguousSyntax(text string, file *syntax.File, dash bool) (what string) {
 	if strings.Contains(text, "$\\\n") {
 		return "a line that ends in $ and a backslash"
 	} else if !dash && !strings.Contains(text, "`") && !strings.Contains(text, "<<") && !strings.Contains(text, "${") && !strings.Contains(text, "=~") {

@@ -22,7 +22,7 @@ func (s *shell) arithmetic(expr syntax.ArithmExpr, dir string) {
 			value = s.lookup(value.Text, dir)
 		}
 		if text := strings.TrimSpace(value.Text); !value.With(text).Numeric() && (expr.Lit() == "" || !isDigit(expr.Lit()[0])) {
-			s.doubt(expr, dir, "Arithmetic on a value that is not known to be a number can run code.")
+			s.noteHiddenCode(expr, dir, "Arithmetic on a value that is not known to be a number can run code.")
 		}
 		if value.Known() && !isInteger(strings.TrimSpace(value.Text)) {
 			s.mayAbort = true
@@ -50,7 +50,7 @@ func (s *shell) arithmetic(expr syntax.ArithmExpr, dir string) {
 			s.count(expr.X, dir)
 		}
 	default:
-		s.doubt(expr, dir, "The arithmetic cannot be followed.")
+		s.noteHiddenCode(expr, dir, "The arithmetic cannot be followed.")
 	}
 }
 
@@ -66,7 +66,7 @@ func (s *shell) count(target syntax.ArithmExpr, dir string) {
 	if w, ok := target.(*syntax.Word); ok && syntax.ValidName(w.Lit()) {
 		s.assign(w, dir, w.Lit(), variable{set: true, value: word.Unknown(word.Number)})
 	} else {
-		s.doubt(target, dir, "The arithmetic sets a variable that cannot be followed.")
+		s.noteHiddenCode(target, dir, "The arithmetic sets a variable that cannot be followed.")
 	}
 }
 
@@ -79,7 +79,7 @@ func (s *shell) test(expr syntax.TestExpr, dir string) {
 		s.test(expr.X, dir)
 	case *syntax.UnaryTest:
 		if w, ok := expr.X.(*syntax.Word); (expr.Op == syntax.TsVarSet || expr.Op == syntax.TsRefVar) && (!ok || !syntax.ValidName(w.Lit())) {
-			s.doubt(expr, dir, "Testing a variable whose name is not plain can run code.")
+			s.noteHiddenCode(expr, dir, "Testing a variable whose name is not plain can run code.")
 		}
 		if w, ok := expr.X.(*syntax.Word); ok && expr.Op == syntax.TsFdTerm {
 			s.arithmetic(w, dir)

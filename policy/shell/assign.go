@@ -30,7 +30,7 @@ func (s *shell) assign(node syntax.Node, dir, name string, v variable) {
 	isArithmetic := name != "status" && (catalog.Listed(counters, name) || catalog.Listed(integers, name))
 	switch role := catalog.Variable(name, v.value.Text); {
 	case catalog.Listed(steering, name), isArithmetic && !v.value.Numeric():
-		s.doubt(node, dir, "Setting `"+name+"` changes how the shell reads later commands.")
+		s.noteHiddenCode(node, dir, "Setting `"+name+"` changes how the shell reads later commands.")
 	case name == "path" && v.value.Known() && v.list == nil && dir != "" && s.isFile(dir, v.value.Text):
 		// In zsh this is PATH, and a file there offers no program.
 	case role != "" && (role != catalog.Text || v.value.Secret):
@@ -61,7 +61,7 @@ func (s *shell) assigned(a *syntax.Assign, dir string) variable {
 			}
 			value = before.Plus(value)
 		}
-		return variable{set: true, value: held(value)}
+		return variable{set: true, value: asVariableValue(value)}
 	}
 	v := variable{set: true, value: word.Unknown(word.Any), list: []word.Word{}}
 	exact := !a.Append || old.list != nil && len(old.list) <= maxElements
@@ -117,6 +117,6 @@ func (s *shell) read(step *program.Step, node syntax.Node, argv []word.Word) {
 		line.Split = true
 	}
 	for _, name := range names {
-		s.target(step, node, name, held(line))
+		s.target(step, node, name, asVariableValue(line))
 	}
 }

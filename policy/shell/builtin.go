@@ -73,14 +73,14 @@ func (s *shell) builtin(step *program.Step, node syntax.Node, here dirs, argv []
 	case "source", ".":
 		source(step, args)
 	case "command", "builtin", "exec":
-		return s.bypass(step, node, here, argv)
+		return s.runSkippingFunctions(step, node, here, argv)
 	case "noglob", "nocorrect", "repeat", "-":
 		// zsh runs the command that follows, in a way of its own.
 		step.Does(effect.UnlistedCommand, "changes how zsh runs a command")
 		if name == "repeat" && len(args) > 0 {
 			argv = argv[1:]
 		}
-		return s.bypass(step, node, here, argv)
+		return s.runSkippingFunctions(step, node, here, argv)
 	case "let", "wait", "jobs":
 		if name == "let" || slices.ContainsFunc(args, func(w word.Word) bool {
 			return !w.Numeric() && !catalog.Listed("-l -n -r -s %1 %2", w.Text) && (name != "jobs" || !w.Is("-p"))

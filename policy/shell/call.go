@@ -14,7 +14,7 @@ func (s *shell) call(call *syntax.CallExpr, here dirs, stdin *word.Word) flow {
 	argv := s.fields(call.Args, dir)
 	words := s.since(first)
 	if s.substitutions > substitutions && stdin != nil && stdin.Known() {
-		stdin = shared(stdin) // a substitution may have read a piece of it
+		stdin = sharedInput(stdin) // a substitution may have read a piece of it
 	}
 	if len(argv) == 0 {
 		for _, a := range call.Assigns {

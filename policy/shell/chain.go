@@ -50,7 +50,7 @@ func (s *shell) pipeline(cmd *syntax.BinaryCmd, from dirs, stdin *word.Word) flo
 	// The last command runs in a subshell in bash, and in this shell in zsh.
 	f := s.maybe(func() flow { return stage(cmd.Y, from) })
 	if s.runner.Trace.Rerouted() && s.writesSince(first) {
-		s.revisit(allButLast)
+		s.resolveAgain(allButLast)
 	}
 	all := f.any().or(from)
 	return flow{all, all, f.out}

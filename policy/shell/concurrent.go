@@ -14,15 +14,15 @@ func (s *shell) since(from int) program.Span {
 	return program.Span{From: from, To: len(s.runner.Trace.Parts)}
 }
 
-// aside follows code that may still be running, or not yet, when the rest of the line runs.
-func (s *shell) aside(code func()) {
+// concurrently follows code that may still be running, or not yet, when the rest of the line runs.
+func (s *shell) concurrently(code func()) {
 	from := len(s.runner.Trace.Parts)
 	code()
 	s.pending = append(s.pending, s.since(from))
 }
 
-// revisit adds where the paths of some parts lead after the links and moves that came later.
-func (s *shell) revisit(spans ...program.Span) {
+// resolveAgain adds where the paths of some parts lead after the links and moves that came later.
+func (s *shell) resolveAgain(spans ...program.Span) {
 	trace := s.runner.Trace
 	if !trace.Rerouted() {
 		return

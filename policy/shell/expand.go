@@ -146,7 +146,7 @@ func (b *builder) parts(parts []syntax.WordPart, inQuotes bool) {
 			b.add(word.Unknown(word.Number), "")
 		case *syntax.ProcSubst:
 			b.substitutions++
-			b.aside(func() { b.subshell(dirs{b.dir}, func(d dirs) flow { return b.list(part.Stmts, d, nil) }) })
+			b.concurrently(func() { b.subshell(dirs{b.dir}, func(d dirs) flow { return b.list(part.Stmts, d, nil) }) })
 			b.quoted("/dev/fd/63")
 		default:
 			b.unknown(part, "An extended glob can run code in zsh, and cannot be followed.")
@@ -155,7 +155,7 @@ func (b *builder) parts(parts []syntax.WordPart, inQuotes bool) {
 }
 
 func (b *builder) unknown(node syntax.Node, why string) {
-	b.doubt(node, b.dir, why)
+	b.noteHiddenCode(node, b.dir, why)
 	b.value(word.Unknown(word.Any), false)
 }
 

@@ -8,8 +8,8 @@ import (
 	"gatepost/policy/word"
 )
 
-// shared describes input that several commands may each read a piece of.
-func shared(stdin *word.Word) *word.Word {
+// sharedInput describes input that several commands may each read a piece of.
+func sharedInput(stdin *word.Word) *word.Word {
 	if stdin == nil || stdin.Is("") {
 		return nil
 	}
@@ -20,7 +20,7 @@ func (s *shell) list(stmts []*syntax.Stmt, from dirs, stdin *word.Word) flow {
 	if len(stmts) == 1 {
 		return s.stmt(stmts[0], from, stdin)
 	}
-	f, stdin := stay(from), shared(stdin)
+	f, stdin := stay(from), sharedInput(stdin)
 	for _, stmt := range stmts {
 		f = s.reach(f.any(), from, func(d dirs) flow { return s.stmt(stmt, d, stdin) })
 	}
@@ -66,9 +66,9 @@ func (s *shell) stmt(stmt *syntax.Stmt, from dirs, stdin *word.Word) flow {
 	if stmt.Background || stmt.Coprocess || stmt.Disown {
 		s.forks++
 		defer func() { s.forks-- }()
-		job := func(d dirs) flow { return s.redirected(stmt, d, shared(stdin)) }
+		job := func(d dirs) flow { return s.redirected(stmt, d, sharedInput(stdin)) }
 		ends := from
-		s.aside(func() {
+		s.concurrently(func() {
 			if list, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && (list.Op == syntax.AndStmt || list.Op == syntax.OrStmt) {
 				// zsh runs all but the last link in this shell.
 				ends = from.or(s.maybe(func() flow { return job(from) }).any())
@@ -129,7 +129,7 @@ func (s *shell) inDir(stmt *syntax.Stmt, here dirs, stdin *word.Word) flow {
 	if stmt.Cmd == nil && r.stdin != stdin {
 		f.out = word.Unknown(word.Any) // $(<file), and zsh's "<file >copy"
 	}
-	r.settle(s.runner.Trace, f.out)
+	r.recordOutput(s.runner.Trace, f.out)
 	if r.moved || r.mayFail && f.out.Known() && f.out.Text != "" {
 		f.out = word.Unknown(word.Any)
 	}
@@ -146,9 +146,9 @@ func (s *shell) command(cmd syntax.Command, here dirs, stdin *word.Word) flow {
 	case *syntax.DeclClause:
 		s.declare(cmd, dir)
 	case *syntax.ForClause:
-		return s.forLoop(cmd, here, shared(stdin))
+		return s.forLoop(cmd, here, sharedInput(stdin))
 	case *syntax.CaseClause:
-		return s.cases(cmd, here, shared(stdin))
+		return s.cases(cmd, here, sharedInput(stdin))
 	case *syntax.FuncDecl:
 		s.define(cmd, here)
 	case *syntax.TestClause:
@@ -175,19 +175,19 @@ func (s *shell) compound(cmd syntax.Command, from dirs, stdin *word.Word) flow {
 		if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
 			return s.pipeline(cmd, from, stdin)
 		}
-		return s.chain(cmd, from, shared(stdin))
+		return s.chain(cmd, from, sharedInput(stdin))
 	case *syntax.Block:
 		return s.list(cmd.Stmts, from, stdin)
 	case *syntax.Subshell:
 		return s.subshell(from, func(d dirs) flow { return s.list(cmd.Stmts, d, stdin) })
 	case *syntax.IfClause:
-		return s.branch(cmd, from, shared(stdin))
+		return s.branch(cmd, from, sharedInput(stdin))
 	case *syntax.WhileClause:
 		return s.whileLoop(cmd, from, stdin)
 	case *syntax.CoprocClause:
 		s.subshell(from, func(d dirs) flow { return s.stmt(cmd.Stmt, d, nil) })
 	}
-	s.doubt(cmd, from[0], "The command uses a shell construct that cannot be followed.")
+	s.noteHiddenCode(cmd, from[0], "The command uses a shell construct that cannot be followed.")
 	return stay(from)
 }
 

@@ -17,13 +17,13 @@ const maxCalls = 16
 // define judges a function where it is defined, since the agent's shell may keep it.
 func (s *shell) define(decl *syntax.FuncDecl, here dirs) {
 	if decl.Name == nil {
-		s.doubt(decl, here[0], "The function cannot be followed.")
+		s.noteHiddenCode(decl, here[0], "The function cannot be followed.")
 		return
 	}
 	name := decl.Name.Value
 	redefines := s.funcs[name] != nil && s.funcs[name] != decl.Body
 	if isBuiltin(name) || s.runner.Catalog.Find(name) != nil || redefines || isShellHook(name) {
-		s.doubt(decl.Name, here[0], "The function `"+name+"` changes what later commands do.")
+		s.noteHiddenCode(decl.Name, here[0], "The function `"+name+"` changes what later commands do.")
 	}
 	if s.funcs == nil {
 		s.funcs, s.unsure = map[string]*syntax.Stmt{}, map[string]bool{}
@@ -31,7 +31,7 @@ func (s *shell) define(decl *syntax.FuncDecl, here dirs) {
 
 	s.funcs[name] = decl.Body
 	s.unsure[name] = !s.surelyDefines(decl)
-	s.later(here, func(d dirs) flow { return s.function(decl, name, decl.Body, d, nil, nil) })
+	s.atUnknownTime(here, func(d dirs) flow { return s.function(decl, name, decl.Body, d, nil, nil) })
 }
 
 // isShellHook reports whether a shell calls a function of this name by itself.
@@ -48,8 +48,8 @@ func (s *shell) surelyDefines(decl *syntax.FuncDecl) bool {
 	return found && s.top[at].Cmd == syntax.Command(decl) && !s.top[at].Background && len(s.top[at].Redirs) == 0
 }
 
-// later follows code that runs at some other time, when no variable is known.
-func (s *shell) later(here dirs, code func(dirs) flow) flow {
+// atUnknownTime follows code that runs at some other time, when no variable is known.
+func (s *shell) atUnknownTime(here dirs, code func(dirs) flow) flow {
 	vars, args, jumps := s.vars, s.args, s.jumps
 	s.vars, s.args = scope{secret: vars.secret}, nil
 	f := code(here)
@@ -80,7 +80,7 @@ func (s *shell) function(node syntax.Node, name string, body *syntax.Stmt, here 
 	var ends dirs
 	// Its local variables end with it, and the others do not.
 	s.maybe(func() flow {
-		ends, _ = s.jumping(func() flow { return s.stmt(body, here, shared(stdin)) })
+		ends, _ = s.jumping(func() flow { return s.stmt(body, here, sharedInput(stdin)) })
 		return flow{}
 	})
 	s.args, s.forks = args, forks

@@ -44,7 +44,7 @@ func (s *shell) repeat(from dirs, round func(dirs) flow) flow {
 }
 
 func (s *shell) whileLoop(loop *syntax.WhileClause, from dirs, stdin *word.Word) flow {
-	lines := shared(stdin)
+	lines := sharedInput(stdin)
 	if stdin != nil && len(loop.Cond) == 1 {
 		if call, ok := loop.Cond[0].Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() == "read" && !stdin.Known() {
 			lines = stdin
@@ -52,7 +52,7 @@ func (s *shell) whileLoop(loop *syntax.WhileClause, from dirs, stdin *word.Word)
 	}
 	return s.repeat(from, func(d dirs) flow {
 		after := s.list(loop.Cond, d, lines).any()
-		return stay(after.or(s.reach(after, d, func(d dirs) flow { return s.list(loop.Do, d, shared(stdin)) }).any()))
+		return stay(after.or(s.reach(after, d, func(d dirs) flow { return s.list(loop.Do, d, sharedInput(stdin)) }).any()))
 	})
 }
 
@@ -79,7 +79,7 @@ func (s *shell) forLoop(loop *syntax.ForClause, here dirs, stdin *word.Word) flo
 	for _, item := range items {
 		many := item.Split
 		round := func(d dirs) flow {
-			s.assign(iter, d[0], iter.Name.Value, variable{set: true, value: held(item)})
+			s.assign(iter, d[0], iter.Name.Value, variable{set: true, value: asVariableValue(item)})
 			return s.list(loop.Do, d, stdin)
 		}
 		if len(at) == 0 {
@@ -106,8 +106,8 @@ func (s *shell) forLoop(loop *syntax.ForClause, here dirs, stdin *word.Word) flo
 	return stay(at.or(exits))
 }
 
-// held returns a word as a variable holds it: one value, perhaps a piece of a name that was split.
-func held(w word.Word) word.Word {
+// asVariableValue returns a word as a variable holds it: one value, perhaps a piece of a name that was split.
+func asVariableValue(w word.Word) word.Word {
 	if w.Split && w.Files != nil {
 		w.Files = slices.Clone(w.Files)
 		for i := range w.Files {

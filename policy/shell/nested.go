@@ -46,8 +46,8 @@ func (s *shell) deferred(step *program.Step, name string, args []word.Word, here
 	for i, arg := range args {
 		if name == "trap" && i == 0 && !arg.Is("-") && !arg.Is("-l") && !arg.Is("-p") {
 			// By then the shell may be in any directory.
-			s.aside(func() {
-				s.later(here.or(dirs{""}), func(d dirs) flow {
+			s.concurrently(func() {
+				s.atUnknownTime(here.or(dirs{""}), func(d dirs) flow {
 					f := s.nested(step, arg, d)
 					if len(s.vars.log) > 0 && (len(args) != 2 || !catalog.Listed("0 EXIT", args[1].Text)) {
 						step.Note(effect.ShellExpansion, effect.BlindAll, "The trap can change a variable between later commands.")
@@ -59,7 +59,7 @@ func (s *shell) deferred(step *program.Step, name string, args []word.Word, here
 			step.Note(effect.ShellExpansion, effect.BlindAll, "A trap on `"+arg.Text+"` runs between later commands.")
 		} else if _, body, defines := strings.Cut(arg.Text, "="); name == "alias" && (defines || !arg.Known()) {
 			step.Note(effect.ShellExpansion, effect.BlindAll, "An alias changes what later commands do.")
-			s.later(here, func(d dirs) flow { return s.nested(step, arg.With(body), d) })
+			s.atUnknownTime(here, func(d dirs) flow { return s.nested(step, arg.With(body), d) })
 		}
 	}
 }
@@ -79,8 +79,8 @@ func source(step *program.Step, args []word.Word) {
 	}
 }
 
-// bypass follows command, builtin and exec, which skip functions.
-func (s *shell) bypass(step *program.Step, node syntax.Node, here dirs, argv []word.Word) flow {
+// runSkippingFunctions follows command, builtin and exec, which skip functions.
+func (s *shell) runSkippingFunctions(step *program.Step, node syntax.Node, here dirs, argv []word.Word) flow {
 	args := argv[1:]
 	for ; len(args) > 0 && strings.HasPrefix(args[0].Text, "-"); args = args[1:] {
 		if argv[0].Is("command") && catalog.Listed("-v -V -pv", args[0].Text) {

@@ -27,7 +27,7 @@ func (s *shell) lookup(name, dir string) word.Word {
 	}
 	switch n, err := strconv.Atoi(name); {
 	case err == nil && s.args != nil && n < min(len(s.args), maxElements) && !slices.ContainsFunc(s.args[:n], func(w word.Word) bool { return w.Split }):
-		return held(s.args[n])
+		return asVariableValue(s.args[n])
 	case name == "HOME":
 		return word.Of(s.runner.Dirs.Home)
 	case name == "TMPDIR" && !s.runner.TempMoved:
@@ -82,7 +82,7 @@ func (b *builder) parameter(p *syntax.ParamExp, inQuotes bool, next string) {
 		b.add(word.Unknown(word.Number), "")
 		return
 	case p.Short && strings.HasPrefix(next, "[") && !isSimpleIndex(next) && syntax.ValidName(name):
-		b.doubt(p, b.dir, "zsh takes the brackets after `$"+name+"` for arithmetic, which can run code.")
+		b.noteHiddenCode(p, b.dir, "zsh takes the brackets after `$"+name+"` for arithmetic, which can run code.")
 		value = vague
 	case p.Short && len(next) > 1 && (next[0] == '[' || next[0] == ':' && strings.Contains("aAcefghlPqQrstuwFW&", next[1:2])):
 		value = vague // zsh subscripts or modifies it
@@ -179,7 +179,7 @@ func (b *builder) operate(p *syntax.ParamExp, value, operand word.Word) (word.Wo
 		}
 	case syntax.OtherParamOps:
 		if operand.Text == "P" {
-			b.doubt(p, b.dir, "Expanding a value as a prompt can run code.")
+			b.noteHiddenCode(p, b.dir, "Expanding a value as a prompt can run code.")
 		}
 	default:
 	}

@@ -21,7 +21,7 @@ func echo(args []word.Word) (out word.Word) {
 		isNumberOrName := args[0].Text == word.Hole && args[0].Doubt < word.Any
 		isOneFile := args[0].Files != nil && !args[0].Split
 		if isNumberOrName || isOneFile {
-			return held(args[0])
+			return asVariableValue(args[0])
 		}
 	}
 	texts := make([]string, len(args))

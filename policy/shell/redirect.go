@@ -27,7 +27,7 @@ func (s *shell) redirect(redirs []*syntax.Redirect, dir string, stdin *word.Word
 		if redir.N != nil {
 			fd = redir.N.Value
 			if fd[0] == '{' {
-				s.doubt(redir, dir, "The redirection sets a variable that cannot be followed.")
+				s.noteHiddenCode(redir, dir, "The redirection sets a variable that cannot be followed.")
 			}
 			fd = cmp.Or(strings.TrimLeft(fd, "0"), "0")
 		}
@@ -70,7 +70,7 @@ func (s *shell) noteInput(redir *syntax.Redirect, dir, fd string) {
 	switch {
 	case fd == "" || fd == "0" || redir.Op == syntax.RdrInOut:
 	case effect.IsStream("/dev/fd/" + fd):
-		s.doubt(redir, dir, reopens)
+		s.noteHiddenCode(redir, dir, reopens)
 	case s.inputs == nil:
 		s.inputs = map[string]bool{fd: true}
 	default:
@@ -109,7 +109,7 @@ func (s *shell) writeTo(r *redirection, redir *syntax.Redirect, dir, fd string) 
 			continue
 		} else if redir.Op == syntax.DplOut && isDescriptor(target) {
 			if from := strings.Trim(target.Text, "-"); from != "" && (strings.Trim(from, "0") == "" || s.inputs[strings.TrimLeft(from, "0")]) {
-				s.doubt(redir, dir, reopens)
+				s.noteHiddenCode(redir, dir, reopens)
 			}
 			r.mayFail = r.mayFail || !target.Is("1") && !target.Is("2")
 			continue
@@ -138,8 +138,8 @@ func (s *shell) open(redir *syntax.Redirect, dir string, target word.Word, e eff
 	return step
 }
 
-// settle records what the command put in the file that its output went to.
-func (r *redirection) settle(trace *effect.Trace, out word.Word) {
+// recordOutput records what the command put in the file that its output went to.
+func (r *redirection) recordOutput(trace *effect.Trace, out word.Word) {
 	if r.output == 0 || !out.Known() {
 		return
 	}

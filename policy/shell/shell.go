@@ -54,11 +54,11 @@ func Analyse(r *program.Runner, line, dir string) {
 	r.Shell = func(at program.Place, line string, args []word.Word) {
 		child := shell{runner: r, place: at, args: args}
 		child.line(line, dirs{at.Dir}, at.Stdin)
-		child.revisit(child.pending...)
+		child.resolveAgain(child.pending...)
 	}
 	s := shell{runner: r, place: program.Place{End: len(line)}, own: true}
 	s.line(line, dirs{dir}, nil)
-	s.revisit(s.pending...)
+	s.resolveAgain(s.pending...)
 }
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
@@ -81,7 +81,7 @@ func (s *shell) line(text string, from dirs, stdin *word.Word) flow {
 		if s.top == nil {
 			s.top = file.Stmts
 		}
-		if what := s.misread(text, file, s.place.Dash); what != "" {
+		if what := s.ambiguousSyntax(text, file, s.place.Dash); what != "" {
 			s.unparsable(from, "shells disagree on "+what)
 		}
 		return s.script(file.Stmts, from, stdin)
@@ -103,7 +103,7 @@ func (s *shell) script(stmts []*syntax.Stmt, from dirs, stdin *word.Word) flow {
 	if len(stmts) < 2 || stmts[0].Pos().Line() == stmts[len(stmts)-1].Pos().Line() {
 		return s.list(stmts, from, stdin)
 	}
-	f, stdin := stay(from), shared(stdin)
+	f, stdin := stay(from), sharedInput(stdin)
 	// From mark on, what the line sets may not be set; aborted is where the shell is then.
 	mark, aborted := -1, dirs(nil)
 	for i, stmt := range stmts {
@@ -141,8 +141,8 @@ func (s *shell) at(node syntax.Node, dir string) program.Place {
 	return p
 }
 
-// doubt notes a construct that can run code which the line does not show.
-func (s *shell) doubt(node syntax.Node, dir, why string) {
+// noteHiddenCode notes a construct that can run code which the line does not show.
+func (s *shell) noteHiddenCode(node syntax.Node, dir, why string) {
 	step := s.runner.Begin(s.at(node, dir), nil)
 	step.Note(effect.ShellExpansion, effect.BlindAll, why)
 }
