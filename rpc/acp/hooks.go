@@ -59,7 +59,9 @@ func (h hooks) Authorize(ctx context.Context, req *gate.Request) gate.Answer {
 func (h hooks) Report(ctx context.Context, event *gate.Event) (gate.Receipt, error) {
 	if c := h.chat(event.Session); c != nil && event.Kind == gate.ToolOutput && len(event.Calls) > 0 {
 		c.mu.Lock()
-		c.allowed = slices.DeleteFunc(c.allowed, func(earlier *allowedCall) bool { return earlier.tool == "" && earlier.coversAll(event.Calls, c.caller.Cwd) })
+		c.allowed = slices.DeleteFunc(c.allowed, func(earlier *allowedCall) bool {
+			return earlier.tool == "" && earlier.coversAll(event.Calls, c.caller.Cwd)
+		})
 		c.mu.Unlock()
 	}
 	return h.gate.Report(ctx, event)
