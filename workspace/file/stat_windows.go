@@ -8,6 +8,9 @@ import (
 // Lstat describes path, without following a final link.
 func Lstat(path string) (Stat, error) { return statFrom(os.Lstat(path)) }
 
+// LstatIn is Lstat for an entry of a directory from OpenDir.
+func LstatIn(dir *os.File, name string) (Stat, error) { return Lstat(Join(dir.Name(), name)) }
+
 // stat is Lstat, but follows a final link.
 func stat(path string) (Stat, error) { return statFrom(os.Stat(path)) }
 

@@ -3,7 +3,6 @@ package git
 import (
 	"bytes"
 	"encoding/binary"
-	"path/filepath"
 
 	"gatepost/workspace/file"
 )
@@ -39,26 +38,36 @@ const (
 
 func (r *Repo) loadIndex() *index {
 	r.indexOnce.Do(func() {
-		if r.Dir == "" {
-			return
-		}
-		path := filepath.Join(r.Dir, "index")
-		st, _ := file.Lstat(path) // first, so that the time is never later than the data
-		data, _, err := file.ReadBytes(path, maxIndex)
-		if err != nil {
-			r.index.complete = file.Missing(err)
-			return
-		}
-		r.index = index{data: data, hashSize: 20, written: st.Modified}
-		if s, _ := r.Config().Get("extensions", "", "objectformat"); s.Value == "sha256" {
-			r.index.hashSize = 32
-		}
-		r.index.complete = r.index.parse()
-		if !r.index.complete {
-			r.index.entries = nil
+		if r.Dir != "" {
+			r.index = *r.readIndex(r.IndexFile())
 		}
 	})
 	return &r.index
+}
+
+// readIndex reads an index of this repository. A missing one is complete and empty.
+func (r *Repo) readIndex(path string) *index {
+	st, _ := file.Lstat(path) // first, so that the time is never later than the data
+	data, _, err := file.ReadBytes(path, maxIndex)
+	if err != nil {
+		return &index{complete: file.Missing(err)}
+	}
+	x := &index{data: data, hashSize: 20, written: st.Modified}
+	if s, _ := r.Config().Get("extensions", "", "objectformat"); s.Value == "sha256" {
+		x.hashSize = 32
+	}
+	x.complete = x.parse()
+	if !x.complete {
+		x.entries = nil
+	}
+	return x
+}
+
+// unchanged reports whether a work file's times show that it is as the index has
+// it. One written in the same tick as the index may have changed unseen.
+func (x *index) unchanged(e entry, st file.Stat) bool {
+	return st.Size > 0 && st.Modified < x.written && st.Modified == x.time(e, atModified) && uint32(st.Size) == x.field(e, atSize) &&
+		(st.Inode == 0 || st.Changed == x.time(e, atChanged) && uint32(st.Inode) == x.field(e, atInode))
 }
 
 func (x *index) name(e entry) []byte { return x.names[e.name:e.nameEnd] }

@@ -9,8 +9,7 @@ import (
 // symbolicRef returns the ref that name points to in the git directory dir, or
 // "" if it is missing or not symbolic.
 func (r *Repo) symbolicRef(dir, name string) (string, error) {
-	storage, _ := r.Config().Get("extensions", "", "refstorage")
-	if storage.Value != "" && storage.Value != "files" {
+	if r.usesReftable() {
 		return reftableTarget(dir, name)
 	}
 	ref, _ := readHead(filepath.Join(dir, filepath.Dir(name)))

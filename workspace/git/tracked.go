@@ -81,9 +81,7 @@ func (r *Repo) Changed(rel string) bool {
 	if mode := gitMode(st.Mode); err != nil || mode == 0 || mode != x.field(e, atMode) {
 		return true
 	}
-	// A file written in the same tick as the index may have changed unseen.
-	if st.Size > 0 && st.Modified < x.written && st.Modified == x.time(e, atModified) && uint32(st.Size) == x.field(e, atSize) &&
-		(st.Inode == 0 || st.Changed == x.time(e, atChanged) && uint32(st.Inode) == x.field(e, atInode)) {
+	if x.unchanged(e, st) {
 		return false
 	}
 	var content []byte

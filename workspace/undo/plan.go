@@ -1,0 +1,351 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatepost/workspace/file"
+	"gatepost/workspace/preview"
+)
+
+// Selection says what to take back.
+type Selection struct {
+	Calls []*Call // of the History, in any order
+	// Paths, if any, keep it to these real paths and what lies below them. A Shared
+	// change is taken back only if it is named here.
+	Paths []string
+	// Hunk, if not nil, keeps it to one of the hunks that preview.Text finds in the one changed file.
+	Hunk *int
+	// Refuse, if not nil, says why a change must stay, or returns "".
+	Refuse func(*Call, *Change) string
+}
+
+// Plan is what taking something back would do to things as they are now.
+type Plan struct {
+	Steps []Step
+	// Left are the changes that stay, each with the reason.
+	Left []Left
+	// Gaps are those of the selected calls.
+	Gaps []Gap
+
+	history *History
+	calls   []*Call
+	reverts map[string][]reverted // by item, also of those that need no step
+}
+
+// Step changes one thing from Before, as it is now, to After.
+type Step struct {
+	Change
+	// Merged is set if After keeps later changes to the same thing.
+	Merged bool
+}
+
+// Left is a change that cannot be taken back.
+type Left struct {
+	Change
+	Why string
+}
+
+const changedSince = "it was changed again since, in a way that cannot be merged"
+
+// Plan works out how to take a selection back. It changes nothing but the store,
+// where it saves what it would replace.
+func (h *History) Plan(ctx context.Context, selection Selection) (*Plan, error) {
+	p := &Plan{history: h, reverts: map[string][]reverted{}}
+	p.calls = slices.SortedFunc(slices.Values(selection.Calls), func(a, b *Call) int { return b.Started.Compare(a.Started) })
+	planner := &planner{Plan: p, store: h.store, contents: h.store.Contents(), chains: map[string][]Change{}}
+	defer planner.contents.Close()
+	for _, call := range p.calls {
+		planner.collect(call, selection)
+	}
+	if selection.Hunk != nil {
+		if err := planner.keepHunk(*selection.Hunk); err != nil {
+			return nil, err
+		}
+	}
+	current := h.store.currentVersions(ctx, planner.chains)
+	for _, item := range slices.Sorted(maps.Keys(planner.chains)) {
+		planner.revert(planner.chains[item], current[item])
+	}
+	planner.keepGitTogether()
+	planner.fitFolders()
+	return p, nil
+}
+
+// planner makes one Plan.
+type planner struct {
+	*Plan
+	store    *Store
+	contents *Contents
+	chains   map[string][]Change // the changes to take back, by item and newest first
+}
+
+func (p *planner) collect(call *Call, selection Selection) {
+	selected := func(path string) bool {
+		return slices.ContainsFunc(selection.Paths, func(dir string) bool { return file.Within(dir, path) })
+	}
+	for _, gap := range call.Gaps {
+		if (len(selection.Paths) == 0 || selected(gap.Path)) && !slices.Contains(p.Gaps, gap) {
+			p.Gaps = append(p.Gaps, gap)
+		}
+	}
+	for i := range call.Changes {
+		change := &call.Changes[i]
+		if change.Undone || len(selection.Paths) > 0 && !selected(change.Path) || selection.Hunk != nil && change.Kind != File {
+			continue
+		}
+		why := ""
+		if change.Shared && !slices.Contains(selection.Paths, change.Path) {
+			why = "another agent's call ran at the same time, and may have changed it; name it to take it back"
+		} else if selection.Refuse != nil {
+			why = selection.Refuse(call, change)
+		}
+		if why != "" {
+			p.Left = append(p.Left, Left{*change, why})
+			continue
+		}
+		item := change.item()
+		chain := p.chains[item]
+		if last := len(chain) - 1; last >= 0 && p.store.same(chain[last].Before, change.After) {
+			chain[last].Before = change.Before // nothing came between the two
+		} else {
+			p.chains[item] = append(chain, *change)
+		}
+		p.reverts[item] = append(p.reverts[item], reverted{call.ID, item})
+	}
+}
+
+// keepHunk narrows the one change to one of its hunks. The rest of it stays, so it does not count as undone.
+func (p *planner) keepHunk(hunk int) error {
+	chains := slices.Collect(maps.Values(p.chains))
+	if len(chains) != 1 || len(chains[0]) != 1 || chains[0][0].After.Type != Regular {
+		return errors.New("a hunk needs one change to one file")
+	}
+	change := &chains[0][0]
+	before, beforeErr := p.contents.Read(change.Before)
+	after, afterErr := p.contents.Read(change.After)
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return err
+	}
+	text, ok := preview.WithoutHunk(string(before), string(after), hunk)
+	if !ok {
+		return errors.New("the change has no such hunk")
+	}
+	if text == string(before) && change.Before.Mode == change.After.Mode || change.Before.Type != Regular {
+		return nil // the hunk is the whole change
+	}
+	var err error
+	change.Before, err = p.store.withText(change.After, text)
+	clear(p.reverts)
+	return err
+}
+
+// withText returns a version like v that holds text.
+func (s *Store) withText(v Version, text string) (Version, error) {
+	saved, err := s.putBytes([]byte(text))
+	return Version{Type: Regular, Mode: v.Mode, Size: int64(len(text)), content: saved}, err
+}
+
+// leave keeps a thing as it is.
+func (p *planner) leave(change Change, why string) {
+	p.Left = append(p.Left, Left{change, why})
+	delete(p.reverts, change.item())
+}
+
+// revert plans the step that takes all the changes of one thing back, or none of them.
+func (p *planner) revert(chain []Change, current observed) {
+	if current.err != nil {
+		p.leave(chain[0], current.err.Error())
+		return
+	}
+	step := Step{Change: Change{Kind: chain[0].Kind, Repo: chain[0].Repo, Path: chain[0].Path, Before: current.Version, After: current.Version}}
+	for _, change := range chain {
+		target, merged, err := p.without(change, step.After)
+		if err != nil {
+			p.leave(change, err.Error())
+			return
+		}
+		step.After = target
+		step.Merged = step.Merged || merged
+	}
+	if p.store.same(step.Before, step.After) {
+		return
+	}
+	if err := p.checkStep(&step); err != nil {
+		p.leave(chain[0], err.Error())
+		return
+	}
+	p.Steps = append(p.Steps, step)
+}
+
+// checkStep fails if the content that a step writes is not to be had, or what it replaces is not saved.
+func (p *planner) checkStep(step *Step) error {
+	if p.store.sameContent(step.Before, step.After) {
+		return nil // only its mode changes
+	}
+	if why := step.Before.Unsaved(); why != "" && step.Before.Type == Regular {
+		return errors.New("what is there now could not be saved first: " + why)
+	}
+	if why := step.After.Unsaved(); why != "" {
+		return errors.New("it was not saved: " + why)
+	}
+	_, err := p.contents.Read(step.After)
+	return err
+}
+
+// without returns what a thing becomes when one change is taken back from its current version.
+func (p *planner) without(change Change, current Version) (target Version, merged bool, err error) {
+	before, after := change.Before, change.After
+	switch {
+	case p.store.same(current, after):
+		return before, false, nil
+	case p.store.same(current, before):
+		return current, false, nil
+	case change.Kind == Stash:
+		return value(stashWithout(current.Text, before.Text, after.Text)), true, nil
+	case current.Type != after.Type:
+		return current, false, errors.New(changedSince)
+	case before.Type != after.Type && p.store.sameContent(current, after):
+		return before, false, nil
+	case before.Type != after.Type:
+		return current, false, errors.New(changedSince)
+	}
+	switch {
+	case p.store.sameContent(before, after), p.store.sameContent(current, before):
+		target = current
+	case p.store.sameContent(current, after):
+		target = before
+	default:
+		target, err = p.mergeText(change, current)
+	}
+	target.Mode = current.Mode
+	if current.Mode == after.Mode {
+		target.Mode = before.Mode
+	}
+	return target, true, err
+}
+
+func (p *planner) mergeText(change Change, current Version) (Version, error) {
+	var texts []string
+	for _, v := range [...]Version{change.After, current, change.Before} {
+		if v.Type != Regular || v.Size > preview.MaxFile {
+			return current, errors.New(changedSince)
+		}
+		data, err := p.contents.Read(v)
+		if err != nil {
+			return current, err
+		}
+		texts = append(texts, string(data))
+	}
+	merged, ok := preview.Merge(texts[0], texts[1], texts[2])
+	if !ok {
+		return current, errors.New(changedSince)
+	}
+	return p.store.withText(current, merged)
+}
+
+// stashWithout removes from a stash the entries that a change added, and puts back those that it dropped.
+func stashWithout(current, before, after string) string {
+	entries := func(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' }) }
+	was, is := entries(before), entries(after)
+	list := slices.DeleteFunc(entries(current), func(entry string) bool { return slices.Contains(is, entry) && !slices.Contains(was, entry) })
+	for i, entry := range was {
+		if !slices.Contains(is, entry) && !slices.Contains(list, entry) {
+			list = slices.Insert(list, min(i, len(list)), entry)
+		}
+	}
+	return strings.Join(list, "\n")
+}
+
+// dropSteps leaves the things for which why gives a reason.
+func (p *planner) dropSteps(why func(*Step) string) {
+	p.Steps = slices.DeleteFunc(p.Steps, func(step Step) bool {
+		reason := why(&step)
+		if reason != "" {
+			p.leave(Change{Kind: step.Kind, Repo: step.Repo, Path: step.Path, Before: step.After, After: step.Before}, reason)
+		}
+		return reason != ""
+	})
+}
+
+// keepGitTogether leaves a repository's HEAD and index alone if one of its branches has
+// moved on: taking only those back would make later commits look like changes.
+func (p *planner) keepGitTogether() {
+	movedOn := map[string]bool{}
+	for _, left := range p.Left {
+		if left.Kind == Ref && !strings.HasPrefix(left.Path, "refs/tags/") {
+			movedOn[left.Repo] = true
+		}
+	}
+	p.dropSteps(func(step *Step) string {
+		if movedOn[step.Repo] && (step.Kind == Staged || step.Path == "HEAD") {
+			return "a branch that goes with it has moved on"
+		}
+		return ""
+	})
+}
+
+// fitFolders keeps the folders that hold something else, and adds those that a step needs.
+func (p *planner) fitFolders() {
+	planned := map[string]Version{}
+	for _, step := range p.Steps {
+		if step.Kind == File {
+			planned[step.Path] = step.After
+		}
+	}
+	// Deepest first, so that a folder that stays keeps its parents.
+	slices.Reverse(p.Steps)
+	p.dropSteps(func(step *Step) string {
+		if step.Before.Type != Folder || step.After.Type == Folder {
+			return ""
+		}
+		entries, _ := os.ReadDir(step.Path) // if this fails, so will removing it
+		for _, entry := range entries {
+			if target, ok := planned[file.Join(step.Path, entry.Name())]; entry.Name() != restoring && (!ok || target.Type != Absent) {
+				delete(planned, step.Path)
+				return "it holds other files, such as " + entry.Name()
+			}
+		}
+		return ""
+	})
+	slices.Reverse(p.Steps)
+
+	var added []Step
+	p.dropSteps(func(step *Step) string {
+		if step.Kind != File || step.After.Type == Absent {
+			return ""
+		}
+		missing, ok := missingFolders(filepath.Dir(step.Path), planned)
+		if !ok {
+			delete(planned, step.Path)
+			return "something else now stands where its folder was"
+		}
+		for _, dir := range missing {
+			planned[dir] = Version{Type: Folder, Mode: 0o755}
+			added = append(added, Step{Change: Change{Kind: File, Path: dir, After: planned[dir]}})
+		}
+		return ""
+	})
+	p.Steps = append(p.Steps, added...)
+	slices.SortFunc(p.Steps, func(a, b Step) int { return strings.Compare(a.item(), b.item()) })
+}
+
+// missingFolders lists the folders down to dir that neither exist nor are planned.
+// It is false if one of them is, or will be, something else.
+func missingFolders(dir string, planned map[string]Version) (missing []string, ok bool) {
+	for ; ; dir = filepath.Dir(dir) {
+		if target, isPlanned := planned[dir]; isPlanned {
+			return missing, target.Type == Folder
+		}
+		st, err := file.Lstat(dir)
+		if !file.Missing(err) {
+			return missing, err == nil && st.Mode.IsDir() && file.RealOr(dir) == dir
+		}
+		missing = append(missing, dir)
+	}
+}

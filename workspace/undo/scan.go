@@ -1,0 +1,305 @@
+package undo
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"gatepost/workspace/file"
+	"gatepost/workspace/git"
+)
+
+// The limits of one scan, which keep a call's answer quick.
+const (
+	maxEntries       = 500_000 // in one listing
+	maxNewEntries    = 100_000 // more than in the last one
+	maxFolderEntries = 100_000
+	listingTime      = 2 * time.Second // for folders that were not listed before
+)
+
+// restoring is the name of a file while undo writes it beside its place.
+const restoring = ".gatepost-undo.tmp"
+
+// scanner makes one listing. It looks at every entry, but reads only the folders,
+// and queues only the files, whose times differ from an earlier listing's.
+type scanner struct {
+	store *Store
+	// tree is set for a whole project, whose repositories' own folders are left out.
+	tree bool
+	// ending is set when the earlier listing is that of the call's start, whose
+	// choice of folders then stands.
+	ending  bool
+	started time.Time
+	repos   repositories
+	room    atomic.Int64  // for new entries
+	workers chan struct{} // holds a token for each extra goroutine
+
+	mu      sync.Mutex
+	unsaved []unsavedFile
+	gitTops []string // the folders with a .git entry
+}
+
+// unsavedFile is a regular file whose content is yet to be saved.
+type unsavedFile struct {
+	path string
+	node *node
+	// retried is set if an earlier scan could not save this very content.
+	retried bool
+	cost    int64 // orders the copying
+}
+
+func (s *Store) newScanner(earlier *listing, tree, ending bool) *scanner {
+	sc := &scanner{store: s, tree: tree, ending: ending, started: time.Now(), workers: make(chan struct{}, min(runtime.GOMAXPROCS(0), 8)-1)}
+	room := maxEntries
+	if known := countNodes(earlier.roots); known > len(earlier.roots) {
+		room = min(maxNewEntries, maxEntries-known)
+	}
+	sc.room.Store(int64(room))
+	return sc
+}
+
+// scan lists some roots, of which it takes the names and whether they are shallow.
+// changed is false if the result equals earlier.
+func (sc *scanner) scan(roots []node, earlier *listing) (now *listing, changed bool) {
+	now = &listing{roots: make([]node, len(roots)), begun: cmp.Or(earlier.begun, sc.started)}
+	changed = len(roots) != len(earlier.roots)
+	for i := range roots {
+		n := &now.roots[i]
+		path := roots[i].name
+		*n = node{name: path}
+		// Behind a link is another place, which is no concern of this root.
+		if st, err := file.Lstat(path); err == nil && file.RealOr(filepath.Dir(path)) == filepath.Dir(path) {
+			*n = newNode(path, st)
+		}
+		n.shallow = roots[i].shallow
+		if sc.visit(path, n, findNode(earlier.roots, path), true) {
+			changed = true
+		}
+	}
+	return now, changed
+}
+
+// visit completes a node that has its name and times, and reports whether it differs from old.
+func (sc *scanner) visit(path string, n, old *node, isRoot bool) (changed bool) {
+	n.recent = sc.isRecent(n)
+	same := old != nil && n.sameTimes(old)
+	trusted := same && !old.recent
+	switch n.kind {
+	case Link:
+		if trusted {
+			n.content = old.content
+		} else {
+			n.content.id, _ = os.Readlink(path)
+		}
+	case Regular:
+		sc.visitFile(path, n, old, same)
+	case Folder:
+		if !n.shallow {
+			sc.visitFolder(path, n, old, trusted, isRoot)
+		}
+	default:
+	}
+	return !same || n.recent != old.recent || n.content != old.content || !sameNodes(n.children, old.children)
+}
+
+// sameNodes reports whether two folders share their entries.
+func sameNodes(a, b []node) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+
+// isRecent reports whether a node could be written again within the tick of its times.
+func (sc *scanner) isRecent(n *node) bool {
+	last := max(n.changed, n.modified)
+	tick := 20 * time.Millisecond
+	if last%int64(time.Second) == 0 {
+		tick = 2 * time.Second // FAT has none finer
+	}
+	return last > sc.started.Add(-tick).UnixNano() && last < sc.started.Add(time.Hour).UnixNano()
+}
+
+func (sc *scanner) visitFile(path string, n, old *node, same bool) {
+	saved := same && old.content.place.why() == ""
+	switch {
+	case saved && !old.recent:
+		n.content = old.content
+	case n.size > sc.store.limits.FileBytes:
+		n.content.place = tooLarge
+	case same && !saved && sc.ending:
+		n.content = old.content // it has not changed, so it needs no copy now
+	default:
+		sc.mu.Lock()
+		defer sc.mu.Unlock()
+		sc.unsaved = append(sc.unsaved, unsavedFile{path: path, node: n, retried: same && !saved})
+	}
+}
+
+func (sc *scanner) visitFolder(path string, n, old *node, trusted, isRoot bool) {
+	wasFolder := old != nil && old.kind == Folder
+	wasListed := wasFolder && old.listed()
+	decided := sc.ending && wasFolder
+	switch {
+	case decided && !wasListed, trusted && old.content.place == tooMany:
+		n.content.place = old.content.place
+	case !decided && sc.leavesOut(path, useOf(filepath.Base(path)), isRoot):
+		n.content.place = remakeable
+	case !wasListed && time.Since(sc.started) > listingTime:
+		n.content.place = outOfTime
+	}
+	if n.content.place != nowhere {
+		return
+	}
+	dir, err := file.OpenDir(path)
+	if err != nil {
+		n.content.place = unreadable
+		return
+	}
+	defer dir.Close()
+	var known []node
+	if wasListed {
+		known = old.children
+	}
+	var entries []node
+	if trusted && wasListed {
+		entries = slices.Clone(known)
+	} else {
+		entries, n.content.place = sc.readEntries(dir, len(known))
+	}
+	if n.content.place == nowhere && !decided {
+		n.content.place = sc.placeByEntries(path, entries, isRoot)
+	}
+	if n.content.place == nowhere {
+		n.children = sc.visitEntries(path, dir, entries, known)
+	}
+}
+
+// leavesOut reports whether a folder is not saved because it can be made again.
+// Build output that a call names is saved all the same.
+func (sc *scanner) leavesOut(path string, use folderUse, isRoot bool) bool {
+	if isRoot && (sc.tree || use == output) {
+		return false
+	}
+	return sc.repos.canBeRemade(path, use)
+}
+
+// placeByEntries says why a folder with these entries is left out, or returns nowhere.
+func (sc *scanner) placeByEntries(path string, entries []node, isRoot bool) place {
+	for i := range entries {
+		name := entries[i].name
+		if marksDownloads(name) && sc.leavesOut(path, downloads, isRoot) {
+			return remakeable
+		}
+		if name == ".git" && sc.tree && !isRoot {
+			if repo := sc.repos.holding(path); repo != nil && repo.Kind == git.Worktree {
+				return otherCheckout
+			}
+		}
+	}
+	return nowhere
+}
+
+// readEntries returns a folder's entries, with only their names, or why it does not.
+func (sc *scanner) readEntries(dir *os.File, known int) ([]node, place) {
+	var names []string
+	for {
+		more, err := dir.Readdirnames(4096)
+		names = append(names, more...)
+		switch {
+		case errors.Is(err, io.EOF):
+			sc.room.Add(int64(known - len(names)))
+			slices.Sort(names)
+			entries := make([]node, 0, len(names))
+			for _, name := range names {
+				if name != restoring {
+					entries = append(entries, node{name: name})
+				}
+			}
+			return entries, nowhere
+		case err != nil:
+			return nil, unreadable
+		case len(names) > maxFolderEntries || known == 0 && int64(len(names)) > sc.room.Load():
+			return nil, tooMany
+		}
+	}
+}
+
+// visitEntries completes the entries of a folder. It returns known itself if they equal it.
+func (sc *scanner) visitEntries(path string, dir *os.File, entries, known []node) []node {
+	var changed atomic.Bool
+	var folders sync.WaitGroup
+	next := known
+	for i := range entries {
+		n := &entries[i]
+		for len(next) > 0 && next[0].name < n.name {
+			next = next[1:]
+		}
+		var old *node
+		if len(next) > 0 && next[0].name == n.name {
+			old = &next[0]
+		}
+		st, err := file.LstatIn(dir, n.name)
+		*n = newNode(n.name, st)
+		switch {
+		case file.Missing(err):
+			*n = node{name: n.name}
+		case err != nil:
+			n.content.place = unreadable
+			changed.Store(true)
+			continue
+		case n.kind != Folder && old != nil && n.sameTimes(old) && !old.recent && old.content.place.why() == "":
+			n.content = old.content // nearly every entry, so it is spared making its path
+			if n.name != ".git" {
+				continue
+			}
+		}
+		if n.name == ".git" {
+			sc.noteRepository(path)
+		}
+		visit := func() {
+			if sc.visitEntry(file.Join(path, n.name), n, old) {
+				changed.Store(true)
+			}
+		}
+		if n.kind != Folder || !sc.share(&folders, visit) {
+			visit()
+		}
+	}
+	folders.Wait()
+	if !changed.Load() && len(entries) == len(known) {
+		return known
+	}
+	return entries
+}
+
+func (sc *scanner) visitEntry(path string, n, old *node) (changed bool) {
+	own := path == sc.store.dirs.State
+	if n.kind == Folder && (own || sc.tree && n.name == ".git") {
+		*n = node{name: n.name, kind: Folder, mode: n.mode, content: content{place: otherCheckout}}
+		return old == nil || old.content != n.content || old.mode != n.mode
+	}
+	return sc.visit(path, n, old, false)
+}
+
+// share runs work on another goroutine, if a core is free.
+func (sc *scanner) share(group *sync.WaitGroup, work func()) bool {
+	select {
+	case sc.workers <- struct{}{}:
+		group.Go(func() {
+			defer func() { <-sc.workers }()
+			work()
+		})
+		return true
+	default:
+		return false
+	}
+}
+
+func (sc *scanner) noteRepository(top string) {
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	sc.gitTops = append(sc.gitTops, top)
+}
