@@ -61,6 +61,9 @@ type Decision struct {
 	Trusted bool   `json:"-"`
 	// Parts is what the call was understood to do.
 	Parts []effect.Part `json:"-"`
+	// Footprint is what it may change. NeedsSave is set if the verdict holds only once that is saved.
+	Footprint Footprint `json:"-"`
+	NeedsSave bool      `json:"-"`
 
 	facts []fact `json:"-"` // the findings, with what it would take to allow them
 }
@@ -119,7 +122,8 @@ func (d Decision) Redacted(r *redact.Redactor) Decision {
 		return strings.ToValidUTF8(r.String(text), "\uFFFD")
 	}
 	reason := d.Reason
-	d.Rule, d.Reason, d.Parts, d.facts = clean(d.Rule), clean(reason), nil, nil
+	d.Rule, d.Reason = clean(d.Rule), clean(reason)
+	d.Parts, d.facts, d.Footprint = nil, nil, Footprint{}
 	d.Findings = append([]Finding{}, d.Findings...)
 	var part, cleanPart string // one long part can have thousands of findings
 	for i := range d.Findings {

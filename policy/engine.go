@@ -76,7 +76,9 @@ func (e *Engine) Judge(call *Call, session *Session) (decision Decision) {
 	j := e.newJudge(call, session)
 	j.analyse()
 	j.gather()
-	return j.decide()
+	decision = j.decide()
+	decision.Footprint = j.footprint()
+	return decision
 }
 
 func pastLimit(why string) Decision {

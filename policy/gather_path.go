@@ -17,7 +17,7 @@ func (j *judge) gatherPath(at int, e *effect.Effect) {
 	if e.Op == effect.Mention && !j.mayMean(&a) {
 		return
 	}
-	if a.changes() && j.gatherRefusal(&a) {
+	if a.changes() && j.gatherRefusal(&a) || j.gatherSavedCopies(&a) {
 		return
 	}
 	sensitive := j.gatherSensitive(&a)

@@ -1,5 +1,7 @@
 package policy
 
+import "gatepost/workspace/undo"
+
 // Session is what is known of the agent that makes a call. The zero value is
 // a fresh session in the configured mode.
 type Session struct {
@@ -33,6 +35,10 @@ type Session struct {
 	UserWords []string
 	// Server is the standing of the MCP server that the call goes to.
 	Server ServerTrust
+	// Saves is set when the call's Footprint will be saved before it runs, and
+	// Unsaved lists what that turned out not to cover.
+	Saves   bool
+	Unsaved []undo.Gap
 	// Confined is set when a command will really run sandboxed, without network.
 	Confined bool
 }

@@ -70,7 +70,7 @@ func usedHome(t *testing.T) formatUser {
 	return u
 }
 
-// The index, the windows, remote instructions and tickets are tested in their packages.
+// The index, undo's store, the windows, remote instructions and tickets are tested in their packages.
 func TestEveryStoredFileHasAFormat(t *testing.T) {
 	u := usedHome(t)
 	err := fs.WalkDir(os.DirFS(u.Dirs.State), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -79,7 +79,7 @@ func TestEveryStoredFileHasAFormat(t *testing.T) {
 		}
 		data, err := os.ReadFile(filepath.Join(u.Dirs.State, name))
 		isMark := strings.TrimSpace(string(data)) == ""
-		if !isMark && !slices.ContainsFunc(storedFormats, func(f storedFormat) bool { ok, _ := path.Match(f.glob, name); return ok }) {
+		if !isMark && !strings.HasPrefix(name, "undo/v1/") && !slices.ContainsFunc(storedFormats, func(f storedFormat) bool { ok, _ := path.Match(f.glob, name); return ok }) {
 			t.Errorf("%s has no format", name)
 		}
 		return err

@@ -25,6 +25,8 @@ type Limit string
 type Trace struct {
 	Parts    []Part
 	Deadline time.Time
+	// Background is set if the line leaves something running when it ends.
+	Background bool
 	// Scratch reports whether a real path is in scratch space.
 	Scratch func(real string) bool
 

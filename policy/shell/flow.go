@@ -64,6 +64,7 @@ func (s *shell) weaken(mark int) bool {
 func (s *shell) stmt(stmt *syntax.Stmt, from dirs, stdin *word.Word) flow {
 	s.runner.Trace.Step(1)
 	if stmt.Background || stmt.Coprocess || stmt.Disown {
+		s.runner.Trace.Background = true
 		s.forks++
 		defer func() { s.forks-- }()
 		job := func(d dirs) flow { return s.redirected(stmt, d, sharedInput(stdin)) }

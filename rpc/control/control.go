@@ -25,6 +25,8 @@ type Options struct {
 	// Changed is called when sessions, grants, rules or the log have changed.
 	// It must return at once.
 	Changed func()
+	// HistoryChanged is called when the calls that can be undone have changed. It must return at once.
+	HistoryChanged func()
 	// Warn tells the user of a fault. Without it, each Session collects its warnings.
 	Warn func(message string)
 	// Now reads the wall clock; nil means the system's.

@@ -2,6 +2,7 @@ package control
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -154,6 +155,7 @@ func (c *Control) Prune(dir string) error {
 		}
 	}
 	state.PruneMarks(c.Dirs)
+	undoStore(view).Prune(context.Background(), time.Now(), c.isLive)
 	return errors.Join(
 		state.PruneLog(c.Dirs, time.Now().AddDate(0, 0, -snapshot.Log.RetentionDays), int64(snapshot.Log.MaxMiB)<<20),
 		c.Store.Prune(time.Now().Add(-keepSessions)))

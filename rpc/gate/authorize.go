@@ -54,8 +54,12 @@ func (g *Gate) authorize(ctx context.Context, watchdog *file.Watchdog, request *
 	j := p.judge()
 	p.findSecrets(j.Decision.Decision)
 
+	// Save what it could destroy. What cannot be saved may change the verdict.
+	j = p.save(ctx, j)
+
 	// Ask somebody, if the policy leaves it open.
 	o := p.settle(ctx, j)
+	o = p.saveAgain(ctx, o)
 	if o.verdict == policy.Deny {
 		return p.finish(o)
 	}
@@ -63,16 +67,17 @@ func (g *Gate) authorize(ctx context.Context, watchdog *file.Watchdog, request *
 	// Route a command through the sandbox.
 	command, err := p.route(o)
 	if err != nil {
+		p.suspendSave(ctx)
 		return p.finish(o.deny(control.ByFault, "This command cannot run through `gatepost exec`: "+err.Error()+"."))
 	}
 
-	// Save what it means for later calls.
+	// Note what it means for later calls.
 	p.noteWorktrees(o)
 	if o.verdict == policy.Allow { // the agent's own prompt may yet refuse an ask
 		p.noteSkills()
 		p.noteScratch(o.judgment)
 	}
-	guidance := p.instructions(touchedFolders(o.judgment), false)
+	guidance := p.withNotices(p.instructions(touchedFolders(o.judgment), false))
 
 	// Log it, and answer.
 	answer := p.finish(o)

@@ -25,8 +25,8 @@ const maxMessage = 24_000
 // has not been redacted.
 func (g *Gate) Report(ctx context.Context, event *Event) (Receipt, error) {
 	var receipt Receipt
-	reportErr, err := file.Watch(ctx, policy.Timeout, func(_ context.Context, watchdog *file.Watchdog) (err error) {
-		receipt, err = g.report(watchdog, event)
+	reportErr, err := file.Watch(ctx, policy.Timeout, func(ctx context.Context, watchdog *file.Watchdog) (err error) {
+		receipt, err = g.report(ctx, watchdog, event)
 		return err
 	})
 	if err != nil {
@@ -35,13 +35,15 @@ func (g *Gate) Report(ctx context.Context, event *Event) (Receipt, error) {
 	return receipt, reportErr
 }
 
-func (g *Gate) report(watchdog *file.Watchdog, event *Event) (receipt Receipt, err error) {
+func (g *Gate) report(ctx context.Context, watchdog *file.Watchdog, event *Event) (receipt Receipt, err error) {
 	m, err := g.locate(event.Caller)
 	if err != nil {
 		return Receipt{}, err
 	}
 	// An agent resumes a session with one of the other events, perhaps under the id of its last process.
-	m.updateSession(event.Kind != ToolOutput)
+	m.updateSession(event.Kind == SessionStart || event.Kind == SessionEnd || event.Kind == UserPrompt)
+	watchdog.Allow(choreTime)
+	m.endCalls(ctx, event)
 	watchdog.Allow(choreTime)
 	switch event.Kind {
 	case SessionStart:
@@ -54,14 +56,17 @@ func (g *Gate) report(watchdog *file.Watchdog, event *Event) (receipt Receipt, e
 		m.sessionsChanged()
 	case UserPrompt:
 		m.beginTurn(event.Prompt)
-		receipt.Context = m.instructions(nil, true)
+		receipt.Context = m.withNotices(m.instructions(nil, true))
+	case TurnEnd:
+		m.pruneIfFull()
+	case ToolEnd:
 	case ToolOutput:
 		var hid bool
 		receipt.Output, hid, err = m.cleanOutput(event)
 		if err != nil {
 			return Receipt{}, err
 		}
-		receipt.Context = m.instructions(m.touchedBy(event.Calls), false)
+		receipt.Context = m.withNotices(m.instructions(m.touchedBy(event.Calls), false))
 		if hid {
 			receipt.Context = strings.TrimSpace(redact.Notice + "\n\n" + receipt.Context)
 		}

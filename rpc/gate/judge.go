@@ -77,6 +77,8 @@ func (p *pendingCall) policySession() (policy.Session, error) {
 		ToolName:    p.request.ToolName,
 		Repeats:     p.repeats,
 		Scratch:     p.session.State.Scratch,
+		Saves:       p.session.View.Settings.Undo.Enabled,
+		Unsaved:     p.saved.gaps,
 	}
 	for _, skill := range p.session.State.Skills {
 		if skill.Turn == p.turn() {

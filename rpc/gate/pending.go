@@ -25,6 +25,7 @@ type pendingCall struct {
 	// reloaded is closed once the last judgment may be out of date.
 	reloaded <-chan struct{}
 	opinions []policy.Opinion // the reviewer's
+	saved    savedCall
 }
 
 func newPendingCall(m *message, request *Request, watchdog *file.Watchdog) *pendingCall {

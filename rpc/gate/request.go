@@ -56,6 +56,10 @@ type Request struct {
 	// MustAsk, if set, is why the call needs the user's yes even if the policy
 	// allows it, such as a rule in the agent's own settings.
 	MustAsk string `json:"mustAsk,omitempty"`
+	// Background marks a command that the agent leaves running when it reports it done.
+	Background bool `json:"background,omitzero"`
+	// NoEndReport is set by a caller that may never send the ToolEnd of the call.
+	NoEndReport bool `json:"noEndReport,omitzero"`
 	// WholeInput is the agent's own input to the tool, or a digest of it. It tells
 	// a loop from calls that differ only in what Calls leaves out, such as an offset.
 	WholeInput string `json:"wholeInput,omitempty"`
@@ -87,6 +91,8 @@ const (
 	SessionEnd   EventKind = "sessionEnd"
 	UserPrompt   EventKind = "userPrompt" // only for words that really are the user's
 	ToolOutput   EventKind = "toolOutput"
+	ToolEnd      EventKind = "toolEnd" // of a call whose output cannot be replaced
+	TurnEnd      EventKind = "turnEnd"
 )
 
 // Event is something an agent reports that needs no verdict.
@@ -94,10 +100,11 @@ type Event struct {
 	Caller
 	Kind   EventKind `json:"kind"`
 	Prompt string    `json:"prompt,omitempty"` // UserPrompt: the user's words
-	// Output holds, for ToolOutput, every string in the tool's result, and Calls
-	// the call that produced it, where that is known.
-	Output []string      `json:"output,omitempty"`
+	// Output holds, for ToolOutput, every string in the tool's result.
+	Output []string `json:"output,omitempty"`
+	// Calls and CallID are those of the call that has ended, where they are known.
 	Calls  []policy.Call `json:"calls,omitempty"`
+	CallID string        `json:"callId,omitempty"`
 }
 
 // Receipt answers an Event.

@@ -38,6 +38,7 @@ func (p *pendingCall) askUser(ctx context.Context, j *judgment, action string) o
 		return j.deny(control.ByLimit, "The user cannot be asked about this call: "+err.Error()+". Wait for the user to answer them.")
 	}
 	defer release()
+	p.suspendSave(ctx)
 	q := p.newQuestion(j, action, p.control.Now().Add(p.session.View.Settings.ApprovalTimeout), nil)
 	for {
 		record := p.record(state.EventAsked, &q.Decision)

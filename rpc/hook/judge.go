@@ -31,6 +31,7 @@ func (e *exchange) judge(dirs file.Dirs, m *message) (*reply, error) {
 	request := &gate.Request{
 		Caller: m.Caller, Calls: calls, CallID: m.callID, ToolName: m.tool.Name,
 		DerivedFrom: m.derivedFrom, OwnPrompt: m.event == ownPrompt, Flagged: m.flagged, WholeInput: m.tool.digest(),
+		Background: m.tool.inBackground(),
 	}
 	if m.mustAsk {
 		request.MustAsk = "A rule in the agent's own settings asks about this call."

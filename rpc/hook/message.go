@@ -21,7 +21,9 @@ const (
 	beforeTool              // a tool is about to run
 	ownPrompt               // the agent is about to ask its user about a tool
 	afterTool
+	toolFailed // a tool has ended, and its output cannot be replaced
 	userPrompt
+	turnEnd
 	sessionStart
 	sessionEnd
 )
@@ -110,7 +112,11 @@ func eventNamed(name string) event {
 		return sessionStart
 	case "sessionend":
 		return sessionEnd
-	case "posttoolusefailure", "subagentstart", "subagentstop", "stop", "notification", "afteragent", "precompact", "postcompact", "precompress":
+	case "posttoolusefailure":
+		return toolFailed
+	case "stop", "afteragent":
+		return turnEnd
+	case "subagentstart", "subagentstop", "notification", "precompact", "postcompact", "precompress":
 		return ignored
 	}
 	return unknown

@@ -87,7 +87,7 @@ func TestCapturedPayloads(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 		m.tool.Agent, m.tool.Cwd = m.Agent, cmp.Or(m.Cwd, "/workspace")
-		meaning := [...]string{"unknown", "ignored", "before", "own prompt", "after", "prompt", "start", "end"}[m.event]
+		meaning := [...]string{"unknown", "ignored", "before", "own prompt", "after", "failed", "prompt", "turn end", "start", "end"}[m.event]
 		switch m.event {
 		case beforeTool, ownPrompt:
 			meaning += " " + describeCalls(w.Dirs, m.tool)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"gatepost/policy"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/socket"
 	"gatepost/workspace/file"
@@ -20,13 +21,13 @@ func (e *exchange) report(dirs file.Dirs, m *message) (*reply, error) {
 		event.Kind = gate.SessionEnd
 	case m.event == userPrompt && m.fromUser():
 		event.Kind, event.Prompt = gate.UserPrompt, m.prompt
+	case m.event == turnEnd:
+		event.Kind = gate.TurnEnd
 	case m.event == afterTool:
-		event.Kind = gate.ToolOutput
+		event.Kind, event.Calls, event.CallID = gate.ToolOutput, endedCalls(dirs, m), m.callID
 		event.Output, spans = outputTexts(m.output)
-		event.Calls, _ = Calls(dirs, m.tool) // the output is checked even if its call is not understood
-		for i := range event.Calls {
-			event.Calls[i].Input.Content, event.Calls[i].Input.Edits = nil, nil
-		}
+	case m.event == toolFailed:
+		event.Kind, event.Calls, event.CallID = gate.ToolEnd, endedCalls(dirs, m), m.callID
 	default:
 		return &reply{}, nil
 	}
@@ -46,4 +47,20 @@ func (e *exchange) report(dirs file.Dirs, m *message) (*reply, error) {
 		r.output = replaceTexts(m.output, spans, receipt.Output)
 	}
 	return r, nil
+}
+
+// endedCalls returns the calls of a tool that has ended, without the texts that it wrote.
+func endedCalls(dirs file.Dirs, m *message) []policy.Call {
+	calls, _ := Calls(dirs, m.tool) // the event counts even if its call is not understood
+	for i := range calls {
+		calls[i].Input.Content, calls[i].Input.Edits = nil, nil
+	}
+	return calls
+}
+
+// inBackground reports whether a tool's input says that its command goes on after the tool's result.
+func (use ToolUse) inBackground() bool {
+	input := use.arguments()
+	return input.flag("run_in_background") || input.flag("is_background") || input.flag("isBackground") ||
+		input.flag("detach") || string(input.raw("mode")) == `"async"` || use.Name == "Monitor"
 }

@@ -44,6 +44,6 @@ func (s *server) authorize(ctx context.Context, whole *wholeCall) (policy.Decisi
 	}
 	return s.gate.Authorize(ctx, &gate.Request{
 		Caller: gate.Caller{Agent: call.Agent, Session: call.Session, Turn: call.Turn, Cwd: call.Cwd},
-		Calls:  []policy.Call{*call}, WholeInput: string(whole.input),
+		Calls:  []policy.Call{*call}, WholeInput: string(whole.input), NoEndReport: true,
 	}).Decision, nil
 }

@@ -40,14 +40,21 @@ func sample(t testing.TB) string {
 	return string(data)
 }
 
+// laterKeys are those that the sample, which a release wrote and so never changes, does not have.
+var laterKeys = []string{
+	`"undo": {"enabled": false, "maxFileMiB": 3, "maxMiB": 40, "retentionDays": 2}`,
+}
+
 func TestTheSampleSetsEveryKey(t *testing.T) {
-	s := merge(Sources{User: user(sample(t))}, false)
+	text := strings.Replace(sample(t), "{", "{"+strings.Join(laterKeys, ", ")+",", 1)
+	s := merge(Sources{User: user(text)}, false)
 	equal(t, s.Problems, []Problem(nil))
 	equal(t, s.Values, Values{
 		DefaultPermission: "careful", PermissionAllow: []string{"make demo"}, Presets: []string{"git-local"}, AutoApproveGlobs: []string{"notes/**"},
 		AdditionalDirectories: []string{"/people/me/shared"}, ReadableDirectories: []string{"/people/me/sdk"},
 		Secrets: Secrets{[]string{"*.vault"}, []string{"sample-secret-word"}}, BlockDomains: []string{"ads.example.com"},
 		GrantScope: "turn", ApprovalTimeout: 90 * time.Second, EngineSafetyPrompts: true, Experimental: Experimental{true, []string{"loop"}}, Log: Log{7, 5},
+		Undo:         Undo{false, 3, 40, 2},
 		Instructions: []string{"~/notes/style.md"}, InstructionFallbacks: []string{"TEAM.md"}, ProjectRootMarkers: []string{".hg"}, NoContextFiles: true,
 		Sandbox: Sandbox{"workspace-write", "on"}, SmartSandboxTrust: true, ShellCommandPrefix: "set -u", LoginShell: true,
 		ShellEnvironment: &ShellEnvironment{"core", []string{"PATH"}, []string{"AWS_*"}, true, map[string]string{"PIN": "sample-secret-value"}},

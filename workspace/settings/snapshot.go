@@ -47,6 +47,7 @@ type Values struct {
 	EngineSafetyPrompts bool
 	Experimental        Experimental
 	Log                 Log
+	Undo                Undo
 
 	// Instructions come from the user or the administrator, and may be URLs.
 	Instructions []string
@@ -78,6 +79,12 @@ type Experimental struct {
 
 // Log says how much of the decision log is kept.
 type Log struct{ RetentionDays, MaxMiB int }
+
+// Undo says what is saved before calls, and for how long.
+type Undo struct {
+	Enabled                           bool
+	MaxFileMiB, MaxMiB, RetentionDays int
+}
 
 // Sandbox selects the OS sandbox.
 type Sandbox struct {
@@ -115,6 +122,7 @@ func Default() *Snapshot {
 		GrantScope:         "session",
 		ApprovalTimeout:    10 * time.Minute,
 		Log:                Log{RetentionDays: 90, MaxMiB: 100},
+		Undo:               Undo{Enabled: true, MaxFileMiB: 100, MaxMiB: 2048, RetentionDays: 14},
 		ProjectRootMarkers: []string{".git"},
 		ForeignResources:   true,
 		Sandbox:            Sandbox{Mode: "off", Network: "off"},

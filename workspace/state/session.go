@@ -40,6 +40,8 @@ type Session struct {
 	// Routed holds digests of the latest commands as the gate rewrote them.
 	Routed []string `json:"routed,omitempty"`
 	Retry  *Retry   `json:"retry,omitzero"`
+	// Notices wait to be told to the agent, such as that the user took a call back.
+	Notices []string `json:"notices,omitempty"`
 	// Given records the instruction files that were delivered.
 	Given     jsontext.Value `json:"given,omitzero"`
 	LogWarned bool           `json:"logWarned,omitzero"`

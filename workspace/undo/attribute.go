@@ -43,6 +43,12 @@ func (s *Store) attribute(calls []*Call) {
 	}
 	for _, call := range calls {
 		call.Changes = slices.DeleteFunc(call.Changes, func(change Change) bool { return change.Before == change.After })
+		for i := range call.Changes {
+			// Bringing a deleted file back costs nobody any work.
+			if change := &call.Changes[i]; call.Unattended && (change.Kind != File || change.After.Type != Absent) {
+				change.Shared = true
+			}
+		}
 	}
 }
 
@@ -89,7 +95,7 @@ func claim(call *Call, change *Change) int {
 		if strings.Contains(call.Subject, "git ") {
 			return mentioned
 		}
-	case slices.ContainsFunc(call.named, func(path string) bool { return file.Within(path, change.Path) || file.Within(change.Path, path) }):
+	case slices.ContainsFunc(call.scope.Paths, func(path string) bool { return file.Within(path, change.Path) || file.Within(change.Path, path) }):
 		return named
 	case strings.Contains(call.Subject, filepath.Base(change.Path)):
 		return mentioned

@@ -86,11 +86,8 @@ func (c *comparison) entries(dir string, left, right []node) {
 }
 
 // gapsIn lists what a listing could not save, apart from what it leaves out on
-// purpose. It passes over what earlier could not save either.
+// purpose. A gap is New unless earlier had it too.
 func gapsIn(now, earlier []node, dir string) (gaps []Gap) {
-	if sameNodes(now, earlier) {
-		return nil
-	}
 	for i := range now {
 		n := &now[i]
 		why := n.content.place.why()
@@ -99,8 +96,8 @@ func gapsIn(now, earlier []node, dir string) (gaps []Gap) {
 		}
 		old := cmp.Or(findNode(earlier, n.name), &node{})
 		path := file.Join(dir, n.name)
-		if why != "" && old.content.place != n.content.place {
-			gaps = append(gaps, Gap{Path: path, Why: why})
+		if why != "" {
+			gaps = append(gaps, Gap{Path: path, Why: why, New: old.content.place != n.content.place})
 		}
 		gaps = append(gaps, gapsIn(n.children, old.children, path)...)
 	}

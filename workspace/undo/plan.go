@@ -101,7 +101,7 @@ func (p *planner) collect(call *Call, selection Selection) {
 		}
 		why := ""
 		if change.Shared && !slices.Contains(selection.Paths, change.Path) {
-			why = "another agent's call ran at the same time, and may have changed it; name it to take it back"
+			why = "somebody else may have made this change; name the file to take it back"
 		} else if selection.Refuse != nil {
 			why = selection.Refuse(call, change)
 		}

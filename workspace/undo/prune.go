@@ -68,11 +68,11 @@ type holder struct {
 
 // Prune drops the calls that are older than the limit, then the oldest until the
 // store is well within its size, and the content that only they needed. It keeps
-// what is running, and the calls for which keep is true. It reads the whole
-// store, so it must not run while a call waits.
-func (s *Store) Prune(ctx context.Context, now time.Time, keep func(*Call) bool) {
+// what is running, and the newest turn of each session that is live. It reads the
+// whole store, so it must not run while a call waits.
+func (s *Store) Prune(ctx context.Context, now time.Time, live func(session string) bool) {
 	for _, record := range s.runningRecords("") {
-		if call, _, err := readRunning(record); err == nil && now.Sub(call.Started) > abandonedAfter && !keep(call) {
+		if call, _, err := readRunning(record); err == nil && now.Sub(call.Started) > abandonedAfter && !live(call.Session) {
 			_, _ = s.end(ctx, record, false) // if that fails, it goes with its age
 		}
 	}
@@ -80,6 +80,7 @@ func (s *Store) Prune(ctx context.Context, now time.Time, keep func(*Call) bool)
 	listings := readHolders(filepath.Join(s.dir, "listings"))
 	running := readHolders(filepath.Join(s.dir, "running"))
 	ended := readHolders(filepath.Join(s.dir, "calls"))
+	keep := inRunningTurn(ended, live)
 
 	objects := map[string]fs.FileInfo{}
 	walkFiles(filepath.Join(s.dir, "objects"), func(path string, info fs.FileInfo) { objects[path] = info })
@@ -110,7 +111,7 @@ func (s *Store) Prune(ctx context.Context, now time.Time, keep func(*Call) bool)
 		}
 	}
 	for _, h := range running {
-		if now.Sub(h.time) > max(s.limits.Age, 2*abandonedAfter) && !s.isRunning(h.path, keep) && os.Remove(h.path) == nil {
+		if now.Sub(h.time) > max(s.limits.Age, 2*abandonedAfter) && !isRunning(h.path, live) && os.Remove(h.path) == nil {
 			count(h, -1)
 		}
 	}
@@ -128,11 +129,27 @@ func (s *Store) Prune(ctx context.Context, now time.Time, keep func(*Call) bool)
 	s.setUsage(total)
 }
 
+// inRunningTurn returns the test for a call of a live session's newest turn.
+func inRunningTurn(ended []*holder, live func(session string) bool) func(*Call) bool {
+	newest := map[string]*Call{}
+	for _, h := range ended {
+		if h.call == nil || h.call.Session == "" {
+			continue
+		}
+		if known := newest[h.call.Session]; known == nil || h.call.Started.After(known.Started) {
+			newest[h.call.Session] = h.call
+		}
+	}
+	return func(call *Call) bool {
+		return call.Session != "" && call.Turn == newest[call.Session].Turn && live(call.Session)
+	}
+}
+
 // isRunning reports whether a file among the running records belongs to a call that must be kept.
-func (s *Store) isRunning(path string, keep func(*Call) bool) bool {
+func isRunning(path string, live func(session string) bool) bool {
 	name, _, _ := strings.Cut(filepath.Base(path), ".")
 	call, _, err := readRunning(filepath.Join(filepath.Dir(path), name))
-	return err == nil && (keep(call) || time.Since(call.Started) < abandonedAfter)
+	return err == nil && (live(call.Session) || time.Since(call.Started) < abandonedAfter)
 }
 
 // readHolders reads the files below one of the store's folders. One that is damaged names no object.

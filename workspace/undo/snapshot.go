@@ -53,7 +53,6 @@ func writeListing(path string, l *listing) error {
 }
 
 // takeSnapshot saves a scope for the record at a path, or with none only looks.
-// The gaps of a tree are those that are new, unless it only looks.
 func (s *Store) takeSnapshot(ctx context.Context, scope Scope, record string) (*snapshot, []Gap, error) {
 	shot := &snapshot{trees: scope.Trees}
 	var gaps []Gap
@@ -77,7 +76,7 @@ func (s *Store) takeSnapshot(ctx context.Context, scope Scope, record string) (*
 	for _, repo := range repos[:min(len(repos), maxRepositories)] {
 		state, err := readGitState(ctx, repo)
 		if err != nil {
-			gaps = append(gaps, Gap{Path: repo.Dir, Why: unreadable.why()})
+			gaps = append(gaps, Gap{Path: repo.Dir, Why: unreadable.why(), New: true})
 			continue
 		}
 		if record != "" {
@@ -130,12 +129,8 @@ func (s *Store) scanTree(ctx context.Context, top, keepAt string) (scannedTree, 
 			tree.repos = append(tree.repos, repo)
 		}
 	}
-	if keepAt == "" {
-		tree.gaps = gapsIn(now.roots, nil, "")
-		return tree, nil
-	}
 	tree.gaps = gapsIn(now.roots, earlier.roots, "")
-	if linked && !changed && now.begun.Equal(earlier.begun) {
+	if keepAt == "" || linked && !changed && now.begun.Equal(earlier.begun) {
 		return tree, nil
 	}
 	if err := writeListing(keepAt, now); err != nil {

@@ -5,6 +5,7 @@ package undo
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"gatepost/workspace/file"
@@ -46,6 +47,10 @@ type Scope struct {
 // Empty reports whether the call changes nothing.
 func (s Scope) Empty() bool { return len(s.Paths)+len(s.Mentioned)+len(s.Trees) == 0 }
 
+func (s Scope) equal(other Scope) bool {
+	return slices.Equal(s.Paths, other.Paths) && slices.Equal(s.Mentioned, other.Mentioned) && slices.Equal(s.Trees, other.Trees)
+}
+
 // Action says what made a Call.
 type Action string
 
@@ -64,10 +69,14 @@ type Call struct {
 	Action Action
 	// Session is the session's key, and empty for the user's own acts.
 	Agent, Session, Turn string
+	// SubAgent is set for one that shares the session, but not its turns.
+	SubAgent bool
 	// Tool and Subject are redacted.
 	Tool, Subject string
 	// Background marks a command that goes on after the agent reports it done.
 	Background bool
+	// Unattended marks the time after a Background command's turn, in which the user works too.
+	Unattended bool
 
 	Started, Ended time.Time
 	// EndSeen is false if nobody reported the end. Changes then hold all that
@@ -80,7 +89,7 @@ type Call struct {
 	Changes []Change
 	Gaps    []Gap
 
-	named   []string   // the Paths of its Scope
+	scope   Scope
 	reverts []reverted // what an undo or redo takes back
 }
 
@@ -89,8 +98,10 @@ type reverted struct{ call, item string }
 
 // Gap is something that undo does not cover.
 type Gap struct {
-	Path string
+	Path string // empty if nothing is covered
 	Why  string // such as "it is larger than the limit for one file"
+	// New is set by Begin unless an earlier call in that project had the same gap.
+	New bool
 }
 
 // Kind says what sort of thing a Change is about.
@@ -113,7 +124,8 @@ type Change struct {
 	Repo          string
 	Before, After Version
 
-	// Shared is set if another agent's call ran at the same time and may have made the change.
+	// Shared is set if somebody else may have made the change: another agent's
+	// call that ran at the same time, or the user during an Unattended one.
 	Shared bool
 	// Undone is set while an undo has taken it back.
 	Undone bool
