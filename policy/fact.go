@@ -39,7 +39,8 @@ type fact struct {
 	op     effect.Op
 	blind  effect.Blind
 	preset string
-	grant  Grant // what would cover it, besides the call's fingerprint
+	remote *effect.Remote // nil for what is local
+	grant  Grant          // what would cover it, besides the call's fingerprint
 }
 
 // add appends a fact. The pointer lasts until the next one is added.

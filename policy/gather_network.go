@@ -31,6 +31,7 @@ func (j *judge) gatherFetch(at int, view *workspace.View, e *effect.Effect) {
 	address := rules.ParseURL(e.Path)
 	f := j.add(at, view, effect.Network, "It reaches "+cmp.Or(address.Host, "an address that cannot be read")+".")
 	f.op, f.covered, f.readOnly = effect.Fetch, true, j.class == webTool
+	f.remote = e.Remote
 	f.path = j.match(view, &rules.Subject{Group: rules.WebFetch, URL: address, Strict: j.class != webTool, Specific: j.class != webTool})
 	if j.class != webTool {
 		f.path.Allow = nil

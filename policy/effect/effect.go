@@ -102,6 +102,8 @@ type Effect struct {
 	Content *string
 	// Reach extends the effect to the files below Path.
 	Reach *Reach
+	// Remote is what a Note or Fetch does on a service. It is nil for a local effect.
+	Remote *Remote
 }
 
 // Reach says which files below a directory a recursive operation gets to.
