@@ -22,18 +22,24 @@ const (
 type Approval struct {
 	ID   string `json:"id"`
 	Kind string `json:"kind"`
+	// Number counts a window's approvals from 1. Shown with a prompt and with its
+	// diff, it tells apart two that read alike.
+	Number int `json:"number,omitzero"`
 	// Title says who asks for what: "Claude Code in shop wants to run a command".
-	Title    string `json:"title"`
-	Agent    string `json:"agent,omitempty"`
-	Session  string `json:"session,omitempty"`
-	Worktree string `json:"worktree,omitempty"` // the name of the root or worktree
-	Cwd      string `json:"cwd,omitempty"`
-	Tool     string `json:"tool,omitempty"`
+	Title   string `json:"title"`
+	Agent   string `json:"agent,omitempty"`
+	Session string `json:"session,omitempty"`
+	// SessionName is the start of the session's first request, or else its short id.
+	SessionName string `json:"sessionName,omitempty"`
+	Worktree    string `json:"worktree,omitempty"` // the name of the root or worktree
+	Cwd         string `json:"cwd,omitempty"`
+	Tool        string `json:"tool,omitempty"`
 	// Subject is the command, path or URL.
 	Subject display.Text `json:"subject"`
 	// Purpose is the agent's own words, already marked as its claim.
-	Purpose  string    `json:"purpose,omitempty"`
-	Risk     string    `json:"risk,omitempty"`
+	Purpose string `json:"purpose,omitempty"`
+	Risk    string `json:"risk,omitempty"`
+	// Reason is the worst of the Findings, and says how many more there are.
 	Reason   string    `json:"reason"`
 	Findings []Finding `json:"findings"`
 	// Warnings must be shown with the choices: unsaved changes, a changed script.
@@ -43,6 +49,37 @@ type Approval struct {
 	Choices     []Choice  `json:"choices"`
 	Preview     *Preview  `json:"preview,omitzero"`
 	Expires     time.Time `json:"expires,omitzero"`
+	// Amend is nil if the call can only be answered as it is.
+	Amend *Amendable `json:"amend,omitzero"`
+}
+
+// Amendable says how the user can change a call before approving it.
+type Amendable struct {
+	// Command is the exact command to edit. If it is empty, the call is amended
+	// through those of its Diffs that are Amendable.
+	Command string `json:"command,omitempty"`
+	// Covers says what becomes of an amendment: it runs, or goes back as a note.
+	Covers string `json:"covers"`
+}
+
+// Amend is the choice of an Answer that has an Amendment. It is never among an
+// Approval's choices.
+const Amend = "amend"
+
+// Amendment is the user's version of a call: a Command, or else Files.
+type Amendment struct {
+	Command string `json:"command,omitempty"`
+	// Files leaves out the files that are approved as proposed.
+	Files []AmendedFile `json:"files,omitempty"`
+}
+
+// AmendedFile is the user's version of one Diff: a Text, or else Hunks.
+type AmendedFile struct {
+	File int `json:"file"` // an index into Preview.Files
+	// Hunks are the indexes of the hunks to accept. The others are left out.
+	Hunks []int `json:"hunks,omitempty"`
+	// Text is Diff.After as the user edited it.
+	Text *string `json:"text,omitzero"`
 }
 
 // Finding is one reason for an Approval.
@@ -87,6 +124,8 @@ type Answer struct {
 	Choice    string `json:"choice"`
 	Note      string `json:"note,omitempty"`
 	Confirmed bool   `json:"confirmed,omitzero"`
+	// Amendment goes with the choice Amend, and with no other.
+	Amendment *Amendment `json:"amendment,omitzero"`
 }
 
 // Withdrawal says that an Approval is over, whatever ended it.
@@ -101,6 +140,12 @@ type Withdrawal struct {
 type PreviewUpdate struct {
 	ID      string   `json:"id"`
 	Preview *Preview `json:"preview"`
+}
+
+// WarningsUpdate replaces the warnings of a pending Approval.
+type WarningsUpdate struct {
+	ID       string   `json:"id"`
+	Warnings []string `json:"warnings"`
 }
 
 // Preview shows what would change.
@@ -134,6 +179,8 @@ type Diff struct {
 	Removed int    `json:"removed"`
 	// Note says why there is no text to show, or what else to know.
 	Note string `json:"note,omitempty"`
+	// Amendable is set if an Amendment may name this file.
+	Amendable bool `json:"amendable,omitzero"`
 }
 
 // Hunk replaces Removed lines of Before, from the zero-based Line on, with Added.

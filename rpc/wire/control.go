@@ -5,8 +5,13 @@ import "time"
 // Status is what a status bar shows.
 type Status struct {
 	Text string `json:"text"` // short: "smart", "plan, untrusted"
-	// Mode is that of the most recent session, or the default one.
-	Mode     string `json:"mode"`
+	// Mode is the loosest in force: in a live session, or for new ones.
+	Mode string `json:"mode"`
+	// WindowMode is the one that new sessions get.
+	WindowMode string `json:"windowMode"`
+	// Alerts are what keeps Gatepost from working as the user expects, for as long
+	// as it lasts: broken settings, hooks that do not run, trust lost elsewhere.
+	Alerts   []Item `json:"alerts"`
 	Modes    []Item `json:"modes"` // what it can be switched to
 	Pending  int    `json:"pending"`
 	Roots    []Root `json:"roots"`
@@ -55,6 +60,8 @@ type LogEntry struct {
 	Decision string    `json:"decision,omitempty"` // allow, ask or deny
 	Label    string    `json:"label"`
 	Detail   string    `json:"detail"`
+	// Full is the whole record, on several lines.
+	Full string `json:"full"`
 }
 
 // Selector narrows a request. Each method reads the fields that apply to it.
@@ -102,6 +109,12 @@ type EditorTrust struct {
 	Trusted *bool `json:"trusted"`
 }
 
+// Presence says whether the user can see the window. They cannot while a
+// browser or a remote editor has lost its connection.
+type Presence struct {
+	Present *bool `json:"present"`
+}
+
 // Unsaved lists every file with unsaved changes in the editor.
 type Unsaved struct {
 	URIs []string `json:"uris"`
@@ -121,7 +134,7 @@ type SetPresets struct {
 	IDs []string `json:"ids"`
 }
 
-// Connect registers Gatepost's hook with an agent.
+// Connect registers Gatepost's hook with an agent, or removes it.
 type Connect struct {
 	Agent string `json:"agent"`
 	Token string `json:"token,omitempty"`

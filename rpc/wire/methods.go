@@ -31,6 +31,8 @@ const (
 	MethodSetPresets     = "gatepost/setPresets"     // SetPresets -> Outcome
 	MethodAgents         = "gatepost/agents"         // -> []Option
 	MethodConnect        = "gatepost/connect"        // Connect -> Outcome
+	MethodDisconnect     = "gatepost/disconnect"     // Connect -> Outcome
+	MethodSettingsFile   = "gatepost/settingsFile"   // -> Item
 	MethodSample         = "gatepost/sample"         // -> Outcome
 	MethodInstructions   = "gatepost/instructions"   // Place -> Instructions
 	MethodResources      = "gatepost/resources"      // Place -> []Resource
@@ -40,18 +42,20 @@ const (
 
 // Notifications from the editor.
 const (
-	MethodDidChangeTrust   = "gatepost/didChangeTrust"   // EditorTrust
-	MethodDidFocus         = "gatepost/didFocus"         // no parameters
-	MethodDidChangeUnsaved = "gatepost/didChangeUnsaved" // Unsaved
+	MethodDidChangeTrust    = "gatepost/didChangeTrust"    // EditorTrust
+	MethodDidFocus          = "gatepost/didFocus"          // no parameters
+	MethodDidChangeUnsaved  = "gatepost/didChangeUnsaved"  // Unsaved
+	MethodDidChangePresence = "gatepost/didChangePresence" // Presence
 )
 
 // Messages from the server. MethodApproval is a request; the rest are notifications.
 const (
-	MethodApproval        = "gatepost/approval"        // Approval -> Answer or null
-	MethodDidPreview      = "gatepost/didPreview"      // PreviewUpdate
-	MethodDidWithdraw     = "gatepost/didWithdraw"     // Withdrawal
-	MethodDidChangeStatus = "gatepost/didChangeStatus" // Status
-	MethodDidReload       = "gatepost/didReload"       // Reload
+	MethodApproval          = "gatepost/approval"          // Approval -> Answer or null
+	MethodDidPreview        = "gatepost/didPreview"        // PreviewUpdate
+	MethodDidChangeWarnings = "gatepost/didChangeWarnings" // WarningsUpdate
+	MethodDidWithdraw       = "gatepost/didWithdraw"       // Withdrawal
+	MethodDidChangeStatus   = "gatepost/didChangeStatus"   // Status
+	MethodDidReload         = "gatepost/didReload"         // Reload
 )
 
 // Options are the initializationOptions of the initialize request.
