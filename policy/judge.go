@@ -37,6 +37,9 @@ type judge struct {
 	// matches holds the rules for each part's command or tool, by position from 0.
 	matches []rules.Match
 
+	// commands is filled by commandOf.
+	commands map[[2]int]*simpleCommand
+
 	places      zones
 	fingerprint string
 }

@@ -41,6 +41,10 @@ type Session struct {
 	Unsaved []undo.Gap
 	// Confined is set when a command will really run sandboxed, without network.
 	Confined bool
+	// Contains says what would confine the call's code that cannot be read.
+	Contains Containment
+	// Functions are the names of the shell functions that the session has defined.
+	Functions []string
 }
 
 // ServerTrust is the user's standing answer about an MCP server.
