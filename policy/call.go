@@ -35,6 +35,7 @@ const (
 	Propose       = "settings_change" // an agent's proposal to change settings
 	LeaveSandbox  = "leave_sandbox"   // runs Command outside a sandbox
 	UseNetwork    = "sandbox_network" // runs Command in the sandbox with the network on
+	Connect       = "sandbox_connect" // lets contained code reach URL, a rules.Destination; Name is who listens there
 )
 
 // Call is one tool call of an agent.
@@ -126,7 +127,7 @@ func (c *Call) subject() (field, value string) {
 		return "path", in.Path
 	case Patch:
 		return "patch", in.Patch
-	case WebFetch:
+	case WebFetch, Connect:
 		return "url", in.URL
 	case WebSearch:
 		return "query", in.Query

@@ -50,6 +50,10 @@ func (j *judge) gatherFetch(at int, view *workspace.View, e *effect.Effect) {
 
 // gatherEscape judges a request to loosen or leave a sandbox.
 func (j *judge) gatherEscape(at int, tool string) {
+	if tool == Connect {
+		j.gatherConnect(at)
+		return
+	}
 	kind, reason := effect.OutsideProject, "The command would run outside the sandbox."
 	if tool == UseNetwork {
 		kind, reason = effect.Network, "The command would reach the network from the sandbox."

@@ -78,6 +78,9 @@ func describeGrant(g Grant) string {
 		}
 		return "reading in " + dir
 	}
+	if g.Kind == GrantConnect {
+		return describeConnect(g.Value)
+	}
 	if g.Kind == GrantHost {
 		return "fetching from " + g.Value
 	}

@@ -119,6 +119,9 @@ func (e *Engine) grantFor(call *Call, session *Session, d Decision, f *fact) (Gr
 
 // savable reports whether a saved allow rule would clear a fact that asks, and not much else.
 func savable(parts []effect.Part, f *fact) bool {
+	if f.grant.Kind == GrantConnect {
+		return f.path.Maybe == nil && !askedByManagedRule(f)
+	}
 	if f.Step == ByGuard || f.Untrusted || f.part == 0 || askedByManagedRule(f) {
 		return false
 	}
@@ -136,6 +139,8 @@ func savable(parts []effect.Part, f *fact) bool {
 func ruleFor(call *Call, parts []effect.Part, f *fact) (settings.Rule, bool) {
 	rule := settings.Rule{Tool: ruleGroup(call.Tool)}
 	switch {
+	case f.grant.Kind == GrantConnect:
+		return connectRule(f)
 	case f.consent:
 		return settings.Rule{Tool: f.grant.Value}, f.grant.Value == LeaveSandbox || f.grant.Value == UseNetwork
 	case f.part == 0:

@@ -121,7 +121,7 @@ func (d Decision) reviewed(verdict Verdict, reason string) Decision {
 // needsUser says why a reviewer's allow cannot settle the case, or is empty.
 // gap is what the reviewer was not shown.
 func (c *Case) needsUser(gap string) string {
-	if c.Call.Tool == LeaveSandbox || c.Call.Tool == UseNetwork {
+	if c.Call.Tool == LeaveSandbox || c.Call.Tool == UseNetwork || c.Call.Tool == Connect {
 		return "Only the user can loosen the sandbox."
 	}
 	for _, f := range c.Decision.Findings {

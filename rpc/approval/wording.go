@@ -27,6 +27,8 @@ func deed(tool string) string {
 		return "run a command outside the sandbox"
 	case policy.UseNetwork:
 		return "run a command with network access"
+	case policy.Connect:
+		return "connect from contained code"
 	case policy.Read:
 		return "read a file"
 	case policy.List:
@@ -69,7 +71,7 @@ func RuleName(r *settings.Rule) string {
 		return "file edits"
 	case target == "":
 		return r.Tool
-	case r.Tool == "bash":
+	case r.Tool == "bash", r.Tool == policy.Connect:
 		return target
 	}
 	return r.Tool + " " + target

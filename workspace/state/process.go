@@ -53,13 +53,15 @@ func CallingProcess() Process { return Process{PID: os.Getppid()} }
 // AgentBehind identifies the nearest process that is no shell: the caller, or an ancestor of it.
 func AgentBehind(caller Process) Process {
 	for p := range lineage(caller.PID) {
-		switch p.name {
-		case "sh", "bash", "dash", "zsh", "fish", "ksh", "mksh", "ash", "csh", "tcsh", "nu", "pwsh", "env":
-		default:
+		if !isShell(p.name) {
 			return p.Process
 		}
 	}
 	return Process{}
+}
+
+func isShell(name string) bool {
+	return slices.Contains([]string{"sh", "bash", "dash", "zsh", "fish", "ksh", "mksh", "ash", "csh", "tcsh", "nu", "pwsh", "env"}, name)
 }
 
 // running is what the system knows of a live process.
