@@ -223,8 +223,8 @@ func TestThreeAgentsWaitAtOnce(t *testing.T) {
 
 	p.press("q")
 	p.confirm("Quit, and deny what is waiting?")
-	if out := verdicts[0]("deny"); !strings.Contains(out, "editor") {
-		t.Errorf("the denial does not say why: %s", out)
+	if out := verdicts[0]("ask"); !strings.Contains(out, "git push") {
+		t.Errorf("the agent cannot say why it asks: %s", out)
 	}
 	p.waitFor("the terminal's own screen", func() bool {
 		p.mu.Lock()

@@ -15,6 +15,7 @@ type Offers struct {
 	Rules, Never []settings.Rule
 	Presets      []string      // that would clear some of what asks
 	Server       *agent.Server // to trust or not, in place of rules
+	AgentPrompt  bool          // the agent can ask by itself
 }
 
 // choices lists the yeses from the narrowest, and then the noes.
@@ -36,6 +37,9 @@ func choices(offers Offers, view *workspace.View) []wire.Choice {
 	list = append(list,
 		wire.Choice{ID: wire.Reject, Label: "Reject", Key: "r", Covers: refusal},
 		wire.Choice{ID: wire.RejectWithNote, Label: "Reject with a note", Key: "n", Note: true, Covers: "Refuses this call and tells the agent what to do instead."})
+	if offers.AgentPrompt {
+		list = append(list, wire.Choice{ID: wire.AnswerInAgent, Label: "Answer in the agent", Key: "o", Covers: "Leaves this call to the agent's own prompt."})
+	}
 	if offers.Server != nil {
 		list = append(list, serverNever(offers.Server))
 	}

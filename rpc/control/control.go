@@ -18,6 +18,9 @@ type Options struct {
 	// Workspace holds an editor's roots. With none, each session is judged in
 	// the root of its first call.
 	Workspace *workspace.Workspace
+	// AllProjects marks a window whose Workspace has no roots. It has only the
+	// sessions that call it, and judges each in the root of its first call.
+	AllProjects bool
 	// Engine, when set, is the one that the caller also uses for Workspace.
 	Engine *policy.Engine
 	// OwnsGrants makes the grants that are given here end with this process.
@@ -85,6 +88,9 @@ func (c *Control) Changed() {
 // or trust have changed.
 func (c *Control) Reloaded() {
 	c.mu.Lock()
+	for _, project := range c.projects {
+		project.Workspace.Invalidate()
+	}
 	if c.reloaded != nil {
 		close(c.reloaded)
 		c.reloaded = nil

@@ -72,6 +72,9 @@ func (c *Control) holds(dir string) bool {
 	if c.window == nil {
 		return true
 	}
+	if c.opts.AllProjects {
+		return false
+	}
 	real, err := filepath.EvalSymlinks(dir)
 	_, ok := c.window.Workspace.At(dir).Holder(real)
 	return ok && err == nil

@@ -76,10 +76,10 @@ func (c *Control) places(dir string) ([]*Session, error) {
 	return places, nil
 }
 
-// project returns the window's Project, or else that of one root. With no root,
-// each directory belongs to its own.
+// project returns the window's Project, or else that of one root, as does a window
+// for all projects. With no root, each directory belongs to its own.
 func (c *Control) project(root string) (*Project, error) {
-	if c.window != nil {
+	if c.window != nil && (root == "" || !c.opts.AllProjects) {
 		return c.window, nil
 	}
 	c.mu.Lock()

@@ -289,7 +289,7 @@ func TestTheAgentsOwnPromptInFull(t *testing.T) {
 	own.OwnPrompt = true
 	d.gets(own, allow, "")
 	d.setSettings(`{"defaultPermission": "full", "engineSafetyPrompts": true}`)
-	d.equal(d.asks(own).choices(), "once reject note")
+	d.equal(d.asks(own).choices(), "once reject note agent")
 	d.closeEditor()
 	d.gets(own, ask, "engineSafetyPrompts")
 }

@@ -16,7 +16,7 @@ func TestAYesAnswersTheAgentsRuleOnlyForItsOwnCall(t *testing.T) {
 
 	call.CallID = "second"
 	d.gets(call, allow, "")
-	d.equal(d.asks(own).choices(), "once reject note")
+	d.equal(d.asks(own).choices(), "once reject note agent")
 	d.closeEditor()
 	d.gets(own, ask, "")
 }

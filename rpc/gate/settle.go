@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"gatepost/policy"
 	"gatepost/rpc/approval"
@@ -60,11 +59,8 @@ func (p *pendingCall) ask(ctx context.Context, j *judgment, action policy.Finger
 		return p.denyForNow(j, action.Digest, control.ByNobody, j.Reason)
 	case p.approvals != nil:
 		return p.askUser(ctx, j, action.Digest)
-	case p.caller.Can.Ask || p.request.OwnPrompt:
-		o := j.asJudged()
-		o.by = control.ByAgent
-		o.reason = strings.Join(append([]string{j.Reason}, opinionTexts(p.opinions)...), " ")
-		return o
+	case p.agentCanAsk():
+		return p.handOver(j)
 	}
 	return p.denyForNow(j, action.Digest, control.ByNobody, j.Reason+" No editor is open to ask the user.")
 }

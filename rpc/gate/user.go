@@ -59,6 +59,7 @@ func (p *pendingCall) askUser(ctx context.Context, j *judgment, action string) o
 // newQuestion words a judgment for the user. The warnings come first.
 func (p *pendingCall) newQuestion(j *judgment, action string, expires time.Time, warnings []string) *question {
 	q := &question{judgment: j, call: p, action: action, offers: p.offers(j)}
+	q.offers.AgentPrompt = p.agentCanAsk()
 	var calls []approval.Analysed
 	for _, c := range j.calls {
 		calls = append(calls, approval.Analysed{Call: c.call, Parts: c.Parts})
@@ -92,6 +93,8 @@ func (q *question) wait(ctx context.Context) outcome {
 	case errors.Is(err, approval.ErrExpired):
 		reason := fmt.Sprintf("%s The user did not answer within %v.", q.Reason, p.session.View.Settings.ApprovalTimeout)
 		return p.denyForNow(q.judgment, q.action, control.ByTimeout, reason)
+	case p.agentCanAsk() && (err != nil || answer.Choice == wire.AnswerInAgent):
+		return p.handOver(q.judgment)
 	case err != nil:
 		return p.denyForNow(q.judgment, q.action, control.ByFault, q.Reason+" The editor was lost before the user answered.")
 	}

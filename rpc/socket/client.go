@@ -23,6 +23,8 @@ const (
 	// For muteMemory after a window was found mute, it gets only shortSilence.
 	shortSilence = 2 * heartbeatEvery
 	muteMemory   = 30 * time.Second
+	// supersededCheck is how often a waiting call looks for a better window.
+	supersededCheck = time.Second
 )
 
 // ErrNoWindow means that no window took the message, so the caller decides in
@@ -41,6 +43,8 @@ func (skippedError) Unwrap() error { return ErrNoWindow }
 var (
 	errStale   = errors.New("nothing listens on its socket")
 	errForeign = errors.New("its socket belongs to another user")
+	// errSuperseded ends a call in a window that the user cannot reach, once there is another.
+	errSuperseded = errors.New("another window takes its calls")
 )
 
 type foundKey struct{}
@@ -84,26 +88,29 @@ func Report(ctx context.Context, dirs file.Dirs, event *gate.Event) (gate.Receip
 
 // exchange sends a message to the best window that answers, and decodes its reply into result.
 func exchange(ctx context.Context, dirs file.Dirs, caller *gate.Caller, method string, params, result any) error {
+	for {
+		if err := tryWindows(ctx, dirs, caller, method, params, result); !errors.Is(err, errSuperseded) {
+			return err
+		}
+	}
+}
+
+func tryWindows(ctx context.Context, dirs file.Dirs, caller *gate.Caller, method string, params, result any) error {
 	windows := registryOf(dirs)
-	entries, err := windows.read()
+	entries, err := windows.find(dirs, caller)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrWindowSkipped, err)
-	}
-	if len(entries) > 0 {
-		entries = windows.candidates(entries, gate.Home(dirs, caller), caller)
-	}
-	if name := os.Getenv(windowVariable); name != "" && isWindowName(name) {
-		entries = append([]entry{{window: name}}, entries...)
 	}
 	pruned := false
 	for _, e := range entries {
 		if found, ok := ctx.Value(foundKey{}).(func()); ok {
 			found()
 		}
-		taken, err := windows.call(ctx, e.window, method, params, result)
+		superseded := func() bool { return method != methodReport && windows.superseded(e.window, dirs, caller) }
+		taken, err := windows.call(ctx, e.window, superseded, method, params, result)
 		switch {
-		case err == nil:
-			return nil
+		case err == nil, errors.Is(err, errSuperseded):
+			return err
 		case ctx.Err() != nil:
 			return fmt.Errorf("gave up waiting for the editor: %w", context.Cause(ctx))
 		case errors.Is(err, errStale):
@@ -139,8 +146,9 @@ func failure(cause error) error {
 }
 
 // call makes one exchange with a window. taken reports that the window may have begun
-// to serve the message, and so have shown it to the user.
-func (r registry) call(ctx context.Context, window, method string, params, result any) (taken bool, err error) {
+// to serve the message, and so have shown it to the user. The call is withdrawn
+// if superseded, which is asked from time to time, reports true.
+func (r registry) call(ctx context.Context, window string, superseded func() bool, method string, params, result any) (taken bool, err error) {
 	c, err := dial(r.path(window, socketName))
 	if err != nil {
 		return false, err
@@ -150,12 +158,17 @@ func (r registry) call(ctx context.Context, window, method string, params, resul
 	c.deadline = time.Now().Add(firstSilence)
 	// A window that refuses a frame may close without reading it all, so its
 	// reply says more than a failed write.
-	_ = c.write(frame)
+	sent := c.write(frame) == nil
 
 	in := bufio.NewReader(c)
 	if err := awaitFirstByte(c, in, r.path(window, muteName)); err != nil {
-		return errors.Is(err, io.EOF), err
+		taken = sent && errors.Is(err, io.EOF) // a frame that was left unread gives a reset instead
+		if !taken && !errors.Is(err, os.ErrDeadlineExceeded) && !r.listens(window) {
+			return false, errStale
+		}
+		return taken, err
 	}
+	checked := time.Now()
 	for {
 		next, err := in.Peek(1)
 		if err == nil {
@@ -170,6 +183,12 @@ func (r registry) call(ctx context.Context, window, method string, params, resul
 		taken = true
 		c.deadline = time.Now().Add(laterSilence)
 		_, _ = in.Discard(1)
+		if time.Since(checked) >= supersededCheck && in.Buffered() == 0 {
+			checked = time.Now()
+			if superseded() {
+				return true, errSuperseded
+			}
+		}
 	}
 	word, body, err := readFrame(in)
 	var message string

@@ -23,6 +23,8 @@ const (
 	socketName = "s"
 	lockName   = "alive"
 	muteName   = "mute"
+	// unreachableName exists while the window cannot show anything to the user.
+	unreachableName = "unreachable"
 )
 
 // registry is the directory of open windows. Its file "list" names them, so
@@ -45,6 +47,12 @@ func registryOf(dirs file.Dirs) registry { return registry(filepath.Join(dirs.St
 func (r registry) list() string { return filepath.Join(string(r), "list") }
 
 func (r registry) path(window, name string) string { return filepath.Join(string(r), window, name) }
+
+// has reports whether a window's folder holds a file.
+func (r registry) has(window, name string) bool {
+	_, err := os.Lstat(r.path(window, name))
+	return err == nil
+}
 
 func (r registry) read() ([]entry, error) {
 	data, _, err := file.ReadBytes(r.list(), maxRegistry)

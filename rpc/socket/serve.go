@@ -129,8 +129,7 @@ func (w *Window) markSession(caller *gate.Caller) {
 	if caller.Session == "" {
 		return
 	}
-	path := w.path(sessionMark(caller))
-	if _, err := os.Lstat(path); err != nil {
-		_ = os.WriteFile(path, nil, 0o600)
+	if mark := sessionMark(caller); !w.has(mark) {
+		_ = os.WriteFile(w.path(mark), nil, 0o600)
 	}
 }

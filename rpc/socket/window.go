@@ -129,6 +129,15 @@ func (w *Window) Focus() error {
 	return w.register(true)
 }
 
+// SetReachable says whether the window can show anything to the user. While it
+// cannot, calls go to any other that serves their project, even those that wait here.
+func (w *Window) SetReachable(reachable bool) error {
+	if reachable {
+		return os.RemoveAll(w.path(unreachableName))
+	}
+	return os.WriteFile(w.path(unreachableName), nil, 0o600)
+}
+
 func (w *Window) register(front bool) error {
 	if w.closed {
 		w.own = nil

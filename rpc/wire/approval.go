@@ -99,6 +99,7 @@ const (
 	AllowEverywhere = "everywhere"
 	Reject          = "reject"
 	RejectWithNote  = "note"
+	AnswerInAgent   = "agent"
 	Never           = "never"
 )
 

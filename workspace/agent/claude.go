@@ -54,6 +54,7 @@ var claude = Descriptor{
 			TimeoutKey:     "timeout",
 			TimeoutUnit:    time.Second,
 			DefaultTimeout: 10 * time.Minute,
+			StatusKey:      "statusMessage",
 			FailKey:        "onFailure",
 			FailValue:      "block",
 		},

@@ -46,6 +46,7 @@ var codex = Descriptor{
 			TimeoutKey:     "timeout",
 			TimeoutUnit:    time.Second,
 			DefaultTimeout: 10 * time.Minute,
+			StatusKey:      "statusMessage",
 			FailKey:        "onFailure",
 			FailValue:      "block",
 		},

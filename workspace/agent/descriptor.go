@@ -119,6 +119,8 @@ type Entries struct {
 	// TimeoutKey holds the timeout, as a number of TimeoutUnit.
 	TimeoutKey                  string
 	TimeoutUnit, DefaultTimeout time.Duration
+	// StatusKey, if not empty, holds a text that the agent shows while the hook runs.
+	StatusKey string
 	// FailKey set to FailValue makes a failed hook block the call.
 	FailKey   string
 	FailValue any

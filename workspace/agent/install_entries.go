@@ -20,6 +20,9 @@ import (
 
 type object = map[string]any
 
+// waitingStatus is what an agent shows while the hook runs, whether or not it asks.
+const waitingStatus = "Gatepost is checking; if this lasts, answer in your editor or inbox"
+
 // parse reads an agent's JSON settings. Blank text is an empty object.
 func parse(text string) (object, error) {
 	if strings.TrimSpace(text) == "" {
@@ -118,6 +121,9 @@ func (f entryFile) fields(event, program string) (object, error) {
 	fields := object{"type": "command", "command": word + " hook " + f.agent}
 	if slices.Contains(f.Gates, event) {
 		fields[f.TimeoutKey] = float64(HookTimeout / f.TimeoutUnit)
+		if f.StatusKey != "" {
+			fields[f.StatusKey] = waitingStatus
+		}
 	}
 	// At the other events a failure must not stop the user's own work.
 	if event == f.Gates[0] && f.FailKey != "" {

@@ -42,6 +42,7 @@ func sample(t testing.TB) string {
 
 // laterKeys are those that the sample, which a release wrote and so never changes, does not have.
 var laterKeys = []string{
+	`"notifyCommand": "ring", "desktopAlerts": false`,
 	`"undo": {"enabled": false, "maxFileMiB": 3, "maxMiB": 40, "retentionDays": 2}`,
 }
 
@@ -50,6 +51,7 @@ func TestTheSampleSetsEveryKey(t *testing.T) {
 	s := merge(Sources{User: user(text)}, false)
 	equal(t, s.Problems, []Problem(nil))
 	equal(t, s.Values, Values{
+		NotifyCommand:     "ring",
 		DefaultPermission: "careful", PermissionAllow: []string{"make demo"}, Presets: []string{"git-local"}, AutoApproveGlobs: []string{"notes/**"},
 		AdditionalDirectories: []string{"/people/me/shared"}, ReadableDirectories: []string{"/people/me/sdk"},
 		Secrets: Secrets{[]string{"*.vault"}, []string{"sample-secret-word"}}, BlockDomains: []string{"ads.example.com"},

@@ -44,6 +44,8 @@ type Values struct {
 
 	GrantScope          string // "session" or "turn"
 	ApprovalTimeout     time.Duration
+	NotifyCommand       string
+	DesktopAlerts       bool
 	EngineSafetyPrompts bool
 	Experimental        Experimental
 	Log                 Log
@@ -121,6 +123,7 @@ func Default() *Snapshot {
 		DefaultPermission:  "smart",
 		GrantScope:         "session",
 		ApprovalTimeout:    10 * time.Minute,
+		DesktopAlerts:      true,
 		Log:                Log{RetentionDays: 90, MaxMiB: 100},
 		Undo:               Undo{Enabled: true, MaxFileMiB: 100, MaxMiB: 2048, RetentionDays: 14},
 		ProjectRootMarkers: []string{".git"},

@@ -45,6 +45,11 @@ func killRound(t *testing.T, victim string) {
 	editor.Call(wire.MethodSetMode, wire.SetMode{Mode: "ask", Session: own.session}, nil)
 	hooks, shown := during.leavePending(editor, size(20, 50))
 
+	// A server that outlives its editor hands the calls to the agent's own prompt.
+	want, says := deny, "editor"
+	if victim == "editor" {
+		want, says = ask, "example.com"
+	}
 	if victim == "hook" {
 		for _, h := range hooks {
 			must(t, h.Process.Kill())
@@ -62,11 +67,11 @@ func killRound(t *testing.T, victim string) {
 	} else {
 		editor.Kill()
 		for _, h := range hooks {
-			h.answer().is(t, deny, "editor")
+			h.answer().is(t, want, says)
 		}
 	}
 	for _, r := range s.decisions() {
-		if r.Session == during.session && r.Decision != string(deny) {
+		if r.Session == during.session && r.Decision != string(want) {
 			t.Errorf("logged %+v", r)
 		}
 	}
