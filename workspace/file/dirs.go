@@ -1,11 +1,11 @@
 package file
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 )
 
@@ -27,7 +27,7 @@ func DirsFromEnv() (Dirs, error) {
 	if err != nil || !filepath.IsAbs(userHome) {
 		return Dirs{}, errors.New("cannot find your home directory: set HOME to an absolute path")
 	}
-	d := DefaultDirs(filepath.Clean(userHome))
+	d := DefaultDirs(Clean(userHome))
 	if dir := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
 		d.Config = configAmong(filepath.Join(dir, "gatepost"), d.Config)
 	}
@@ -39,7 +39,7 @@ func DirsFromEnv() (Dirs, error) {
 		if !filepath.IsAbs(dir) {
 			return Dirs{}, errors.New("GATEPOST_HOME must be an absolute path")
 		}
-		d.Config = filepath.Clean(dir)
+		d.Config = Clean(dir)
 		d.State, d.Common = d.Config, ""
 	}
 	return d, nil
@@ -61,8 +61,8 @@ func configAmong(moved, standard string) string {
 // DefaultDirs returns the directories of a user who overrides none of Gatepost's.
 func DefaultDirs(userHome string) Dirs {
 	managed := "/etc/gatepost"
-	if runtime.GOOS == "windows" {
-		managed = filepath.Join(os.Getenv("ProgramData"), "gatepost")
+	if onWindows {
+		managed = filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), "gatepost")
 	}
 	state := filepath.Join(userHome, ".local", "state", "gatepost")
 	return Dirs{
@@ -71,7 +71,7 @@ func DefaultDirs(userHome string) Dirs {
 		State:   state,
 		Common:  state,
 		Managed: managed,
-		Temp:    filepath.Clean(os.TempDir()),
+		Temp:    Clean(os.TempDir()),
 	}
 }
 

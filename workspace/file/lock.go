@@ -19,11 +19,11 @@ func lock(path string, perm fs.FileMode) (unlock func(), err error) {
 	name := sibling(path, ".lock")
 	for {
 		l := flock.New(name)
-		held, err := l.TryLock()
+		held, err := tryLock(l)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = os.MkdirAll(filepath.Dir(name), folderMode(perm))
 			if err == nil {
-				held, err = l.TryLock()
+				held, err = tryLock(l)
 			}
 		}
 		if err == nil && !held {
@@ -38,13 +38,31 @@ func lock(path string, perm fs.FileMode) (unlock func(), err error) {
 			return nil, cannotSave(path, err)
 		}
 		if current, err := os.Stat(name); err == nil && os.SameFile(mine, current) {
-			return func() {
-				_ = os.Remove(name)
-				_ = l.Unlock()
-			}, nil
+			return func() { release(l) }, nil
 		}
 		_ = l.Unlock() // the last holder removed this one
 	}
+}
+
+func tryLock(l *flock.Flock) (held bool, err error) {
+	err = WhenFree(func() error {
+		held, err = l.TryLock()
+		return err
+	})
+	return held, err
+}
+
+// release unlocks a lock file and removes it.
+func release(l *flock.Flock) {
+	if onWindows {
+		// Windows removes no open file. So this one stays only if another process
+		// has opened it, and that one removes it in turn.
+		_ = l.Unlock()
+		_ = os.Remove(l.Path())
+		return
+	}
+	_ = os.Remove(l.Path())
+	_ = l.Unlock()
 }
 
 // folderMode lets whoever may read a file of mode perm search its folder.
@@ -52,7 +70,7 @@ func folderMode(perm fs.FileMode) fs.FileMode { return perm | (perm&0o444)>>2 }
 
 func waitForLock(l *flock.Flock) error {
 	done := make(chan error, 1)
-	go func() { done <- l.Lock() }()
+	go func() { done <- WhenFree(l.Lock) }()
 	select {
 	case err := <-done:
 		return err

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
+
+const onWindows = runtime.GOOS == "windows"
 
 // Sep is the path separator.
 const Sep = string(filepath.Separator)
@@ -22,7 +25,9 @@ const (
 )
 
 // Real returns the absolute path with every link resolved. A missing tail is
-// kept, a dangling link is followed, and ".." after a link leaves its target.
+// kept, a dangling link is followed, and ".." after a link leaves its target,
+// except on Windows. Each name that exists is spelled as the disk has it, so that
+// all the names of one file compare equal.
 func Real(path string) (string, error) {
 	if len(path) <= maxLength && !strings.Contains(path, "..") && linkFree(path) {
 		return Clean(path), nil
@@ -66,60 +71,78 @@ func DanglingLink(path string) string {
 // RealWith is Real on a file system whose links readlink describes. It is
 // asked only about paths whose directory is already real.
 func RealWith(path string, readlink func(string) (string, bool)) (string, error) {
-	if len(path) > maxLength {
-		return "", ErrTooLong
-	}
-	done, rest := splitRoot(path)
-	for links := 0; rest != ""; {
-		var name string
-		name, rest, _ = strings.Cut(rest, Sep)
-		if name == "" || name == "." {
-			continue
-		}
-		if name == ".." {
-			done = filepath.Dir(done)
-			continue
-		}
-		next := Join(done, name)
-		target, isLink := readlink(next)
-		if !isLink {
-			done = next
-			continue
-		}
-		links++
-		if links > maxLinks {
-			return "", ErrLoop
-		}
-		if filepath.IsAbs(target) {
-			done, target = splitRoot(target)
-		}
-		rest = filepath.FromSlash(target) + Sep + rest
-	}
-	return done, nil
+	return thisSystem().real(Native(path), readlink)
 }
 
-func splitRoot(path string) (root, rest string) {
-	volume := filepath.VolumeName(path)
-	return volume + Sep, filepath.FromSlash(path[len(volume):])
+// AsStored returns an absolute path with each name as the disk has it. It follows no link.
+func AsStored(path string) string {
+	stored, err := RealWith(path, func(string) (string, bool) { return "", false })
+	if err != nil {
+		return path
+	}
+	return stored
+}
+
+// Native returns a path in the system's own spelling. On Windows that maps the
+// drives of Git Bash, Cygwin and file URIs, and Git Bash's /tmp.
+func Native(path string) string {
+	if onWindows {
+		return windowsNative(path, os.TempDir)
+	}
+	return path
+}
+
+// Abs is filepath.Abs for a path in any spelling that Native knows.
+func Abs(path string) (string, error) { return filepath.Abs(Native(path)) }
+
+// Rooted reports whether a name starts somewhere else than in the working
+// directory. On Windows it may still lack a drive, as \x does, or a folder, as C:x does.
+func Rooted(name string) bool {
+	if onWindows {
+		return windowsRooted(name)
+	}
+	return strings.HasPrefix(name, "/")
 }
 
 // Join puts name under dir without cleaning, since ".." may follow a link.
-// An absolute name stands alone.
+// A Rooted name stands alone.
 func Join(dir, name string) string {
-	switch {
-	case filepath.IsAbs(name):
-		return name
-	case name == "." || name == "":
-		return dir
-	case strings.HasSuffix(dir, Sep):
-		return dir + name
+	if Rooted(name) {
+		return Native(name)
 	}
-	return dir + Sep + name
+	return under(dir, name, Sep)
 }
 
-// Clean is filepath.Clean, quick for an absolute path that needs none.
+func under(dir, name, sep string) string {
+	switch {
+	case name == "." || name == "":
+		return dir
+	case strings.HasSuffix(dir, sep):
+		return dir + name
+	}
+	return dir + sep + name
+}
+
+// Completed returns what a clean Windows path that lacks a drive or a folder
+// means to a native program in dir. Git Bash, and a shell that remembers a
+// folder for each drive, take it for another file.
+func Completed(dir, path string) (completed string, incomplete bool) {
+	if onWindows {
+		return windowsCompleted(dir, path)
+	}
+	return path, false
+}
+
+// OnOtherHost reports whether path is on a Windows network share of a host that
+// dir is not on. Looking at such a path sends the user's login to that host.
+func OnOtherHost(dir, path string) bool { return onWindows && windowsOtherHost(dir, path) }
+
+// Clean is filepath.Clean of the Native path, quick for an absolute one that needs none.
 func Clean(path string) string {
-	if Sep == "/" && len(path) > 1 && path[0] == '/' && path[len(path)-1] != '/' &&
+	if onWindows {
+		return windowsClean(Native(path))
+	}
+	if len(path) > 1 && path[0] == '/' && path[len(path)-1] != '/' &&
 		!strings.Contains(path, "/.") && !strings.Contains(path, "//") {
 		return path
 	}

@@ -12,3 +12,5 @@ func linkFree(path string) bool {
 	}
 	return err == nil || err == unix.ENOENT //nolint:errorlint // a bare errno
 }
+
+func thisSystem() system { return system{} }

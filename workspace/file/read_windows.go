@@ -17,7 +17,11 @@ func readBytes(path string, limit int64) ([]byte, Stamp, error) {
 	if st.Size > limit {
 		return nil, stamp, tooLarge(limit)
 	}
-	f, err := os.Open(path)
+	var f *os.File
+	err = WhenFree(func() error {
+		f, err = os.Open(path)
+		return err
+	})
 	if err != nil {
 		return nil, stamp, Cause(err)
 	}
