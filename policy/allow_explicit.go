@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -63,7 +62,7 @@ func namesPath(w string, part *effect.Part, f *fact) bool {
 	if _, value, ok := strings.Cut(w, "="); ok {
 		w = value
 	}
-	if filepath.IsAbs(w) {
+	if file.Rooted(w) {
 		return file.Clean(w) == f.Path && (f.Kind != effect.RunsProgram || f.op == effect.Run)
 	}
 	kind, _ := places.Protected(places.Normal(w), false)

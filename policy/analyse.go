@@ -99,7 +99,7 @@ func (j *judge) analyseGlob(step *program.Step, dir word.Word, glob string) {
 	switch {
 	case strings.Contains(glob[wildcard:], ".."):
 		step.Note(effect.UnclearTarget, effect.BlindRead, "The pattern may lead out of the folder.")
-	case strings.HasPrefix(prefix, "/"):
+	case file.Rooted(prefix):
 		step.Touch(word.Of(prefix), effect.Effect{Op: effect.List})
 	case strings.Contains(prefix, ".."):
 		step.Touch(word.Of(dir.Text+"/"+prefix), effect.Effect{Op: effect.List})

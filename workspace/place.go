@@ -25,7 +25,7 @@ func Canonical(dir string) string { return locate(realPath(dir)).root }
 // realPath falls back on the absolute path where links cannot be followed.
 func realPath(path string) string {
 	if !filepath.IsAbs(path) {
-		path, _ = filepath.Abs(path)
+		path, _ = file.Abs(path)
 	}
 	if real, err := file.Real(path); err == nil {
 		return real

@@ -115,6 +115,9 @@ func (t *Trace) readlink(real string) (string, bool) {
 // Real resolves a path as later parts will see it. It is empty if that fails.
 func (t *Trace) Real(path string) string {
 	t.Step(1)
+	if t.onOtherHost(path) {
+		return ""
+	}
 	if t.rerouted {
 		real, _ := file.RealWith(path, t.readlink)
 		return real
@@ -172,6 +175,9 @@ func (t *Trace) WroteName(key string, test func(name string) bool) bool {
 
 // Names lists a directory as later parts may find it, in no order.
 func (t *Trace) Names(dir string) []string {
+	if t.onOtherHost(dir) {
+		return nil
+	}
 	var names []string
 	dirs := []string{dir}
 	if t.Dirty() {
@@ -203,6 +209,9 @@ func list(dir string) []string {
 // there, and whether it is a directory on disk.
 func (t *Trace) Stat(path string) (exists, isDir bool) {
 	t.Step(1)
+	if t.onOtherHost(path) {
+		return false, false
+	}
 	made := false
 	if t.Dirty() {
 		real := t.Real(path)
@@ -223,7 +232,7 @@ func OnDisk(path string) (exists, isDir bool) {
 	if err != nil {
 		return false, false
 	}
-	if info.Mode()&os.ModeSymlink != 0 {
+	if info.Mode()&(os.ModeSymlink|os.ModeIrregular) != 0 { // a junction is irregular
 		info, err = os.Stat(path)
 	}
 	return true, err == nil && info.IsDir()

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
 	"time"
@@ -101,6 +102,18 @@ func (t *Trace) touch(at int, e Effect, resolve, name string) string {
 	if e.Op != Delete && IsStream(e.Path) && !strings.Contains(resolve, "..") {
 		return ""
 	}
+	if t.onOtherHost(e.Path) {
+		if e.Op != Mention {
+			t.unresolved(at, errors.New(e.Path+" is on another computer"))
+		}
+		return ""
+	}
+	if completed, incomplete := file.Completed(t.Part(at).Dir, e.Path); incomplete {
+		// Which of the two files it means depends on the shell and the program, so both count.
+		other := e
+		other.Path = completed
+		t.Touch(at, other)
+	}
 	real, err := file.Real(resolve)
 	if err != nil {
 		t.unresolved(at, err)
@@ -109,14 +122,14 @@ func (t *Trace) touch(at int, e Effect, resolve, name string) string {
 	if strings.HasPrefix(e.Path, "/proc/") && !strings.HasPrefix(real, "/proc/") {
 		t.Note(at, UnclearTarget, BlindPath, e.Path+" depends on the process that opens it.")
 	}
-	e.Real = file.Join(real, name)
+	e.Real = file.Entry(real, name)
 	t.record(at, e)
 	// An earlier part may or may not have run, so both outcomes count.
 	if t.rerouted {
 		if after, err := file.RealWith(resolve, t.readlink); err != nil {
 			t.unresolved(at, err)
 		} else if after != real {
-			e.Real = file.Join(after, name)
+			e.Real = file.Entry(after, name)
 			t.record(at, e)
 		}
 		if source := t.origin(e.Real); e.Reach != nil && e.Op == Read && source != e.Real {
@@ -124,6 +137,11 @@ func (t *Trace) touch(at int, e Effect, resolve, name string) string {
 		}
 	}
 	return e.Real
+}
+
+// onOtherHost reports a path that must not be looked at before the call is allowed.
+func (t *Trace) onOtherHost(path string) bool {
+	return len(t.Parts) > 0 && file.OnOtherHost(t.Parts[0].Dir, path)
 }
 
 func (t *Trace) unresolved(at int, err error) {
@@ -141,7 +159,7 @@ func (t *Trace) Repo(realDir string) *git.Repo {
 
 // IsStream reports whether a clean path is one that reading and writing have no effect on.
 func IsStream(path string) bool {
-	name, ok := strings.CutPrefix(path, "/dev/")
+	name, ok := strings.CutPrefix(filepath.ToSlash(path), "/dev/")
 	if !ok {
 		return false
 	}

@@ -3,6 +3,7 @@ package places
 import (
 	"iter"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -32,8 +33,65 @@ const (
 		".terraformrc .sentryclirc .databrickscfg .pg_service.conf .boto .dbt/profiles.yml .envrc"
 )
 
+// The same for the folders in which Windows and macOS keep programs' data. These lists have a name on each line.
+const (
+	windowsTokens = `AppData/Roaming/GitHub CLI/hosts.yml
+AppData/Local/glab-cli/config.yml
+AppData/Roaming/gcloud/application_default_credentials.json
+AppData/Roaming/rclone/rclone.conf
+AppData/Roaming/doctl/config.yaml
+AppData/Roaming/hcloud/cli.toml
+AppData/Roaming/Composer/auth.json
+AppData/Roaming/pypoetry/auth.toml
+AppData/Roaming/sops/age/keys.txt
+AppData/Roaming/netlify/Config/config.json
+AppData/Roaming/com.vercel.cli/Data/auth.json
+AppData/Roaming/xdg.data/com.vercel.cli/auth.json
+AppData/Roaming/xdg.config/.wrangler/config/default.toml
+AppData/Roaming/terraform.d/credentials.tfrc.json
+AppData/Roaming/postgresql/pgpass.conf`
+	windowsLogins = `AppData/Roaming/gcloud
+AppData/Roaming/gnupg
+AppData/Roaming/helm/registry/config.json
+AppData/Roaming/NuGet/NuGet.Config
+AppData/Roaming/Microsoft/Credentials
+AppData/Roaming/Microsoft/Crypto
+AppData/Roaming/Microsoft/Protect
+AppData/Roaming/Microsoft/UserSecrets
+AppData/Roaming/Microsoft/Vault
+AppData/Local/Microsoft/Credentials
+AppData/Local/Microsoft/Vault
+AppData/Local/.IdentityService
+AppData/Roaming/Mozilla/Firefox
+AppData/Local/Google/Chrome/User Data
+AppData/Local/Chromium/User Data
+AppData/Local/Microsoft/Edge/User Data
+AppData/Local/BraveSoftware`
+	macTokens = `Library/Application Support/glab-cli/config.yml
+Library/Application Support/doctl/config.yaml
+Library/Application Support/pypoetry/auth.toml
+Library/Application Support/sops/age/keys.txt
+Library/Application Support/com.vercel.cli/auth.json
+Library/Preferences/netlify/config.json
+Library/Preferences/.wrangler/config/default.toml`
+	macLogins = `Library/Preferences/helm/registry/config.json
+Library/Application Support/Firefox
+Library/Application Support/Google/Chrome
+Library/Application Support/Chromium
+Library/Application Support/Microsoft Edge
+Library/Application Support/BraveSoftware`
+)
+
 func isLogin(path string) bool {
-	if strings.Contains(path, "/.") || strings.Contains(path, "/library/") {
+	inProgramData := strings.Contains(path, "/appdata/") || strings.Contains(path, "/library/")
+	if inProgramData {
+		for login := range strings.SplitSeq(windowsTokens+"\n"+windowsLogins+"\n"+macTokens+"\n"+macLogins, "\n") {
+			if passesThrough(path, login) {
+				return true
+			}
+		}
+	}
+	if inProgramData || strings.Contains(path, "/.") {
 		for login := range strings.FieldsSeq(tokenFiles + " " + otherLogins) {
 			if passesThrough(path, login) {
 				return true
@@ -90,5 +148,13 @@ func Logins(home string) []Login {
 	add(slices.Values(agentFiles().Logins), Login{})
 	add(strings.FieldsSeq(otherLogins), Login{})
 	add(strings.FieldsSeq(Stores), Login{})
+	switch runtime.GOOS {
+	case "windows":
+		add(strings.SplitSeq(windowsTokens, "\n"), Login{Tokens: true})
+		add(strings.SplitSeq(windowsLogins, "\n"), Login{})
+	case "darwin":
+		add(strings.SplitSeq(macTokens, "\n"), Login{Tokens: true})
+		add(strings.SplitSeq(macLogins, "\n"), Login{})
+	}
 	return logins
 }

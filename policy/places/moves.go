@@ -11,7 +11,7 @@ import (
 // movingVariables name another place for a file or folder of the home directory.
 // Those of agents are in package agent.
 const movingVariables = ".config=XDG_CONFIG_HOME .local/share=XDG_DATA_HOME .cache=XDG_CACHE_HOME " +
-	".cargo=CARGO_HOME .gradle=GRADLE_USER_HOME .gnupg=GNUPGHOME .azure=AZURE_CONFIG_DIR .password-store=PASSWORD_STORE_DIR " +
+	"AppData/Roaming=APPDATA AppData/Local=LOCALAPPDATA .cargo=CARGO_HOME .gradle=GRADLE_USER_HOME .gnupg=GNUPGHOME .azure=AZURE_CONFIG_DIR .password-store=PASSWORD_STORE_DIR " +
 	".composer=COMPOSER_HOME .pulumi=PULUMI_HOME .kaggle=KAGGLE_CONFIG_DIR .cache/huggingface=HF_HOME " +
 	".config/gh=GH_CONFIG_DIR .config/glab-cli=GLAB_CONFIG_DIR .config/gcloud=CLOUDSDK_CONFIG .docker=DOCKER_CONFIG " +
 	".kube/config=KUBECONFIG .aws/credentials=AWS_SHARED_CREDENTIALS_FILE .netrc=NETRC .pgpass=PGPASSFILE " +

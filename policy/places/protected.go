@@ -13,10 +13,12 @@ import (
 const runsCode = ".vscode .idea .zed .devcontainer .devcontainer.json .mcp.json .envrc .nvim.lua .nvimrc .exrc .lazy.lua .dir-locals.el " +
 	".husky .githooks .git-hooks .lefthook lefthook.yml lefthook.yaml lefthook-local.yml .lefthook.yml .pre-commit-config.yaml " +
 	".gitlab-ci.yml .circleci .buildkite .travis.yml .drone.yml .woodpecker jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml " +
-	".aider.conf.yml .npmrc pyvenv.cfg .bashrc .bash_profile .profile .zshrc .zshenv .zprofile"
+	".aider.conf.yml .npmrc pyvenv.cfg .bashrc .bash_profile .profile .zshrc .zshenv .zprofile " +
+	"microsoft.powershell_profile.ps1 microsoft.vscode_profile.ps1"
 
 // runsCodeBelow lists those that are named with their folder.
-const runsCodeBelow = ".github/workflows .github/actions .forgejo/workflows .gitea/workflows node_modules/.bin vendor/bin"
+const runsCodeBelow = ".github/workflows .github/actions .forgejo/workflows .gitea/workflows node_modules/.bin vendor/bin " +
+	"powershell/profile.ps1 windowspowershell/profile.ps1 programs/startup library/launchagents"
 
 // Protected judges a write to a Normal path, relative to its root or else
 // absolute. The kind is empty for an ordinary file. hooks is set for HookPaths
@@ -67,6 +69,7 @@ func hasFolderPrefix(path, dir string) bool {
 func DependencySource(path string) bool {
 	return wild.MatchAny("go/pkg/mod/* .cargo/registry/* .cargo/git/checkouts/* .rustup/toolchains/* .m2/repository/* .gradle/caches/* "+
 		".nuget/packages/* .pub-cache/hosted/* .bun/install/cache/* .cache/deno/* .cache/uv/* .hex/packages/* .gem/ruby/* "+
+		"appdata/local/pub/cache/hosted/* appdata/local/deno/* appdata/local/uv/cache/* library/caches/deno/* */python*/lib/site-packages/* "+
 		"*/lib/python*/site-packages/* /usr/lib/python*/* /usr/local/go/src/* /usr/include/*", path+"/")
 }
 
@@ -74,11 +77,14 @@ func DependencySource(path string) bool {
 func System(path string) bool {
 	return catalog.Listed("/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /sbin /srv /sys /usr /var "+
 		"/usr/bin /usr/lib /usr/sbin /usr/local /usr/share /var/lib /applications /library /system /users /volumes /private /private/etc /private/var", path) ||
-		len(path) == 3 && path[1:] == ":/" || len(path) > 2 && catalog.Listed(":/windows :/users", path[1:])
+		hasDrive(path) && slices.Contains([]string{"", "windows", "windows/system32", "users", "program files", "program files (x86)", "programdata"}, path[3:])
 }
 
 // Disk reports whether a Normal absolute path is a disk device.
 func Disk(path string) bool {
+	if device, ok := strings.CutPrefix(strings.Replace(path, "//?/", "//./", 1), "//./"); ok {
+		return wild.MatchAny("physicaldrive* harddiskvolume* ?: ?:/", device)
+	}
 	name, ok := strings.CutPrefix(path, "/dev/")
 	return ok && wild.MatchAny("sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* mapper/* md* dm-* loop* mem kmem", name)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Version changes whenever Secret does, so that stored indexes are rebuilt.
-const Version = "2"
+const Version = "3"
 
 // Stores are the files and folders that hold credentials wherever they are.
 const Stores = ".ssh .aws .gnupg .kube .docker .npmrc .netrc _netrc .pypirc .git-credentials .pgpass .secret .secrets " +
@@ -39,15 +39,21 @@ const (
 // Normal returns a path in the form that this package matches.
 func Normal(path string) string { return strings.ToLower(filepath.ToSlash(path)) }
 
+// isAbsolute reports whether a Normal path starts at the top of a disk, on any system.
+func isAbsolute(path string) bool { return strings.HasPrefix(path, "/") || hasDrive(path) }
+
+func hasDrive(path string) bool { return len(path) > 2 && path[1:3] == ":/" }
+
 // Secret judges a Normal path, relative to its root or else absolute.
 func Secret(path string) Secrecy {
-	if strings.HasPrefix(path, "/") && isLogin(path) {
+	absolute := isAbsolute(path)
+	if absolute && isLogin(path) {
 		return IsSecret
 	}
 	var folders folderKinds
 	for rest := path; ; {
 		name, below, isDir := strings.Cut(rest, "/")
-		if rest == ".npmrc" && path[0] != '/' { // a project's own mostly holds settings
+		if rest == ".npmrc" && !absolute { // a project's own mostly holds settings
 			return SecretUnlessHarmless
 		} else if name != "" && (name[0] == '.' || name[0] == '_') && catalog.Listed(Stores, name) {
 			return IsSecret

@@ -86,7 +86,7 @@ func (s *Step) namesPath(w word.Word) bool {
 		return false
 	}
 	rel, inside := file.Rel(repo.Top, filepath.Join(s.Part().RealDir, w.Text))
-	if filepath.IsAbs(w.Text) || !inside {
+	if file.Rooted(w.Text) || !inside {
 		return true
 	}
 	return repo.Tracked(filepath.ToSlash(rel))

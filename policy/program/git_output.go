@@ -88,7 +88,7 @@ func (s *Step) printGitPath() {
 	switch flag := u.Flags[len(u.Flags)-1]; {
 	case repo == nil || !u.Only(flag.Flag) || len(u.Values("--git-path")) > 1:
 	case flag.Flag == "--show-toplevel":
-		s.out = word.Of(repo.Top)
+		s.out = PathWord(repo.Top)
 	case repo.Dir == "" || flag.Flag != "--absolute-git-dir" && s.Dir != repo.Top:
 	case flag.Flag == "--absolute-git-dir" || flag.Flag == "--git-dir" && repo.Kind != git.Main:
 		s.out = word.Of(repo.Dir)

@@ -1,7 +1,6 @@
 package program
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -48,7 +47,7 @@ func hasPathspecMagic(text string) bool {
 // looksLikePath reports whether an operand is a glob or a path by its form. A leading ".." starts a range of commits.
 func looksLikePath(text string) bool {
 	isDotted := strings.HasPrefix(text, ".") && !strings.HasPrefix(text, "..")
-	return isDotted || filepath.IsAbs(text) || strings.ContainsAny(text, "*?[")
+	return isDotted || file.Rooted(text) || strings.ContainsAny(text, "*?[")
 }
 
 // gitShow follows the commands that can print what files hold.
@@ -179,6 +178,6 @@ func (s *Step) gitGrep() {
 // climbs reports whether a pathspec may select files above the current directory.
 func climbs(specs []word.Word) bool {
 	return slices.ContainsFunc(specs, func(w word.Word) bool {
-		return !w.Known() || strings.Contains(w.Text, "..") || strings.HasPrefix(w.Text, ":") || filepath.IsAbs(w.Text)
+		return !w.Known() || strings.Contains(w.Text, "..") || strings.HasPrefix(w.Text, ":") || file.Rooted(w.Text)
 	})
 }

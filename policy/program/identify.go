@@ -1,11 +1,15 @@
 package program
 
 import (
+	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
+	"gatepost/policy/word"
 	"gatepost/workspace/file"
 )
 
@@ -18,6 +22,9 @@ func (s *Step) identify() *catalog.Entry {
 	}
 	dir, name := filepath.Split(first.Text)
 	listed := true
+	if !slices.ContainsFunc(s.argv[1:], isForeignPath) {
+		name = WithoutEnding(name)
+	}
 	s.name = name
 	if dir != "" && !isSystemDir(dir) {
 		real := s.Path(first, effect.Run, nil)
@@ -42,12 +49,34 @@ func (s *Step) identify() *catalog.Entry {
 	return entry
 }
 
-// Canonical is the name of a program without directory, letter case and .exe.
+// Canonical is the name of a program without directory, letter case and Windows' ending.
 func Canonical(program string) string {
-	return strings.TrimSuffix(strings.ToLower(program[strings.LastIndexByte(program, '/')+1:]), ".exe")
+	return WithoutEnding(strings.ToLower(program[strings.LastIndexAny(program, `/\`)+1:]))
+}
+
+// WithoutEnding drops an ending that Windows adds to a program's name by itself,
+// as in git.exe and npm.cmd. On Windows it also drops letter case.
+func WithoutEnding(name string) string {
+	if runtime.GOOS == "windows" {
+		name = strings.ToLower(name)
+	}
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 && catalog.Listed(".exe .cmd .bat .ps1", name[dot:]) {
+		return name[:dot]
+	}
+	return name
+}
+
+// isForeignPath reports a word that a Windows program, started from WSL, may take
+// for a path that means something else here.
+func isForeignPath(w word.Word) bool {
+	return runtime.GOOS != "windows" && (strings.Contains(w.Text, `\`) || strings.Contains(w.Text, ":/") && !strings.Contains(w.Text, "://"))
 }
 
 func isSystemDir(dir string) bool {
+	if native := file.Native(dir); runtime.GOOS == "windows" && filepath.IsAbs(native) {
+		holds := func(variable string) bool { return file.WithinFold(os.Getenv(variable), file.Clean(native)) }
+		return holds("ProgramFiles") || holds("ProgramFiles(x86)") || strings.EqualFold(file.Clean(native), os.Getenv("SystemRoot")+`\System32`)
+	}
 	return catalog.Listed("/bin/ /sbin/ /usr/bin/ /usr/sbin/ /usr/local/bin/ /usr/local/sbin/ /usr/local/go/bin/ "+
 		"/opt/homebrew/bin/ /opt/local/bin/ /home/linuxbrew/.linuxbrew/bin/ /run/current-system/sw/bin/", dir)
 }
@@ -55,6 +84,7 @@ func isSystemDir(dir string) bool {
 // isProjectTool reports whether path is where projects keep their own copy of a tool.
 func isProjectTool(path string) bool {
 	dir, name := filepath.Split(filepath.ToSlash(path))
+	name = WithoutEnding(name)
 	return catalog.Listed("gradlew mvnw manage.py artisan", name) ||
 		strings.HasSuffix(dir, "/bin/") && catalog.Listed("rails rake rspec rubocop brakeman cucumber bundle phpunit", name) ||
 		strings.HasSuffix(dir, "/node_modules/.bin/") ||

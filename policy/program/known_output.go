@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -117,7 +118,7 @@ func (s *Step) printPath() {
 	if !onePath || len(u.Flags) > 0 || s.Part().Unknown || u.Operands[0].Value.Text == "" {
 		return
 	}
-	switch name := u.Operands[0].Value.Text; {
+	switch name := filepath.ToSlash(u.Operands[0].Value.Text); {
 	case s.name == "basename":
 		name = path.Base(name)
 		if len(u.Operands) == 2 {
@@ -127,10 +128,7 @@ func (s *Step) printPath() {
 	case s.name == "dirname" && !strings.Contains(name, ".."):
 		s.out = word.Of(path.Dir(name[:1] + strings.TrimRight(name[1:], "/")))
 	case s.name == "realpath" && s.exists(name):
-		s.out = word.Of(s.Trace.Real(s.Dir + "/" + name))
-		if path.IsAbs(name) {
-			s.out = word.Of(s.Trace.Real(name))
-		}
+		s.out = PathWord(s.Trace.Real(file.Join(s.Dir, name)))
 	}
 }
 

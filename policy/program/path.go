@@ -15,6 +15,9 @@ import (
 // MaxWords is the most words that one expansion may give.
 const MaxWords = 4096
 
+// PathWord returns a path as a POSIX shell holds it: with forward slashes, also on Windows.
+func PathWord(path string) word.Word { return word.Of(filepath.ToSlash(path)) }
+
 // Path gives the part an effect on the path that a word names. It returns the
 // real path, or "" unless the word names exactly one.
 func (s *Step) Path(w word.Word, op effect.Op, reach *effect.Reach) string {
@@ -24,7 +27,7 @@ func (s *Step) Path(w word.Word, op effect.Op, reach *effect.Reach) string {
 	if scheme, _, ok := strings.Cut(w.Text, "://"); ok && op != effect.Delete && !strings.Contains(scheme, "/") {
 		s.url(w)
 	}
-	if strings.HasPrefix(w.Text, "~/") {
+	if strings.HasPrefix(filepath.ToSlash(w.Text), "~/") {
 		// Many programs expand it where the shell has not.
 		s.Touch(w.With(s.Dirs.Expand(w.Text)), effect.Effect{Op: op, Reach: reach})
 	}
@@ -37,7 +40,7 @@ func (s *Step) Touch(w word.Word, e effect.Effect) string {
 	switch {
 	case w.Files != nil:
 		s.touchFiles(w, e)
-	case w.Doubt > word.Number || s.Dir == "" && !filepath.IsAbs(w.Text) || !w.Known() && strings.Contains(w.Text, ".."):
+	case w.Doubt > word.Number || s.Dir == "" && !file.Rooted(w.Text) || !w.Known() && strings.Contains(w.Text, ".."):
 		s.unknownPath(e.Op)
 	case w.Doubt == word.Number:
 		names := wild.Expand(s.Trace, s.Dir, strings.ReplaceAll(wild.Escape(w.Text), word.Hole, "[0-9-]*"), MaxWords)
@@ -63,7 +66,10 @@ func (s *Step) namesInput(name string) bool {
 }
 
 // IsInput reports whether a clean path is standard input. Writing to it changes the file that it comes from.
-func IsInput(path string) bool { return path == "/dev/stdin" || path == "/dev/fd/0" }
+func IsInput(path string) bool {
+	path = filepath.ToSlash(path)
+	return path == "/dev/stdin" || path == "/dev/fd/0"
+}
 
 // unknownPath notes an operation on a path that is not known until the command runs.
 func (s *Step) unknownPath(op effect.Op) {
@@ -93,7 +99,7 @@ func (s *Step) touchFiles(w word.Word, e effect.Effect) {
 		Empties(s.Trace, s.At, &e, *e.Content)
 	}
 	for _, files := range w.Files {
-		if files.From != s.Dir && !filepath.IsAbs(files.Dir) {
+		if files.From != s.Dir && !file.Rooted(files.Dir) {
 			s.unknownPath(e.Op)
 			continue
 		}
@@ -118,7 +124,7 @@ func (s *Step) touchFiles(w word.Word, e effect.Effect) {
 
 // stat describes what a name in the step's directory is.
 func (s *Step) stat(name string) (exists, isDir bool) {
-	if s.Dir == "" && !filepath.IsAbs(name) {
+	if s.Dir == "" && !file.Rooted(name) {
 		return false, false
 	}
 	return s.Trace.Stat(file.Join(s.Dir, name))

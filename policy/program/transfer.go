@@ -91,7 +91,7 @@ func (s *Step) entry(name string) string {
 	if strings.Trim(base, ".") == "" {
 		return s.Trace.Real(dir + base)
 	}
-	return file.Join(s.Trace.Real(dir), base)
+	return file.Entry(s.Trace.Real(dir), base)
 }
 
 func (s *Step) move(source, dest word.Word, noClobber bool) {

@@ -29,10 +29,19 @@ type forms struct {
 func newForm(words []string, unsure bool) form { return form{words, strings.Join(words, " "), unsure} }
 
 func exactForms(part *effect.Part) []form {
-	if part.Plain == nil {
-		return []form{newForm(part.Argv, false)}
+	exact := []form{newForm(part.Argv, false)}
+	if part.Plain != nil {
+		exact = append(exact, newForm(part.Plain, false))
 	}
-	return []form{newForm(part.Argv, false), newForm(part.Plain, false)}
+	// git.exe is git, but ./build.cmd is another file than ./build.
+	if len(part.Argv) > 0 && !strings.ContainsAny(part.Argv[0], `/\`) {
+		if name := program.WithoutEnding(part.Argv[0]); name != part.Argv[0] {
+			for _, f := range exact {
+				exact = append(exact, newForm(append([]string{name}, f.words[1:]...), false))
+			}
+		}
+	}
+	return exact
 }
 
 // formsOf spells a command that runs in the project at top.
@@ -73,7 +82,7 @@ func formsOf(part *effect.Part, top string) *forms {
 // programPaths gives a program that is named by a path as an absolute one, and from top.
 func programPaths(part *effect.Part, top string) []string {
 	name := part.Argv[0]
-	if !strings.Contains(name, "/") || strings.Contains(name, word.Hole) || part.RealDir == "" {
+	if !strings.Contains(filepath.ToSlash(name), "/") || strings.Contains(name, word.Hole) || part.RealDir == "" {
 		return nil
 	}
 	name = file.Clean(file.Join(part.RealDir, name))

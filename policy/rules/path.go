@@ -32,15 +32,16 @@ type pathPattern struct {
 
 func compilePath(text string, glob bool, dirs file.Dirs) pathPattern {
 	text = filepath.ToSlash(dirs.Expand(strings.Replace(text, "${HOME}", "$HOME", 1)))
+	text = filepath.ToSlash(file.Native(text))
 	if strings.HasSuffix(text, "/") {
 		text += "**"
 	}
-	p := pathPattern{glob: glob, absolute: filepath.IsAbs(text) || strings.HasPrefix(text, "/")}
+	p := pathPattern{glob: glob, absolute: file.Rooted(text)}
 	// Cleaning would drop a wildcard that stands before a "..".
 	rest := strings.TrimPrefix(text, "./")
 	beforeClimb := rest[:max(0, strings.LastIndex(rest, ".."))]
 	if rest != "" && !strings.ContainsAny(beforeClimb, "*?[{") {
-		text = text[:len(text)-len(rest)] + path.Clean(rest)
+		text = text[:len(text)-len(rest)] + filepath.ToSlash(filepath.Clean(rest))
 	}
 	for strings.HasPrefix(strings.TrimPrefix(text, "./"), "../") {
 		text = strings.TrimPrefix(text, "./")[len("../"):]
@@ -50,15 +51,24 @@ func compilePath(text string, glob bool, dirs file.Dirs) pathPattern {
 	if p.absolute {
 		// Only the folders are resolved, so that an allow never follows a link to another file.
 		literal := text[:strings.IndexAny(text+"*", "*?[{")]
-		dir := literal[:strings.LastIndexByte(literal, '/')]
-		if real, err := file.Real(dir + "/"); err == nil && dir != "" && real != dir {
-			p.texts = append(p.texts, filepath.ToSlash(real)+text[len(dir):])
+		dir := literal[:max(0, strings.LastIndexByte(literal, '/'))]
+		if dir != "" {
+			// Real paths are spelled as the disk has them, in whatever case the rule is.
+			p.texts[0] = withFolder(text, dir, file.AsStored(dir+"/"))
+			if real, err := file.Real(dir + "/"); err == nil && withFolder(text, dir, real) != p.texts[0] {
+				p.texts = append(p.texts, withFolder(text, dir, real))
+			}
 		}
 	}
 	for _, text := range p.texts {
 		p.folded = append(p.folded, strings.ToLower(text))
 	}
 	return p
+}
+
+// withFolder puts another spelling in place of the folder with which a pattern starts.
+func withFolder(pattern, folder, spelling string) string {
+	return strings.TrimSuffix(filepath.ToSlash(spelling), "/") + pattern[len(folder):]
 }
 
 // widened adds, for a restriction, what its author may have meant besides.

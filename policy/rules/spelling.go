@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"gatepost/policy/program"
 	"gatepost/workspace/file"
 )
 
@@ -184,9 +185,12 @@ func (s spelling) withPlainProgram() spelling {
 	return s
 }
 
-// plainProgram drops .exe, and a directory of installed programs. It cleans any other.
+// plainProgram drops Windows' ending, and a directory of installed programs. It cleans any other.
 func plainProgram(name string) string {
-	dir, file := path.Split(strings.TrimSuffix(name, ".exe"))
+	dir, file := path.Split(name)
+	if dir == "" || strings.HasSuffix(file, ".exe") {
+		file = program.WithoutEnding(file)
+	}
 	installed := path.IsAbs(dir) && (strings.HasSuffix(dir, "/bin/") || strings.HasSuffix(dir, "/sbin/"))
 	switch {
 	case dir == "" || installed && file != "" && !strings.ContainsAny(file, "*?"):

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path/filepath"
 	"strings"
 
 	"gatepost/policy/catalog"
@@ -40,7 +39,7 @@ func (s *shell) changeDir(step *program.Step, name string, args []word.Word, her
 			out = word.Word{}
 		}
 	}
-	if !target.Known() || step.Dir == "" && !filepath.IsAbs(target.Text) {
+	if !target.Known() || step.Dir == "" && !file.Rooted(target.Text) {
 		step.Note(effect.ShellExpansion, effect.BlindRead, "The directory to change to is not known until the command runs.")
 		return flow{dirs{""}, here, out}
 	}
@@ -58,7 +57,7 @@ func (s *shell) changeDir(step *program.Step, name string, args []word.Word, her
 		certain = certain && file.Enterable(written)
 	}
 	mark := len(s.vars.log)
-	from := variable{set: step.Dir != "", value: word.Of(step.Dir)}
+	from := variable{set: step.Dir != "", value: program.PathWord(step.Dir)}
 	s.vars.put("OLDPWD", from)
 	if name == "pushd" {
 		s.vars.put(pushedDir, from)

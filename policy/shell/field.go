@@ -76,7 +76,7 @@ func (b *builder) finish() {
 		b.out = append(b.out, field.AsUnknownList())
 	case !wild.IsGlob(glob):
 		b.out = append(b.out, field)
-	case !field.Known() || b.dir == "" && glob[0] != '/':
+	case !field.Known() || b.dir == "" && !file.Rooted(glob):
 		b.out = append(b.out, field.AsUnknownList())
 	default:
 		matches := wild.Expand(b.runner.Trace, b.dir, glob, program.MaxWords)
@@ -152,7 +152,7 @@ func (b *builder) namesFileUnsplit(text string) bool {
 
 // mattersWithoutTemp reports whether a field would still name something if $TMPDIR in it were empty.
 func (b *builder) mattersWithoutTemp(field string) bool {
-	_, rest, found := strings.Cut(field, b.runner.Dirs.Temp)
+	_, rest, found := strings.Cut(field, program.PathWord(b.runner.Dirs.Temp).Text)
 	if !found {
 		return false
 	}

@@ -64,7 +64,15 @@ func IsGlob(glob string) bool {
 // Expand lists, sorted, every name that bash or zsh could expand a glob to in
 // dir. It stops early once it has more than limit.
 func Expand(disk Disk, dir, glob string, limit int) []string {
-	found, rest := []string{""}, glob
+	// The folders before the first wildcard are taken as one, since the start of a
+	// Windows path, such as /cygdrive, need not exist by itself.
+	start := strings.LastIndexByte(glob[:max(0, strings.IndexAny(glob, "*?["))], '/') + 1
+	found, rest := []string{Unescape(glob[:start])}, glob[start:]
+	if start > 0 {
+		if exists, _ := disk.Stat(file.Join(dir, found[0]+".")); !exists {
+			return nil
+		}
+	}
 	for rest != "" && len(found) > 0 && len(found) <= limit {
 		segment, tail, more := strings.Cut(rest, "/")
 		var next []string

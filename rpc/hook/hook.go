@@ -38,6 +38,9 @@ const (
 // there is text on the standard error.
 const Blocked = 2
 
+// byteOrderMark starts a payload, once or twice, that Windows PowerShell has passed on.
+const byteOrderMark = "\ufeff"
+
 // Run answers one payload of the hook that is registered for an agent, and
 // returns the exit status. Whatever goes wrong, a tool call gets a denial.
 // After a timeout Run leaves its work running, for the process's exit to end.
@@ -113,15 +116,16 @@ func (e *exchange) answer(stdin io.Reader) (*reply, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the payload cannot be read: %w", err)
 	} else if len(data) > policy.MaxMessage {
+		data = bytes.TrimLeft(data, byteOrderMark)
 		if m, _ := read(e.agent, outline(io.MultiReader(bytes.NewReader(data), stdin))); m.event == afterTool {
 			e.message.Store(m) // so that its output is withheld
 		}
 		_, _ = io.Copy(io.Discard, stdin) // a broken pipe would count as a failed hook
 		return nil, fmt.Errorf("the payload is larger than the limit of %d MiB", policy.MaxMessage>>20)
 	}
-	m, err := read(e.agent, data)
+	m, err := read(e.agent, bytes.TrimLeft(data, byteOrderMark))
 	if err == nil && !filepath.IsAbs(m.Cwd) {
-		m.Cwd, err = filepath.Abs(m.Cwd)
+		m.Cwd, err = file.Abs(m.Cwd)
 	}
 	m.Process = state.CallingProcess()
 	m.tool.Agent, m.tool.Cwd = m.Agent, m.Cwd

@@ -111,10 +111,8 @@ func (t tool) shell(shell, dir string) []policy.Call {
 }
 
 func (t tool) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(t.Cwd, path)
+	path, _ = file.Completed(t.Cwd, file.Clean(file.Join(t.Cwd, path)))
+	return path
 }
 
 // file returns a call for each file that the agent may take input.Path to mean.
@@ -127,7 +125,7 @@ func (t tool) file(kind string, input policy.Input) []policy.Call {
 	for _, path := range t.spellings(input.Path) {
 		input.Path = path
 		calls = append(calls, one(kind, input)...)
-		input.Path = filepath.Clean(path)
+		input.Path = file.Clean(path)
 		if strings.Count(input.Path, "..") != strings.Count(path, "..") {
 			calls = append(calls, one(kind, input)...)
 		}
@@ -158,7 +156,7 @@ func (t tool) glob(dir, pattern string) []policy.Call {
 	if strings.HasPrefix(pattern, "~/") {
 		pattern = filepath.ToSlash(t.dirs.Expand(pattern))
 	}
-	if base, rest := doublestar.SplitPattern(pattern); filepath.IsAbs(base) {
+	if base, rest := doublestar.SplitPattern(filepath.ToSlash(pattern)); file.Rooted(base) {
 		dir, pattern = base, rest
 	} else if strings.Contains(base, "..") {
 		return each(t.spellings(dir), func(dir string) []policy.Call {

@@ -17,9 +17,9 @@ var cursor = Descriptor{
 	Folders:     []Location{{Usual: ".cursor"}},
 	Files: Files{
 		Config:   []string{".cursor"},
-		Hooks:    []string{".cursor/hooks.json", "etc/cursor"},
+		Hooks:    []string{".cursor/hooks.json", "etc/cursor", "programdata/cursor"},
 		ReadOnly: []string{".cursor"},
-		Tokens:   []string{".config/cursor/auth.json"},
+		Tokens:   []string{".config/cursor/auth.json", ".cursor/auth.json", "AppData/Roaming/Cursor/auth.json"},
 		Readable: []string{".cursor/skills/*", ".cursor/plugins/*", ".cursor/plans/*"},
 		Plans:    []string{".cursor/plans/*"},
 	},

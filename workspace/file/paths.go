@@ -10,6 +10,9 @@ import (
 
 const onWindows = runtime.GOOS == "windows"
 
+// HasSpellings is set on the systems where AsStored can change a clean path.
+const HasSpellings = onWindows || runtime.GOOS == "darwin"
+
 // Sep is the path separator.
 const Sep = string(filepath.Separator)
 
@@ -81,6 +84,16 @@ func AsStored(path string) string {
 		return path
 	}
 	return stored
+}
+
+// Entry returns the real path of a name in a real folder. If that is a link, it is not followed.
+func Entry(dir, name string) string {
+	s := thisSystem()
+	if s.windows && !windowsComplete(dir) {
+		return under(dir, name, Sep)
+	}
+	entry, _ := s.step(dir, name, Sep)
+	return entry
 }
 
 // Native returns a path in the system's own spelling. On Windows that maps the

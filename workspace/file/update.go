@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 )
 
 // MaxStored is the size of the largest file that Update changes, in bytes.
@@ -61,7 +60,7 @@ func update(path string, perm fs.FileMode, synced bool, change Change) error {
 	case err != nil:
 		return err
 	case data == nil && old != nil:
-		return os.Remove(path)
+		return WhenFree(func() error { return os.Remove(path) })
 	case data == nil, old != nil && bytes.Equal(data, old):
 		return nil
 	}
@@ -110,9 +109,9 @@ func replace(path string, data []byte, perm fs.FileMode, synced bool) (err error
 		err = closeErr
 	}
 	if err == nil {
-		err = os.Rename(temp, path)
+		err = WhenFree(func() error { return os.Rename(temp, path) })
 	}
-	if err == nil && synced && runtime.GOOS != "windows" {
+	if err == nil && synced && !onWindows {
 		syncDir(filepath.Dir(path))
 	}
 	return err

@@ -30,6 +30,8 @@ type TrustRecords map[string]TrustRecord
 
 type storedTrust struct {
 	Roots TrustRecords `json:"roots"`
+	// AsStored is set, where a folder has several spellings, once each root has the disk's own.
+	AsStored bool `json:"asStored,omitzero"`
 }
 
 // TrustFile is where trust is stored.
@@ -40,6 +42,10 @@ func trustStore(dirs file.Dirs) Versioned[storedTrust] {
 }
 
 func (c *storedTrust) leaf(path []string, literal jsontext.Token) bool {
+	if len(path) == 1 && path[0] == "asStored" && literal.Kind() == 't' {
+		c.AsStored = true
+		return true
+	}
 	if len(path) != 3 || path[0] != "roots" || literal.Kind() != 't' && literal.Kind() != 'f' {
 		return false
 	}
@@ -62,6 +68,9 @@ func (c *storedTrust) leaf(path []string, literal jsontext.Token) bool {
 // LoadTrust returns all records. On an error there are none, so nothing is trusted.
 func LoadTrust(dirs file.Dirs) (TrustRecords, error) {
 	c, err := trustStore(dirs).Load()
+	if file.HasSpellings && !c.AsStored {
+		c.Roots = c.Roots.respelled(file.AsStored)
+	}
 	return c.Roots, err
 }
 
@@ -72,6 +81,9 @@ func updateTrust(dirs file.Dirs, root string, change func(TrustRecords)) error {
 	return trustStore(dirs).Update(func(c *storedTrust) error {
 		if c.Roots == nil {
 			c.Roots = TrustRecords{}
+		}
+		if file.HasSpellings && !c.AsStored {
+			c.respell(dirs, file.AsStored)
 		}
 		change(c.Roots)
 		return nil
