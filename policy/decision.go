@@ -6,6 +6,7 @@ import (
 
 	"gatepost/policy/effect"
 	"gatepost/policy/redact"
+	"gatepost/workspace/sandbox"
 )
 
 // Verdict is the answer to a call.
@@ -52,6 +53,8 @@ type Decision struct {
 	// Mode is the mode that decided.
 	Mode     string    `json:"mode,omitempty"`
 	Findings []Finding `json:"findings"`
+	// Deferred marks an Ask that the agent's own rules and mode may settle instead.
+	Deferred bool `json:"deferred,omitzero"`
 
 	// NobodyAsked marks a Deny that would be an Ask, but for a mode that asks
 	// nobody. A reviewer or `gatepost approve` may still allow the call.
@@ -64,6 +67,8 @@ type Decision struct {
 	// Footprint is what it may change. NeedsSave is set if the verdict holds only once that is saved.
 	Footprint Footprint `json:"-"`
 	NeedsSave bool      `json:"-"`
+	// Contain lists the commands that must be wrapped for the verdict to hold.
+	Contain []sandbox.Command `json:"-"`
 
 	facts []fact `json:"-"` // the findings, with what it would take to allow them
 }
@@ -96,6 +101,33 @@ type Finding struct {
 	Source *Source `json:"source,omitzero"`
 	// Untrusted marks an ask that only trusting the workspace can lift.
 	Untrusted bool `json:"untrusted,omitzero"`
+	// Deferred marks an ask that the agent may settle.
+	Deferred bool `json:"deferred,omitzero"`
+	// Basis is what an allow relies on, if the finding is not harmless by itself.
+	Basis Basis `json:"basis,omitempty"`
+}
+
+// Basis is what makes a finding safe to allow.
+type Basis string
+
+// The bases.
+const (
+	Saved      Basis = "saved"       // undo can take it back
+	Contained  Basis = "contained"   // it runs in a sandbox, and what it can change there is saved
+	OwnProcess Basis = "own-process" // it reaches only processes that the session started
+)
+
+// Sentence explains a basis to the user.
+func (b Basis) Sentence() string {
+	switch b {
+	case Saved:
+		return "What it changes is saved first, so it can be undone."
+	case Contained:
+		return "It runs contained, and the project is saved first."
+	case OwnProcess:
+		return "It reaches only processes that this session started."
+	}
+	return ""
 }
 
 // Source locates a configured rule.
@@ -123,6 +155,7 @@ func (d Decision) Redacted(r *redact.Redactor) Decision {
 	}
 	reason := d.Reason
 	d.Rule, d.Reason = clean(d.Rule), clean(reason)
+	d.Deferred = d.Deferred && d.Decision == Ask // somebody may have answered
 	d.Parts, d.facts, d.Footprint = nil, nil, Footprint{}
 	d.Findings = append([]Finding{}, d.Findings...)
 	var part, cleanPart string // one long part can have thousands of findings

@@ -1,9 +1,11 @@
 package policy
 
 import (
+	"cmp"
 	"strings"
 
 	"gatepost/policy/catalog"
+	"gatepost/workspace/settings"
 )
 
 // mode is a built-in mode. A later one leaves more to run or to the reviewer.
@@ -14,6 +16,7 @@ const (
 	askMode
 	editsMode
 	smartMode
+	reversibleMode
 	autoMode
 	autoPlusMode
 	fullMode
@@ -26,13 +29,14 @@ var modes = [...]struct {
 	Option
 	aliases string
 }{
-	planMode:     {Option{"plan", "Only reads run; changes are refused."}, "read-only readonly safe"},
-	askMode:      {Option{"ask", "Reads run; every edit and command asks."}, "balanced standard approval allowlist"},
-	editsMode:    {Option{"edits", "Reads and ordinary edits run; every command asks."}, "accept-edits permissive"},
-	smartMode:    {Option{"smart", "Whatever is low risk runs; the rest asks."}, ""},
-	autoMode:     {Option{"auto", "As smart, and the reviewer may also allow high-risk calls."}, ""},
-	autoPlusMode: {Option{"auto-plus", "As auto, and whatever would reach you is denied."}, ""},
-	fullMode:     {Option{"full", "Everything runs, except what a rule or a guard stops."}, "bypass trusted full-access dangerous"},
+	planMode:       {Option{"plan", "Only reads run; changes are refused."}, "read-only readonly safe"},
+	askMode:        {Option{"ask", "Reads run; every edit and command asks."}, "balanced standard approval allowlist"},
+	editsMode:      {Option{"edits", "Reads and ordinary edits run; every command asks."}, "accept-edits permissive"},
+	smartMode:      {Option{"smart", "Whatever is low risk runs; the rest asks."}, ""},
+	reversibleMode: {Option{"reversible", "What can be undone runs, what cannot asks, and the agent decides the rest."}, ""},
+	autoMode:       {Option{"auto", "As smart, and the reviewer may also allow high-risk calls."}, ""},
+	autoPlusMode:   {Option{"auto-plus", "As auto, and whatever would reach you is denied."}, ""},
+	fullMode:       {Option{"full", "Everything runs, except what a rule or a guard stops."}, "bypass trusted full-access dangerous"},
 }
 
 func parseMode(name string) (mode, bool) {
@@ -51,6 +55,20 @@ func ParseMode(name string) (string, bool) {
 		return modes[m].Name, true
 	}
 	return "", false
+}
+
+// Defers reports whether a session in a mode, or in the configured one if that is
+// empty, may leave calls to its agent. Caps can keep it from that.
+func Defers(name string, s *settings.Snapshot) bool {
+	found := false
+	for _, name := range append([]string{cmp.Or(name, s.DefaultPermission)}, s.Caps...) {
+		m, _ := parseMode(name)
+		if m != reversibleMode && m != fullMode {
+			return false
+		}
+		found = found || m == reversibleMode
+	}
+	return found
 }
 
 // Modes lists the built-in modes, from the strictest.

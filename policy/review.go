@@ -70,7 +70,10 @@ func (d *Decision) Reviewable() bool {
 		return false
 	}
 	refused := slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Decision == Deny })
-	return !refused && slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Decision == Ask && f.Step == ByMode })
+	return !refused && slices.ContainsFunc(d.Findings, func(f Finding) bool {
+		isEditToShow := f.Deferred && f.Risk == effect.Low
+		return f.Decision == Ask && f.Step == ByMode && !isEditToShow
+	})
 }
 
 // Review consults r and returns the decision that follows, with the opinion for
@@ -107,12 +110,12 @@ func Review(ctx context.Context, r Reviewer, c Case) (Decision, *Opinion) {
 
 // reviewed settles the findings that the mode asked about.
 func (d Decision) reviewed(verdict Verdict, reason string) Decision {
-	d.Decision, d.NobodyAsked = verdict, false
+	d.Decision, d.NobodyAsked, d.Deferred = verdict, false, false
 	d.Rule, d.Reason = ReviewerRule, reason
 	d.Findings = slices.Clone(d.Findings)
 	for i, f := range d.Findings {
 		if f.Decision == Ask && f.Step == ByMode {
-			d.Findings[i].Decision = verdict
+			d.Findings[i].Decision, d.Findings[i].Deferred = verdict, false
 		}
 	}
 	return d
@@ -131,8 +134,8 @@ func (c *Case) needsUser(gap string) string {
 			return "The workspace is not trusted."
 		case f.Step != ByMode:
 			return "A rule or guard asks for the user."
-		case c.Decision.Mode == "smart" && f.Risk != effect.Uncertain:
-			return "In smart mode the reviewer allows only uncertain calls."
+		case (c.Decision.Mode == "smart" || c.Decision.Mode == "reversible") && f.Risk != effect.Uncertain:
+			return "In " + c.Decision.Mode + " mode the reviewer allows only uncertain calls."
 		case f.Risk == effect.Fatal:
 			return "The call is forbidden."
 		}

@@ -9,6 +9,14 @@ type Session struct {
 	Mode string
 	// Caps are modes that only narrow: the agent's own plan mode, a parent's mode.
 	Caps []string
+	// Agent is what the agent's own mode means for its prompts.
+	Agent AgentMode
+	// Started is when the session began, in Unix seconds; zero if there is none.
+	Started int64
+	// Processes, if not nil, knows the processes that the session has started.
+	Processes Processes `json:"-"`
+	// Leaves is set for a call that asks to leave the agent's own sandbox.
+	Leaves Leaving
 	// Origin is the directory in which the session began; empty means the call's own.
 	Origin string
 	// Worktrees are the real tops of the further checkouts that are the session's own.
@@ -46,6 +54,26 @@ type Session struct {
 	// Functions are the names of the shell functions that the session has defined.
 	Functions []string
 }
+
+// AgentMode is the agent's own permission mode, in terms that all agents share. Only reversible mode heeds it.
+type AgentMode string
+
+// The agents' modes. The zero value is one that edits unasked and prompts by its own rules, or is not known.
+const (
+	AgentPlans      AgentMode = "plans"       // only reads
+	AgentShowsEdits AgentMode = "shows-edits" // shows each edit to the user first
+	AgentBypasses   AgentMode = "bypasses"    // runs what it would prompt for
+	AgentNeverAsks  AgentMode = "never-asks"  // refuses what it would prompt for
+)
+
+// Leaving describes the line that is to run outside an agent's own sandbox.
+type Leaving uint8
+
+// The kinds of line.
+const (
+	LeavesUnread     Leaving = iota + 1 // it runs code that cannot be read
+	LeavesUnderstood                    // all that it does has been judged
+)
 
 // ServerTrust is the user's standing answer about an MCP server.
 type ServerTrust uint8

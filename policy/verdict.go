@@ -20,6 +20,17 @@ type settlement struct {
 	untrusted bool
 	// sandboxed is set when it is allowed only because it runs in the sandbox.
 	sandboxed bool
+	// deferred marks an ask that the agent may settle, and basis is what an allow relies on.
+	deferred bool
+	basis    Basis
+}
+
+// rank orders settlements: higher is more severe.
+func (r settlement) rank() int {
+	if r.deferred {
+		return 2*r.verdict.Rank() - 1
+	}
+	return 2 * r.verdict.Rank()
 }
 
 // settle answers for one fact in one mode; the first step that applies wins.
@@ -83,43 +94,18 @@ func (j *judge) refusal(f *fact, m mode) settlement {
 	return settlement{}
 }
 
-func (j *judge) guard(f *fact, _ mode) settlement {
-	if r := cmp.Or(f.path.Maybe, f.outside.Maybe, j.command(f).Maybe, j.denyNotRuledOut(f)); r != nil && r.Unread() {
+func (j *judge) guard(f *fact, m mode) settlement {
+	if r := cmp.Or(f.path.Maybe, f.outside.Maybe, j.command(f).Maybe, j.denyNotRuledOut(f, m)); r != nil && r.Unread() {
 		return settlement{verdict: Ask, step: ByGuard, source: citedSource(r), because: cite(r, "cannot be read, and may deny it")}
 	} else if r != nil {
 		return settlement{verdict: Ask, step: ByGuard, source: citedSource(r), because: cite(r, "cannot be ruled out")}
 	}
 	if r := literalAllow(f); r != nil && f.Kind == effect.SecretsFile {
 		return settlement{verdict: Allow, step: ByRule, source: sourceOf(r)}
-	} else if f.guard {
+	} else if f.guard && (m != reversibleMode || !j.isAgentsToDecide(f)) {
 		return settlement{verdict: Ask, step: ByGuard}
 	}
 	return settlement{}
-}
-
-// denyNotRuledOut returns a deny rule that what cannot be seen of a fact might break.
-func (j *judge) denyNotRuledOut(f *fact) *rules.Rule {
-	if f.blind == 0 || !j.hasRules(f.view) {
-		return nil
-	}
-	tools := []string{rules.External}
-	if f.blind&effect.BlindRead != 0 {
-		tools = append(tools, rules.Read)
-	}
-	if f.blind&effect.BlindWrite != 0 {
-		tools = append(tools, rules.Edit, Write, Delete)
-	}
-	if f.blind&effect.BlindRun != 0 {
-		tools = append(tools, rules.Bash)
-	}
-	found := cmp.Or(j.ruleSet.rules.Restricting(tools...), j.engine.ruleSetOf(f.view).rules.Restricting(tools...),
-		j.engine.ruleSetOf(j.origin).rules.Restricting(tools...))
-	for _, active := range j.modesIn(f.view) {
-		if active.profile != nil {
-			found = cmp.Or(found, active.profile.Restricting(tools...))
-		}
-	}
-	return found
 }
 
 func (j *judge) rule(f *fact, _ mode) settlement {
@@ -141,7 +127,7 @@ func (j *judge) rule(f *fact, _ mode) settlement {
 
 func (j *judge) grant(f *fact, m mode) settlement {
 	granted := settlement{verdict: Allow, step: ByGrant}
-	if f.Risk == effect.Low && m >= smartMode && j.trusted(f.view) {
+	if f.Risk == effect.Low && m >= smartMode && j.byMode(f, m).verdict == Allow && j.trusted(f.view) {
 		return settlement{}
 	}
 	if f.Risk.Rank() < effect.High.Rank() || f.view.Settings.GrantScope != "turn" {
@@ -158,6 +144,9 @@ func (j *judge) grant(f *fact, m mode) settlement {
 }
 
 func (j *judge) byMode(f *fact, m mode) settlement {
+	if m == reversibleMode {
+		return j.byReversible(f)
+	}
 	allow, ask := settlement{verdict: Allow, step: ByMode}, settlement{verdict: Ask, step: ByMode}
 	s := f.view.Settings
 	switch {
@@ -190,13 +179,32 @@ func (j *judge) byMode(f *fact, m mode) settlement {
 	return ask
 }
 
-// severity orders findings: by verdict, then refusals and guards first, then by risk.
+// severity orders findings: by verdict, with refusals and guards first and deferred ones last, then by risk.
 func severity(f *Finding) int {
 	rank := f.Decision.Rank()*100 + f.Risk.Rank()*4
-	if f.Step == ByGuard || f.Step == ByRefusal && f.Source != nil {
+	switch {
+	case f.Deferred:
+		rank -= 25
+	case f.Step == ByGuard || f.Step == ByRefusal && f.Source != nil:
 		rank += 50
 	}
 	return rank + 1 + slices.Index([]effect.Kind{effect.EditInProject, effect.ProjectCheck, effect.Sandboxed}, f.Kind)
+}
+
+// settleInAllModes answers for one fact in every mode that applies to it, and keeps the most severe.
+func (j *judge) settleInAllModes(f *fact) settlement {
+	r := j.settle(f, j.modes[0].mode)
+	for _, active := range j.modesIn(f.view)[1:] {
+		narrowed := j.settle(f, active.mode)
+		// The agent's own plan mode refuses changes. Its prompts for reading stay its own.
+		if active.mode == planMode && j.session.Agent == AgentPlans && narrowed.verdict == Ask && narrowed.step == ByMode {
+			narrowed.deferred = j.trusted(f.view) && Defers(j.session.Mode, f.view.Settings)
+		}
+		if narrowed.rank() > r.rank() || narrowed.rank() == r.rank() && r.basis == "" && narrowed.basis != "" {
+			r = narrowed
+		}
+	}
+	return r
 }
 
 // decide settles every fact in every mode that applies, and keeps the most severe.
@@ -209,13 +217,8 @@ func (j *judge) decide() Decision {
 	d := Decision{Mode: strictest.name, Root: j.view.Root, Trusted: j.trusted(j.view), Parts: j.trace.Parts, Findings: make([]Finding, 0, len(j.facts))}
 	for i := range j.facts {
 		f := &j.facts[i]
-		r := j.settle(f, j.modes[0].mode)
-		for _, active := range j.modesIn(f.view)[1:] {
-			if narrowed := j.settle(f, active.mode); narrowed.verdict.Rank() > r.verdict.Rank() {
-				r = narrowed
-			}
-		}
-		f.settled(r)
+		f.settled(j.settleInAllModes(f))
+		d.NeedsSave = d.NeedsSave || f.Basis == Saved || f.Basis == Contained || f.Deferred
 		// A loop or a choice of directories gives the same finding many times.
 		if recent := d.Findings[max(0, len(d.Findings)-8):]; (!f.silent || f.Decision != Allow) && !slices.ContainsFunc(recent, f.repeats) {
 			d.Findings = append(d.Findings, f.Finding)
@@ -232,22 +235,29 @@ func (j *judge) decide() Decision {
 		}
 	}
 	d.Decision, d.Risk, d.Rule, d.Reason, d.facts = worst.Decision, worst.Risk, string(worst.Kind), worst.Reason, j.facts
+	d.Deferred = worst.Deferred
+	d.Contain = j.commandsToContain(func(f *fact) bool { return f.Basis == Contained })
+	if worst.Basis != "" && worst.Risk != effect.Low {
+		d.Reason += " " + worst.Basis.Sentence()
+	}
 	if worst.Source != nil && worst.Decision != Allow {
 		d.Rule = worst.Source.Rule
 	}
 	if d.Decision == Ask && (strictest.mode == autoPlusMode || j.modes[0].mode == autoPlusMode) {
 		d.Decision, d.Reason = Deny, d.Reason+" In auto-plus mode nobody is asked: take a safer approach."
+		d.Deferred = false
 		d.NobodyAsked = strictest.mode == autoPlusMode // a stricter mode has no reviewer to lift it
 	}
 	return d
 }
 
 func (f *fact) repeats(other Finding) bool {
-	return other.Start == f.Start && other.Kind == f.Kind && other.Decision == f.Decision && other.Reason == f.Reason
+	return other.Start == f.Start && other.Kind == f.Kind && other.Decision == f.Decision && other.Deferred == f.Deferred && other.Reason == f.Reason
 }
 
 func (f *fact) settled(r settlement) {
 	f.Decision, f.Step, f.Untrusted, f.Source = r.verdict, r.step, r.untrusted, cmp.Or(r.source, f.Source)
+	f.Deferred, f.Basis = r.deferred, r.basis
 	switch {
 	case r.sandboxed:
 		f.Kind, f.Risk = effect.Sandboxed, effect.Low

@@ -13,6 +13,8 @@ type Part struct {
 	Argv []string
 	// Unknown is true when some word of Argv holds such text.
 	Unknown bool
+	// UnknownBesidesJobs is Unknown without the words that are just the id of a background job, as $! is.
+	UnknownBesidesJobs bool
 	// Plain is Argv with subcommands by their proper names and without the flags
 	// before them; nil when that changes nothing.
 	Plain []string

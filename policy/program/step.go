@@ -27,6 +27,7 @@ func (r *Runner) Begin(p Place, argv []word.Word) Step {
 		for i := range argv {
 			part.Argv[i] = argv[i].Text
 			part.Unknown = part.Unknown || !argv[i].Known()
+			part.UnknownBesidesJobs = part.UnknownBesidesJobs || !argv[i].Known() && !argv[i].Job
 		}
 	}
 	return Step{Runner: r, Place: p, At: r.Trace.Begin(part), argv: argv, out: word.Unknown(word.Any)}

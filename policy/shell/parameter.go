@@ -35,6 +35,8 @@ func (s *shell) lookup(name, dir string) word.Word {
 		return word.Of(s.runner.Dirs.Temp)
 	case name == "PWD" && dir != "":
 		return word.Of(dir)
+	case name == "!":
+		return word.Word{Text: word.Hole, Doubt: word.Number, Job: true}
 	case catalog.Listed(counters, name):
 		return word.Unknown(word.Number)
 	}
@@ -70,6 +72,7 @@ func (b *builder) parameter(p *syntax.ParamExp, inQuotes bool, next string) {
 		value = vague
 	}
 	modified := b.modify(p, &value)
+	value.Job = value.Job && !modified && p.Index == nil
 	if value.Secret && !p.Length {
 		b.sawSecret = true
 		if b.runner.Tracing {

@@ -35,6 +35,8 @@ type Word struct {
 	Whole bool
 	// Guessed is set for one of several matches of a glob, not all of which need be there.
 	Guessed bool
+	// Job is set when it is the process id of one of the shell's background jobs.
+	Job bool
 	// Numbered, for lines that each start with a number, is the character that follows it.
 	Numbered byte
 	// Files, when the word is a single hole, are the files that it may name.
@@ -121,7 +123,7 @@ func (w Word) Plus(next Word) Word {
 // Or returns a word that covers both w and other.
 func (w Word) Or(other Word) Word {
 	sameFiles := len(w.Files) == len(other.Files) && (w.Files == nil || &w.Files[0] == &other.Files[0])
-	if sameFiles && w.Text == other.Text && w.Doubt == other.Doubt && w.Secret == other.Secret && w.Split == other.Split {
+	if sameFiles && w.Text == other.Text && w.Doubt == other.Doubt && w.Secret == other.Secret && w.Split == other.Split && w.Job == other.Job {
 		return w
 	}
 	if w.Numeric() && other.Numeric() {

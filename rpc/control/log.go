@@ -29,6 +29,7 @@ const (
 	ByUser      = "user"
 	ByReviewer  = "reviewer"
 	ByAgent     = "agent-prompt" // handed to the agent's own prompt
+	ByDeferred  = "deferred"     // left to the agent's own rules and mode
 	ByNobody    = "nobody"       // there was no one to ask
 	ByHeadless  = "headless"
 	ByTimeout   = "timeout"
@@ -45,7 +46,7 @@ const (
 func Deciders() []string {
 	return []string{
 		string(policy.ByRefusal), string(policy.ByGuard), string(policy.ByRule), string(policy.ByGrant), string(policy.ByMode),
-		ByUser, ByReviewer, ByAgent, ByNobody, ByHeadless, ByTimeout, ByWithdrawn, ByLimit, ByFault,
+		ByUser, ByReviewer, ByAgent, ByDeferred, ByNobody, ByHeadless, ByTimeout, ByWithdrawn, ByLimit, ByFault,
 		BySessionEnd, ByTurnEnd, byReplaced,
 	}
 }

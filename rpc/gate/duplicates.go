@@ -86,6 +86,10 @@ func (p *pendingCall) remember(o outcome) {
 	if p.request.OwnPrompt || o.verdict == policy.Deny && o.by != control.ByUser && o.by != control.ByTimeout {
 		return
 	}
+	if o.by == control.ByDeferred {
+		p.noteDeferral()
+		return
+	}
 	answer := state.Answer{
 		Time: p.control.Now(), CallID: p.request.CallID, Digest: p.digest, Targets: p.targets(),
 		Verdict: string(o.verdict), By: o.by, Reason: p.session.Redact(o.reason), Stop: o.stop,
@@ -99,6 +103,10 @@ func (p *pendingCall) remember(o outcome) {
 			}
 		}
 	}
+	p.keepAnswer(answer)
+}
+
+func (p *pendingCall) keepAnswer(answer state.Answer) {
 	_ = p.session.Update(func(s *state.Session) {
 		s.Answers = slices.DeleteFunc(s.Answers, p.forgotten)
 		s.Answers = newest(append(s.Answers, answer), maxAnswers)
@@ -126,6 +134,8 @@ func (p *pendingCall) isAnsweredBy(a state.Answer, j *judgment) bool {
 	known := func(target string) bool { return slices.Contains(a.Targets, target) }
 	unknown := func(target string) bool { return !known(target) }
 	switch {
+	case a.By == control.ByDeferred:
+		return false
 	case p.request.OwnPrompt && verdict == policy.Ask:
 		return slices.ContainsFunc(p.targets(), known)
 	case p.request.OwnPrompt:
@@ -144,9 +154,10 @@ func (p *pendingCall) justAnswered(a state.Answer) bool {
 }
 
 // mayAnswer reports whether whoever gave an earlier yes can give it for this
-// request. A prompt that the user asked for is not the reviewer's to answer.
+// request. A prompt that the user asked for, or for leaving a sandbox, is not the reviewer's to answer.
 func (p *pendingCall) mayAnswer(a state.Answer) bool {
-	return p.request.MustAsk == "" || a.By == control.ByUser
+	loosensSandbox := slices.ContainsFunc(p.calls, isLeaveSandbox) && p.request.OwnPrompt
+	return p.request.MustAsk == "" && !loosensSandbox || a.By == control.ByUser
 }
 
 // handedOver reports whether another registration of the hook has just left
@@ -182,7 +193,11 @@ func (p *pendingCall) targets() []string {
 		case policy.Read, policy.List, policy.Search:
 			targets = append(targets, fileTarget(false, file.Join(call.Cwd, call.Input.Path)))
 		default:
-			targets = append(targets, file.DigestList(call.Tool, call.Subject()))
+			tool := call.Tool
+			if p.leavesAgentsSandbox(call) {
+				tool = policy.Shell // a yes to the line is the one answer that it needs
+			}
+			targets = append(targets, file.DigestList(tool, call.Subject()))
 		}
 	}
 	return targets

@@ -16,8 +16,9 @@ import (
 func (p *pendingCall) judge() *judgment {
 	base, stateErr := p.policySession()
 	var judged []judgedCall
-	for i := range p.calls {
-		call := &p.calls[i]
+	calls := p.callsToJudge()
+	for i := range calls {
+		call := &calls[i]
 		s := base
 		var server *agent.Server
 		switch call.Tool {
@@ -30,6 +31,12 @@ func (p *pendingCall) judge() *judgment {
 			if s.Server == policy.ServerUntrusted && stateErr == nil {
 				_, stateErr = state.ServerAnswers(p.control.Dirs)
 			}
+		}
+		if p.leavesAgentsSandbox(call) {
+			s.Leaves = leaving(judged)
+		}
+		if s.Contains == policy.ContainedByAgent && slices.ContainsFunc(calls, isLeaveSandbox) {
+			s.Contains = policy.Uncontained
 		}
 		judged = append(judged, judgedCall{p.session.Engine.Judge(call, &s), call, &s, server})
 	}
@@ -69,6 +76,8 @@ func (p *pendingCall) fingerprint(j *judgment) policy.Fingerprint {
 func (p *pendingCall) policySession() (policy.Session, error) {
 	s := policy.Session{
 		Mode:        p.session.State.Mode,
+		Agent:       p.caller.Prompting,
+		Started:     p.session.State.Started,
 		Origin:      p.session.State.Origin,
 		Directories: p.session.State.Directories,
 		Grants:      p.session.GrantsInForce(p.turn()),
@@ -86,7 +95,7 @@ func (p *pendingCall) policySession() (policy.Session, error) {
 		}
 	}
 	if p.caller.planning() || p.session.State.Planning {
-		s.Caps = append(s.Caps, "plan")
+		s.Caps, s.Agent = append(s.Caps, "plan"), policy.AgentPlans
 	}
 	if p.caller.SubAgentType != "" {
 		s.OnlyTools, s.NotTools = p.session.Library.AgentTools(p.session.View, p.caller.SubAgentType)

@@ -37,11 +37,13 @@ func combine(calls []judgedCall) *judgment {
 	return j
 }
 
-// severity orders decisions by verdict, refusals last, and then by risk.
+// severity orders decisions by verdict, with deferred asks first and refusals last, and then by risk.
 func severity(d *policy.Decision) int {
-	rank := d.Decision.Rank()
+	rank := 2 * d.Decision.Rank()
 	if d.Refused() {
 		rank++
+	} else if d.Deferred {
+		rank--
 	}
 	return rank*10 + d.Risk.Rank()
 }
@@ -54,7 +56,7 @@ func (j *judgment) impose(rule, reason string) {
 	j.Findings = append(j.Findings, policy.Finding{
 		Kind: effect.UnclearTarget, Risk: effect.Uncertain, Decision: policy.Ask, Step: policy.ByGuard, Reason: reason,
 	})
-	j.imposed = true
+	j.imposed, j.Deferred = true, false
 	if j.Decision.Decision == policy.Allow {
 		j.Decision.Decision, j.Risk = policy.Ask, effect.Uncertain
 		j.Rule, j.Reason = rule, reason

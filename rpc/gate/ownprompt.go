@@ -7,6 +7,7 @@ import "gatepost/policy"
 func (p *pendingCall) keepAgentsPrompt(j *judgment) {
 	full := j.Mode == "full"
 	switch {
+	case j.Deferred && p.request.RuleUnseen:
 	case p.request.MustAsk != "":
 		j.impose("agent-rule", p.request.MustAsk)
 	case p.request.OwnPrompt && full && p.session.View.Settings.EngineSafetyPrompts:

@@ -20,6 +20,8 @@ type Caller struct {
 	SubAgentType string `json:"subAgentType,omitempty"`
 	// Mode is the agent's own mode, in its own words. "plan" caps the session.
 	Mode string `json:"mode,omitempty"`
+	// Prompting is what that mode means for the agent's own prompts.
+	Prompting policy.AgentMode `json:"prompting,omitempty"`
 	// Process is authority.Caller() of a hook. The zero value marks no process.
 	Process state.Process `json:"process,omitzero"`
 	// Environment is a digest of the environment that commands will run in.
@@ -32,6 +34,10 @@ type Abilities struct {
 	Ask     bool `json:"ask,omitzero"`     // it prompts its user when told to ask
 	Rewrite bool `json:"rewrite,omitzero"` // it runs Answer.Command instead of the command
 	Context bool `json:"context,omitzero"` // it passes Context on to the model
+	// Defer is set if it has rules and prompts of its own, which decide when it hears no opinion.
+	Defer bool `json:"defer,omitzero"`
+	// RewritePrompt is set if it also runs the Answer.Command of an OwnPrompt.
+	RewritePrompt bool `json:"rewritePrompt,omitzero"`
 }
 
 // Request is one tool call of an agent.
@@ -56,6 +62,9 @@ type Request struct {
 	// MustAsk, if set, is why the call needs the user's yes even if the policy
 	// allows it, such as a rule in the agent's own settings.
 	MustAsk string `json:"mustAsk,omitempty"`
+	// RuleUnseen is set if MustAsk is only inferred from the form of an OwnPrompt.
+	// That the call was deferred explains such a prompt just as well.
+	RuleUnseen bool `json:"ruleUnseen,omitzero"`
 	// Background marks a command that the agent leaves running when it reports it done.
 	Background bool `json:"background,omitzero"`
 	// NoEndReport is set by a caller that may never send the ToolEnd of the call.
@@ -67,8 +76,8 @@ type Request struct {
 
 // Answer is the final answer to a Request. Its texts are redacted.
 type Answer struct {
-	// Decision is Ask only for a caller that can ask, or for an OwnPrompt. Its
-	// Reason is written for the agent, and holds the user's note.
+	// Decision is Ask only for a caller that can ask or defer, or for an OwnPrompt.
+	// Its Reason is written for the agent, and holds the user's note.
 	policy.Decision
 	// ByUser is set when the user answered for this very call.
 	ByUser bool `json:"byUser,omitzero"`

@@ -18,6 +18,10 @@ func (p *pendingCall) review(ctx context.Context, j *judgment, action policy.Fin
 	if model == nil || j.imposed || !slices.ContainsFunc(j.calls, func(r judgedCall) bool { return r.Reviewable() }) {
 		return o, false
 	}
+	if earlier := p.earlierOpinions(); earlier != nil {
+		p.opinions = earlier
+		return o, false
+	}
 	if p.session.FindSecrets(control.BriefSearch) != nil {
 		return o, false // the reviewer could be sent a secret
 	}

@@ -57,6 +57,8 @@ func (p *pendingCall) ask(ctx context.Context, j *judgment, action policy.Finger
 	switch {
 	case j.NobodyAsked:
 		return p.denyForNow(j, action.Digest, control.ByNobody, j.Reason)
+	case p.leftToAgent(j):
+		return p.handBack(j)
 	case p.approvals != nil:
 		return p.askUser(ctx, j, action.Digest)
 	case p.agentCanAsk():

@@ -25,12 +25,13 @@ func readClaude(m *message, payload object) {
 	m.Turn = payload.text("prompt_id")
 	m.tool.Server = payload.object("mcp_server").text("name")
 	m.output = payload.raw("tool_response")
-	m.Can = gate.Abilities{Ask: true, Rewrite: true, Context: m.takesContext()}
-	m.noAllow = m.Mode == "dontAsk"
+	m.Can = gate.Abilities{Ask: true, Rewrite: true, Context: m.takesContext(), Defer: true, RewritePrompt: true}
+	m.Prompting = claudePrompting(m.Mode)
+	m.noAllow = m.Prompting == policy.AgentNeverAsks
 	if m.event == ownPrompt {
 		// An allow lifts Claude's routine prompts, except in plan mode. It suggests
 		// a way to stop a prompt unless a rule or another hook asked for it.
-		m.flagged, m.mustAsk = m.Mode != "plan", !payload.has("permission_suggestions")
+		m.flagged, m.ruleUnseen = m.Mode != "plan", !payload.has("permission_suggestions")
 	}
 	// Wake-ups and notices arrive as prompts too.
 	if m.event == userPrompt {
@@ -38,6 +39,18 @@ func readClaude(m *message, payload object) {
 			m.event = ignored
 		}
 	}
+}
+
+func claudePrompting(mode string) policy.AgentMode {
+	switch mode {
+	case "default", "manual":
+		return policy.AgentShowsEdits
+	case "bypassPermissions":
+		return policy.AgentBypasses
+	case "dontAsk":
+		return policy.AgentNeverAsks
+	}
+	return ""
 }
 
 // takesContext reports the events whose answers a terminal agent passes to the model.
@@ -83,7 +96,7 @@ func (o object) stopping(r *reply) object {
 func behavior(r *reply) (o object) {
 	switch r.verdict {
 	case policy.Allow:
-		return o.with("behavior", "allow")
+		return o.with("behavior", "allow").with("updatedInput", r.input)
 	case policy.Deny:
 		o = o.with("behavior", "deny").with("message", r.reason)
 		if r.stop {

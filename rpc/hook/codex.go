@@ -24,7 +24,10 @@ func readCodex(m *message, payload object) {
 	m.write = writeCodex
 	m.Turn, m.derivedFrom = payload.text("turn_id"), payload.text("parent_tool_use_id")
 	m.output = payload.raw("tool_response")
-	m.Can = gate.Abilities{Rewrite: true, Context: m.takesContext()}
+	m.Can = gate.Abilities{Rewrite: true, Context: m.takesContext(), Defer: true}
+	if m.Mode == "bypassPermissions" { // its approval policy is "never"
+		m.Prompting = policy.AgentBypasses
+	}
 	// Codex prompts for a command when the command is to leave its sandbox.
 	m.leavesSandbox = m.event == ownPrompt
 	// It prompts for a patch only if its sandbox or approval policy forbids the change.
@@ -36,10 +39,10 @@ func readCodex(m *message, payload object) {
 func writeCodex(m *message, r *reply) object {
 	plain := *r
 	plain.stop, plain.output = false, nil
-	if m.event == beforeTool && r.verdict == policy.Allow {
-		plain.reason = ""
-		if len(r.input.members) == 0 {
-			plain.verdict = ""
+	if m.event == beforeTool && r.verdict != policy.Deny {
+		plain.verdict, plain.reason = "", ""
+		if len(r.input.members) > 0 {
+			plain.verdict = policy.Allow // which only rewrites
 		}
 	}
 	out := writeClaude(m, &plain)

@@ -70,7 +70,7 @@ func readCopilot(m *message, payload object) {
 	case payload.has("reason"):
 		m.event = sessionEnd
 	}
-	m.Can = gate.Abilities{Ask: true, Rewrite: true, Context: m.takesContext()}
+	m.Can = gate.Abilities{Ask: true, Rewrite: true, Context: m.takesContext(), Defer: true}
 }
 
 // readCopilotAsClaude reads what Copilot sends to a hook that is registered
@@ -80,7 +80,7 @@ func readCopilotAsClaude(m *message, payload object) {
 	readEnvelope(m, payload)
 	m.write = writeClaude
 	m.Parent = payload.text("parent_agent_id")
-	m.Can = gate.Abilities{Ask: true, Rewrite: true}
+	m.Can = gate.Abilities{Ask: true, Rewrite: true, Defer: true}
 	if at, err := time.Parse(time.RFC3339, m.callID); err == nil {
 		m.callID = strconv.FormatInt(at.UnixMilli(), 10)
 	}

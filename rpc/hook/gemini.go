@@ -31,7 +31,7 @@ func readGemini(m *message, payload object) {
 	m.tool.Server, m.tool.ServerTool = server.text("server_name"), server.text("tool_name")
 	m.output = payload.object("tool_response").raw("llmContent")
 	m.prompt = geminiUserWords(m.prompt)
-	m.Can = gate.Abilities{Ask: m.event == beforeTool && geminiCanAsk(), Rewrite: true, Context: m.event != beforeTool && m.takesContext()}
+	m.Can = gate.Abilities{Ask: m.event == beforeTool && geminiCanAsk(), Rewrite: true, Context: m.event != beforeTool && m.takesContext(), Defer: true}
 }
 
 // heedGeminiRules keeps Gemini from prompting for a call that its policy denies, as it does when told to ask.

@@ -33,7 +33,8 @@ func (e *exchange) judge(dirs file.Dirs, m *message) (*reply, error) {
 		DerivedFrom: m.derivedFrom, OwnPrompt: m.event == ownPrompt, Flagged: m.flagged, WholeInput: m.tool.digest(),
 		Background: m.tool.inBackground(),
 	}
-	if m.mustAsk {
+	if m.mustAsk || m.ruleUnseen {
+		request.RuleUnseen = !m.mustAsk
 		request.MustAsk = "A rule in the agent's own settings asks about this call."
 	}
 	if calls[0].Input.Command != "" {
@@ -53,14 +54,15 @@ func (e *exchange) judge(dirs file.Dirs, m *message) (*reply, error) {
 // replyTo turns the gate's answer into a reply that this agent honours.
 func (m *message) replyTo(answer *gate.Answer) *reply {
 	r := &reply{verdict: answer.Decision.Decision, reason: "Gatepost: " + answer.Reason, stop: answer.Stop, context: answer.Context}
-	honoured := r.verdict == policy.Allow || r.verdict == policy.Ask && (m.Can.Ask || m.event == ownPrompt)
+	deferred := answer.Deferred && m.Can.Defer
+	honoured := r.verdict == policy.Allow || r.verdict == policy.Ask && (m.Can.Ask || deferred || m.event == ownPrompt)
 	if !honoured {
 		r.verdict = policy.Deny
 	} else if answer.Command != "" {
 		r.input = m.tool.arguments().with("command", answer.Command)
 	}
 	answered := m.rulesOnlyAsk && answer.ByUser
-	if r.verdict == policy.Allow && m.noAllow && !answered {
+	if deferred || r.verdict == policy.Allow && m.noAllow && !answered {
 		r.verdict, r.reason = "", ""
 	}
 	return r

@@ -38,8 +38,8 @@ type message struct {
 	derivedFrom string
 	// leavesSandbox marks a command that is to run outside the sandbox of the agent.
 	leavesSandbox bool
-	// flagged and mustAsk describe an ownPrompt as far as its payload tells; see gate.Request.
-	flagged, mustAsk bool
+	// flagged, mustAsk and ruleUnseen describe an ownPrompt as far as its payload tells; see gate.Request.
+	flagged, mustAsk, ruleUnseen bool
 	// noAllow is set where an allow would override the agent's own rules or mode.
 	// The agent then hears no opinion instead, and decides as it would alone.
 	noAllow bool

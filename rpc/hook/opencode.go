@@ -60,7 +60,7 @@ func readOpenCode(m *message, payload object) {
 	case input.has("tool"):
 		m.event, m.callID = beforeTool, input.text("callID")
 	}
-	m.Can = gate.Abilities{Rewrite: true, Context: m.takesContext()}
+	m.Can = gate.Abilities{Rewrite: true, Context: m.takesContext(), Defer: true}
 }
 
 // openCodeRoutine reports whether a prompt is certainly none that the user's

@@ -37,7 +37,7 @@ func heedVSCodeRules(m *message, dirs file.Dirs, calls []policy.Call) {
 func readVSCode(m *message, payload object) {
 	readEnvelope(m, payload)
 	m.write = writeClaude
-	m.Can = gate.Abilities{Ask: true, Rewrite: true, Context: m.event == sessionStart || m.event == afterTool}
+	m.Can = gate.Abilities{Ask: true, Rewrite: true, Context: m.event == sessionStart || m.event == afterTool, Defer: true}
 }
 
 func vsCodeCalls(t tool) []policy.Call {
