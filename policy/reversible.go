@@ -167,9 +167,9 @@ func deferred(because string) settlement {
 // isOwnNote reports whether a fact is about what its command itself does, and names no path.
 func (j *judge) isOwnNote(f *fact) bool { return f.covered && f.op == effect.Note && f.part > 0 }
 
-// Understood reports whether all that a call does can be told from its text.
-func (d *Decision) Understood() bool {
-	return !slices.ContainsFunc(d.facts, func(f fact) bool {
+// Leaving describes the judged line, for the call that asks to run it outside the agent's sandbox.
+func (d *Decision) Leaving() Leaving {
+	unread := slices.ContainsFunc(d.facts, func(f fact) bool {
 		switch f.Kind {
 		case effect.ProjectCheck, effect.Sandboxed, effect.UnlistedCommand, effect.ShellExpansion, effect.UnclearTarget,
 			effect.UnknownTool, effect.RunsProgram, effect.Autonomy:
@@ -180,4 +180,8 @@ func (d *Decision) Understood() bool {
 			return f.blind != 0
 		}
 	})
+	if unread || len(d.facts) == 0 {
+		return LeavesUnread
+	}
+	return LeavesUnderstood
 }

@@ -87,7 +87,7 @@ func (g *Gate) authorize(ctx context.Context, watchdog *file.Watchdog, request *
 
 // Evaluate judges a call as its session stands, and changes nothing.
 func (g *Gate) Evaluate(call *policy.Call) policy.Decision {
-	d, err := file.Watch(context.Background(), policy.Timeout, func(_ context.Context, watchdog *file.Watchdog) policy.Decision {
+	d, err := file.Watch(context.Background(), policy.Timeout, func(ctx context.Context, watchdog *file.Watchdog) policy.Decision {
 		m, err := g.locate(Caller{Agent: call.Agent, Session: call.Session, Turn: call.Turn, Cwd: call.Cwd})
 		if err != nil {
 			return unreadable(err).Decision
@@ -98,6 +98,10 @@ func (g *Gate) Evaluate(call *policy.Call) policy.Decision {
 		p := newPendingCall(m, &Request{Calls: []policy.Call{*call}}, watchdog)
 		j := p.judge()
 		p.findSecrets(policy.Allow)
+		p.saved.gaps = control.UndoGaps(ctx, p.session.View, &j.Decision)
+		if len(p.saved.gaps) > 0 {
+			j = p.judge()
+		}
 		return j.Redacted(p.session.Redactor())
 	})
 	if err != nil {

@@ -73,8 +73,8 @@ func (p *pendingCall) callsToJudge() []policy.Call {
 
 // leaving tells the policy about the line that leaves the agent's sandbox, given the calls judged so far.
 func leaving(judged []judgedCall) policy.Leaving {
-	if len(judged) == 1 && judged[0].call.Tool == policy.Shell && judged[0].Understood() {
-		return policy.LeavesUnderstood
+	if len(judged) == 1 && judged[0].call.Tool == policy.Shell {
+		return judged[0].Leaving()
 	}
 	return policy.LeavesUnread
 }

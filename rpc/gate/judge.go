@@ -24,6 +24,7 @@ func (p *pendingCall) judge() *judgment {
 		switch call.Tool {
 		case policy.Shell, policy.LeaveSandbox, policy.UseNetwork:
 			p.shellSession(&s, call)
+			s.Processes = p.processes()
 		case policy.History:
 			s.UserWords = p.wordsOfTurn()
 		case policy.MCP:

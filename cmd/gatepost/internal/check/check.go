@@ -11,8 +11,10 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
+	"gatepost/rpc/control"
 	"gatepost/workspace"
 	"gatepost/workspace/file"
+	"gatepost/workspace/undo"
 )
 
 // Checker judges calls outside any session.
@@ -32,7 +34,33 @@ func (c *Checker) Judge(call *policy.Call) policy.Decision {
 	if call.Cwd == "" {
 		call.Cwd = c.Cwd
 	}
-	return c.Engine.Evaluate(call, &c.Session)
+	view := c.Workspace.At(call.Cwd)
+	session := c.SessionAt(view)
+	d := c.Engine.Evaluate(call, &session)
+	if !d.NeedsSave {
+		return d
+	}
+	gaps, err := file.Watch(context.Background(), maxGapSearch, func(ctx context.Context, _ *file.Watchdog) []undo.Gap {
+		return control.UndoGaps(ctx, view, &d)
+	})
+	if err != nil {
+		gaps = []undo.Gap{{Why: "looking at the files takes too long"}}
+	}
+	if len(gaps) == 0 {
+		return d
+	}
+	session.Unsaved = gaps
+	return c.Engine.Evaluate(call, &session)
+}
+
+// maxGapSearch bounds the search for what could not be saved.
+const maxGapSearch = 10 * time.Second
+
+// SessionAt is the session of an agent whose calls are saved and contained as a hook would have it there.
+func (c *Checker) SessionAt(view *workspace.View) policy.Session {
+	session := c.Session
+	session.Saves = view.Settings.Undo.Enabled
+	return session
 }
 
 // Redactor hides the secrets of the checked root, which are read again once they

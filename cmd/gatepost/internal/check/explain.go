@@ -27,6 +27,9 @@ func (c *Checker) Explain(w io.Writer, call *policy.Call, raw policy.Decision, c
 	e := &explanation{command: call.Input.Command, redactor: c.Redactor(), colour: colour}
 	d := raw.Redacted(e.redactor)
 	fmt.Fprintf(e, "%s  %s\n", e.paint(d.Decision, strings.ToUpper(string(d.Decision))), display.Visible(d.Reason))
+	if d.Deferred {
+		fmt.Fprintln(e, "It is left to the agent: its own rules and mode decide whether you are asked.")
+	}
 
 	findings := notableFindings(d.Findings)
 	var last excerpt
@@ -40,7 +43,7 @@ func (c *Checker) Explain(w io.Writer, call *policy.Call, raw policy.Decision, c
 			fmt.Fprintf(e, "\n  %s\n", shown.text)
 		}
 		last = shown
-		e.writeFinding(f, indent, length, f.Reason != d.Reason)
+		e.writeFinding(f, indent, length, !strings.HasPrefix(d.Reason, f.Reason))
 	}
 	for _, advice := range c.advise(call, raw) {
 		fmt.Fprintf(e, "\n%s\n", display.VisibleLines(e.redactor.String(advice)))
@@ -96,13 +99,28 @@ func (e *explanation) locate(f policy.Finding) (shown excerpt, indent, length in
 func (e *explanation) writeFinding(f policy.Finding, indent, length int, withReason bool) {
 	margin := strings.Repeat(" ", 2+indent)
 	underline := e.paint(f.Decision, strings.Repeat("^", length)+" "+string(f.Decision)+":")
-	fmt.Fprintf(e, "%s%s %s (%s risk)\n", margin, underline, f.Kind, f.Risk)
+	fmt.Fprintf(e, "%s%s %s (%s risk)%s\n", margin, underline, f.Kind, f.Risk, whyItRuns(&f))
 	if withReason && f.Decision != policy.Allow {
 		fmt.Fprintf(e, "%s%s\n", margin, display.Visible(f.Reason))
 	}
 	if s := f.Source; s != nil && s.File != "" && !s.Cited {
 		fmt.Fprintf(e, "%s%s\n", margin, display.Visible(fmt.Sprintf("by %s (%s:%d)", s.Rule, s.File, s.Line)))
 	}
+}
+
+// whyItRuns says what reversible mode relies on for a finding, if anything.
+func whyItRuns(f *policy.Finding) string {
+	switch {
+	case f.Deferred:
+		return ", left to the agent"
+	case f.Basis == policy.Saved:
+		return ", saved"
+	case f.Basis == policy.Contained:
+		return ", saved and contained"
+	case f.Basis == policy.OwnProcess:
+		return ", the session's own process"
+	}
+	return ""
 }
 
 // paint gives text the colour of a verdict, if colours are on.

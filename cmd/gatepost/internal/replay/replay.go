@@ -48,7 +48,9 @@ type project struct {
 	ws       *workspace.Workspace
 	engine   *policy.Engine
 	redactor func() *redact.Redactor
-	gone     bool // its folder no longer exists
+	// base is how a fresh session stands there. Past calls are taken to have been saved.
+	base policy.Session
+	gone bool // its folder no longer exists
 }
 
 // session is what one past session would have remembered.
@@ -162,6 +164,7 @@ func (r *replayer) session(u *use) *session {
 	if s.project == nil {
 		ws := r.checker.Workspace.With(func(o *workspace.Options) { o.Roots = []string{view.Top} })
 		p := &project{ws: ws, engine: policy.New(ws), gone: !file.Enterable(view.Top)}
+		p.base = r.checker.SessionAt(ws.At(""))
 		p.redactor = sync.OnceValue(func() *redact.Redactor { return p.engine.ReportRedactor(ws.At("")) })
 		s.project = p
 		r.projects[view.Top] = p
@@ -212,7 +215,7 @@ func (r *replayer) replay(u *use) {
 	if s.gone {
 		r.report.FolderGone++
 	}
-	state := r.checker.Session
+	state := s.base
 	state.ToolName, state.Scratch = u.Name, s.scratch
 	decisions, verdict := decide(s.engine, calls, &state)
 	for i := 0; i < len(decisions) && verdict != policy.Deny; i++ {
@@ -227,6 +230,9 @@ func (r *replayer) replay(u *use) {
 		return
 	}
 	r.report.Asked++
+	if !slices.ContainsFunc(decisions, func(d policy.Decision) bool { return d.Decision == policy.Ask && !d.Deferred }) {
+		r.report.Deferred++
+	}
 	state.Grants = s.grants
 	if len(s.grants) > 0 {
 		decisions, verdict = decide(s.engine, calls, &state)
@@ -242,7 +248,11 @@ func decide(engine *policy.Engine, calls []policy.Call, state *policy.Session) (
 	decisions := make([]policy.Decision, len(calls))
 	verdict := policy.Allow
 	for i := range calls {
-		decisions[i] = engine.Evaluate(&calls[i], state)
+		told := *state
+		if i == 1 && calls[i].Tool == policy.LeaveSandbox { // the line itself comes first
+			told.Leaves = decisions[0].Leaving()
+		}
+		decisions[i] = engine.Evaluate(&calls[i], &told)
 		if decisions[i].Decision.Rank() > verdict.Rank() {
 			verdict = decisions[i].Decision
 		}

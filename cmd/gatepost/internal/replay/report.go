@@ -24,6 +24,8 @@ type Report struct {
 	Allowed  int            `json:"allowed"`
 	Asked    int            `json:"asked"`
 	Denied   int            `json:"denied"`
+	// Deferred counts those of Asked that the agent's own rules and mode would have decided.
+	Deferred int `json:"deferred"`
 	// Prompts is what remains of Asked when each is answered for the session.
 	Prompts       int          `json:"prompts"`
 	AskedPer100   float64      `json:"askedPer100"`
@@ -96,6 +98,9 @@ func (r *Report) WriteText(w io.Writer) error {
 	r.chart(&b)
 	r.advise(&b)
 	var notes []string
+	if r.Deferred > 0 {
+		notes = append(notes, fmt.Sprintf("Of the calls that asked, %d would be left to the agent. They count as prompts here, though its own rules may let them run.", r.Deferred))
+	}
 	if slices.ContainsFunc(r.Causes, func(c Cause) bool { return c.Cause == untrusted }) {
 		notes = append(notes, "Some folders are not trusted. --trusted shows the figures as they would be after `gatepost trust`.")
 	}
