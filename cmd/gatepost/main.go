@@ -49,11 +49,11 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		acpCommand(), addDirCommand(), approveCommand(), checkCommand(), configCommand(), doctorCommand(),
+		acpCommand(), addDirCommand(), approveCommand(), changesCommand(), checkCommand(), configCommand(), doctorCommand(),
 		execCommand(), grantsCommand(), hookCommand(), importCommand(), inboxCommand(), installCommand(),
-		instructionsCommand(), logCommand(), mcpCommand(), modeCommand(), redactCommand(), replayCommand(),
+		instructionsCommand(), logCommand(), mcpCommand(), modeCommand(), redactCommand(), redoCommand(), replayCommand(),
 		resourcesCommand(), rulesCommand(), serveCommand(), statusCommand(), testCommand(), trustCommand(),
-		uninstallCommand(),
+		undoCommand(), uninstallCommand(),
 	)
 	addStrictConfig(root)
 	return root

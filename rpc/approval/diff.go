@@ -18,14 +18,14 @@ import (
 func Previews(r *redact.Redactor, diffs ...preview.Diff) *wire.Preview {
 	p := &wire.Preview{Files: []wire.Diff{}, Impacts: []wire.Impact{}}
 	for _, diff := range diffs {
-		p.Files = append(p.Files, showDiff(diff, "", r.Output))
+		p.Files = append(p.Files, ShowDiff(diff, "", r.Output))
 	}
 	p.Summary = summarise(p)
 	return p
 }
 
-// showDiff prepares a diff for an editor, with its paths relative to top where they lie in it.
-func showDiff(d preview.Diff, top string, hide func(string) string) wire.Diff {
+// ShowDiff prepares a diff for an editor, with its paths relative to top where they lie in it.
+func ShowDiff(d preview.Diff, top string, hide func(string) string) wire.Diff {
 	if before, after := hide(d.Before), hide(d.After); before != d.Before || after != d.After {
 		hidden := preview.Text(d.Path, before, after)
 		d.Before, d.After, d.Unified, d.Hunks = hidden.Before, hidden.After, hidden.Unified, hidden.Hunks

@@ -182,7 +182,7 @@ func (p *previewer) files(ctx context.Context, q *Queue) []wire.Diff {
 			diff.Before, diff.After, diff.Unified, diff.Hunks = "", "", "", nil
 			diff.Note = fmt.Sprintf("Not shown: pending approvals hold their limit of %d MiB.", maxPendingBytes>>20)
 		}
-		files = append(files, showDiff(diff, p.top, p.hide))
+		files = append(files, ShowDiff(diff, p.top, p.hide))
 	}
 	return files
 }

@@ -64,6 +64,7 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 	s.control = control.New(control.Options{
 		Dirs: s.opts.Dirs, Workspace: ws, Engine: s.engine,
 		OwnsGrants: true, Changed: s.statusChanged, Warn: s.warn, Now: s.opts.Now,
+		HistoryChanged: func() { signal(s.historyChanged) },
 	})
 	s.queue = approval.NewQueue(&s.approvals, s.control.Now)
 	s.gate = gate.New(s.control, s.queue)
@@ -86,6 +87,7 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 	s.background(s.followDisk)
 	s.background(s.reportProblems)
 	s.background(s.reportStatus)
+	s.background(s.reportChanges)
 	s.background(s.refreshRemote)
 	s.background(s.pruneRegularly)
 	s.background(s.refreshHooks)

@@ -66,6 +66,8 @@ type server struct {
 	buffers   buffers
 	disk      disk
 	changed   chan struct{} // holds a token while the client's status is out of date
+	// historyChanged does the same for its list of changes.
+	historyChanged chan struct{}
 
 	mu          sync.Mutex     // guards what follows, and orders changes to it
 	window      *socket.Window // nil when the socket could not be opened
@@ -76,7 +78,7 @@ type server struct {
 
 // Serve runs a server until its client exits or ctx ends.
 func Serve(ctx context.Context, opts Options) error {
-	s := &server{opts: opts, ready: make(chan struct{}), changed: make(chan struct{}, 1)}
+	s := &server{opts: opts, ready: make(chan struct{}), changed: make(chan struct{}, 1), historyChanged: make(chan struct{}, 1)}
 	s.disk.stale = make(chan struct{}, 1)
 	s.buffers.stale = make(chan struct{}, 1)
 	s.buffers.open = map[uri.URI]*buffer{}

@@ -1,6 +1,9 @@
 package display
 
-import "strconv"
+import (
+	"fmt"
+	"strconv"
+)
 
 // Count gives a number with its noun, in the plural where it must be.
 func Count(n int, noun string) string { return strconv.Itoa(n) + " " + Plural(n, noun) }
@@ -20,4 +23,16 @@ func Number(n int) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits
+}
+
+// Size gives a number of bytes in the largest unit that fits.
+func Size(bytes int64) string {
+	if bytes < 1024 {
+		return Count(int(bytes), "byte")
+	}
+	value, unit := float64(bytes)/1024, 0
+	for ; value >= 1024; unit++ {
+		value /= 1024
+	}
+	return fmt.Sprintf("%.1f %ciB", value, "KMGTPE"[unit])
 }

@@ -2,7 +2,6 @@ package preview
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"gatepost/workspace/display"
@@ -81,14 +80,3 @@ func (i *Impact) list(heading string, items []string, total int) {
 
 // count is display.Count with thousands separators.
 func count(n int, noun string) string { return display.Number(n) + " " + display.Plural(n, noun) }
-
-func size(bytes int64) string {
-	if bytes < 1024 {
-		return count(int(bytes), "byte")
-	}
-	value, unit := float64(bytes)/1024, 0
-	for ; value >= 1024; unit++ {
-		value /= 1024
-	}
-	return fmt.Sprintf("%.1f %ciB", value, "KMGTPE"[unit])
-}

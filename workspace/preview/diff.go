@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"gatepost/workspace/display"
 )
 
 // The values of Diff.Change.
@@ -59,7 +61,7 @@ func (d *Diff) compare(before, after string) {
 		d.note(tooLarge)
 		return
 	case binary(after):
-		d.note("The new content is binary (" + size(int64(len(after))) + ").")
+		d.note("The new content is binary (" + display.Size(int64(len(after))) + ").")
 		return
 	case before == after && d.Change == Edited && d.Note == "":
 		d.note("The text does not change.")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"gatepost/workspace/display"
 	"gatepost/workspace/file"
 )
 
@@ -72,7 +73,7 @@ func (t *tally) remove(dir, operand string, a arguments) (line string, folder bo
 		return "a link to " + target + ", which stays", false
 	case !st.Mode.IsDir():
 		t.add(filename, false)
-		return size(st.Size), false
+		return display.Size(st.Size), false
 	case a.has("-r") || a.has("-d") && isEmpty(filename):
 		return "a folder with " + t.add(filename, true).String(), true
 	}

@@ -43,7 +43,7 @@ func (a amount) String() string {
 	if a.partial {
 		text = "at least " + text
 	}
-	return text + " (" + size(a.bytes) + ")"
+	return text + " (" + display.Size(a.bytes) + ")"
 }
 
 // add counts path and, with recursive, what is below it, following no link. It

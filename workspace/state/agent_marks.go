@@ -40,6 +40,16 @@ func RefuseAgent(dirs file.Dirs) error {
 	return nil
 }
 
+// Descends reports whether this process descends from another.
+func Descends(from Process) bool {
+	for p := range lineage(os.Getppid()) {
+		if p.Process == from {
+			return true
+		}
+	}
+	return false
+}
+
 func sameDir(a, b string) bool {
 	if filepath.Clean(a) == filepath.Clean(b) {
 		return true

@@ -2,12 +2,10 @@ package undo
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gatepost/workspace/file"
 )
@@ -51,6 +49,7 @@ func (s *Store) History(ctx context.Context, top string) (*History, error) {
 		}
 	}
 	slices.SortFunc(h.Calls, func(a, b *Call) int { return a.Started.Compare(b.Started) })
+	h.Calls = takeReviews(h.Calls)
 	s.attribute(h.Calls)
 	h.Calls = slices.DeleteFunc(h.Calls, func(call *Call) bool { return len(call.Changes) == 0 && call.Action == ToolCall })
 	markUndone(h.Calls)
@@ -96,20 +95,16 @@ func (c *Call) Undone() bool {
 	return !slices.ContainsFunc(c.Changes, func(change Change) bool { return !change.Undone })
 }
 
-// Find returns the call whose id starts with a prefix.
-func (h *History) Find(prefix string) (*Call, error) {
-	var found *Call
-	for _, call := range h.Calls {
-		if prefix == "" || !strings.HasPrefix(call.ID, prefix) {
-			continue
-		}
-		if found != nil {
-			return nil, fmt.Errorf("more than one call starts with %q", prefix)
-		}
-		found = call
+// HasHistory reports whether a call has been recorded for a checkout.
+func (s *Store) HasHistory(top string) bool {
+	if _, err := file.Lstat(s.callsDir(top)); err == nil {
+		return true
 	}
-	if found == nil {
-		return nil, errors.New("no call here has the id " + prefix + "; `gatepost changes` lists them")
-	}
-	return found, nil
+	return slices.ContainsFunc(s.runningRecords(""), func(record string) bool {
+		call, _, err := readRunning(record)
+		return err == nil && call.Top == top
+	})
 }
+
+// Stamp changes when a call is added to the history of a checkout.
+func (s *Store) Stamp(top string) file.Stamp { return file.StampOf(s.callsDir(top)) }

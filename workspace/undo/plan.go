@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,7 +17,10 @@ type Selection struct {
 	// Paths, if any, keep it to these real paths and what lies below them. A Shared
 	// change is taken back only if it is named here.
 	Paths []string
-	// Hunk, if not nil, keeps it to one of the hunks that preview.Text finds in the one changed file.
+	// Unreviewed keeps it to the changes to files that are neither Reviewed nor Shared.
+	Unreviewed bool
+	// Hunk, if not nil, keeps it to one of the hunks that preview.Text finds in the one changed
+	// file: in its change, or with Unreviewed in what taking all of them back would change now.
 	Hunk *int
 	// Refuse, if not nil, says why a change must stay, or returns "".
 	Refuse func(*Call, *Change) string
@@ -63,8 +64,8 @@ func (h *History) Plan(ctx context.Context, selection Selection) (*Plan, error) 
 	for _, call := range p.calls {
 		planner.collect(call, selection)
 	}
-	if selection.Hunk != nil {
-		if err := planner.keepHunk(*selection.Hunk); err != nil {
+	if selection.Hunk != nil && !selection.Unreviewed {
+		if err := planner.keepHunkOfChange(*selection.Hunk); err != nil {
 			return nil, err
 		}
 	}
@@ -72,9 +73,34 @@ func (h *History) Plan(ctx context.Context, selection Selection) (*Plan, error) 
 	for _, item := range slices.Sorted(maps.Keys(planner.chains)) {
 		planner.revert(planner.chains[item], current[item])
 	}
+	if selection.Hunk != nil && selection.Unreviewed {
+		if err := planner.keepHunkOfStep(*selection.Hunk); err != nil {
+			return nil, err
+		}
+	}
 	planner.keepGitTogether()
 	planner.fitFolders()
 	return p, nil
+}
+
+// Empty reports whether applying the plan would neither change nor record anything.
+func (p *Plan) Empty() bool { return len(p.Steps) == 0 && len(p.reverts) == 0 }
+
+// Sessions lists the sessions whose changes the plan takes back or brings back.
+func (p *Plan) Sessions() (keys []string) {
+	concerned := map[string]bool{}
+	for _, call := range p.calls {
+		concerned[call.ID] = true
+		for _, r := range call.reverts {
+			concerned[r.call] = true
+		}
+	}
+	for _, call := range p.history.Calls {
+		if concerned[call.ID] && call.Session != "" && !slices.Contains(keys, call.Session) {
+			keys = append(keys, call.Session)
+		}
+	}
+	return keys
 }
 
 // planner makes one Plan.
@@ -96,7 +122,11 @@ func (p *planner) collect(call *Call, selection Selection) {
 	}
 	for i := range call.Changes {
 		change := &call.Changes[i]
-		if change.Undone || len(selection.Paths) > 0 && !selected(change.Path) || selection.Hunk != nil && change.Kind != File {
+		onlyFiles := selection.Hunk != nil || selection.Unreviewed
+		if change.Undone || !change.Under(selection.Paths) || onlyFiles && change.Kind != File {
+			continue
+		}
+		if selection.Unreviewed && (change.Reviewed || change.Shared) {
 			continue
 		}
 		why := ""
@@ -118,31 +148,23 @@ func (p *planner) collect(call *Call, selection Selection) {
 		}
 		p.reverts[item] = append(p.reverts[item], reverted{call.ID, item})
 	}
+	if len(selection.Paths) == 0 && selection.Hunk == nil {
+		p.collectNeedless(call)
+	}
 }
 
-// keepHunk narrows the one change to one of its hunks. The rest of it stays, so it does not count as undone.
-func (p *planner) keepHunk(hunk int) error {
-	chains := slices.Collect(maps.Values(p.chains))
-	if len(chains) != 1 || len(chains[0]) != 1 || chains[0][0].After.Type != Regular {
-		return errors.New("a hunk needs one change to one file")
+// collectNeedless takes back an undo's mark on the changes that needed no step of it,
+// such as a file that one call made and the next deleted.
+func (p *planner) collectNeedless(call *Call) {
+	stepped := map[string]bool{}
+	for i := range call.Changes {
+		stepped[call.Changes[i].item()] = true
 	}
-	change := &chains[0][0]
-	before, beforeErr := p.contents.Read(change.Before)
-	after, afterErr := p.contents.Read(change.After)
-	if err := errors.Join(beforeErr, afterErr); err != nil {
-		return err
+	for _, r := range call.reverts {
+		if !stepped[r.item] {
+			p.reverts[r.item] = append(p.reverts[r.item], reverted{call.ID, r.item})
+		}
 	}
-	text, ok := preview.WithoutHunk(string(before), string(after), hunk)
-	if !ok {
-		return errors.New("the change has no such hunk")
-	}
-	if text == string(before) && change.Before.Mode == change.After.Mode || change.Before.Type != Regular {
-		return nil // the hunk is the whole change
-	}
-	var err error
-	change.Before, err = p.store.withText(change.After, text)
-	clear(p.reverts)
-	return err
 }
 
 // withText returns a version like v that holds text.
@@ -260,92 +282,4 @@ func stashWithout(current, before, after string) string {
 		}
 	}
 	return strings.Join(list, "\n")
-}
-
-// dropSteps leaves the things for which why gives a reason.
-func (p *planner) dropSteps(why func(*Step) string) {
-	p.Steps = slices.DeleteFunc(p.Steps, func(step Step) bool {
-		reason := why(&step)
-		if reason != "" {
-			p.leave(Change{Kind: step.Kind, Repo: step.Repo, Path: step.Path, Before: step.After, After: step.Before}, reason)
-		}
-		return reason != ""
-	})
-}
-
-// keepGitTogether leaves a repository's HEAD and index alone if one of its branches has
-// moved on: taking only those back would make later commits look like changes.
-func (p *planner) keepGitTogether() {
-	movedOn := map[string]bool{}
-	for _, left := range p.Left {
-		if left.Kind == Ref && !strings.HasPrefix(left.Path, "refs/tags/") {
-			movedOn[left.Repo] = true
-		}
-	}
-	p.dropSteps(func(step *Step) string {
-		if movedOn[step.Repo] && (step.Kind == Staged || step.Path == "HEAD") {
-			return "a branch that goes with it has moved on"
-		}
-		return ""
-	})
-}
-
-// fitFolders keeps the folders that hold something else, and adds those that a step needs.
-func (p *planner) fitFolders() {
-	planned := map[string]Version{}
-	for _, step := range p.Steps {
-		if step.Kind == File {
-			planned[step.Path] = step.After
-		}
-	}
-	// Deepest first, so that a folder that stays keeps its parents.
-	slices.Reverse(p.Steps)
-	p.dropSteps(func(step *Step) string {
-		if step.Before.Type != Folder || step.After.Type == Folder {
-			return ""
-		}
-		entries, _ := os.ReadDir(step.Path) // if this fails, so will removing it
-		for _, entry := range entries {
-			if target, ok := planned[file.Join(step.Path, entry.Name())]; entry.Name() != restoring && (!ok || target.Type != Absent) {
-				delete(planned, step.Path)
-				return "it holds other files, such as " + entry.Name()
-			}
-		}
-		return ""
-	})
-	slices.Reverse(p.Steps)
-
-	var added []Step
-	p.dropSteps(func(step *Step) string {
-		if step.Kind != File || step.After.Type == Absent {
-			return ""
-		}
-		missing, ok := missingFolders(filepath.Dir(step.Path), planned)
-		if !ok {
-			delete(planned, step.Path)
-			return "something else now stands where its folder was"
-		}
-		for _, dir := range missing {
-			planned[dir] = Version{Type: Folder, Mode: 0o755}
-			added = append(added, Step{Change: Change{Kind: File, Path: dir, After: planned[dir]}})
-		}
-		return ""
-	})
-	p.Steps = append(p.Steps, added...)
-	slices.SortFunc(p.Steps, func(a, b Step) int { return strings.Compare(a.item(), b.item()) })
-}
-
-// missingFolders lists the folders down to dir that neither exist nor are planned.
-// It is false if one of them is, or will be, something else.
-func missingFolders(dir string, planned map[string]Version) (missing []string, ok bool) {
-	for ; ; dir = filepath.Dir(dir) {
-		if target, isPlanned := planned[dir]; isPlanned {
-			return missing, target.Type == Folder
-		}
-		st, err := file.Lstat(dir)
-		if !file.Missing(err) {
-			return missing, err == nil && st.Mode.IsDir() && file.RealOr(dir) == dir
-		}
-		missing = append(missing, dir)
-	}
 }

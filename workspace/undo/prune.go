@@ -21,8 +21,8 @@ const (
 )
 
 // Size returns the bytes that the store takes.
-func (s *Store) Size() (bytes int64) {
-	walkFiles(Dir(s.dirs), func(_ string, info fs.FileInfo) { bytes += info.Size() })
+func Size(dirs file.Dirs) (bytes int64) {
+	walkFiles(Dir(dirs), func(_ string, info fs.FileInfo) { bytes += info.Size() })
 	return bytes
 }
 

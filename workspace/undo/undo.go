@@ -59,6 +59,8 @@ const (
 	ToolCall Action = ""
 	Undo     Action = "undo"
 	Redo     Action = "redo"
+	// review is the record that some changes were looked at. No History lists it.
+	review Action = "review"
 )
 
 // Call is one entry of a project's history.
@@ -90,7 +92,7 @@ type Call struct {
 	Gaps    []Gap
 
 	scope   Scope
-	reverts []reverted // what an undo or redo takes back
+	reverts []reverted // what an undo or redo takes back, or a review is about
 }
 
 // reverted names one Change of one Call.
@@ -129,6 +131,8 @@ type Change struct {
 	Shared bool
 	// Undone is set while an undo has taken it back.
 	Undone bool
+	// Reviewed is set once the user has said that they looked at it.
+	Reviewed bool
 }
 
 // item identifies the thing that changed.

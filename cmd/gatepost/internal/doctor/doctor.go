@@ -88,6 +88,6 @@ func Examine(ws *workspace.Workspace, dir string, agents []string) (*Report, err
 		section.add(Fault, "Run `gatepost install`.", "No agent goes through Gatepost.")
 		report.Sections = append(report.Sections, section)
 	}
-	report.Sections = append(report.Sections, examineProject(view), examineSettings(view), examineLibrary(ws, dir))
+	report.Sections = append(report.Sections, examineProject(view), examineUndo(view), examineSettings(view), examineLibrary(ws, dir))
 	return report, nil
 }
