@@ -47,6 +47,10 @@ func (j *judge) addToFootprint(f *Footprint, part *effect.Part, e *effect.Effect
 		} else {
 			f.Paths = append(f.Paths, e.Real)
 		}
+		// A program that writes by renaming replaces a link, and leaves its target.
+		if e.Op == effect.Write && e.Path != e.Real {
+			f.Paths = append(f.Paths, filepath.Join(file.RealOr(filepath.Dir(e.Path)), filepath.Base(e.Path)))
+		}
 	case e.Op == effect.Mention:
 		f.Mentioned = append(f.Mentioned, e.Real)
 		f.Trees = j.appendProject(f.Trees, e.Real)

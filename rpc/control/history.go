@@ -73,12 +73,11 @@ func (c *Control) checkouts() []string {
 	if c.window == nil {
 		return nil
 	}
-	view := c.window.Workspace.At("")
-	dirs := slices.Clone(view.Roots)
+	dirs := slices.Clone(c.window.Workspace.At("").Roots)
 	entries, _ := c.begun() // only a list of all sessions can fail
 	for _, e := range entries {
 		for _, dir := range append([]string{checkout(&e.Session)}, e.Worktrees...) {
-			if _, inWindow := view.Holder(dir); inWindow && !slices.Contains(dirs, dir) {
+			if (c.opts.AllProjects || c.holds(dir)) && !slices.Contains(dirs, dir) {
 				dirs = append(dirs, dir)
 			}
 		}

@@ -1,8 +1,9 @@
 package undo
 
 import (
+	"crypto/aes"
+	"crypto/cipher"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io"
 	"os"
@@ -20,8 +21,21 @@ const cloneFrom = 256 << 10
 var errUnreadable = errors.New(unreadable.why())
 
 func (s *Store) objectPath(id string) string {
-	name := hex.EncodeToString([]byte(id))
+	name := file.Digest(id)
 	return filepath.Join(s.dir, "objects", name[:1], name[1:])
+}
+
+// scramble turns a small file's bytes into its object's, and back. It keeps copies of
+// secret files from being found by a search or an indexer. The key is the
+// content's digest, which only the records that need the object hold.
+func scramble(data []byte, id string) []byte {
+	block, err := aes.NewCipher([]byte(id))
+	if err != nil || len(data) >= cloneFrom {
+		return data // no digest has such an id, so reading it fails
+	}
+	out := make([]byte, len(data))
+	cipher.NewCTR(block, make([]byte, aes.BlockSize)).XORKeyStream(out, data)
+	return out
 }
 
 // hasObject reports whether the store has an object, and keeps Prune from taking it just now.
@@ -39,7 +53,7 @@ func (s *Store) putBytes(data []byte) (content, error) {
 		return saved, nil
 	}
 	return saved, writeWhole(s.objectPath(saved.id), func(out *os.File) error {
-		_, err := out.Write(data)
+		_, err := out.Write(scramble(data, saved.id))
 		return err
 	})
 }
@@ -64,6 +78,9 @@ func (s *Store) putFile(path string, size int64) (content, int64, error) {
 	}
 	// The copy is hashed, as the file may be changing.
 	id, size, err := hashFile(out.Name())
+	if err == nil && size < cloneFrom {
+		return s.putFile(out.Name(), size) // it has shrunk
+	}
 	saved := content{place: inStore, id: id}
 	if err != nil || s.hasObject(id, size) {
 		return saved, size, err
@@ -106,6 +123,7 @@ func hashFile(path string) (id string, size int64, err error) {
 // readObject returns an object's bytes, once they match its name.
 func (s *Store) readObject(id string, size int64) ([]byte, error) {
 	data, _, err := file.ReadBytes(s.objectPath(id), size)
+	data = scramble(data, id)
 	if sum := sha256.Sum256(data); err != nil || string(sum[:]) != id {
 		return nil, errors.New("its saved copy is missing or damaged")
 	}

@@ -56,14 +56,14 @@ type Saving struct {
 
 // Check returns what Begin could not save of a scope, and writes nothing.
 func (s *Store) Check(ctx context.Context, scope Scope) []Gap {
-	_, gaps, _ := s.takeSnapshot(ctx, scope, "") // only writing fails
+	_, gaps, _ := s.takeSnapshot(ctx, scope.withoutNonFiles(), "") // only writing fails
 	return gaps
 }
 
 // Begin saves a scope before a call runs. It takes the call's fields up to
 // Background. After an error, nothing is saved.
 func (s *Store) Begin(ctx context.Context, call Call, key Key, scope Scope) (*Saving, error) {
-	call.scope = scope
+	call.scope = scope.withoutNonFiles()
 	return s.begin(ctx, &call, s.runningRecord(key))
 }
 

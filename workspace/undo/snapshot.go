@@ -180,14 +180,8 @@ func withoutBlobs(l *listing) *listing {
 // namedRoots returns, in order, the paths to list beside the trees: those that the
 // trees do not cover, and the folders that making them would make.
 func namedRoots(scope Scope, own []string, trees []*listing) []node {
-	paths := slices.Clone(scope.Paths)
-	for _, path := range scope.Mentioned {
-		if st, err := file.Lstat(path); err == nil && st.Mode.IsRegular() {
-			paths = append(paths, path)
-		}
-	}
 	shallow := map[string]bool{}
-	for _, path := range paths {
+	for _, path := range slices.Concat(scope.Paths, scope.Mentioned) {
 		if slices.ContainsFunc(trees, func(tree *listing) bool { return tree.covers(path) }) {
 			continue
 		}

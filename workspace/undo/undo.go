@@ -47,6 +47,15 @@ type Scope struct {
 // Empty reports whether the call changes nothing.
 func (s Scope) Empty() bool { return len(s.Paths)+len(s.Mentioned)+len(s.Trees) == 0 }
 
+// withoutNonFiles drops the Mentioned paths that are no files. They may be any word of a command, even a secret.
+func (s Scope) withoutNonFiles() Scope {
+	s.Mentioned = slices.DeleteFunc(slices.Clone(s.Mentioned), func(path string) bool {
+		st, err := file.Lstat(path)
+		return err != nil || !st.Mode.IsRegular()
+	})
+	return s
+}
+
 func (s Scope) equal(other Scope) bool {
 	return slices.Equal(s.Paths, other.Paths) && slices.Equal(s.Mentioned, other.Mentioned) && slices.Equal(s.Trees, other.Trees)
 }
