@@ -50,6 +50,9 @@ func (j *judge) analyse() {
 		step.Does(effect.Network, "searches the web")
 	case Skill, Agent:
 		step.Does(effect.Reads, "")
+	case RunTests:
+		step.Does(effect.ProjectCheck, "")
+		step.Touch(word.Of(cmp.Or(in.Path, ".")), effect.Effect{Op: effect.Load})
 	case Schedule:
 		step.Does(effect.Autonomy, "")
 	case LeaveSandbox, UseNetwork:
@@ -106,15 +109,16 @@ func (j *judge) analyseGlob(step *program.Step, dir word.Word, glob string) {
 	}
 }
 
-// searchReach describes an agent's search tool. Only those known to use
-// ripgrep are taken to honour ignore files.
+// searchReach describes an agent's search tool. Only an editor's index, and those
+// known to use ripgrep, are taken to honour ignore files.
 func (j *judge) searchReach() *effect.Reach {
 	in := &j.call.Input
 	var globs []word.Word
 	for glob := range strings.FieldsSeq(in.Glob) {
 		globs = append(globs, word.Of(glob))
 	}
-	reach := program.Ripgrep(globs, agent.Named(j.call.Agent).Ripgrep)
+	usesIndex := in.Query != "" && in.Pattern == ""
+	reach := program.Ripgrep(globs, usesIndex || agent.Named(j.call.Agent).Ripgrep)
 	if strings.Contains(in.Glob, ",") && !strings.Contains(in.Glob, "{") {
 		reach.Include = nil
 	}

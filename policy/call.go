@@ -32,6 +32,7 @@ const (
 	History       = "history"
 	WorkspaceMove = "workspace_move"
 	Schedule      = "schedule"        // starts a loop, a schedule or a background workflow; Name is the agent's tool
+	RunTests      = "run_tests"       // has an editor run the project's tests, those in Path or else all
 	Propose       = "settings_change" // an agent's proposal to change settings
 	LeaveSandbox  = "leave_sandbox"   // runs Command outside a sandbox
 	UseNetwork    = "sandbox_network" // runs Command in the sandbox with the network on
@@ -62,11 +63,13 @@ type Input struct {
 	Edits   []Replacement `json:"edits,omitempty"`
 	Patch   string        `json:"patch,omitempty"`
 	URL     string        `json:"url,omitempty"`
-	Query   string        `json:"query,omitempty"`
-	Server  string        `json:"server,omitempty"`
-	Tool    string        `json:"tool,omitempty"`
-	Name    string        `json:"name,omitempty"`
-	Session string        `json:"session,omitempty"`
+	// Query is what a web search asks. In a search without Pattern, it is what
+	// an editor looks for in its index of the project's files.
+	Query   string `json:"query,omitempty"`
+	Server  string `json:"server,omitempty"`
+	Tool    string `json:"tool,omitempty"`
+	Name    string `json:"name,omitempty"`
+	Session string `json:"session,omitempty"`
 	// Arguments are an MCP tool's arguments, or the whole input of an unknown tool.
 	Arguments jsontext.Value `json:"arguments,omitzero"`
 }
@@ -123,7 +126,7 @@ func (c *Call) subject() (field, value string) {
 	switch c.Tool {
 	case Shell, LeaveSandbox, UseNetwork:
 		return "command", in.Command
-	case Read, List, Search, Write, Edit, Delete, WorkspaceMove:
+	case Read, List, Search, Write, Edit, Delete, WorkspaceMove, RunTests:
 		return "path", in.Path
 	case Patch:
 		return "patch", in.Patch
@@ -156,7 +159,7 @@ func (c *Call) Validate() error {
 	switch c.Tool {
 	case "":
 		return errors.New(`the call has no "tool"`)
-	case List, Search, Skill, Agent, Schedule, Propose, History:
+	case List, Search, Skill, Agent, Schedule, Propose, History, RunTests:
 		return nil
 	}
 	if field, value := c.subject(); field != "" && value == "" {

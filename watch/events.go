@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"syscall"
 
@@ -19,6 +20,11 @@ type source struct {
 	watched map[string]fs.FileInfo
 	add     func(*fsnotify.Watcher, string) error
 	closed  bool
+	// opensEntries is set where watching a folder opens everything in it, as on
+	// macOS. For the home directory that raises privacy prompts, so polled takes
+	// over from the system in all folders but trees and Gatepost's own.
+	opensEntries bool
+	polled       poller
 
 	mu            sync.Mutex // shared with the goroutine that reads events
 	names, inTree map[string]bool
@@ -26,7 +32,10 @@ type source struct {
 }
 
 func newSource() *source {
-	return &source{woken: make(chan struct{}, 1), watched: map[string]fs.FileInfo{}, add: (*fsnotify.Watcher).Add, written: map[string]bool{}}
+	return &source{
+		woken: make(chan struct{}, 1), watched: map[string]fs.FileInfo{}, add: (*fsnotify.Watcher).Add, written: map[string]bool{},
+		opensEntries: runtime.GOOS == "darwin",
+	}
 }
 
 func (s *source) wake() {
@@ -49,8 +58,14 @@ func (s *source) follow(pass *scan) (added bool, err error) {
 	s.mu.Lock()
 	s.names, s.inTree = pass.names, pass.inTree
 	s.mu.Unlock()
-	if s.closed || s.system == nil && len(pass.folders) == 0 {
+	if s.closed {
 		return false, nil
+	}
+	if s.opensEntries {
+		added = s.polled.follow(pass.takeForeignFolders(), s.wake)
+	}
+	if s.system == nil && len(pass.folders) == 0 {
+		return added, nil
 	}
 	if s.system == nil {
 		s.system, err = fsnotify.NewWatcher()
@@ -116,6 +131,7 @@ func (s *source) note(path string, write bool) {
 
 func (s *source) close() {
 	s.closed = true
+	s.polled.follow(nil, nil)
 	if s.system != nil {
 		_ = s.system.Close()
 	}

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -117,6 +118,21 @@ func (s *scan) watch(dir string) bool {
 		}
 	}
 	return s.folders[dir] != nil
+}
+
+// takeForeignFolders removes the folders that are neither in a tree nor Gatepost's
+// own from those to be watched, and returns the names in them that matter.
+func (s *scan) takeForeignFolders() (names []string) {
+	foreign := func(dir string) bool {
+		return !s.inTree[dir] && strings.TrimPrefix(filepath.Base(dir), ".") != "gatepost"
+	}
+	for name := range s.names {
+		if dir := filepath.Dir(name); s.folders[dir] != nil && foreign(dir) {
+			names = append(names, name)
+		}
+	}
+	maps.DeleteFunc(s.folders, func(dir string, _ fs.FileInfo) bool { return foreign(dir) })
+	return names
 }
 
 // visit records path and, for a tree, what is below it. above holds the real

@@ -13,8 +13,7 @@ import (
 const runsCode = ".vscode .idea .zed .devcontainer .devcontainer.json .mcp.json .envrc .nvim.lua .nvimrc .exrc .lazy.lua .dir-locals.el " +
 	".husky .githooks .git-hooks .lefthook lefthook.yml lefthook.yaml lefthook-local.yml .lefthook.yml .pre-commit-config.yaml " +
 	".gitlab-ci.yml .circleci .buildkite .travis.yml .drone.yml .woodpecker jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml " +
-	".aider.conf.yml .npmrc pyvenv.cfg .bashrc .bash_profile .profile .zshrc .zshenv .zprofile " +
-	"microsoft.powershell_profile.ps1 microsoft.vscode_profile.ps1"
+	".aider.conf.yml .npmrc pyvenv.cfg .bashrc .bash_profile .profile .zshrc .zshenv .zprofile"
 
 // runsCodeBelow lists those that are named with their folder.
 const runsCodeBelow = ".github/workflows .github/actions .forgejo/workflows .gitea/workflows node_modules/.bin vendor/bin " +
@@ -41,7 +40,7 @@ func Protected(path string, whole bool) (kind effect.Kind, hooks bool) {
 			below = strings.TrimPrefix(below[len("worktrees"):], "/")
 		case startsWithHookPath(rest), whole && holdsHookPath(rest):
 			return effect.AgentConfig, true
-		case kind == "" && (isAgents || catalog.Listed(runsCode, name) || catalog.Listed(runsCodeBelow, pair) || strings.HasSuffix(name, ".code-workspace")):
+		case kind == "" && (isAgents || catalog.Listed(runsCode, name) || catalog.Listed(runsCodeBelow, pair) || wild.MatchAny("*.code-workspace microsoft.*_profile.ps1", name)):
 			kind = effect.AgentConfig
 		}
 		parent, rest = name, below

@@ -40,7 +40,7 @@ func ToolName(name string) string {
 func Misspelt(tool string) string {
 	known := []string{
 		Bash, Read, Edit, WebFetch, External, DoomLoop, "list", "search", "write", "patch", "delete", "websearch",
-		"mcp", "skill", "agent", "history", "workspace_move", "schedule", "leave_sandbox", "sandbox_network", "sandbox_connect",
+		"mcp", "skill", "agent", "history", "workspace_move", "schedule", "run_tests", "leave_sandbox", "sandbox_network", "sandbox_connect",
 	}
 	if slices.Contains(known, tool) || strings.ContainsAny(tool, "*:") {
 		return ""

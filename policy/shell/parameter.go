@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"gatepost/policy/catalog"
+	"gatepost/policy/program"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
 )
@@ -29,12 +30,12 @@ func (s *shell) lookup(name, dir string) word.Word {
 	case err == nil && s.args != nil && n < min(len(s.args), maxElements) && !slices.ContainsFunc(s.args[:n], func(w word.Word) bool { return w.Split }):
 		return asVariableValue(s.args[n])
 	case name == "HOME":
-		return word.Of(s.runner.Dirs.Home)
+		return program.PathWord(s.runner.Dirs.Home)
 	case name == "TMPDIR" && !s.runner.TempMoved:
 		s.tempUnset = os.Getenv("TMPDIR") == ""
-		return word.Of(s.runner.Dirs.Temp)
+		return program.PathWord(s.runner.Dirs.Temp)
 	case name == "PWD" && dir != "":
-		return word.Of(dir)
+		return program.PathWord(dir)
 	case name == "!":
 		return word.Word{Text: word.Hole, Doubt: word.Number, Job: true}
 	case catalog.Listed(counters, name):

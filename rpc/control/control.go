@@ -21,6 +21,9 @@ type Options struct {
 	// AllProjects marks a window whose Workspace has no roots. It has only the
 	// sessions that call it, and judges each in the root of its first call.
 	AllProjects bool
+	// EditorRoots are the folders that the calling agent's own editor has open.
+	// Without a Workspace they are roots beside a session's own, each with its own trust.
+	EditorRoots []string
 	// Engine, when set, is the one that the caller also uses for Workspace.
 	Engine *policy.Engine
 	// OwnsGrants makes the grants that are given here end with this process.

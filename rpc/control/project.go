@@ -91,6 +91,11 @@ func (c *Control) project(root string) (*Project, error) {
 	if root != "" {
 		opts.Roots = []string{root}
 	}
+	for _, other := range c.opts.EditorRoots {
+		if root != "" && !Headless() && filepath.IsAbs(other) && !file.Within(root, file.RealOr(other)) && !file.Within(file.RealOr(other), root) {
+			opts.Roots = append(opts.Roots, other)
+		}
+	}
 	if Headless() {
 		if err := headlessOptions(&opts, root); err != nil {
 			return nil, err

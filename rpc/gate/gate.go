@@ -24,4 +24,7 @@ func New(c *control.Control, approvals *approval.Queue) *Gate {
 }
 
 // WithoutEditor returns the Gate of a process that has nobody to ask.
-func WithoutEditor(dirs file.Dirs) *Gate { return New(control.New(control.Options{Dirs: dirs}), nil) }
+// For editorRoots, see control.Options.
+func WithoutEditor(dirs file.Dirs, editorRoots ...string) *Gate {
+	return New(control.New(control.Options{Dirs: dirs, EditorRoots: editorRoots}), nil)
+}

@@ -171,9 +171,7 @@ func copilotCalls(t tool) []policy.Call {
 		}
 		return named(policy.Schedule, t.Name)
 	case "session_store_sql":
-		calls := one(policy.History, policy.Input{})
-		calls[0].Purpose = t.text("query")
-		return calls
+		return t.historyQuery()
 	case "read_bash", "stop_bash", "list_bash", "read_powershell", "stop_powershell", "list_powershell",
 		"read_agent", "write_agent", "list_agents", "sql", "update_todo", "ask_user", "report_intent",
 		"exit_plan_mode", "task_complete", "fetch_copilot_cli_documentation":
@@ -203,12 +201,19 @@ func copilotSpellings(t tool, path string) []string {
 	return append([]string{path}, slices.DeleteFunc(pieces, missing)...)
 }
 
+// historyQuery is a query of the database that holds all of the agent's sessions.
+func (t tool) historyQuery() []policy.Call {
+	calls := one(policy.History, policy.Input{})
+	calls[0].Purpose = t.text("query")
+	return calls
+}
+
 // heedCopilotRules leaves a call to Copilot's deny rules, which it checks only if no hook allows or asks.
 func heedCopilotRules(m *message, dirs file.Dirs, calls []policy.Call) {
 	if mayCover(copilotDenials(m.Process), policy.Deny, calls) || OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Deny, calls) {
 		m.noAllow, m.Can.Ask = true, false
 	}
-	if runtime.GOOS == "windows" { // where its command line cannot be read
+	if runtime.GOOS == "windows" && state.AgentArguments(m.Process) == nil { // a launcher may hide its command line
 		m.noAllow = true
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"gatepost/policy"
 	"gatepost/rpc/gate"
 	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
 )
 
 var _ = register(&cursorAdapter)
@@ -23,8 +24,9 @@ func readCursor(m *message, payload object) {
 	readEnvelope(m, payload)
 	m.write = writeCursor
 	m.Session, m.Turn = cmp.Or(payload.text("conversation_id"), m.Session), payload.text("generation_id")
-	if roots := payload.texts("workspace_roots"); m.Cwd == "" && len(roots) > 0 {
-		m.Cwd = roots[0]
+	for _, root := range payload.texts("workspace_roots") {
+		m.editorRoots = append(m.editorRoots, file.Native(root)) // on Windows they are spelled /c:/project
+		m.Cwd = cmp.Or(m.Cwd, m.editorRoots[0])
 	}
 	m.Can = gate.Abilities{Rewrite: true, Context: m.event == sessionStart || m.event == afterTool}
 	if m.eventName == "beforeShellExecution" {
@@ -70,13 +72,19 @@ func cursorCalls(t tool) []policy.Call {
 		return t.search(path(), ripgrepQuery(t))
 	case "Glob", "List":
 		return t.glob(cmp.Or(t.text("target_directory"), path()), cmp.Or(t.text("glob_pattern"), t.text("pattern")))
-	case "WebFetch":
+	case "WebFetch", "Fetch":
 		return fetch(t.text("url"))
 	case "WebSearch":
 		return webSearch(cmp.Or(t.text("search_term"), t.text("query")))
 	case "Task":
 		return named(policy.Agent, t.text("subagent_type"))
-	case "TodoWrite", "AskQuestion", "CreatePlan", "SwitchMode", "ReadLints":
+	case "FetchMcpResource":
+		calls := t.mcp(t.text("server"), t.Name)
+		if saveTo := t.text("download_path"); saveTo != "" {
+			calls = append(calls, t.write(saveTo, nil)...)
+		}
+		return calls
+	case "TodoWrite", "AskQuestion", "CreatePlan", "SwitchMode", "ReadLints", "ListMcpResources", "AwaitShell":
 		return nil
 	}
 	if name, ok := strings.CutPrefix(t.Name, cursorMCP); ok {

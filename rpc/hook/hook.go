@@ -164,7 +164,7 @@ func deliver[In, Out any](e *exchange, wait time.Duration, dirs file.Dirs, in In
 		}
 	}
 	e.watchdog.Allow(maxWork)
-	out, err = inProcess(gate.WithoutEditor(dirs))
+	out, err = inProcess(gate.WithoutEditor(dirs, e.message.Load().editorRoots...))
 	return out, warning, err
 }
 

@@ -36,6 +36,8 @@ type message struct {
 	tool        ToolUse
 	callID      string
 	derivedFrom string
+	// editorRoots are the folders that the agent's editor has open, if it names them.
+	editorRoots []string
 	// leavesSandbox marks a command that is to run outside the sandbox of the agent.
 	leavesSandbox bool
 	// flagged, mustAsk and ruleUnseen describe an ownPrompt as far as its payload tells; see gate.Request.

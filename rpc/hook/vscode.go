@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -37,7 +38,8 @@ func heedVSCodeRules(m *message, dirs file.Dirs, calls []policy.Call) {
 func readVSCode(m *message, payload object) {
 	readEnvelope(m, payload)
 	m.write = writeClaude
-	m.Can = gate.Abilities{Ask: true, Rewrite: true, Context: m.event == sessionStart || m.event == afterTool, Defer: true}
+	hasCommand := m.tool.Name == "run_in_terminal" || m.tool.Name == "send_to_terminal" // a task's cannot be replaced
+	m.Can = gate.Abilities{Ask: true, Rewrite: hasCommand, Context: m.event == sessionStart || m.event == afterTool, Defer: true}
 }
 
 func vsCodeCalls(t tool) []policy.Call {
@@ -52,7 +54,19 @@ func vsCodeCalls(t tool) []policy.Call {
 			calls = append(calls, leaving(calls)...)
 		}
 		return calls
-	case "read_file", "view_image":
+	case "create_and_run_task":
+		return t.createVSCodeTask()
+	case "run_task":
+		return t.runVSCodeTask()
+	case "runTests":
+		return each(t.texts("files"), func(path string) []policy.Call { return t.file(policy.RunTests, policy.Input{Path: path}) })
+	case "semantic_search":
+		return one(policy.Search, policy.Input{Query: cmp.Or(t.text("query"), "anything")})
+	case "get_changed_files":
+		return t.file(policy.Search, policy.Input{Path: t.text("repositoryPath"), Query: "changed files"})
+	case "read_project_structure", "search_workspace_symbols", "test_search", "vscode_listCodeUsages":
+		return t.glob("", "")
+	case "read_file", "view_image", "copilot_getNotebookSummary", "read_notebook_cell_output":
 		return t.read(t.text("filePath"))
 	case "list_dir":
 		return t.glob(t.text("path"), "")
@@ -91,11 +105,25 @@ func vsCodeCalls(t tool) []policy.Call {
 		return patch(vsCodePatch(t.text("input")))
 	case "fetch_webpage":
 		return each(t.texts("urls"), fetch)
+	case "open_browser_page", "navigate_page":
+		if url := t.text("url"); url != "" {
+			return fetch(url)
+		}
+	case "github_repo", "github_text_search":
+		return webSearch(t.text("query"))
+	case "session_store_sql":
+		return t.historyQuery()
+	case "search_subagent", "explore_subagent", "execution_subagent":
+		return named(policy.Agent, t.Name)
 	case "skill":
 		return named(policy.Skill, t.text("skill"))
 	case "runSubagent":
 		return named(policy.Agent, t.text("agentName"))
-	case "manage_todo_list", "get_terminal_output", "kill_terminal", "get_errors", "vscode_askQuestions", "tool_search", "task_complete":
+	case "manage_todo_list", "get_terminal_output", "kill_terminal", "get_errors", "vscode_askQuestions", "tool_search", "task_complete",
+		"memory", "resolve_memory_file_uri", "get_task_output", "terminal_selection", "terminal_last_command", "testFailure",
+		"get_vscode_api", "get_project_setup_info", "create_new_workspace", "create_new_jupyter_notebook", "switch_agent",
+		"vscode_reviewPlan", "vscode_get_confirmation", "vscode_get_confirmation_with_options", "vscode_get_terminal_confirmation",
+		"read_page", "screenshot_page":
 		return nil
 	}
 	return t.mcpOrOther("mcp_", "_")

@@ -30,7 +30,7 @@ var claude = Descriptor{
 	},
 	Files: Files{
 		Config:   []string{".claude"},
-		Hooks:    []string{".claude/settings.json", ".claude/settings.local.json", ".claude/plugins", "etc/claude-code"},
+		Hooks:    []string{".claude/settings.json", ".claude/settings.local.json", ".claude/plugins", "etc/claude-code", "program files/claudecode"},
 		ReadOnly: []string{".claude"},
 		Tokens:   []string{".claude/.credentials.json"},
 		Logins:   []string{".claude.json"},
@@ -50,6 +50,7 @@ var claude = Descriptor{
 			Gates:          []string{"PreToolUse", "PermissionRequest"},
 			Reports:        []string{"PostToolUse", "UserPromptSubmit", "SessionStart", "SessionEnd"},
 			Grouped:        true,
+			GitBash:        true,
 			ShellKey:       "env",
 			TimeoutKey:     "timeout",
 			TimeoutUnit:    time.Second,

@@ -20,8 +20,12 @@ var cursor = Descriptor{
 		Hooks:    []string{".cursor/hooks.json", "etc/cursor", "programdata/cursor"},
 		ReadOnly: []string{".cursor"},
 		Tokens:   []string{".config/cursor/auth.json", ".cursor/auth.json", "AppData/Roaming/Cursor/auth.json"},
-		Readable: []string{".cursor/skills/*", ".cursor/plugins/*", ".cursor/plans/*"},
-		Plans:    []string{".cursor/plans/*"},
+		Readable: []string{
+			".cursor/skills/*", ".cursor/skills-cursor/*", ".cursor/plugins/*", ".cursor/plans/*", ".cursor/rules/*", ".cursor/commands/*",
+			// What its terminals print, long results of tools, descriptions of MCP tools, and pasted images.
+			".cursor/projects/*/terminals/*", ".cursor/projects/*/agent-tools/*", ".cursor/projects/*/mcps/*", ".cursor/projects/*/assets/*",
+		},
+		Plans: []string{".cursor/plans/*"},
 	},
 	Hooks: Hooks{
 		UserFile:    "~/.cursor/hooks.json",

@@ -114,6 +114,8 @@ type Entries struct {
 	Versioned bool
 	// NeedsHooksKey is set if the file must have "hooks", even an empty one.
 	NeedsHooksKey bool
+	// GitBash is set if on Windows it may run a hook in Git Bash. The others use PowerShell.
+	GitBash bool
 	// ShellKey, if not empty, holds the variables for the agent's commands.
 	ShellKey string
 	// TimeoutKey holds the timeout, as a number of TimeoutUnit.

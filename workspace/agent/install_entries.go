@@ -4,15 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"mvdan.cc/sh/v3/shell"
-	"mvdan.cc/sh/v3/syntax"
 
 	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
@@ -96,29 +94,13 @@ func (f entryFile) entries(root object) (found []entry) {
 	return found
 }
 
-// programOf returns PROGRAM if a hook runs "PROGRAM hook AGENT" and PROGRAM is Gatepost.
-func (f entryFile) programOf(fields object) string {
-	command, _ := fields["command"].(string)
-	if command == "" {
-		command, _ = fields["bash"].(string)
-	}
-	if !strings.Contains(command, programName) {
-		return ""
-	}
-	words, err := shell.Fields(command, nil)
-	if err != nil || len(words) != 3 || words[1] != "hook" || words[2] != f.agent || strings.TrimSuffix(filepath.Base(words[0]), ".exe") != programName {
-		return ""
-	}
-	return words[0]
-}
-
 // fields is the hook that Install registers for an event.
 func (f entryFile) fields(event, program string) (object, error) {
-	word, err := syntax.Quote(filepath.ToSlash(program), syntax.LangPOSIX)
+	command, err := f.command(runtime.GOOS, event, program)
 	if err != nil {
-		return nil, fmt.Errorf("the path %q cannot be written as a command: %w", program, err)
+		return nil, err
 	}
-	fields := object{"type": "command", "command": word + " hook " + f.agent}
+	fields := object{"type": "command", "command": command}
 	if slices.Contains(f.Gates, event) {
 		fields[f.TimeoutKey] = float64(HookTimeout / f.TimeoutUnit)
 		if f.StatusKey != "" {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -72,6 +73,9 @@ func (f entryFile) inspect(file string, entries []entry) *Registration {
 		e := entries[i]
 		if e.matcher != "" {
 			fault("A matcher keeps some %s events from the hook.", event)
+		}
+		if event == f.Gates[0] && !f.suitsShell(runtime.GOOS, e) {
+			fault("The %s hook is not written for PowerShell, so a call may run unchecked.", event)
 		}
 		if e.fields["async"] == true {
 			fault("The %s hook runs in the background, so its answer is ignored.", event)

@@ -28,5 +28,20 @@ func ShellWord(text string) string {
 	return ShellQuote(text)
 }
 
+// PortablePath makes a Windows path the name of a program for both PowerShell and Git
+// Bash. PowerShell takes a word that starts with a quote for text, so only single names are quoted.
+func PortablePath(path string) string {
+	// PowerShell also takes typographic apostrophes for quotes.
+	apostrophes := strings.NewReplacer(`'`, `'"'"'`, "‘", `'"‘"'`, "’", `'"’"'`, "‚", `'"‚"'`, "‛", `'"‛"'`)
+	names := strings.Split(strings.ReplaceAll(path, `\`, "/"), "/")
+	for i, name := range names {
+		if i > 0 && name != "" && ShellWord(name) != name {
+			// Two quotes in a row would be an apostrophe to PowerShell.
+			names[i] = strings.ReplaceAll("'"+apostrophes.Replace(name)+"'", "''", "")
+		}
+	}
+	return strings.Join(names, "/")
+}
+
 // ShellQuote is ShellWord, but always quotes.
 func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,7 +62,7 @@ func AgentBehind(caller Process) Process {
 }
 
 func isShell(name string) bool {
-	return slices.Contains([]string{"sh", "bash", "dash", "zsh", "fish", "ksh", "mksh", "ash", "csh", "tcsh", "nu", "pwsh", "env"}, name)
+	return slices.Contains([]string{"sh", "bash", "dash", "zsh", "fish", "ksh", "mksh", "ash", "csh", "tcsh", "nu", "pwsh", "powershell", "cmd", "env"}, name)
 }
 
 // running is what the system knows of a live process.
@@ -78,11 +79,12 @@ func lineage(pid int) iter.Seq[running] {
 		const maxDepth = 4096
 		p := running{parent: pid}
 		for range maxDepth {
-			var ok bool
-			p, ok = inspect(p.parent)
-			if !ok || !yield(p) {
+			parent, ok := inspect(p.parent)
+			// Windows keeps the id of a parent that has ended, and may give it to a later process.
+			if !ok || runtime.GOOS == "windows" && p.PID != 0 && parent.Start > p.Start || !yield(parent) {
 				return
 			}
+			p = parent
 		}
 	}
 }

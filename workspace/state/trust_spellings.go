@@ -7,7 +7,7 @@ import (
 )
 
 // respell moves each root's record, and what was accepted in it, to the spelling
-// that the disk has. Version 0.1 stored a root as it was typed.
+// that the disk has. The first release stored a root as it was typed.
 func (c *storedTrust) respell(dirs file.Dirs, asStored func(string) string) {
 	for root := range c.Roots {
 		if stored := asStored(root); stored != root {
