@@ -55,7 +55,7 @@ func (j *judge) analyse() {
 		step.Touch(word.Of(cmp.Or(in.Path, ".")), effect.Effect{Op: effect.Load})
 	case Schedule:
 		step.Does(effect.Autonomy, "")
-	case LeaveSandbox, UseNetwork:
+	case LeaveSandbox, UseNetwork, Connect:
 		step.Trace.Add(step.At, effect.Effect{Op: effect.Escape, Path: call.Tool})
 	case History, WorkspaceMove, Propose:
 	default:

@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"iter"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,11 +20,8 @@ func (s *Spec) hostSockets(l *layout) (rules []rule) {
 	// Directories cover the sockets that appear later, too.
 	places := []string{"/run/user/" + strconv.Itoa(os.Getuid()), "/run/WSL", "/run/docker.sock", os.Getenv("SSH_AUTH_SOCK"), os.Getenv("XDG_RUNTIME_DIR")}
 	directories := len(places)
-	table, _ := os.ReadFile("/proc/net/unix")
-	for line := range strings.Lines(string(table)) {
-		if i := strings.Index(line, " /"); i >= 0 {
-			places = append(places, strings.TrimSuffix(line[i+1:], "\n"))
-		}
+	for path := range boundSockets() {
+		places = append(places, path)
 	}
 	seen := map[string]bool{"": true}
 	for i, path := range places {
@@ -35,11 +34,49 @@ func (s *Spec) hostSockets(l *layout) (rules []rule) {
 			continue
 		}
 		real, err := file.Real(path)
-		if err == nil && !holds(s.Projects, real) && !holds([]string{"/dev", "/proc"}, real) && !l.has(real) {
+		if err == nil && !s.LeavesInReach(real) && !l.has(real) {
 			rules = append(rules, rule{real, hidden})
 		}
 	}
 	return rules
+}
+
+// LeavesInReach reports the real paths at which contained code may connect to any socket that it sees.
+func (s *Spec) LeavesInReach(real string) bool {
+	return holds(s.Projects, real) || holds([]string{"/dev", "/proc"}, real) || answersLookups(real)
+}
+
+// HostSocketAt returns the inode of the socket that a program of this network has bound to a real path.
+func HostSocketAt(real string) (inode uint64, found bool) {
+	for path, inode := range boundSockets() {
+		if filepath.Base(path) == filepath.Base(real) && file.RealOr(path) == real {
+			return inode, true
+		}
+	}
+	return 0, false
+}
+
+// boundSockets yields the path and inode of this network's Unix sockets, without those that a server has accepted.
+func boundSockets() iter.Seq2[string, uint64] {
+	return func(yield func(string, uint64) bool) {
+		const style, state, inode = 4, 5, 6 // columns
+		const datagram, connected = "0002", "03"
+		table, _ := os.ReadFile("/proc/net/unix")
+		for line := range strings.Lines(string(table)) {
+			columns, path, ok := strings.Cut(strings.TrimSuffix(line, "\n"), " /")
+			if !ok {
+				continue
+			}
+			fields := strings.Fields(columns)
+			if len(fields) != inode+1 || fields[state] == connected && fields[style] != datagram {
+				continue
+			}
+			number, _ := strconv.ParseUint(fields[inode], 10, 64)
+			if !yield("/"+path, number) {
+				return
+			}
+		}
+	}
 }
 
 func (l *layout) has(path string) bool {
