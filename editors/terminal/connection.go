@@ -26,6 +26,7 @@ func (in *inbox) connect(server io.ReadWriteCloser, roots []string) error {
 	_, err := in.conn.Call(in.ctx, protocol.MethodInitialize, map[string]any{
 		"processId":        os.Getpid(),
 		"workspaceFolders": folders,
+		"initializationOptions": wire.Options{AllProjects: len(roots) == 0},
 		"capabilities": map[string]any{"experimental": map[string]any{
 			"gatepost": wire.Capabilities{Approval: true, TrustPrompt: true},
 		}},

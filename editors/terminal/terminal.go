@@ -22,7 +22,8 @@ import (
 type Options struct {
 	// Server is the standard input and output of `gatepost serve`.
 	Server io.ReadWriteCloser
-	// Roots are the absolute paths of the project folders.
+	// Roots are the absolute paths of the project folders. With none, the inbox
+	// serves every project that no other window holds.
 	Roots []string
 	// In and Out are the terminal.
 	In, Out *os.File
