@@ -69,6 +69,8 @@ func (s *server) notifications() map[string]method {
 		wire.MethodDidChangeTrust:                         asNotification(s.didChangeTrust),
 		wire.MethodDidChangeUnsaved:                       asNotification(s.didChangeUnsaved),
 		wire.MethodDidFocus:                               asNotification(s.didFocus),
+		wire.MethodDidBlur:                                asNotification(s.didBlur),
+		wire.MethodDidChangePresence:                      asNotification(s.didChangePresence),
 	}
 }
 

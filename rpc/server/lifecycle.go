@@ -58,17 +58,21 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 		return nil, err
 	}
 	s.client = params.Capabilities.value.Experimental.value.Gatepost
+	s.allProjects = params.Options.value.AllProjects
+	if s.allProjects {
+		roots, params.Options.value.Trusted = nil, nil
+	}
 	s.ws = ws
 	s.engine = policy.New(ws)
 	s.library = instructions.NewLibrary(ws, s.engine.Hidden)
 	s.control = control.New(control.Options{
-		Dirs: s.opts.Dirs, Workspace: ws, Engine: s.engine,
+		Dirs: s.opts.Dirs, Workspace: ws, Engine: s.engine, AllProjects: s.allProjects,
 		OwnsGrants: true, Changed: s.statusChanged, Warn: s.warn, Now: s.opts.Now,
 		HistoryChanged: func() { signal(s.historyChanged) },
 	})
 	s.queue = approval.NewQueue(&s.approvals, s.control.Now)
 	s.gate = gate.New(s.control, s.queue)
-	window, err := socket.Listen(s.opts.Dirs, s.gate)
+	window, err := socket.Listen(s.opts.Dirs, s.agentHandler())
 	if err != nil {
 		s.warn("Agents cannot reach this window: " + err.Error())
 	}

@@ -21,6 +21,7 @@ func (s *server) present(q *question) {
 	case <-q.over:
 		return
 	}
+	go s.guard(func() { s.alert(q) })
 	ctx, withdraw := context.WithCancel(s.ctx)
 	defer withdraw()
 	if s.client == nil || !s.client.Approval {

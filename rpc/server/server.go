@@ -53,15 +53,17 @@ type server struct {
 	markReady func()
 
 	// Set by initialize.
-	client  *wire.Capabilities // nil for a client that knows nothing of Gatepost
-	ws      *workspace.Workspace
-	engine  *policy.Engine
-	control *control.Control
-	queue   *approval.Queue
-	gate    *gate.Gate
-	library *instructions.Library
+	client      *wire.Capabilities // nil for a client that knows nothing of Gatepost
+	allProjects bool               // see wire.Options
+	ws          *workspace.Workspace
+	engine      *policy.Engine
+	control     *control.Control
+	queue       *approval.Queue
+	gate        *gate.Gate
+	library     *instructions.Library
 
 	approvals approvals
+	alerts    alerts
 	reviews   reviews
 	buffers   buffers
 	disk      disk

@@ -42,7 +42,7 @@ func (s *server) reconfigure(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()
-	if err := errors.Join(s.ws.SetRoots(s.roots), s.ws.EditorTrust(s.editorTrust)); err != nil {
+	if err := errors.Join(s.ws.SetRoots(s.judgedRoots()), s.ws.EditorTrust(s.editorTrust)); err != nil {
 		s.warn("This window's trust applies only while it is open: " + err.Error())
 	}
 	s.announce()
@@ -56,7 +56,7 @@ func (s *server) announce() {
 		return
 	}
 	strict := s.windowMode || s.editorTrust != nil && !*s.editorTrust
-	if err := s.window.Announce(s.roots, strict); err != nil {
+	if err := s.window.Announce(s.announcedRoots(), strict); err != nil {
 		s.warn("Agents cannot find this window: " + err.Error())
 	}
 }
@@ -89,15 +89,6 @@ func (s *server) didChangeTrust(params *wire.EditorTrust) error {
 		return invalidParams(`"trusted" is missing`)
 	}
 	s.reconfigure(func() { s.editorTrust = params.Trusted })
-	return nil
-}
-
-func (s *server) didFocus(*none) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.window != nil {
-		_ = s.window.Focus() // announce has warned of a list that cannot be written
-	}
 	return nil
 }
 

@@ -44,6 +44,7 @@ const (
 const (
 	MethodDidChangeTrust    = "gatepost/didChangeTrust"    // EditorTrust
 	MethodDidFocus          = "gatepost/didFocus"          // no parameters
+	MethodDidBlur           = "gatepost/didBlur"           // no parameters
 	MethodDidChangeUnsaved  = "gatepost/didChangeUnsaved"  // Unsaved
 	MethodDidChangePresence = "gatepost/didChangePresence" // Presence
 )
@@ -62,6 +63,9 @@ const (
 type Options struct {
 	// Trusted is the editor's own workspace trust; nil when it has none.
 	Trusted *bool `json:"trusted,omitzero"`
+	// AllProjects makes the window serve every agent that no other window holds,
+	// each in its own project. Its folders and Trusted are then ignored.
+	AllProjects bool `json:"allProjects,omitzero"`
 }
 
 // Capabilities are what a client declares under capabilities.experimental.gatepost.
