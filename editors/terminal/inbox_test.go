@@ -309,7 +309,7 @@ func TestFullModeNeedsConfirmation(t *testing.T) {
 	p := trusted(t)
 	p.press(":\r")
 	p.see("Enter switch")
-	p.press("jjjjjj\r")
+	p.press(strings.Repeat("j", 20) + "k\r") // the last but one, before default
 	p.confirm("In full mode")
 	p.see("full · 0 waiting")
 	p.bash("s", "git push")("allow")
