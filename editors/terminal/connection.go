@@ -24,8 +24,8 @@ func (in *inbox) connect(server io.ReadWriteCloser, roots []string) error {
 		folders = append(folders, protocol.WorkspaceFolder{URI: uri.File(root), Name: filepath.Base(root)})
 	}
 	_, err := in.conn.Call(in.ctx, protocol.MethodInitialize, map[string]any{
-		"processId":        os.Getpid(),
-		"workspaceFolders": folders,
+		"processId":             os.Getpid(),
+		"workspaceFolders":      folders,
 		"initializationOptions": wire.Options{AllProjects: len(roots) == 0},
 		"capabilities": map[string]any{"experimental": map[string]any{
 			"gatepost": wire.Capabilities{Approval: true, TrustPrompt: true},
@@ -46,7 +46,11 @@ func (in *inbox) receive(_ context.Context, req *jsonrpc2.Request) (any, error) 
 	case wire.MethodDidWithdraw:
 		deliver(in, req, in.withdraw)
 	case wire.MethodDidPreview:
-		deliver(in, req, in.updatePreview)
+		deliver(in, req, func(u *wire.PreviewUpdate) { in.update(u.ID, func(a *wire.Approval) { a.Preview = u.Preview }) })
+	case wire.MethodDidChangeWarnings:
+		deliver(in, req, func(u *wire.WarningsUpdate) { in.update(u.ID, func(a *wire.Approval) { a.Warnings = u.Warnings }) })
+	case wire.MethodDidChangeChanges:
+		in.post(in.refreshChanges)
 	case wire.MethodDidChangeStatus:
 		deliver(in, req, func(status *wire.Status) { in.status = *status })
 	case wire.MethodDidReload, protocol.MethodWindowShowMessage:
@@ -82,7 +86,8 @@ func (in *inbox) change(method string, params map[string]any) {
 	request(in, method, params, func(outcome wire.Outcome) {
 		in.notice = outcome.Message
 		if outcome.Confirm != "" {
-			in.open(&question{text: outcome.Confirm, yes: func() {
+			details := func(width int) []string { return previewRows(outcome.Preview, width) }
+			in.open(&question{text: outcome.Confirm, details: details, yes: func() {
 				params["token"] = outcome.Token
 				in.change(method, params)
 			}})

@@ -12,10 +12,13 @@ import (
 // draw returns the styled rows that fill the pane.
 func (in *inbox) draw(width, height int) string {
 	top := append([]string{in.header(width)}, in.pendingRows(width, height/4)...)
+	body := in.body(width)
 	bottom := in.footer(width, height*2/3)
+	if len(top)+len(body)+len(bottom)+2 > height {
+		bottom = append(in.summaryRows(width), bottom...)
+	}
 	in.pageSize = max(1, height-len(top)-len(bottom)-2)
 
-	body := in.body(width)
 	in.scroll = max(0, min(in.scroll, len(body)-in.pageSize))
 	shown := make([]string, in.pageSize)
 	copied := copy(shown, body[in.scroll:])
@@ -26,9 +29,12 @@ func (in *inbox) draw(width, height int) string {
 }
 
 func (in *inbox) header(width int) string {
-	var roots []string
-	for _, root := range in.status.Roots {
-		roots = append(roots, root.Label)
+	roots := []string{"all projects"}
+	if len(in.opts.Roots) > 0 {
+		roots = nil
+		for _, root := range in.status.Roots {
+			roots = append(roots, root.Label)
+		}
 	}
 	state := in.status.Text
 	if n := len(in.status.Problems); n > 0 {
@@ -43,22 +49,37 @@ func (in *inbox) header(width int) string {
 func (in *inbox) pendingRows(width, height int) []string {
 	items := make([]wire.Item, len(in.pending))
 	for i, a := range in.pending {
-		detail := cmp.Or(a.Agent, a.Kind)
-		if a.Worktree != "" {
-			detail += " · " + a.Worktree
-		}
-		items[i] = wire.Item{Label: a.Subject.Summary, Detail: detail}
+		detail := slices.DeleteFunc([]string{cmp.Or(a.Worktree, a.Kind), a.Agent, a.SessionName}, func(part string) bool { return part == "" })
+		items[i] = wire.Item{Label: numbered(a, a.Subject.Summary), Detail: strings.Join(detail, " · ")}
 	}
 	return listRows(items, in.selected, width, height)
 }
 
 func (in *inbox) body(width int) []string {
+	for _, d := range slices.Backward(in.dialogs) {
+		if rows := d.body(width); rows != nil {
+			return rows
+		}
+	}
 	if a := in.current(); a != nil {
 		return in.pageCache.rowsOf(a, in.page, width)
 	}
 	in.pageCache = pageCache{}
-	return paragraph(dim, " ", "\nNothing is waiting. When an agent in this project needs an answer, it appears here.\n"+
-		"To connect an agent, run `gatepost install`.", width)
+	var alerts []string
+	for _, alert := range in.status.Alerts {
+		alerts = append(alerts, paragraph(yellow, " ! ", alert.Label+"\n"+alert.Detail, width)...)
+	}
+	return sections(paragraph(dim, " ", "\nNothing is waiting. When an agent needs an answer, it appears here.\n"+
+		"To connect an agent, run `gatepost install`.", width), alerts)
+}
+
+// summaryRows keep what a call would change in sight when its preview does not fit.
+func (in *inbox) summaryRows(width int) []string {
+	a := in.current()
+	if a == nil || a.Preview == nil || len(in.dialogs) > 0 {
+		return nil
+	}
+	return paragraph(bold, " ", clip(a.Preview.Summary, 2*width), width)
 }
 
 // divider is a line across the screen that says how many rows are hidden beyond it.
@@ -71,17 +92,21 @@ func divider(width, hidden int, arrow string) string {
 }
 
 func (in *inbox) footer(width, height int) []string {
-	if in.dialog != nil {
-		return in.dialog.rows(width, height)
-	}
 	var rows []string
 	if in.notice != "" {
-		rows = append(rows, " "+dim.on(clip(in.notice, width-2)))
+		rows = paragraph(dim, " ", clip(in.notice, 2*width), width)
 	}
-	general := []hint{{":", "menu"}, {"q", "quit"}}
+	if d := in.topDialog(); d != nil {
+		return append(rows, d.rows(width, height-len(rows))...)
+	}
+	general := []hint{{"c", "changes"}, {":", "menu"}, {"q", "quit"}}
 	a := in.current()
 	if a == nil {
 		return append(rows, hints(width, cyan, general...)...)
+	}
+	if in.replaced {
+		rows = append(rows, paragraph(yellow, " ! ", "The call that you were reading is over. This is another.", width)...)
+		return append(rows, hints(width, cyan, append([]hint{{"Enter", "show its choices"}}, general...)...)...)
 	}
 	for _, warning := range a.Warnings {
 		rows = append(rows, paragraph(yellow, " ! ", warning, width)...)
@@ -89,6 +114,9 @@ func (in *inbox) footer(width, height int) []string {
 	var choices []hint
 	for _, c := range a.Choices {
 		choices = append(choices, hint{c.Key, c.Label})
+	}
+	if a.Amend != nil {
+		choices = append(choices, hint{"m", "Amend"})
 	}
 	keys := dim
 	if in.armed() {

@@ -38,7 +38,9 @@ func TestAnySizeOfPaneIsFilledAndNoMore(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		width, height := rapid.IntRange(1, 200).Draw(t, "width"), rapid.IntRange(1, 60).Draw(t, "height")
 		in := &inbox{pending: []*wire.Approval{approval, approval}, scroll: rapid.Int().Draw(t, "scroll"), notice: long}
-		in.dialog = rapid.SampledFrom([]dialog{nil, in.mainMenu(), &noteEditor{text: []rune(long)}, &question{text: long}}).Draw(t, "dialog")
+		in.replaced = rapid.Bool().Draw(t, "replaced")
+		line := &lineEditor{title: long, text: []rune(long), cursor: rapid.IntRange(0, len([]rune(long))).Draw(t, "cursor")}
+		in.dialogs = rapid.SliceOfN(rapid.SampledFrom([]dialog{in.mainMenu(), in.mainMenu().showingWhole(), line, &question{text: long}}), 0, 2).Draw(t, "dialogs")
 		rows := strings.Split(sequences.ReplaceAllString(in.draw(width, height), ""), "\n")
 		if len(rows) != height {
 			t.Fatalf("%d rows", len(rows))
@@ -49,4 +51,16 @@ func TestAnySizeOfPaneIsFilledAndNoMore(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestKeepingSomeHunksGivesTheTextBetweenBeforeAndAfter(t *testing.T) {
+	diff := &wire.Diff{
+		Before: "a\nb\nc\nd", After: "top\na\nc\nD",
+		Hunks: []wire.Hunk{{Added: []string{"top"}}, {Line: 1, Removed: 1}, {Line: 3, Removed: 1, Added: []string{"D"}}},
+	}
+	for want, kept := range map[string][]int{diff.Before: nil, "top\na\nb\nc\nd": {0}, "a\nc\nd": {1}, diff.After: {0, 1, 2}} {
+		if got := withHunks(diff, kept); got != want {
+			t.Errorf("hunks %v: got %q, want %q", kept, got, want)
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
 	"go.lsp.dev/jsonrpc2"
 
 	"gatepost/rpc/wire"
@@ -16,14 +17,14 @@ type inbox struct {
 	ctx    context.Context
 	conn   jsonrpc2.Conn
 	events chan event
-	quiet  bool // never ring the bell
+	opts   Options
 
 	status   wire.Status
 	pending  []*wire.Approval
 	selected int // an index into pending
 	page     page
-	scroll   int    // the rows of the page that are above the pane
-	dialog   dialog // takes the keys while it is open
+	scroll   int      // the rows of the page that are above the pane
+	dialogs  []dialog // the last one takes the keys
 	notice   string
 
 	width, height int // of the pane, in cells
@@ -31,9 +32,13 @@ type inbox struct {
 	pageCache     pageCache
 
 	armedAt time.Time // no key answers anything before then
-	presses int       // how many keys have been pressed
+	// replaced is set while the selected approval stands where the user was reading
+	// another, which went unanswered. No key answers it until they acknowledge that.
+	replaced bool
+	lostAt   time.Time // when the selected approval last went unanswered
+	presses  int       // how many keys have been pressed
 
-	ring          bool // a call has arrived since the last update
+	commands      []tea.Cmd // for Bubble Tea to run after this update
 	quit          bool
 	serverStopped bool
 }
@@ -51,11 +56,15 @@ func (in *inbox) index(id string) int {
 
 func (in *inbox) add(approval *wire.Approval) {
 	in.pending = append(in.pending, approval)
-	in.ring = true
+	if !in.opts.Quiet {
+		in.commands = append(in.commands, tea.Raw(bell))
+	}
 	if len(in.pending) == 1 {
-		in.notice = ""
 		in.selectApproval(0)
-		in.disarm()
+		in.replaced = time.Since(in.lostAt) < replacementTime
+		if !in.replaced {
+			in.notice = ""
+		}
 	}
 }
 
@@ -68,23 +77,29 @@ func (in *inbox) withdraw(w *wire.Withdrawal) {
 		in.notice = w.Message
 	}
 	in.pending = slices.Delete(in.pending, i, i+1)
+	in.dialogs = slices.DeleteFunc(in.dialogs, func(d dialog) bool { return d.approvalID() == w.ID })
 	switch {
 	case i < in.selected:
 		in.selected--
 	case i == in.selected:
-		if in.dialog != nil && in.dialog.approvalID() == w.ID {
-			in.dialog = nil
-		}
 		in.selectApproval(i)
-		in.disarm()
+		if !w.Answered {
+			in.replaced, in.lostAt = true, time.Now()
+		}
 	}
 }
 
-func (in *inbox) updatePreview(update *wire.PreviewUpdate) {
-	if i := in.index(update.ID); i >= 0 {
-		changed := *in.pending[i]
-		changed.Preview = update.Preview
-		in.pending[i] = &changed
+// update changes a pending approval. If it is on screen, the user gets time to see how.
+func (in *inbox) update(id string, change func(*wire.Approval)) {
+	i := in.index(id)
+	if i < 0 {
+		return
+	}
+	changed := *in.pending[i] // pageCache tells approvals apart by their address
+	change(&changed)
+	in.pending[i] = &changed
+	if i == in.selected {
+		in.disarm()
 	}
 }
 
@@ -93,6 +108,8 @@ func (in *inbox) selectApproval(i int) {
 	in.selected = max(0, min(i, len(in.pending)-1))
 	in.page = overviewPage
 	in.scroll = 0
+	in.replaced = false
+	in.disarm()
 }
 
 // togglePage shows a page, or the overview if that page is already shown.
@@ -104,7 +121,25 @@ func (in *inbox) togglePage(to page) {
 	in.scroll = 0
 }
 
+// open puts a dialog on top, unless it is about an approval that is over.
 func (in *inbox) open(d dialog) {
-	in.dialog = d
+	if id := d.approvalID(); id == "" || in.index(id) >= 0 {
+		in.dialogs = append(in.dialogs, d)
+		in.scroll = 0
+		in.disarm()
+	}
+}
+
+func (in *inbox) close(d dialog) {
+	in.dialogs = slices.DeleteFunc(in.dialogs, func(other dialog) bool { return other == d })
+	in.scroll = 0
 	in.disarm()
+}
+
+// topDialog returns nil if none is open.
+func (in *inbox) topDialog() dialog {
+	if len(in.dialogs) == 0 {
+		return nil
+	}
+	return in.dialogs[len(in.dialogs)-1]
 }

@@ -44,12 +44,13 @@ func (in *inbox) Init() tea.Cmd { return in.nextEvent }
 
 // Update implements tea.Model.
 func (in *inbox) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	var commands []tea.Cmd
 	armedAt := in.armedAt
 	switch msg := msg.(type) {
 	case event:
 		msg()
-		commands = append(commands, in.nextEvent)
+		in.commands = append(in.commands, in.nextEvent)
+	case editorDoneMsg:
+		msg()
 	case serverStoppedMsg:
 		in.serverStopped = true
 	case tea.KeyPressMsg:
@@ -58,16 +59,17 @@ func (in *inbox) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		in.press(pastedKey(msg))
 	case tea.FocusMsg:
 		_ = in.conn.Notify(in.ctx, wire.MethodDidFocus, nil) // nextEvent notices a lost server
+		in.disarm()
+	case tea.BlurMsg:
+		_ = in.conn.Notify(in.ctx, wire.MethodDidBlur, nil)
 	case tea.WindowSizeMsg:
 		in.width, in.height = msg.Width, msg.Height
 	}
 	if in.quit || in.serverStopped {
 		return in, tea.Quit
 	}
-	if in.ring && !in.quiet {
-		commands = append(commands, tea.Raw(bell))
-	}
-	in.ring = false
+	commands := in.commands
+	in.commands = nil
 	if !in.armedAt.Equal(armedAt) {
 		commands = append(commands, tea.Tick(time.Until(in.armedAt), func(time.Time) tea.Msg { return armedMsg{} }))
 	}

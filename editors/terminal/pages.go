@@ -37,7 +37,7 @@ func (c *pageCache) rowsOf(a *wire.Approval, p page, width int) []string {
 }
 
 func pageRows(a *wire.Approval, p page, width int) []string {
-	title := paragraph(bold, " ", a.Title, width)
+	title := paragraph(bold, " ", numbered(a, a.Title), width)
 	subject := paragraph(cyan, " │ ", a.Subject.Full, width)
 	switch p {
 	case explanationPage:
@@ -55,6 +55,14 @@ func pageRows(a *wire.Approval, p page, width int) []string {
 		title = append(title, paragraph(dim, " ", "in "+a.Cwd, width)...)
 	}
 	return sections(title, subject, reasonRows(a, width), previewRows(a.Preview, width))
+}
+
+// numbered puts an approval's number before a text, to tell apart two that read alike.
+func numbered(a *wire.Approval, text string) string {
+	if a.Number == 0 {
+		return text
+	}
+	return fmt.Sprintf("#%d %s", a.Number, text)
 }
 
 // sections joins groups of rows with an empty row between them.
@@ -76,7 +84,7 @@ func reasonRows(a *wire.Approval, width int) []string {
 	}
 	rows := paragraph(look, " ", a.Reason, width)
 	for _, f := range a.Findings {
-		if f.Reason != a.Reason {
+		if !strings.Contains(a.Reason, strings.TrimSuffix(f.Reason, ".")) {
 			rows = append(rows, paragraph(look, " ", f.Reason, width)...)
 		}
 	}
@@ -110,10 +118,15 @@ func diffRows(d *wire.Diff, width int) []string {
 	if d.OldPath != "" {
 		name = d.OldPath + " → " + d.Path
 	}
-	rows := paragraph(bold, " ", fmt.Sprintf("%s  (%s, +%d -%d)", name, d.Change, d.Added, d.Removed), width)
+	rows := paragraph(bold, " ", fmt.Sprintf("%s  (%s, +%d −%d)", name, d.Change, d.Added, d.Removed), width)
 	rows = append(rows, paragraph(yellow, " ", d.Note, width)...)
+	return append(rows, unifiedRows(d.Unified, width)...)
+}
+
+// unifiedRows draws the hunks of a unified diff.
+func unifiedRows(unified string, width int) (rows []string) {
 	inHunks := false
-	for line := range strings.Lines(d.Unified) {
+	for line := range strings.Lines(unified) {
 		look := plain
 		switch line[0] {
 		case '@':

@@ -39,7 +39,7 @@ func Run(ctx context.Context, opts Options) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
-	in := &inbox{ctx: ctx, events: make(chan event, 256), quiet: opts.Quiet}
+	in := &inbox{ctx: ctx, events: make(chan event, 256), opts: opts}
 	if err := in.connect(opts.Server, opts.Roots); err != nil {
 		return err
 	}
