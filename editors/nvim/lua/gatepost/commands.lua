@@ -1,8 +1,11 @@
 -- The subcommands of :Gatepost.
+local changes = require('gatepost.changes')
 local client = require('gatepost.client')
 local list = require('gatepost.list')
 local notice = require('gatepost.notice')
 local queue = require('gatepost.queue')
+local signs = require('gatepost.signs')
+local text = require('gatepost.text')
 
 local M = {}
 
@@ -61,7 +64,7 @@ local function pick_mode(session)
     title = session and 'Mode of ' .. session.label or 'Mode',
     fetch = fetch('gatepost/status', nil, function(status)
       for _, mode in ipairs(status.modes) do
-        mode.on = mode.id == (session or status).mode
+        mode.on = mode.id == (session and session.mode or status.windowMode)
       end
       return status.modes
     end),
@@ -79,18 +82,74 @@ end
 ---@return gatepost.Item[]
 local function dated(entries)
   for _, entry in ipairs(entries) do
-    local time = vim.fn.exists('*strptime') == 1 and vim.fn.strptime('%FT%T%z', (entry.time:gsub('%.%d+', ''))) or 0
-    if time > 0 then
-      entry.group, entry.label = vim.fn.strftime('%F', time), vim.fn.strftime('%T ', time) .. entry.label
-    end
+    entry.group, entry.label = text.time(entry.time, '%F'), text.time(entry.time, '%T ') .. entry.label
   end
   return entries
+end
+
+---@param entry { full: string }
+local function show_record(entry)
+  list.open({
+    title = 'Decision',
+    fetch = function(done)
+      done(vim.tbl_map(function(line)
+        return { label = line }
+      end, text.lines(entry.full)))
+    end,
+  })
 end
 
 ---@return { uri?: string }
 local function current_file()
   local is_file = vim.bo.buftype == '' and vim.api.nvim_buf_get_name(0) ~= ''
   return is_file and { uri = vim.uri_from_bufnr(0) } or {}
+end
+
+---Selects the unreviewed changes of the current file, or outside one all of them.
+---@param all? boolean all of them anyway
+---@return gatepost.Selector
+local function unreviewed(all)
+  local uri = not all and current_file().uri
+  return { span = 'unreviewed', paths = uri and { uri } or nil }
+end
+
+---@param what? string
+local function undo(what)
+  local diff, hunk = signs.at_cursor()
+  if what == nil or what == 'call' or what == 'turn' or what == 'session' then
+    changes.undo({ span = what })
+  elseif what ~= 'hunk' and what ~= 'file' then
+    notice.fail('undo takes one of hunk, file, call, turn and session.')
+  elseif not current_file().uri or vim.bo.modified then
+    notice.fail('this works in a file without unsaved changes.')
+  elseif what == 'file' then
+    changes.undo(unreviewed())
+  elseif diff and hunk then
+    changes.undo_hunk(unreviewed(), diff, hunk)
+  else
+    notice.fail('the cursor is not on an unreviewed change.')
+  end
+end
+
+---@param ... string
+---@return fun(): string[]
+local function one_of(...)
+  local words = { ... }
+  return function()
+    return words
+  end
+end
+
+---@param name string
+---@param method string
+---@return gatepost.Action
+local function agent_action(name, method)
+  return {
+    name = name,
+    run = function(agent)
+      change(method, { agent = agent.id })
+    end,
+  }
 end
 
 ---@param preset gatepost.Item
@@ -122,6 +181,42 @@ local commands = {
       if not queue.open() then
         notice.say(client.failure and 'Gatepost: ' .. client.failure or 'Nothing is pending.')
       end
+    end,
+  },
+  {
+    name = 'changes',
+    detail = 'List what agents changed, turn by turn, and undo it',
+    run = function()
+      changes.open()
+    end,
+  },
+  {
+    name = 'diff',
+    detail = 'Show the unreviewed changes of this file, or all',
+    arguments = one_of('all'),
+    run = function(all)
+      changes.show('Unreviewed changes', unreviewed(all == 'all'))
+    end,
+  },
+  {
+    name = 'reviewed',
+    detail = 'Clear the marks of this file, or all',
+    arguments = one_of('all'),
+    run = function(all)
+      changes.mark_reviewed(unreviewed(all == 'all'))
+    end,
+  },
+  {
+    name = 'undo',
+    detail = "Take back an agent's last call, or a hunk, file, turn or session",
+    arguments = one_of('hunk', 'file', 'call', 'turn', 'session'),
+    run = undo,
+  },
+  {
+    name = 'redo',
+    detail = 'Take back the last undo',
+    run = function()
+      changes.redo()
     end,
   },
   {
@@ -160,7 +255,7 @@ local commands = {
         title = 'Grants',
         empty = 'Nothing is allowed for a session.',
         fetch = fetch('gatepost/grants'),
-        remove = removal('Revoke', 'gatepost/revoke'),
+        keys = { x = removal('Revoke', 'gatepost/revoke') },
       })
     end,
   },
@@ -172,7 +267,7 @@ local commands = {
         title = 'Rules',
         empty = 'There are no rules: the mode decides.',
         fetch = fetch('gatepost/rules'),
-        remove = removal('Remove', 'gatepost/removeRule'),
+        keys = { x = removal('Remove', 'gatepost/removeRule') },
       })
     end,
   },
@@ -184,6 +279,7 @@ local commands = {
         title = 'Log, newest first',
         empty = 'Nothing is decided yet.',
         fetch = fetch('gatepost/log', nil, dated),
+        pick = { name = 'whole record', run = show_record },
       })
     end,
   },
@@ -211,6 +307,13 @@ local commands = {
     end,
   },
   {
+    name = 'config',
+    detail = 'Open your own settings',
+    run = function()
+      client.request('gatepost/settingsFile', nil, list.visit)
+    end,
+  },
+  {
     name = 'inforce',
     detail = 'List the settings, instructions and skills that apply to this file',
     run = function()
@@ -223,30 +326,26 @@ local commands = {
   },
   {
     name = 'problems',
-    detail = 'List what is wrong in those files',
+    detail = 'List what is wrong with hooks, and in those files',
     run = function()
       list.open({
         title = 'Problems',
         empty = 'There are none.',
         fetch = fetch('gatepost/status', nil, function(status)
-          return status.problems
+          return vim.list_extend(status.alerts, status.problems)
         end),
       })
     end,
   },
   {
     name = 'connect',
-    detail = "Add Gatepost's hook to an agent",
+    detail = "Add Gatepost's hook to an agent, or remove it",
     run = function()
       list.open({
         title = 'Agents',
         fetch = fetch('gatepost/agents'),
-        pick = {
-          name = 'connect',
-          run = function(agent)
-            change('gatepost/connect', { agent = agent.id })
-          end,
-        },
+        pick = agent_action('connect', 'gatepost/connect'),
+        keys = { x = agent_action('disconnect', 'gatepost/disconnect') },
       })
     end,
   },

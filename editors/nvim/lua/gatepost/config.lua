@@ -1,12 +1,20 @@
 ---@class gatepost.Options
 ---@field cmd? string the gatepost binary: a name on PATH, or a path
 ---@field auto_open? boolean false leaves approvals waiting for `:Gatepost`
+---@field bell? boolean false keeps the terminal from ringing when an agent waits
+---@field signs? boolean false leaves unreviewed changes unmarked
 ---@field border? string|string[] as in `nvim_open_win()`
 
 local M = {}
 
-local defaults = { cmd = 'gatepost', auto_open = true, border = 'rounded' }
-local types = { cmd = { 'string' }, auto_open = { 'boolean' }, border = { 'string', 'table' } }
+local defaults = { cmd = 'gatepost', auto_open = true, bell = true, signs = true, border = 'rounded' }
+local types = {
+  cmd = { 'string' },
+  auto_open = { 'boolean' },
+  bell = { 'boolean' },
+  signs = { 'boolean' },
+  border = { 'string', 'table' },
+}
 
 M.options = defaults
 

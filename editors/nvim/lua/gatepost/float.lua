@@ -16,6 +16,7 @@ local links = {
   Deny = 'DiagnosticError',
   Warn = 'DiagnosticWarn',
   Added = 'Added',
+  Changed = 'Changed',
   Removed = 'Removed',
   AddedLine = 'DiffAdd',
   RemovedLine = 'DiffDelete',
@@ -168,6 +169,13 @@ function M.close(win)
   end
 end
 
+---Closes the current window if it is a list or another of the plugin's dialogs.
+function M.close_dialog()
+  if vim.bo.filetype == 'gatepost' then
+    M.close(api.nvim_get_current_win())
+  end
+end
+
 ---Opens and enters a float of the plugin's own text. Leaving it closes it.
 ---@param events { closed: fun(), resized: fun() }
 ---@return integer win, integer buf
@@ -206,6 +214,12 @@ function M.map(buf, keys, action)
   for _, key in ipairs(keys) do
     vim.keymap.set('n', key, action, { buffer = buf, nowait = true })
   end
+end
+
+---Does what a key of Normal mode does without a mapping.
+---@param key string
+function M.usual(key)
+  pcall(vim.cmd.normal, { vim.v.count1 .. vim.keycode(key), bang = true })
 end
 
 return M

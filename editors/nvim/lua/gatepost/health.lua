@@ -41,7 +41,7 @@ local function check_project(status)
       vim.health.warn(root.label .. ' has settings or skills that wait for acceptance', ':Gatepost settings')
     end
   end
-  for _, problem in ipairs(status.problems) do
+  for _, problem in ipairs(vim.list_extend(status.alerts, status.problems)) do
     vim.health.warn(problem.label, problem.detail)
   end
 end

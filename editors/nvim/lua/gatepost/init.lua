@@ -23,15 +23,23 @@ function M.setup(options)
   local group = vim.api.nvim_create_augroup('gatepost', {})
   vim.api.nvim_create_autocmd('ColorScheme', { group = group, callback = float.define_highlights })
   vim.api.nvim_create_autocmd('DirChanged', { group = group, pattern = 'global', callback = client.follow_directory })
-  vim.api.nvim_create_autocmd('FocusGained', {
-    group = group,
-    callback = function()
-      client.notify('gatepost/didFocus')
-    end,
-  })
+  for event, message in pairs({
+    FocusGained = { 'gatepost/didFocus' },
+    FocusLost = { 'gatepost/didBlur' },
+    VimSuspend = { 'gatepost/didChangePresence', { present = false } },
+    VimResume = { 'gatepost/didChangePresence', { present = true } },
+  }) do
+    vim.api.nvim_create_autocmd(event, {
+      group = group,
+      callback = function()
+        client.notify(message[1], message[2])
+      end,
+    })
+  end
   float.define_highlights()
   require('gatepost.keyboard').setup()
   require('gatepost.documents').setup(group)
+  require('gatepost.signs').setup(group)
   if client.failure or config.options.cmd ~= old_cmd then
     require('gatepost.server').start()
   end

@@ -9,13 +9,15 @@ local decisions = { allow = 'GatepostAllow', ask = 'GatepostWarn', deny = 'Gatep
 ---@class gatepost.Action
 ---@field name string
 ---@field run fun(item: gatepost.Item)
+---@field stays? boolean the list stays open
 
 ---@class gatepost.List
 ---@field title string
 ---@field empty? string what to say when there are no items
 ---@field fetch fun(done: fun(items: gatepost.Item[]))
 ---@field pick? gatepost.Action on Enter; without it, Enter opens the file that defines an item
----@field remove? gatepost.Action on x
+---@field keys? table<string, gatepost.Action>
+---@field start? fun(item: gatepost.Item): boolean picks the item that the cursor starts on
 
 ---@type function? brings the open list up to date
 local refresh
@@ -45,8 +47,9 @@ local function layout(items, width)
   return rows, by_line
 end
 
+---Opens the file that defines an item.
 ---@param item gatepost.Item
-local function visit(item)
+function M.visit(item)
   if item.uri then
     local buf = vim.uri_to_bufnr(item.uri)
     vim.bo[buf].buflisted = true
@@ -59,7 +62,7 @@ end
 ---@param items gatepost.Item[]
 local function show(list, items)
   local win, buf, by_line
-  local pick = list.pick or { name = 'open', run = visit }
+  local pick = list.pick or { name = 'open', run = M.visit }
   local function draw()
     local width = float.reading_width()
     local rows
@@ -68,7 +71,9 @@ local function show(list, items)
     hints[2] = (list.pick or vim.iter(items):any(function(item)
       return item.uri ~= nil
     end)) and { 'Enter', pick.name } or nil
-    hints[#hints + 1] = list.remove and #items > 0 and { 'x', list.remove.name } or nil
+    for key, action in vim.spairs(#items > 0 and list.keys or {}) do
+      hints[#hints + 1] = { key, action.name }
+    end
     float.fill(buf, #rows > 0 and rows or { { { ' ' .. (list.empty or 'Nothing.'), 'GatepostDim' } } })
     float.place(win, { title = list.title, hints = hints, width = width })
   end
@@ -80,20 +85,37 @@ local function show(list, items)
   })
   float.set_options(win, { cursorline = true, linebreak = true, breakindent = true, breakindentopt = 'shift:5' })
   draw()
+  local function go_to(wanted)
+    for line = 1, vim.api.nvim_buf_line_count(buf) do
+      if by_line[line] and wanted(by_line[line]) then
+        return vim.api.nvim_win_set_cursor(win, { line, 0 })
+      end
+    end
+  end
   vim.api.nvim_win_set_cursor(win, { (by_line[1] or not by_line[2]) and 1 or 2, 0 })
+  if list.start then
+    go_to(list.start)
+  end
   refresh = function()
     list.fetch(function(fresh)
       if vim.api.nvim_win_is_valid(win) and not vim.deep_equal(fresh, items) then
+        -- The cursor follows its item, so that a key acts on the one that the user chose.
+        local chosen = by_line[vim.api.nvim_win_get_cursor(win)[1]] or {}
         items = fresh
         draw()
+        go_to(function(item)
+          return item.label == chosen.label and item.id == chosen.id and vim.deep_equal(item.selector, chosen.selector)
+        end)
       end
     end)
   end
-  for key, action in pairs({ ['<CR>'] = pick, x = list.remove }) do
+  for key, action in pairs(vim.tbl_extend('error', { ['<CR>'] = pick }, list.keys or {})) do
     float.map(buf, { key }, function()
       local item = by_line[vim.fn.line('.')]
-      if item and (item.uri or action.run ~= visit) then
-        float.close(win)
+      if item and (item.uri or action.run ~= M.visit) then
+        if not action.stays then
+          float.close(win)
+        end
         action.run(item)
       end
     end)
@@ -106,9 +128,7 @@ end
 ---@param list gatepost.List
 function M.open(list)
   list.fetch(function(items)
-    if vim.bo.filetype == 'gatepost' then
-      float.close(vim.api.nvim_get_current_win())
-    end
+    float.close_dialog()
     show(list, items)
   end)
 end

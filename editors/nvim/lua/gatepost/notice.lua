@@ -3,6 +3,8 @@ local text = require('gatepost.text')
 
 local M = {}
 
+local MIN_TITLE = 13 -- cells, enough to tell which agent asks
+
 ---@param message string
 ---@param level? integer
 function M.say(message, level)
@@ -41,6 +43,27 @@ function M.mention(message, level, hint)
   end
   vim.cmd.redraw()
   M.say(text.clip(message, vim.v.echospace - text.width(hint), '… (cut short)') .. hint, level)
+end
+
+---Announces an approval on one line. Where that is too long, the title gives way before the subject.
+---@param approval gatepost.Approval
+---@param hint string
+function M.announce(approval, hint)
+  local subject = ' ' .. approval.subject.summary
+  local room = math.max(vim.v.echospace - text.width(subject .. hint), MIN_TITLE)
+  M.mention(text.clip((approval.title:gsub('[^?]$', '%0:')), room, '…:') .. subject, vim.log.levels.WARN, hint)
+end
+
+---Rings the terminal's bell, which 'belloff' does not govern.
+function M.ring()
+  local in_terminal = vim.iter(vim.api.nvim_list_uis()):any(function(ui)
+    return ui.stdout_tty
+  end)
+  if in_terminal and vim.api.nvim_ui_send then
+    vim.api.nvim_ui_send('\a')
+  elseif in_terminal then
+    vim.api.nvim_chan_send(vim.v.stderr, '\a')
+  end
 end
 
 ---Fires the User event `Gatepost<name>`.

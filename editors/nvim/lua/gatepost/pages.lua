@@ -5,6 +5,7 @@ local M = {}
 
 local SECTION_ROWS = 8 -- at most, for the subject, the reasons and the preview
 local MIN_SECTION_ROWS = 2
+local REPLACED = 'The call that you were reading is over. This is another: press Enter for its choices.'
 
 ---Wraps prose. Rows after the first are indented as far as `lead` reaches.
 ---@param prose? string
@@ -26,6 +27,8 @@ local function paragraph(prose, group, width, lead)
   end
   return rows
 end
+
+M.paragraph = paragraph
 
 ---Joins groups of rows with an empty row between them.
 ---@param groups gatepost.Row[][]
@@ -78,7 +81,7 @@ local function reasons(approval, width)
   local group = high and 'GatepostDeny' or approval.risk and 'GatepostWarn' or nil
   local rows, said = paragraph(approval.reason, group, width), {}
   for _, finding in ipairs(approval.findings or {}) do
-    if not said[finding.reason] and not approval.reason:find(finding.reason, 1, true) then
+    if not said[finding.reason] and not approval.reason:find((finding.reason:gsub('%.$', '')), 1, true) then
       said[finding.reason] = true
       vim.list_extend(rows, paragraph(finding.reason, group, width))
     end
@@ -92,7 +95,11 @@ end
 function M.diff_title(diff)
   local name = diff.path:find('^/') and vim.fn.fnamemodify(diff.path, ':~:.') or diff.path
   name = diff.oldPath and diff.oldPath .. ' → ' .. name or name
-  return ('%s %s  +%d −%d'):format(diff.change, name, diff.added, diff.removed)
+  local added, removed = diff.added, diff.removed
+  for hunk in pairs(diff.dropped or {}) do
+    added, removed = added - #diff.hunks[hunk].added, removed - diff.hunks[hunk].removed
+  end
+  return ('%s %s  +%d −%d'):format(diff.change, name, added, removed)
 end
 
 local diff_groups = { ['+'] = 'GatepostAdded', ['-'] = 'GatepostRemoved', ['@'] = 'GatepostDim' }
@@ -111,9 +118,7 @@ local function preview_rows(preview, width, hunks)
     vim.list_extend(rows, paragraph(table.concat(impact.lines, '\n'), nil, width, { { '   ' } }))
   end
   for _, diff in ipairs(preview.files) do
-    if hunks > 0 or #preview.files > 1 then
-      vim.list_extend(rows, paragraph(M.diff_title(diff), 'GatepostTitle', width))
-    end
+    vim.list_extend(rows, paragraph(M.diff_title(diff), 'GatepostTitle', width))
     vim.list_extend(rows, paragraph(diff.note, 'GatepostWarn', width))
     local left, start = hunks, diff.unified:find('%f[^\n%z]@@')
     for line in diff.unified:sub(start or #diff.unified + 1):gmatch('[^\n]+') do
@@ -186,6 +191,7 @@ end
 ---@field width integer
 ---@field height integer the rows there are room for
 ---@field ready boolean whether keys answer yet
+---@field replaced? boolean whether it stands where the user was reading a call that went unanswered
 ---@field inline boolean whether the diffs have a window of their own
 
 ---Gives up detail until the warnings and choices fit on the screen too.
@@ -194,7 +200,7 @@ end
 ---@return gatepost.Row[]
 function M.overview(approval, layout)
   local width = layout.width
-  local too_long_for_border = text.width(approval.title) > width - 12
+  local too_long_for_border = text.width(approval.title) > width - 26
   local title = too_long_for_border and paragraph(approval.title, 'GatepostTitle', width) or {}
   local cwd = approval.cwd and 'in ' .. vim.fn.fnamemodify(approval.cwd, ':~')
   local place = paragraph(cwd, 'GatepostDim', width, { { '   ' } })
@@ -202,6 +208,9 @@ function M.overview(approval, layout)
   local preview = preview_rows(approval.preview, width, layout.inline and 0 or SECTION_ROWS + 2)
   local warning_mark = { { ' ! ', 'GatepostWarn' } }
   local warnings = paragraph(table.concat(approval.warnings or {}, '\n'), 'GatepostWarn', width, warning_mark)
+  if #preview > MIN_SECTION_ROWS + 1 and #approval.preview.files + #approval.preview.impacts > 1 then
+    preview = vim.list_extend(paragraph(approval.preview.summary, 'GatepostWarn', width), preview) -- the rest may be cut
+  end
   local function compose(limit, choices)
     return sections({
       title,
@@ -209,7 +218,8 @@ function M.overview(approval, layout)
       approval.explanation and cut(why, limit, 'e', width) or why,
       cut(preview, limit, 'd', width),
       warnings,
-      choices(approval.choices, width, layout.ready),
+      layout.replaced and paragraph(REPLACED, 'GatepostWarn', width, warning_mark)
+        or choices(approval.choices, width, layout.ready),
     })
   end
   local rows = compose(SECTION_ROWS, layout.inline and choices_in_brief or choices_in_full)

@@ -8,25 +8,14 @@ local M = {}
 
 local MIN_DIFF_ROWS = 5
 
----What each key does to the inline diff. Without one, it keeps its usual meaning.
-local scrolling = {
-  j = '<C-e>',
-  k = '<C-y>',
-  ['<Down>'] = '<C-e>',
-  ['<Up>'] = '<C-y>',
-  ['<C-e>'] = '<C-e>',
-  ['<C-y>'] = '<C-y>',
-  ['<C-d>'] = '<C-d>',
-  ['<C-u>'] = '<C-u>',
-  ['<ScrollWheelDown>'] = '3<C-e>',
-  ['<ScrollWheelUp>'] = '3<C-y>',
-}
-
 ---@class gatepost.PromptEvents
 ---@field chosen fun(choice: gatepost.Choice)
+---@field amend fun(place: gatepost.Place) the user wants to edit the command, or the file at a place
+---@field toggle fun(place: gatepost.Place) the user leaves a change out, or takes it in again
+---@field discard fun() the user wants the call as it was proposed
 ---@field step fun(by: integer) the user wants another pending approval
 ---@field dismissed fun() the user closed the float
----@field position fun(): integer, integer this approval's place among those pending, and their number
+---@field others fun(): integer how many other approvals are pending
 
 ---@class gatepost.Prompt
 ---@field approval gatepost.Approval
@@ -36,9 +25,17 @@ local scrolling = {
 ---@field package guard gatepost.Guard
 ---@field package detail? table one of `pages.details`, in place of the overview
 ---@field package pane? gatepost.Pane
+---@field package place? gatepost.Place where the pane last was
+---@field package replaced? boolean no key answers until the user has acknowledged that this is another call
 ---@field package closed? boolean
 local Prompt = {}
 Prompt.__index = Prompt
+
+---@package
+---@return string
+function Prompt:label()
+  return self.approval.number and ('#%d  '):format(self.approval.number) or ''
+end
 
 ---@package
 ---@param inline boolean
@@ -46,14 +43,19 @@ Prompt.__index = Prompt
 function Prompt:draw(inline)
   local columns, lines = float.screen()
   local width, approval = inline and columns - 2 or float.reading_width(), self.approval
-  local index, count = self.events.position()
+  local others = self.events.others()
   local hints = { { 'q', self.detail and 'back' or approval.kind == 'confirm' and 'cancel' or 'later' } }
   local rows
   if self.detail then
     rows = self.detail.rows(approval[self.detail.field], width)
   else
-    rows = pages.overview(approval, { width = width, height = lines - 2, ready = self.guard.ready, inline = inline })
-    hints[2] = count > 1 and { 'Tab', 'next' } or nil
+    rows = pages.overview(
+      approval,
+      { width = width, height = lines - 2, ready = self.guard.ready, inline = inline, replaced = self.replaced }
+    )
+    hints[2] = others > 0 and { 'Tab', 'next' } or nil
+    hints[#hints + 1] = approval.amend and { 'm', 'amend' } or nil
+    hints[#hints + 1] = approval.choices[1].id == 'amend' and { 'u', 'as proposed' } or nil
     for _, detail in ipairs(pages.details) do
       hints[#hints + 1] = approval[detail.field] and { detail.key, detail.name } or nil
     end
@@ -64,19 +66,19 @@ function Prompt:draw(inline)
   if vim.api.nvim_win_text_height(self.win, {}).all > lines - 2 then
     table.insert(hints, 1, { 'j k', 'scroll for more' })
   end
-  local title = (count > 1 and ('%d/%d  '):format(index, count) or '') .. approval.title
+  local title = self:label() .. (others > 0 and ('(%d more waiting)  '):format(others) or '') .. approval.title
   local height = float.place(self.win, { title = title, hints = hints, width = width })
   vim.api.nvim_win_call(self.win, function()
     vim.fn.winrestview(view)
   end)
-  vim.b[self.buf].gatepost_ready = self.guard.ready
+  vim.b[self.buf].gatepost_ready = self.guard.ready and not self.replaced
   return height
 end
 
 ---@package
 function Prompt:close_pane()
   if self.pane then
-    self.pane:close()
+    self.place = self.pane:close()
     self.pane = nil
   end
 end
@@ -92,17 +94,21 @@ end
 function Prompt:layout()
   self:close_pane()
   local columns, lines = float.screen()
-  local files = self.detail and {} or diff.files(self.approval.preview)
-  local room = #files > 0 and lines - self:draw(true) - 2 or 0
+  local files = not self.detail and self.approval.preview and self.approval.preview.files or {}
+  local room = diff.any(files) and lines - self:draw(true) - 2 or 0
   if room >= MIN_DIFF_ROWS then
-    self.pane = diff.open(files, columns - 2, room)
+    local hint = self.approval.amend and not self.approval.amend.command and { 'x', 'leave out' } or nil
+    self.pane =
+      diff.open(files, { width = columns - 2, height = room, label = self:label(), place = self.place, hint = hint })
   else
     self:draw(false)
   end
 end
 
----Shows a preview that came late, and gives the user time to see it.
-function Prompt:update()
+---Shows the approval as it now is, and gives the user time to see it.
+---@param approval gatepost.Approval
+function Prompt:update(approval)
+  self.approval = approval
   self.guard.reset()
   self:layout()
 end
@@ -123,47 +129,78 @@ function Prompt:close()
 end
 
 ---@package
-function Prompt:map_keys()
-  local function usual(key)
-    pcall(vim.cmd.normal, { vim.v.count1 .. vim.keycode(key), bang = true })
+---@param key string
+function Prompt:choose(key)
+  local choice = vim.iter(self.approval.choices):find(function(offered)
+    return offered.key == key
+  end)
+  local function answer()
+    self.events.chosen(choice)
   end
-  for _, choice in ipairs(self.approval.choices) do
-    float.map(self.buf, { choice.key }, function()
-      if self.detail and choice.key:lower() == 'n' then
-        usual(choice.key) -- the next match of a search
-      elseif self.guard.ready and not self.detail then
-        local function answer()
-          self.events.chosen(choice)
-        end
-        if choice.note then
-          answer() -- the keys that follow are the note
-        else
-          self.guard.if_alone(answer)
-        end
-      end
+  if self.detail and key:lower() == 'n' then
+    float.usual(key) -- the next match of a search
+  elseif not (choice and self.guard.ready) or self.detail or self.replaced then
+    return
+  elseif choice.note then
+    answer() -- the keys that follow are the note
+  else
+    self.guard.if_alone(answer)
+  end
+end
+
+---Returns the change in the pane, or without one the first, if the user may amend it.
+---@package
+---@return gatepost.Place?
+function Prompt:amendable_place()
+  local place = self.pane and self.pane:place() or { file = 1, change = 1 }
+  local file = self.approval.preview and self.approval.preview.files[place.file]
+  return (self.approval.amend.command or file and file.amendable) and place or nil
+end
+
+---@package
+function Prompt:map_amending_keys()
+  float.map(self.buf, { 'm' }, function()
+    local place = self:amendable_place()
+    if place and self.guard.ready and not self.replaced then
+      self.guard.if_alone(function()
+        self.events.amend(place)
+      end)
+    end
+  end)
+  float.map(self.buf, { 'x' }, function()
+    local place = self:amendable_place()
+    if place and self.pane and not self.approval.amend.command then
+      self.events.toggle(place)
+    end
+  end)
+  float.map(self.buf, { 'u' }, self.events.discard)
+end
+
+---@package
+---@param keys string[] those of every choice that the approval may come to have
+function Prompt:map_keys(keys)
+  for _, key in ipairs(keys) do
+    float.map(self.buf, { key }, function()
+      self:choose(key)
     end)
   end
+  if self.approval.amend then
+    self:map_amending_keys()
+  end
+  float.map(self.buf, { '<CR>' }, function()
+    if self.replaced then
+      self.replaced = false
+      self:update(self.approval)
+    end
+  end)
   for _, detail in ipairs(pages.details) do
     float.map(self.buf, { detail.key }, function()
       self:turn_to(self.detail ~= detail and self.approval[detail.field] and detail or nil)
     end)
   end
-  for key, scroll in pairs(scrolling) do
-    float.map(self.buf, { key }, function()
-      if self.pane then
-        self.pane:scroll(scroll)
-      else
-        usual(scroll) -- no cursor to walk down first
-      end
-    end)
-  end
-  for key, by in pairs({ [']'] = 1, ['['] = -1 }) do
-    float.map(self.buf, { key }, function()
-      if self.pane then
-        self.pane:step(by)
-      end
-    end)
-  end
+  diff.map_keys(self.buf, function()
+    return self.pane
+  end)
   for key, by in pairs({ ['<Tab>'] = 1, ['<S-Tab>'] = -1 }) do
     float.map(self.buf, { key }, function()
       self.events.step(by)
@@ -181,12 +218,13 @@ end
 ---Opens and enters the float. Close one before opening the next.
 ---@param approval gatepost.Approval
 ---@param events gatepost.PromptEvents
+---@param opts { keys: string[], replaced: boolean }
 ---@return gatepost.Prompt
-function M.open(approval, events)
-  local self = setmetatable({ approval = approval, events = events }, Prompt)
-  local expected = { j = true, k = true, [']'] = true, ['['] = true }
-  for _, choice in ipairs(approval.choices) do
-    expected[choice.key] = true
+function M.open(approval, events, opts)
+  local self = setmetatable({ approval = approval, events = events, replaced = opts.replaced }, Prompt)
+  local expected = { j = true, k = true, m = approval.amend ~= nil, [']'] = true, ['['] = true }
+  for _, key in ipairs(opts.keys) do
+    expected[key] = true
   end
   self.win, self.buf = float.dialog({
     resized = function()
@@ -209,7 +247,7 @@ function M.open(approval, events)
     end
   end)
   vim.api.nvim_create_autocmd({ 'FocusGained', 'VimResume' }, { buffer = self.buf, callback = self.guard.reset })
-  self:map_keys()
+  self:map_keys(opts.keys)
   self:layout()
   return self
 end

@@ -1,6 +1,8 @@
 -- The approvals that wait: when each one opens, and what happens to its answer.
+local amend = require('gatepost.amend')
 local client = require('gatepost.client')
 local config = require('gatepost.config')
+local float = require('gatepost.float')
 local keyboard = require('gatepost.keyboard')
 local notice = require('gatepost.notice')
 local prompt = require('gatepost.prompt')
@@ -9,9 +11,11 @@ local M = {}
 
 local POLL_MS = 100
 local INVITE_MS = 2000
+local REPLACEMENT_MS = 3000 -- after a prompt went unanswered, in which the user may take the next one for it
 
 ---@class gatepost.Entry
 ---@field approval gatepost.Approval
+---@field draft gatepost.Draft the user's amendments
 ---@field due boolean whether it opens as soon as the user pauses
 ---@field answering? boolean a choice is made, and not yet accepted by the server
 ---@field note? string kept in case the server refuses it
@@ -22,6 +26,7 @@ local entries = {}
 ---@type gatepost.Prompt?
 local shown
 local waiting, writing = false, false
+local lost_at = -math.huge -- when the prompt on screen last went unanswered
 ---@type string? the kind of approval that the user has just asked for
 local wanted
 
@@ -83,7 +88,7 @@ local function advance_soon()
 end
 
 ---@param entry gatepost.Entry
----@param answer? { id?: string, choice: string, note?: string, confirmed?: boolean } nil if the user thought better of it
+---@param answer? { id?: string, choice: string, note?: string, confirmed?: boolean, amendment?: table } nil if the user thought better of it
 local function send(entry, answer)
   if answer then
     answer.id = entry.approval.id
@@ -105,7 +110,7 @@ local function choose(entry, choice)
   hide()
   vim.api.nvim_echo({}, false, {}) -- its announcement
   entry.answering, entry.due = true, true
-  local answer = { choice = choice.id }
+  local answer = { choice = choice.id, amendment = choice.id == 'amend' and entry.draft:amendment() or nil }
   if entry.reply then
     M.remove(entry.approval.id)
     entry.reply(choice.allows)
@@ -125,25 +130,62 @@ local function choose(entry, choice)
   end
 end
 
+---@param entry gatepost.Entry
+local function redraw(entry)
+  if shown and shown.approval.id == entry.approval.id then
+    shown:update(entry.draft:view())
+  end
+end
+
+---Sets the prompt aside while the user edits the call, and then shows their version.
+---@param entry gatepost.Entry
+---@param place gatepost.Place
+local function edit(entry, place)
+  hide()
+  writing, entry.answering = true, true
+  entry.draft:edit(place, function()
+    writing, entry.answering = false, false
+    if find(entry.approval.id) then
+      show(entry)
+    else
+      notice.fail('that call was over before you had amended it.')
+      advance()
+    end
+  end)
+end
+
 function show(entry)
   hide()
-  local function position()
-    local open = unanswered()
-    for index, other in ipairs(open) do
-      if other == entry then
-        return index, #open
-      end
-    end
-    return 1, 1
-  end
-  shown = prompt.open(entry.approval, {
-    position = position,
+  local keys = vim.tbl_map(function(choice)
+    return choice.key
+  end, entry.approval.choices)
+  local replaced = not entry.reply and vim.uv.now() - lost_at < REPLACEMENT_MS
+  lost_at = -math.huge
+  shown = prompt.open(entry.draft:view(), {
+    others = function()
+      return #unanswered() - 1
+    end,
     chosen = function(choice)
       choose(entry, choice)
     end,
+    amend = function(place)
+      edit(entry, place)
+    end,
+    toggle = function(place)
+      entry.draft:toggle(place.file, place.change)
+      redraw(entry)
+    end,
+    discard = function()
+      entry.draft = amend.draft(entry.approval)
+      redraw(entry)
+    end,
     step = function(by)
-      local index, count = position()
-      show(unanswered()[(index + by - 1) % count + 1])
+      local open = unanswered()
+      for index, other in ipairs(open) do
+        if other == entry then
+          return show(open[(index + by - 1) % #open + 1])
+        end
+      end
     end,
     dismissed = function()
       shown = nil
@@ -155,7 +197,7 @@ function show(entry)
         other.due = false
       end
     end,
-  })
+  }, { keys = keys, replaced = replaced })
 end
 
 ---Takes an approval from the server.
@@ -163,35 +205,40 @@ end
 ---@param quiet? boolean leave it for `:Gatepost`, unannounced
 function M.add(approval, quiet)
   local invited = approval.kind == wanted
-  entries[#entries + 1] = { approval = approval, due = invited or config.options.auto_open and not quiet }
+  entries[#entries + 1] =
+    { approval = approval, draft = amend.draft(approval), due = invited or config.options.auto_open and not quiet }
   advance(invited)
   if not quiet then
-    local message = approval.title:gsub('[^?]$', '%0:') .. ' ' .. approval.subject.summary
-    notice.mention(message, vim.log.levels.WARN, not shown and '  [:Gatepost]' or nil)
+    notice.announce(approval, shown and '' or '  [:Gatepost]')
+  end
+  if config.options.bell and (approval.kind == 'call' or approval.kind == 'proposal') then
+    notice.ring()
   end
   notice.emit('Approval', approval)
 end
 
 ---@param id string
-function M.remove(id)
+---@param lost? boolean the user has not answered it
+function M.remove(id, lost)
   local _, index = find(id)
   if index then
     table.remove(entries, index)
     if shown and shown.approval.id == id then
       hide()
+      lost_at = lost and vim.uv.now() or lost_at
     end
     vim.schedule(advance)
   end
 end
 
----@param update { id: string, preview: gatepost.Preview }
-function M.set_preview(update)
+---Takes a newer preview, or newer warnings.
+---@param update { id: string, preview?: gatepost.Preview, warnings?: string[] }
+function M.update(update)
   local entry = find(update.id)
   if entry then
-    entry.approval.preview = update.preview
-    if shown and shown.approval == entry.approval then
-      shown:update()
-    end
+    entry.approval.preview = update.preview or entry.approval.preview
+    entry.approval.warnings = update.warnings or entry.approval.warnings
+    redraw(entry)
   end
 end
 
@@ -231,6 +278,7 @@ end
 ---@param reply fun(yes: boolean)
 function M.confirm(question, preview, reply)
   hide()
+  float.close_dialog()
   ---@type gatepost.Approval
   local approval = {
     id = ('confirm-%.0f'):format(vim.uv.hrtime()),
@@ -243,7 +291,7 @@ function M.confirm(question, preview, reply)
       { id = 'no', key = 'n', label = 'No', covers = '', allows = false },
     },
   }
-  table.insert(entries, 1, { approval = approval, due = true, reply = reply })
+  table.insert(entries, 1, { approval = approval, draft = amend.draft(approval), due = true, reply = reply })
   advance_soon()
 end
 

@@ -4,6 +4,7 @@ local documents = require('gatepost.documents')
 local list = require('gatepost.list')
 local notice = require('gatepost.notice')
 local queue = require('gatepost.queue')
+local signs = require('gatepost.signs')
 
 local M = {}
 
@@ -23,9 +24,15 @@ local handlers = {
     -- Editing a stray file outside any repository is no occasion to ask about trust.
     queue.add(approval, approval.kind == 'trust' and not vim.fs.root(client.root() or '/', '.git'))
   end,
-  ['gatepost/didPreview'] = queue.set_preview,
+  ['gatepost/didPreview'] = queue.update,
+  ['gatepost/didChangeWarnings'] = queue.update,
+  ['gatepost/didChangeChanges'] = function()
+    signs.refresh()
+    list.refresh()
+    notice.emit('Changes', {})
+  end,
   ['gatepost/didWithdraw'] = function(withdrawal)
-    queue.remove(withdrawal.id)
+    queue.remove(withdrawal.id, not withdrawal.answered)
     if withdrawal.message then
       notice.mention(withdrawal.message)
     end
@@ -49,7 +56,10 @@ local handlers = {
 function M.start()
   client.start({
     handlers = handlers,
-    started = documents.resend,
+    started = function()
+      documents.resend()
+      signs.refresh()
+    end,
     stopped = function()
       queue.clear()
       set_status(nil)

@@ -62,4 +62,22 @@ function M.clip(line, width, mark)
   return M.width(line) <= width and line or head(line, 1, math.max(width - M.width(mark), 1)) .. mark
 end
 
+---Returns the syntax that suits a file's name. It gives colours only: a filetype would start plugins.
+---@param path string
+---@param buf integer holds the file's text
+---@return string
+function M.syntax(path, buf)
+  local known, syntax = pcall(vim.filetype.match, { filename = vim.fs.basename(path), buf = buf })
+  return known and syntax or ''
+end
+
+---Spells one of the server's times in local time, or returns '' where Neovim cannot read it.
+---@param time string
+---@param format string as for strftime()
+---@return string
+function M.time(time, format)
+  local seconds = vim.fn.exists('*strptime') == 1 and vim.fn.strptime('%FT%T%z', (time:gsub('%.%d+', ''))) or 0
+  return seconds > 0 and vim.fn.strftime(format, seconds) or ''
+end
+
 return M

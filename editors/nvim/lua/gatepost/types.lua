@@ -3,6 +3,7 @@
 
 ---@class gatepost.Approval
 ---@field id string
+---@field number? integer
 ---@field kind 'call'|'proposal'|'trust'|'settings'|'sample'|'confirm' `confirm` is the plugin's own
 ---@field title string
 ---@field subject? { summary: string, full: string, cut: boolean }
@@ -15,6 +16,7 @@
 ---@field explanation? string
 ---@field choices gatepost.Choice[]
 ---@field preview? gatepost.Preview
+---@field amend? { command?: string, covers: string }
 
 ---@class gatepost.Choice
 ---@field id string
@@ -38,10 +40,40 @@
 ---@field uri string
 ---@field before string
 ---@field unified string
----@field hunks { line: integer, removed: integer, added: string[] }[] lines count from 0
+---@field after string
+---@field hunks gatepost.Hunk[]
 ---@field added integer
 ---@field removed integer
 ---@field note? string
+---@field amendable? boolean
+---@field dropped? table<integer, true> the plugin's own: the hunks that the user leaves out
+
+---@class gatepost.Hunk
+---@field line integer counts from 0
+---@field removed integer
+---@field added string[]
+---@field note? string the plugin's own
+
+---@class gatepost.Selector
+---@field id? string
+---@field span? string
+---@field paths? string[]
+---@field hunk? integer counts from 0
+---@field token? string
+
+---@class gatepost.ChangeDiff
+---@field files gatepost.Diff[]
+---@field moreFiles? integer
+---@field git? string[]
+---@field token string
+
+---@class gatepost.UndoResult
+---@field title string
+---@field steps string[]
+---@field left string[]
+---@field notCovered string[]
+---@field token string
+---@field message string
 
 ---@class gatepost.Item
 ---@field label string
@@ -54,11 +86,14 @@
 ---@field line? integer counts from 1
 ---@field decision? 'allow'|'ask'|'deny'
 ---@field on? boolean
+---@field selector? gatepost.Selector the plugin's own
 
 ---@class gatepost.Status
 ---@field text string
 ---@field mode string
+---@field windowMode string
 ---@field modes gatepost.Item[]
+---@field alerts gatepost.Item[]
 ---@field pending integer
 ---@field roots { root: string, label: string, trusted: boolean, unaccepted: boolean }[]
 ---@field problems gatepost.Item[]
