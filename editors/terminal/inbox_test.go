@@ -42,12 +42,22 @@ func must(t testing.TB, err error) {
 	}
 }
 
+// start opens the inbox of the World's project.
 func start(t testing.TB, w *fixture.World) *pane {
-	p := &pane{World: w, t: t, cmd: w.Command(fixture.Binary(t), "inbox"), wrote: make(chan struct{}, 1)}
+	p := startCommand(t, w, w.Command(fixture.Binary(t), "inbox"))
+	p.see("Gatepost · project")
+	return p
+}
+
+// startCommand runs an inbox of 80 columns, for a user whose mode asks about every push.
+func startCommand(t testing.TB, w *fixture.World, cmd *exec.Cmd) *pane {
+	w.Write(w.Dirs.Settings(), `{"defaultPermission": "smart"}`)
+	cmd.Env = append(cmd.Env, "EDITOR="+w.Path("~/editor"))
+	p := &pane{World: w, t: t, cmd: cmd, wrote: make(chan struct{}, 1)}
 	var err error
-	p.tty, err = pty.StartWithSize(p.cmd, &pty.Winsize{Cols: 100, Rows: 30})
+	p.tty, err = pty.StartWithSize(p.cmd, &pty.Winsize{Cols: 80, Rows: 30})
 	must(t, err)
-	p.screen = vt.NewEmulator(100, 30)
+	p.screen = vt.NewEmulator(80, 30)
 	go func() {
 		_, _ = io.Copy(p.tty, p.screen) // its replies to queries
 		_, _ = io.Copy(io.Discard, p.screen)
@@ -73,7 +83,6 @@ func start(t testing.TB, w *fixture.World) *pane {
 		_ = p.cmd.Wait()
 		p.tty.Close()
 	})
-	p.see("Gatepost · project")
 	return p
 }
 
@@ -174,7 +183,7 @@ func TestApproveRejectAndSaveARule(t *testing.T) {
 	t.Parallel()
 	p := trusted(t)
 	verdict := p.bash("s", "git push origin one")
-	p.see("Claude Code in project wants to run a command", "│ git push origin one", "1 waiting")
+	p.see("Claude Code in project", "│ git push origin one", "1 waiting")
 	p.waitFor("the bell", func() bool { return strings.Contains(p.written(), bell) })
 	p.press("e")
 	p.see("What each choice does")
@@ -222,7 +231,7 @@ func TestThreeAgentsWaitAtOnce(t *testing.T) {
 	p.see("1 waiting", "│ git push origin one")
 
 	p.press("q")
-	p.confirm("Quit, and deny what is waiting?")
+	p.confirm("What is waiting goes to its agent")
 	if out := verdicts[0]("ask"); !strings.Contains(out, "git push") {
 		t.Errorf("the agent cannot say why it asks: %s", out)
 	}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gatepost/rpc/alert"
@@ -17,9 +18,11 @@ const (
 	desktopGap = 5 * time.Second
 )
 
-// alerts keeps a burst of approvals from becoming a burst of processes.
+// alerts says when to alert, and keeps a burst of approvals from becoming a burst of processes.
 type alerts struct {
-	userCommand sync.Mutex // held while notifyCommand runs
+	noDesktop   bool        // the editor has switched desktop alerts off; set by initialize
+	unattended  atomic.Bool // the window has lost focus, or cannot be reached
+	userCommand sync.Mutex  // held while notifyCommand runs
 
 	mu          sync.Mutex
 	lastDesktop time.Time
@@ -36,10 +39,10 @@ func (s *server) alert(q *question) {
 	if settings.NotifyCommand != "" {
 		go s.guard(func() { s.runNotifyCommand(q, settings.NotifyCommand) })
 	}
-	if !settings.DesktopAlerts {
+	if !settings.DesktopAlerts || s.alerts.noDesktop {
 		return
 	}
-	if !s.unattended.Load() {
+	if !s.alerts.unattended.Load() {
 		select {
 		case <-time.After(unansweredFor):
 		case <-q.over:

@@ -58,6 +58,7 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 		return nil, err
 	}
 	s.client = params.Capabilities.value.Experimental.value.Gatepost
+	s.alerts.noDesktop = params.Options.value.NoDesktopAlerts
 	s.allProjects = params.Options.value.AllProjects
 	if s.allProjects {
 		roots, params.Options.value.Trusted = nil, nil

@@ -3,7 +3,7 @@ package server
 import "gatepost/rpc/wire"
 
 func (s *server) didFocus(*none) error {
-	s.unattended.Store(false)
+	s.alerts.unattended.Store(false)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.window != nil {
@@ -13,7 +13,7 @@ func (s *server) didFocus(*none) error {
 }
 
 func (s *server) didBlur(*none) error {
-	s.unattended.Store(true)
+	s.alerts.unattended.Store(true)
 	return nil
 }
 
@@ -21,7 +21,7 @@ func (s *server) didChangePresence(params *wire.Presence) error {
 	if params.Present == nil {
 		return invalidParams(`"present" is missing`)
 	}
-	s.unattended.Store(!*params.Present)
+	s.alerts.unattended.Store(!*params.Present)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.window == nil {

@@ -66,6 +66,8 @@ type Options struct {
 	// AllProjects makes the window serve every agent that no other window holds,
 	// each in its own project. Its folders and Trusted are then ignored.
 	AllProjects bool `json:"allProjects,omitzero"`
+	// NoDesktopAlerts keeps this window from alerting the desktop, whatever the settings say.
+	NoDesktopAlerts bool `json:"noDesktopAlerts,omitzero"`
 }
 
 // Capabilities are what a client declares under capabilities.experimental.gatepost.
