@@ -59,6 +59,28 @@ func (r *trial) must(err error) {
 
 func (r *trial) move(from, to string) { r.must(os.Rename(r.Path(from), r.Path(to))) }
 
+// On macOS, watching a folder opens all that is in it, such as Documents in the home directory.
+func TestOpensNoForeignFolderOnMacOS(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	r.source.opensEntries = true
+	r.source.add = func(system *fsnotify.Watcher, dir string) error {
+		if dir != r.Dirs.Config && dir != r.Path("~/skills") {
+			t.Errorf("%s is watched", dir)
+		}
+		return system.Add(dir)
+	}
+	r.Set(Targets{Files: []string{r.Dirs.Settings(), r.Path("~/top.json")}, Trees: []string{r.Path("~/skills")}})
+	for _, name := range []string{"~/top.json", "~/top.json", r.Dirs.Settings(), r.Dirs.Settings(), "~/skills/a", "~/skills/b"} {
+		r.Write(name+"~", "saved by rename")
+		r.move(name+"~", name)
+		r.expect(name)
+	}
+	if len(r.notices) > 0 {
+		t.Errorf("the user was told %q", <-r.notices)
+	}
+}
+
 func TestFollowsAFile(t *testing.T) {
 	r := start(t)
 	const file = "a/b/settings.json"

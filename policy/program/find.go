@@ -2,6 +2,7 @@ package program
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"gatepost/policy/catalog"
@@ -12,9 +13,10 @@ import (
 // The words of find's expressions that only test or tune, by how many values they take.
 const (
 	findPlain = "-a -and -true -false -empty -readable -writable -executable -nouser -nogroup -depth -d -xdev -mount " +
-		"-daystart -noleaf -ignore_readdir_race -warn -nowarn -prune -quit"
+		"-daystart -noleaf -ignore_readdir_race -warn -nowarn -prune -quit -acl -xattr -sparse"
 	findValued = "-lname -ilname -ipath -wholename -iwholename -regex -iregex -regextype -xtype -size -perm -links -inum " +
-		"-user -uid -group -gid -fstype -mtime -mmin -atime -amin -ctime -cmin -Btime -Bmin -used -mindepth -newermt -newerct -newerat -newerBt"
+		"-user -uid -group -gid -fstype -mtime -mmin -atime -amin -ctime -cmin -Btime -Bmin -used -mindepth -newermt -newerct -newerat -newerBt " +
+		"-flags -xattrname"
 )
 
 // findReader reads the expression of a find command.
@@ -164,14 +166,22 @@ func (f *findReader) primary(filter *findFilter, depth int) {
 		if n := f.value().Text; len(n) == 1 && n[0] > '0' && n[0] <= '9' && !word.Contains(f.args, "-maxdepth") {
 			filter.reach.Depth = int(n[0] - '0')
 		}
+	case w.Is("-depth") && len(f.args) > 0 && isFindNumber(f.args[0]): // BSD's test of the level
+		f.next()
 	case w.Is("-path") || catalog.Listed(findValued, w.Text):
 		f.value()
-	case catalog.Listed("-newer -anewer -cnewer -samefile", w.Text):
+	case catalog.Listed("-newer -anewer -cnewer -mnewer -Bnewer -samefile", w.Text):
 		f.Path(f.value(), effect.List, nil)
 	case catalog.Listed(findPlain, w.Text) || w.Is("-follow"):
 	default:
 		f.action(w, *filter)
 	}
+}
+
+// isFindNumber reports a word such as 1, +1 or -1.
+func isFindNumber(w word.Word) bool {
+	_, err := strconv.Atoi(w.Text)
+	return err == nil && w.Known()
 }
 
 // negated reads the test after a !. Only a name or a folder that it leaves out narrows the filter.

@@ -25,6 +25,7 @@ func (s *Step) identify() *catalog.Entry {
 	if !slices.ContainsFunc(s.argv[1:], isForeignPath) {
 		name = WithoutEnding(name)
 	}
+	name = withoutGNUPrefix(name)
 	s.name = name
 	if dir != "" && !isSystemDir(dir) {
 		real := s.Path(first, effect.Run, nil)
@@ -49,9 +50,21 @@ func (s *Step) identify() *catalog.Entry {
 	return entry
 }
 
-// Canonical is the name of a program without directory, letter case and Windows' ending.
+// Canonical is the name of a program without directory, letter case, Windows' ending and GNU's prefix.
 func Canonical(program string) string {
-	return WithoutEnding(strings.ToLower(program[strings.LastIndexAny(program, `/\`)+1:]))
+	return withoutGNUPrefix(WithoutEnding(strings.ToLower(program[strings.LastIndexAny(program, `/\`)+1:])))
+}
+
+// withoutGNUPrefix drops the g with which Homebrew and MacPorts install GNU's
+// tools beside those of macOS. It keeps gcp and gdu, which often mean something else.
+func withoutGNUPrefix(name string) string {
+	const tools = "base32 base64 basename cat chgrp chmod chown cksum comm csplit cut dd df dirname echo egrep env expand expr fgrep find fmt fold " +
+		"grep id install join ln ls md5sum mkdir mkfifo mktemp mv nice nl nohup nproc numfmt od paste printenv printf pwd rm rmdir seq " +
+		"sha1sum sha256sum sha512sum shred shuf sleep split stdbuf tac tee touch tr truncate tsort uname unexpand uniq unlink wc which xargs"
+	if tool, ok := strings.CutPrefix(name, "g"); ok && catalog.Listed(tools, tool) {
+		return tool
+	}
+	return name
 }
 
 // WithoutEnding drops an ending that Windows adds to a program's name by itself,

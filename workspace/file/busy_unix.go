@@ -2,5 +2,5 @@
 
 package file
 
-// WhenFree runs an operation on a file. Only Windows has to wait for other users of the file.
-func WhenFree(operation func() error) error { return operation() }
+// whenFree runs an operation on a file. Only Windows has to wait for other users of the file.
+func whenFree(operation func() error) error { return operation() }

@@ -7,10 +7,10 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// WhenFree runs an operation on a file, and again for half a second while it is
+// whenFree runs an operation on a file, and again for half a second while it is
 // refused. Windows refuses to replace or remove a file that a reader or a virus
 // scanner has open, and to open one that is being replaced or removed.
-func WhenFree(operation func() error) error {
+func whenFree(operation func() error) error {
 	for pause := time.Millisecond; ; pause *= 2 {
 		err := operation()
 		refused := errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_ACCESS_DENIED) ||

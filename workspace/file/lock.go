@@ -45,7 +45,7 @@ func lock(path string, perm fs.FileMode) (unlock func(), err error) {
 }
 
 func tryLock(l *flock.Flock) (held bool, err error) {
-	err = WhenFree(func() error {
+	err = whenFree(func() error {
 		held, err = l.TryLock()
 		return err
 	})
@@ -70,7 +70,7 @@ func folderMode(perm fs.FileMode) fs.FileMode { return perm | (perm&0o444)>>2 }
 
 func waitForLock(l *flock.Flock) error {
 	done := make(chan error, 1)
-	go func() { done <- WhenFree(l.Lock) }()
+	go func() { done <- whenFree(l.Lock) }()
 	select {
 	case err := <-done:
 		return err

@@ -18,7 +18,7 @@ func readBytes(path string, limit int64) ([]byte, Stamp, error) {
 		return nil, stamp, tooLarge(limit)
 	}
 	var f *os.File
-	err = WhenFree(func() error {
+	err = whenFree(func() error {
 		f, err = os.Open(path)
 		return err
 	})

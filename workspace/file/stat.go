@@ -9,7 +9,7 @@ import (
 )
 
 // Stat is what the system records about a file. Times are Unix nanoseconds.
-// Windows has neither Changed nor Inode, and leaves them zero.
+// Windows leaves Inode zero, as git does there.
 type Stat struct {
 	Mode     fs.FileMode // permissions and ModeDir, ModeSymlink or ModeIrregular
 	Size     int64

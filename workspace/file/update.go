@@ -60,7 +60,7 @@ func update(path string, perm fs.FileMode, synced bool, change Change) error {
 	case err != nil:
 		return err
 	case data == nil && old != nil:
-		return WhenFree(func() error { return os.Remove(path) })
+		return Remove(path)
 	case data == nil, old != nil && bytes.Equal(data, old):
 		return nil
 	}
@@ -109,13 +109,19 @@ func replace(path string, data []byte, perm fs.FileMode, synced bool) (err error
 		err = closeErr
 	}
 	if err == nil {
-		err = WhenFree(func() error { return os.Rename(temp, path) })
+		err = Rename(temp, path)
 	}
 	if err == nil && synced && !onWindows {
 		syncDir(filepath.Dir(path))
 	}
 	return err
 }
+
+// Rename is os.Rename, once no other process is in its way.
+func Rename(from, to string) error { return whenFree(func() error { return os.Rename(from, to) }) }
+
+// Remove is os.Remove, once no other process is in its way.
+func Remove(path string) error { return whenFree(func() error { return os.Remove(path) }) }
 
 // syncDir makes a rename last, where the file system can do that.
 func syncDir(dir string) {

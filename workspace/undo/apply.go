@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -96,7 +97,7 @@ func (s *Store) restoreFiles(steps []Step, failures map[string]error) {
 	for _, step := range slices.Backward(steps) {
 		if step.Before.Type != Absent && (step.After.Type == Absent || (step.Before.Type == Folder) != (step.After.Type == Folder)) {
 			_ = os.Remove(file.Join(step.Path, restoring)) // left by a kill, if at all
-			note(&step, os.Remove(step.Path))
+			note(&step, file.Remove(step.Path))
 		}
 	}
 	for _, step := range steps {
@@ -139,6 +140,9 @@ func write(path string, v Version, contents *Contents) error {
 	if v.Type == Folder {
 		return os.Mkdir(path, v.Mode|0o700)
 	}
+	if stored := file.Entry(filepath.Dir(path), filepath.Base(path)); stored != path {
+		return errors.New(filepath.Base(stored) + " is in its place")
+	}
 	temp := file.Join(filepath.Dir(path), restoring)
 	_ = os.Remove(temp) // left by a kill, if at all
 	var err error
@@ -148,7 +152,10 @@ func write(path string, v Version, contents *Contents) error {
 		err = writeContent(temp, v, contents)
 	}
 	if err == nil {
-		err = os.Rename(temp, path)
+		if runtime.GOOS == "windows" {
+			_ = os.Chmod(path, 0o600) // it replaces no read-only file; there may be none
+		}
+		err = file.Rename(temp, path)
 	}
 	if err != nil {
 		_ = os.Remove(temp)

@@ -151,7 +151,7 @@ func writeWhole(path string, fill func(*os.File) error) error {
 	}
 	err = errors.Join(fill(out), out.Close())
 	if err == nil {
-		err = os.Rename(out.Name(), path)
+		err = file.Rename(out.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(out.Name())

@@ -88,7 +88,7 @@ func (s *Store) putFile(path string, size int64) (content, int64, error) {
 	if err := os.MkdirAll(filepath.Dir(s.objectPath(id)), 0o700); err != nil {
 		return saved, size, err
 	}
-	return saved, size, os.Rename(out.Name(), s.objectPath(id))
+	return saved, size, file.Rename(out.Name(), s.objectPath(id))
 }
 
 // copyFile fills an empty file with a regular file's content, by a reflink where it can.

@@ -74,8 +74,8 @@ func (sc *scanner) scan(roots []node, earlier *listing) (now *listing, changed b
 		n := &now.roots[i]
 		path := roots[i].name
 		*n = node{name: path}
-		// Behind a link is another place, which is no concern of this root.
-		if st, err := file.Lstat(path); err == nil && file.RealOr(filepath.Dir(path)) == filepath.Dir(path) {
+		// Behind a link is another place, which is no concern of this root. So is a name in another letter case.
+		if st, err := file.Lstat(path); err == nil && file.Entry(file.RealOr(filepath.Dir(path)), filepath.Base(path)) == path {
 			*n = newNode(path, st)
 		}
 		n.shallow = roots[i].shallow
