@@ -50,6 +50,7 @@ type Entry struct {
 	aliases  map[string]string
 	when     []variant
 	parent   *Entry
+	remote   serviceKeys
 
 	// help and version list the arguments that ask for them, besides --help and --version.
 	help, version string

@@ -11,6 +11,7 @@ import (
 
 // table is one TOML table of an entry.
 type table struct {
+	serviceKeys
 	Like      string            `toml:"like"`
 	Does      string            `toml:"does"`
 	Why       string            `toml:"why"`
@@ -47,6 +48,7 @@ type variant struct {
 	Match    string  `toml:"match"`
 	Except   string  `toml:"except"`
 	Does     string  `toml:"does"`
+	Verb     string  `toml:"verb"`
 	Why      string  `toml:"why"`
 	Preset   string  `toml:"preset"`
 	Operands *string `toml:"operands"`
@@ -57,7 +59,9 @@ type variant struct {
 func (e *Entry) apply(t *table) error {
 	if t.Does != "" {
 		e.action = Action{Kind: effect.Kind(t.Does)}
+		e.remote.Verb = ""
 	}
+	e.remote.apply(&t.serviceKeys)
 	override(&e.action.Why, t.Why)
 	override(&e.action.Preset, t.Preset)
 	override(&e.Handler, t.Handler)
@@ -135,7 +139,7 @@ func (t *table) check() error {
 	if t.Style != "" && t.Style != "gnu" && t.Style != "word" {
 		return fmt.Errorf("style is %q, not gnu or word", t.Style)
 	}
-	return nil
+	return t.serviceKeys.check(t.When)
 }
 
 func override(field *string, value string) {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 
+	"gatepost/policy/effect"
 	"gatepost/policy/word"
 )
 
@@ -12,12 +13,15 @@ type Arg struct {
 	Value    word.Word
 	Role     Role
 	HasValue bool
-	// Guessed marks a flag that the entry does not list, but declares harmless.
+	// Guessed marks a flag that the entry does not list, but declares harmless, and
+	// an operand that may be the value of such a flag.
 	Guessed bool
 	// Late marks a flag that comes after an operand.
 	Late bool
 	// global marks a flag of the program that is not its subcommand's.
 	global bool
+	// afterGuess marks a flag that may be the value of the unlisted flag before it.
+	afterGuess bool
 }
 
 // Use is a command line read by its program's entry.
@@ -43,10 +47,11 @@ type Use struct {
 	// Help is set when the program only prints its help or version.
 	Help bool
 
-	roles       []Role   // of the operands, after the variants
-	off         []string // switches that make it milder, but are given a value such as false
-	guessed     string   // an unknown flag that was taken for a switch
-	unlistedSub bool     // the first operand is none of the subcommands
+	roles       []Role      // of the operands, after the variants
+	off         []string    // switches that make it milder, but are given a value such as false
+	guessed     string      // an unknown flag that was taken for a switch
+	variantVerb effect.Verb // the most severe among the variants that apply
+	unlistedSub bool        // the first operand is none of the subcommands
 }
 
 // Has reports whether any of the space-separated flags is given.
@@ -91,8 +96,10 @@ func (u *Use) Words() []word.Word {
 // Read parses the arguments that follow a program's name into u, reusing its memory.
 func (e *Entry) Read(u *Use, args []word.Word) {
 	*u = Use{Entry: e, Dashes: -1, Flags: u.Flags[:0], Operands: u.Operands[:0], Names: u.Names[:0], Actions: u.Actions[:0]}
+	afterGuess := false // whether the last word was an unlisted flag that may take a value
 	for i, ended := 0, false; i < len(args) && !ended; i++ {
 		w := args[i]
+		knownFlags, knownOperands := len(u.Flags), len(u.Operands)
 		flags := u.Dashes < 0 && (!u.stop || len(u.Operands) == 0) // whether a flag may stand here
 		switch {
 		case flags && w.Is("--"):
@@ -112,8 +119,23 @@ func (e *Entry) Read(u *Use, args []word.Word) {
 		if ended {
 			u.Rest = args[i+1:]
 		}
+		afterGuess = u.markAfterGuess(afterGuess, knownFlags, knownOperands)
 	}
 	u.resolve()
+}
+
+// markAfterGuess marks the flag or operand that the last word added to so many earlier ones, if that
+// word may be an unlisted flag's value. It reports whether the same holds for the next word.
+func (u *Use) markAfterGuess(afterGuess bool, flags, operands int) bool {
+	if len(u.Operands) > operands {
+		u.Operands[operands].Guessed = afterGuess
+	}
+	if len(u.Flags) == flags {
+		return false
+	}
+	u.Flags[flags].afterGuess = afterGuess
+	last := &u.Flags[len(u.Flags)-1]
+	return last.Guessed && !last.HasValue
 }
 
 // operand takes the argument at index i, and reports whether it takes the rest.

@@ -61,6 +61,7 @@ func (u *Use) resolve() {
 }
 
 func (u *Use) act(v *variant) {
+	u.variantVerb = max(u.variantVerb, v.verb())
 	if v.Does != "" {
 		u.Actions = append(u.Actions, Action{effect.Kind(v.Does), v.Why, v.Preset})
 	}

@@ -84,6 +84,8 @@ type Effect struct {
 	Stored bool
 	// Own marks a Note of what the named program itself does, which an allow rule covers.
 	Own bool
+	// Recoverable marks a destructive Note of a local command that loses nothing for good, such as a restart.
+	Recoverable bool
 	// Unread marks a Note of input that could not be read at all.
 	Unread bool
 	// Whole marks a Delete or Write of everything in the path's directory.

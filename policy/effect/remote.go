@@ -30,11 +30,13 @@ func ParseVerb(name string) Verb {
 // Its methods accept nil, which stands for a local effect.
 type Remote struct {
 	Verb Verb
-	// Service names the kind of service, such as "git", "github", "kubernetes" or "web".
+	// Service names the kind of service, as the user knows it: "git", "GitHub", "Kubernetes".
 	Service string
 	// Target is the place on the service, in the user's words. It is empty if it cannot be known,
 	// and then no remembered answer covers the effect.
 	Target string
+	// Scope narrows the target for this verb, as the branches of a push do.
+	Scope string
 	// Uploads is set when it sends the contents of local files to the target.
 	Uploads bool
 	// Project is set when the target is one of the project's own git remotes, or its repository on a forge.

@@ -31,23 +31,37 @@ func (s *Step) gitRemote(name string) {
 
 // pushesFeature reports whether a push updates only branches other than the default one.
 func pushesFeature(repo *git.Repo, words []word.Word, current string) bool {
-	targets := []string{current}
-	if len(words) > 1 {
-		targets = nil
-		for _, refspec := range words[1:] {
-			targets = append(targets, refspec.Text[strings.IndexByte(refspec.Text, ':')+1:])
+	return !redirectsPushes(repo) && !slices.ContainsFunc(pushedRefs(words, []string{current}), func(ref string) bool { return !isTopic(repo, ref) })
+}
+
+// pushedRefs lists the short names that a push with these operands updates, on any of the current branches.
+func pushedRefs(words []word.Word, current []string) (refs []string) {
+	if len(words) < 2 {
+		return current
+	}
+	for _, refspec := range words[1:] {
+		ref := strings.TrimPrefix(refspec.Text[strings.IndexByte(refspec.Text, ':')+1:], "+")
+		if ref == "HEAD" || ref == "@" {
+			refs = append(refs, current...)
+		} else {
+			refs = append(refs, strings.TrimPrefix(strings.TrimPrefix(ref, "refs/"), "heads/"))
 		}
 	}
-	// Configuration can send a branch somewhere other than its own name.
-	redirected := slices.ContainsFunc(append(git.UserConfig(), repo.Config()...), func(c git.Setting) bool {
+	return refs
+}
+
+// redirectsPushes reports whether configuration can send a branch somewhere other than its own name.
+func redirectsPushes(repo *git.Repo) bool {
+	return slices.ContainsFunc(append(git.UserConfig(), repo.Config()...), func(c git.Setting) bool {
 		return c.Section == "remote" && (c.Name == "push" || c.Name == "mirror") ||
 			c.Section == "push" && c.Name == "default" && c.Value != "simple" && c.Value != "current"
 	})
-	return !redirected && !slices.ContainsFunc(targets, func(branch string) bool {
-		if branch == "HEAD" || branch == "@" {
-			branch = current
-		}
-		branch = strings.TrimPrefix(strings.TrimPrefix(branch, "refs/"), "heads/")
-		return branch == "" || repo.MayBeDefault(branch) || wild.MatchAny("main master trunk tag tags/* v?.* v??.*", branch) || strings.Contains(branch, "*")
-	})
 }
+
+// isTopic reports whether a ref surely is one branch, and not the default one.
+func isTopic(repo *git.Repo, ref string) bool {
+	return ref != "" && !strings.ContainsAny(ref, "*"+word.Hole) && !isTag(ref) && !wild.MatchAny("main master trunk", ref) && !repo.MayBeDefault(ref)
+}
+
+// isTag reports whether a ref is written as a tag, or named like a version.
+func isTag(ref string) bool { return wild.MatchAny("tag tags/* v?.* v??.*", ref) }

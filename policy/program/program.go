@@ -68,6 +68,7 @@ func (r *Runner) Run(p Place, argv []word.Word) word.Word {
 		s.mentionAll()
 		return s.out
 	}
+	aboutProgram := len(s.Part().Effects)
 	if n := len(r.uses); n > 0 {
 		s.use, r.uses = r.uses[n-1], r.uses[:n-1]
 	} else {
@@ -80,6 +81,7 @@ func (r *Runner) Run(p Place, argv []word.Word) word.Word {
 		s.describe()
 		if !s.use.Help {
 			s.handle()
+			s.remote(aboutProgram)
 			s.reviewCheck()
 		}
 	}

@@ -141,18 +141,25 @@ func (s *Step) source(value word.Word) {
 
 // data reads the file that follows an @ or <, as in curl's -d and -F.
 func (s *Step) data(value word.Word) {
+	if name, isFile := fileInData(value); isFile {
+		s.Path(name, effect.Read, nil)
+	}
+}
+
+// fileInData returns the file that a value of the data role names, or may name.
+func fileInData(value word.Word) (name word.Word, isFile bool) {
 	at := strings.IndexAny(value.Text, "@"+word.Hole)
 	if before, _, ok := strings.Cut(value.Text, "=<"); ok && (at < 0 || at > len(before)) {
 		at = len(before) + 1
 	}
 	switch {
 	case at < 0 || strings.ContainsAny(value.Text[:at], `{[" `) || strings.Contains(value.Text[:max(at-1, 0)], "="):
+		return word.Word{}, false
 	case value.Text[at] != word.Hole[0]:
-		name, _, _ := strings.Cut(value.Text[at+1:], ";")
-		s.Path(value.With(name), effect.Read, nil)
-	case value.Doubt == word.Any:
-		s.unknownPath(effect.Read)
+		text, _, _ := strings.Cut(value.Text[at+1:], ";")
+		return value.With(text), true
 	}
+	return word.Unknown(word.Any), value.Doubt == word.Any
 }
 
 // launches notes a program that a flag or operand makes this one start.

@@ -3,7 +3,6 @@ package program
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/wild"
@@ -30,19 +29,8 @@ const (
 	deploymentWords = "prod production prd live staging"
 )
 
-// words splits a name, in lower case, at punctuation and where a capital follows a small letter.
-func words(name string) []string {
-	var spaced strings.Builder
-	last := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(last) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		last = r
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
+// words splits a name into its words, in lower case.
+func words(name string) []string { return catalog.NamePieces(name) }
 
 // hasWord reports whether a name holds one of the space-separated words.
 func hasWord(name, list string) bool {

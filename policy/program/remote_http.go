@@ -1,0 +1,150 @@
+package program
+
+import (
+	"cmp"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gatepost/policy/catalog"
+	"gatepost/policy/effect"
+	"gatepost/policy/word"
+)
+
+// httpRequest reads the method, body and addresses of curl, wget and their like.
+func (s *Step) httpRequest(r *effect.Remote) {
+	u := s.use
+	bodies := u.Values("-d --data --data-binary --data-ascii --data-urlencode --data-raw --json -F --form --form-string --post-data --body-data")
+	r.Uploads = r.Uploads || slices.ContainsFunc(u.Flags, func(f catalog.Arg) bool { return f.Role == catalog.Data && sendsFile(f) })
+	r.Verb = effect.VerbRead
+	if r.Uploads || len(bodies) > 0 && !u.Has("-G --get") {
+		r.Verb = effect.VerbChange
+	}
+	for _, method := range s.methods() {
+		r.Verb = max(r.Verb, verbOfMethod(method))
+	}
+	for _, body := range bodies {
+		if strings.Contains(body.Text, "mutation") {
+			r.Verb = max(r.Verb, verbOfGraphQL(strings.NewReplacer(`\"`, " ", `"`, " ", `\n`, " ").Replace(body.Text)))
+		}
+	}
+
+	// Each address is a target of its own, and the command's own finding takes the most severe of them.
+	route := r.Target
+	var worst *effect.Remote
+	for i, e := range s.Part().Effects {
+		if e.Op != effect.Fetch {
+			continue
+		}
+		each := requestTo(*r, e.Path, route)
+		s.Part().Effects[i].Remote = each
+		if worst == nil || each.Verb > worst.Verb {
+			worst = each
+		}
+	}
+	r.Target = ""
+	hidesAddress := s.Part().Has(func(e effect.Effect) bool { return e.Kind == effect.ShellExpansion && e.Blind == effect.BlindRead })
+	if worst != nil && !hidesAddress {
+		*r = *worst
+	}
+}
+
+// requestTo aims a request at an address. route is the target that the flags give it, such as a proxy.
+func requestTo(r effect.Remote, address, route string) *effect.Remote {
+	r.Target = ""
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" || route == "" {
+		return &r
+	}
+	r.Target = strings.ToLower(parsed.Host)
+	if route != defaultTarget {
+		r.Target += ", " + route
+	}
+	ip, _ := netip.ParseAddr(parsed.Hostname())
+	switch {
+	case route == defaultTarget && (parsed.Hostname() == "localhost" || ip.IsLoopback()):
+		// A server on this machine is being tried out: nothing leaves, and its data is not a service's.
+		r.Verb, r.Uploads = min(r.Verb, effect.VerbChange), false
+	case r.Verb > effect.VerbRead && slices.ContainsFunc(strings.Split(parsed.Path, "/"), catalog.NamesDestruction):
+		r.Verb = effect.VerbDestroy
+	}
+	return &r
+}
+
+// sendsFile reports whether a flag's value stands for the contents of a file or of the input.
+func sendsFile(f catalog.Arg) bool {
+	if catalog.Listed("-w --write-out -b --cookie", f.Flag) {
+		return false
+	}
+	_, isFile := fileInData(f.Value)
+	return isFile
+}
+
+// methods returns the methods that the command's flags and headers ask for.
+func (s *Step) methods() []word.Word {
+	methods := s.use.Values("-X --request --method")
+	for _, header := range s.use.Values("-H --header") {
+		name, value, _ := strings.Cut(header.Text, ":")
+		if strings.Contains(strings.ToLower(name), "-method") {
+			methods = append(methods, header.With(strings.TrimSpace(value)))
+		}
+	}
+	return methods
+}
+
+func verbOfMethod(method word.Word) effect.Verb {
+	switch name := strings.ToUpper(method.Text); {
+	case catalog.Listed("GET HEAD OPTIONS", name):
+		return effect.VerbRead
+	case !method.Known() || catalog.NamesDestruction(name):
+		return effect.VerbDestroy
+	}
+	return effect.VerbChange
+}
+
+// verbOfGraphQL is the most severe verb among the fields of a document's mutations. A query reads.
+func verbOfGraphQL(document string) effect.Verb {
+	verb, inMutation := effect.VerbRead, false
+	braces, parentheses := 0, 0
+	tokens := regexp.MustCompile(`(?s)""".*?"""|"(?:[^"\\]|\\.)*"|#[^\n]*|\w+\s*:|\w+|[{}()\x00]`).FindAllString(document, -1)
+	for _, token := range tokens {
+		switch {
+		case token == "(":
+			parentheses++
+		case token == ")":
+			parentheses--
+		case parentheses > 0 || strings.ContainsAny(token, `"#:`):
+			// Arguments, strings, comments and aliases name no field.
+		case token == "{":
+			braces++
+		case token == "}":
+			braces--
+		case token == word.Hole:
+			verb = max(verb, effect.VerbChange)
+		case token == "mutation" && !inMutation:
+			inMutation, braces = true, 0
+			verb = max(verb, effect.VerbAdd)
+		case inMutation && braces == 1:
+			verb = max(verb, verbOfMutation(token))
+		}
+	}
+	return verb
+}
+
+func verbOfMutation(field string) effect.Verb {
+	pieces := catalog.NamePieces(field)
+	switch first := cmp.Or(pieces...); {
+	case catalog.Listed("removeLabelsFromLabelable removeAssigneesFromAssignable removeReaction", field):
+		return effect.VerbChange
+	case catalog.NamesDestruction(field) || catalog.Listed("updateRef updateRefs updateBranchProtectionRule updateRepositoryRuleset", field) || first == "transfer":
+		return effect.VerbDestroy
+	case (first == "add" || first == "create") && field != "createCommitOnBranch":
+		return effect.VerbAdd
+	}
+	return effect.VerbChange
+}

@@ -1,0 +1,68 @@
+package policy_test
+
+import (
+	"cmp"
+	"os"
+	"strings"
+	"testing"
+
+	"gatepost/policy/effect"
+	"gatepost/workspace/fixture"
+)
+
+// checkout is the usual project with a remote, on a topic branch, for a user with a cluster.
+func checkout(t *testing.T) *fixture.World {
+	w := project(t)
+	w.Git("remote", "add", "origin", "git@github.com:acme/shop.git")
+	w.Git("switch", "-c", "topic")
+	w.Write(w.Dirs.Home+"/.kube/config", "current-context: dev\n")
+	w.Write("wipe.sql", "-- start again\nDROP TABLE orders;\n")
+	return w
+}
+
+// lastRemote returns the most severe effect on a service of the last part that has one, or nil.
+func lastRemote(parts []effect.Part) (last *effect.Remote) {
+	for _, part := range parts {
+		var worst *effect.Remote
+		for _, e := range part.Effects {
+			if e.Remote != nil && (worst == nil || e.Remote.Verb > worst.Verb) {
+				worst = e.Remote
+			}
+		}
+		last = cmp.Or(worst, last)
+	}
+	return last
+}
+
+func TestRemoteEffects(t *testing.T) {
+	t.Setenv("KUBECONFIG", "")
+	text, err := os.ReadFile("../testdata/remote.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := checkout(t)
+	e := engine(t, w, true)
+	for line := range strings.Lines(string(text)) {
+		fields := strings.SplitN(strings.TrimSpace(line), " | ", 3)
+		if strings.HasPrefix(line, "#") || len(fields) < 3 {
+			continue
+		}
+		d := unhurried(e, shell(w, strings.ReplaceAll(fields[2], "⏎", "\n")), nil)
+		verb, target := "local", ""
+		if r := lastRemote(d.Parts); r != nil {
+			verb, target = r.Verb.String(), cmp.Or(r.Target, "?")
+			if r.Project {
+				verb += " own"
+			}
+			if r.Uploads {
+				verb += " uploads"
+			}
+			if r.Scope != "" && r.Target != "" {
+				target += ": " + r.Scope
+			}
+		}
+		if verb != fields[0] || fields[1] != "*" && target != fields[1] {
+			t.Errorf("%s\n\tgot  %s | %s\n\twant %s | %s", fields[2], verb, target, fields[0], fields[1])
+		}
+	}
+}
