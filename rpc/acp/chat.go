@@ -24,9 +24,10 @@ type chat struct {
 	cancel   context.CancelFunc
 	tools    map[string]*tool // the unfinished tool calls
 	allowed  []*allowedCall
-	hidden   map[string]hiddenLines  // by path
-	shown    []string                // the files whose secrets the user lets the agent see
-	controls map[string]*modeControl // by the id of a configuration option, or sessionModes
+	running  map[string][]*gate.Event // by tool call, the events that end its stages
+	hidden   map[string]hiddenLines   // by path
+	shown    []string                 // the files whose secrets the user lets the agent see
+	controls map[string]*modeControl  // by the id of a configuration option, or sessionModes
 }
 
 func (p *proxy) chat(id string) *chat {
@@ -58,7 +59,7 @@ func (c *chat) interrupt(parent context.Context) {
 		c.cancel()
 	}
 	c.ctx, c.cancel = context.WithCancel(parent)
-	c.tools, c.allowed = map[string]*tool{}, nil
+	c.tools, c.allowed, c.running = map[string]*tool{}, nil, map[string][]*gate.Event{}
 }
 
 // open begins a session once the agent has agreed to it.
@@ -130,6 +131,7 @@ func (p *proxy) prompt(c *chat, m *message) {
 	pass := func() {
 		p.await(&p.agent, m.ID, func(response *message) {
 			c.interrupt(p.ctx)
+			p.report(&gate.Event{Caller: c.caller, Kind: gate.TurnEnd})
 			p.editor.write(response.line)
 		})
 		p.agent.write(m.line)

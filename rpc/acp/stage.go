@@ -65,6 +65,9 @@ func (p *proxy) authorize(s *stage, req *gate.Request) gate.Answer {
 		req.DerivedFrom = s.Method // one tool call reads a file several times, which is no loop
 	}
 	answer := p.gate.Authorize(context.WithValue(s.ctx, stageKey{}, s), req)
+	if answer.Decision.Decision == policy.Allow && s.Method != methodRead {
+		c.noteEnd(s.tool, &gate.Event{Caller: c.caller, Kind: gate.ToolEnd, Calls: req.Calls, CallID: req.CallID})
+	}
 	if s.Method == methodPermission && answer.Decision.Decision == policy.Allow {
 		id := req.CallID
 		if found && !s.asked {
@@ -73,6 +76,23 @@ func (p *proxy) authorize(s *stage, req *gate.Request) gate.Answer {
 		c.remember(&allowedCall{id: id, calls: req.Calls, tool: s.tool, rewritten: earlier.rewritten})
 	}
 	return answer
+}
+
+// noteEnd keeps the event that is due when a tool call completes. A stage of no known tool call ends with the turn.
+func (c *chat) noteEnd(tool string, end *gate.Event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if tool != "" && len(c.running) < maxTools {
+		c.running[tool] = append(c.running[tool], end)
+	}
+}
+
+func (c *chat) takeEnds(tool string) []*gate.Event {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	ends := c.running[tool]
+	delete(c.running, tool)
+	return ends
 }
 
 func (c *chat) remember(earlier *allowedCall) {

@@ -77,6 +77,9 @@ func (p *proxy) update(m *message) {
 	case u.SessionUpdate != "tool_call" && u.SessionUpdate != "tool_call_update":
 	case u.Status == "completed" || u.Status == "failed":
 		c.finish(u.ToolCallID)
+		for _, end := range c.takeEnds(u.ToolCallID) {
+			p.report(end)
+		}
 	default:
 		var params struct{ Update toolCall }
 		if decode(m.Params, &params) == nil {

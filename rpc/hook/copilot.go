@@ -59,8 +59,12 @@ func readCopilot(m *message, payload object) {
 	case payload.has("toolResult"):
 		result := payload.object("toolResult")
 		m.event, m.output, m.outputKind = afterTool, result.raw("textResultForLlm"), result.text("resultType")
+	case payload.has("error") && payload.has("toolName"):
+		m.event = toolFailed
 	case payload.has("error") || payload.has("agentName"):
 		m.event = ignored
+	case payload.has("stopReason"):
+		m.event = turnEnd
 	case payload.has("toolName"):
 		m.event, m.callID = beforeTool, string(payload.raw("timestamp"))
 	case payload.has("prompt"):

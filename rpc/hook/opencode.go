@@ -40,6 +40,8 @@ func readOpenCode(m *message, payload object) {
 	switch {
 	case m.eventName == "permission.asked" && m.tool.Name != "":
 		m.event, m.mustAsk = ownPrompt, !openCodeRoutine(payload)
+	case m.eventName == "session.idle":
+		m.event = turnEnd
 	case m.eventName == "session.deleted":
 		m.event = sessionEnd
 	case m.eventName != "":
@@ -57,6 +59,7 @@ func readOpenCode(m *message, payload object) {
 		}
 	case input.has("args"):
 		m.event, m.tool.Input, m.output = afterTool, input.raw("args"), output.raw("output")
+		m.callID = input.text("callID")
 	case input.has("tool"):
 		m.event, m.callID = beforeTool, input.text("callID")
 	}

@@ -38,7 +38,9 @@ func readPi(m *message, payload object) {
 		m.callID = payload.text("toolCallId")
 	case "tool_result":
 		m.event = afterTool
-		m.output = payload.raw("output")
+		m.callID, m.output = payload.text("toolCallId"), payload.raw("output")
+	case "agent_settled":
+		m.event = turnEnd
 	case "input":
 		m.event = userPrompt
 		m.prompt = payload.text("text")

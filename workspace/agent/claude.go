@@ -48,7 +48,7 @@ var claude = Descriptor{
 		SharedFile:  ".claude/settings.json",
 		Entries: &Entries{
 			Gates:          []string{"PreToolUse", "PermissionRequest"},
-			Reports:        []string{"PostToolUse", "UserPromptSubmit", "SessionStart", "SessionEnd"},
+			Reports:        []string{"PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "Stop", "SessionStart", "SessionEnd"},
 			Grouped:        true,
 			GitBash:        true,
 			ShellKey:       "env",

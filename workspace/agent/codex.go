@@ -41,7 +41,7 @@ var codex = Descriptor{
 		ProjectFile: ".codex/hooks.json",
 		Entries: &Entries{
 			Gates:          []string{"PreToolUse", "PermissionRequest"},
-			Reports:        []string{"PostToolUse", "UserPromptSubmit", "SessionStart", "SessionEnd"},
+			Reports:        []string{"PostToolUse", "UserPromptSubmit", "Stop", "SessionStart", "SessionEnd"},
 			Grouped:        true,
 			TimeoutKey:     "timeout",
 			TimeoutUnit:    time.Second,

@@ -35,7 +35,7 @@ var copilot = Descriptor{
 		ProjectFile: githubProjectHooks + "/gatepost.json",
 		Entries: &Entries{
 			Gates:          []string{"preToolUse", "permissionRequest"},
-			Reports:        []string{"postToolUse", "userPromptSubmitted", "sessionStart", "sessionEnd"},
+			Reports:        []string{"postToolUse", "postToolUseFailure", "userPromptSubmitted", "agentStop", "sessionStart", "sessionEnd"},
 			OwnFile:        true,
 			Versioned:      true,
 			TimeoutKey:     "timeoutSec",

@@ -32,7 +32,7 @@ var cursor = Descriptor{
 		ProjectFile: ".cursor/hooks.json",
 		Entries: &Entries{
 			Gates:         []string{"preToolUse"},
-			Reports:       []string{"postToolUse", "beforeSubmitPrompt", "sessionStart", "sessionEnd"},
+			Reports:       []string{"postToolUse", "postToolUseFailure", "beforeSubmitPrompt", "stop", "sessionStart", "sessionEnd"},
 			Versioned:     true,
 			NeedsHooksKey: true,
 			TimeoutKey:    "timeout",

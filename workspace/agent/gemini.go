@@ -50,7 +50,7 @@ var gemini = Descriptor{
 		ProjectFile: geminiProjectSettings,
 		Entries: &Entries{
 			Gates:          []string{"BeforeTool"},
-			Reports:        []string{"AfterTool", "BeforeAgent", "SessionStart", "SessionEnd"},
+			Reports:        []string{"AfterTool", "BeforeAgent", "AfterAgent", "SessionStart", "SessionEnd"},
 			Grouped:        true,
 			TimeoutKey:     "timeout",
 			TimeoutUnit:    time.Millisecond,

@@ -115,7 +115,7 @@ func TestAnOldEntryIsReplaced(t *testing.T) {
 	}
 	run(t, w, "install", "claude")
 	text := read(w, "~/.claude/settings.json")
-	if strings.Contains(text, "/gone/") || !strings.Contains(text, `"lint"`) || strings.Count(text, "hook claude") != 6 || inspect(t, opts, "claude").Faults != nil {
+	if strings.Contains(text, "/gone/") || !strings.Contains(text, `"lint"`) || strings.Count(text, "hook claude") != 8 || inspect(t, opts, "claude").Faults != nil {
 		t.Errorf("after install:\n%s", text)
 	}
 }

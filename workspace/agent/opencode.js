@@ -108,6 +108,7 @@ export const Gatepost = async ({ directory, client }) => {
         const { calls, waiting } = session(properties.sessionID)
         calls.clear()
         for (const child of waiting) child.kill() // withdraws its approval
+        await ask(properties.sessionID, { type, input: { sessionID: properties.sessionID } }).catch(() => {})
       } else if (type === "session.deleted") {
         const sessionID = properties.info.id
         await ask(sessionID, { type, input: { sessionID } }).catch(() => {})

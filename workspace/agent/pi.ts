@@ -188,6 +188,10 @@ export default function gatepost(pi: ExtensionAPI): void {
     return content ? { message: { customType: "gatepost", content, display: false } } : undefined
   })
 
+  pi.on("agent_settled", async (event, ctx) => {
+    if (claim(event)) await report({ type: event.type }, ctx)
+  })
+
   pi.on("session_start", async (event, ctx) => {
     if (claim(event)) await report(event, ctx)
   })

@@ -25,7 +25,7 @@ var vsCode = Descriptor{
 		ProjectFile: githubProjectHooks + "/gatepost-vscode.json",
 		Entries: &Entries{
 			Gates:          []string{"PreToolUse"},
-			Reports:        []string{"PostToolUse", "UserPromptSubmit", "SessionStart"},
+			Reports:        []string{"PostToolUse", "UserPromptSubmit", "Stop", "SessionStart"},
 			OwnFile:        true,
 			TimeoutKey:     "timeout",
 			TimeoutUnit:    time.Second,

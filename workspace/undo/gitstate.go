@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"gatepost/workspace/file"
 	"gatepost/workspace/git"
@@ -44,11 +45,26 @@ func readGitState(ctx context.Context, repo *git.Repo) (gitState, error) {
 }
 
 // copyIndex keeps the repository's index, if it has one, at a path.
-func copyIndex(repo *git.Repo, state *gitState, to string) error {
+// Calls share one copy for as long as it has the index's size and time.
+func (s *Store) copyIndex(repo *git.Repo, state *gitState, to string) error {
 	if state.index.Size == 0 {
 		return nil
 	}
-	return writeWhole(to, func(out *os.File) error { return copyFile(out, repo.IndexFile()) })
+	last := s.lastListing(repo.Dir) + indexSuffix
+	if os.Link(last, to) == nil {
+		if st, err := file.Lstat(to); err == nil && st.Size == state.index.Size && st.Modified == state.index.Modified {
+			return nil
+		}
+	}
+	if err := writeWhole(to, func(out *os.File) error { return copyFile(out, repo.IndexFile()) }); err != nil {
+		return err
+	}
+	stamp := file.StampOf(repo.IndexFile())
+	now, _ := file.Lstat(repo.IndexFile())
+	if now == state.index && stamp.Settled() && os.Chtimes(to, time.Time{}, time.Unix(0, now.Modified)) == nil {
+		publish(to, last)
+	}
+	return nil
 }
 
 func value(text string) Version {

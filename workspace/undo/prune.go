@@ -168,6 +168,7 @@ func readHolders(dir string) (holders []*holder) {
 		switch folder := filepath.Base(dir); {
 		case folder == "calls":
 			h.call, _ = readCall(path)
+		case strings.HasPrefix(filepath.Ext(path), indexSuffix):
 		case folder == "listings" || strings.HasPrefix(filepath.Ext(path), ".tree"):
 			files, _ = readListing(path)
 		case filepath.Ext(path) == "":

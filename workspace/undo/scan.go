@@ -39,7 +39,7 @@ type scanner struct {
 	started time.Time
 	repos   repositories
 	room    atomic.Int64  // for new entries
-	workers chan struct{} // holds a token for each extra goroutine
+	workers chan struct{} // holds a token for each extra goroutine; some only wait, so there are more than cores
 
 	mu      sync.Mutex
 	unsaved []unsavedFile
@@ -56,7 +56,7 @@ type unsavedFile struct {
 }
 
 func (s *Store) newScanner(earlier *listing, tree, ending bool) *scanner {
-	sc := &scanner{store: s, tree: tree, ending: ending, started: time.Now(), workers: make(chan struct{}, min(runtime.GOMAXPROCS(0), 8)-1)}
+	sc := &scanner{store: s, tree: tree, ending: ending, started: time.Now(), workers: make(chan struct{}, 2*min(runtime.GOMAXPROCS(0), 8))}
 	room := maxEntries
 	if known := countNodes(earlier.roots); known > len(earlier.roots) {
 		room = min(maxNewEntries, maxEntries-known)
@@ -165,7 +165,7 @@ func (sc *scanner) visitFolder(path string, n, old *node, trusted, isRoot bool) 
 	}
 	var entries []node
 	if trusted && wasListed {
-		entries = slices.Clone(known)
+		entries = known
 	} else {
 		entries, n.content.place = sc.readEntries(dir, len(known))
 	}
@@ -227,40 +227,54 @@ func (sc *scanner) readEntries(dir *os.File, known int) ([]node, place) {
 	}
 }
 
-// visitEntries completes the entries of a folder. It returns known itself if they equal it.
-func (sc *scanner) visitEntries(path string, dir *os.File, entries, known []node) []node {
+// unchanged reports whether an entry is a file or link that is saved as it is.
+func unchanged(now, old *node) bool {
+	return old != nil && now.kind != Folder && now.sameTimes(old) && !old.recent && old.content.place.why() == "" && now.name != ".git"
+}
+
+// visitEntries looks at the entries of a folder, of which it takes the names from
+// listed. It returns known itself if they equal it.
+func (sc *scanner) visitEntries(path string, dir *os.File, listed, known []node) []node {
+	// Most folders hold only unchanged files, so known is copied when an entry needs that.
+	entries, isKnown := listed, sameNodes(listed, known)
 	var changed atomic.Bool
 	var folders sync.WaitGroup
 	next := known
-	for i := range entries {
-		n := &entries[i]
-		for len(next) > 0 && next[0].name < n.name {
+	for i := range listed {
+		name := listed[i].name
+		for len(next) > 0 && next[0].name < name {
 			next = next[1:]
 		}
 		var old *node
-		if len(next) > 0 && next[0].name == n.name {
+		if len(next) > 0 && next[0].name == name {
 			old = &next[0]
 		}
-		st, err := file.LstatIn(dir, n.name)
-		*n = newNode(n.name, st)
-		switch {
-		case file.Missing(err):
-			*n = node{name: n.name}
-		case err != nil:
+		st, err := file.LstatIn(dir, name)
+		now := newNode(name, st)
+		if err == nil && unchanged(&now, old) {
+			if !isKnown {
+				entries[i] = *old
+			}
+			continue
+		}
+		if isKnown {
+			entries, isKnown = slices.Clone(known), false
+		}
+		n := &entries[i]
+		*n = now
+		if err != nil && !file.Missing(err) {
 			n.content.place = unreadable
 			changed.Store(true)
 			continue
-		case n.kind != Folder && old != nil && n.sameTimes(old) && !old.recent && old.content.place.why() == "":
-			n.content = old.content // nearly every entry, so it is spared making its path
-			if n.name != ".git" {
-				continue
-			}
 		}
-		if n.name == ".git" {
+		if err != nil {
+			*n = node{name: name}
+		}
+		if name == ".git" {
 			sc.noteRepository(path)
 		}
 		visit := func() {
-			if sc.visitEntry(file.Join(path, n.name), n, old) {
+			if sc.visitEntry(file.Join(path, name), n, old) {
 				changed.Store(true)
 			}
 		}

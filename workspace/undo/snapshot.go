@@ -25,8 +25,10 @@ type snapshot struct {
 	repos []gitState
 }
 
+const indexSuffix = ".index"
+
 func treeCopy(record string, i int) string  { return record + ".tree" + strconv.Itoa(i) }
-func indexCopy(record string, i int) string { return record + ".index" + strconv.Itoa(i) }
+func indexCopy(record string, i int) string { return record + indexSuffix + strconv.Itoa(i) }
 
 // lastListing is where the newest listing of a project is kept.
 func (s *Store) lastListing(top string) string {
@@ -80,7 +82,7 @@ func (s *Store) takeSnapshot(ctx context.Context, scope Scope, record string) (*
 			continue
 		}
 		if record != "" {
-			if err := copyIndex(repo, &state, indexCopy(record, len(shot.repos))); err != nil {
+			if err := s.copyIndex(repo, &state, indexCopy(record, len(shot.repos))); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -136,13 +138,12 @@ func (s *Store) scanTree(ctx context.Context, top, keepAt string) (scannedTree, 
 	if err := writeListing(keepAt, now); err != nil {
 		return tree, err
 	}
-	s.publishListing(keepAt, top)
+	publish(keepAt, s.lastListing(top))
 	return tree, nil
 }
 
-// publishListing makes a call's listing the project's newest. Failing only costs the next scan time.
-func (s *Store) publishListing(path, top string) {
-	last := s.lastListing(top)
+// publish makes a call's listing or index the project's last. Failing only costs the next call time.
+func publish(path, last string) {
 	temp := last + "-" + newID() + tempSuffix
 	if os.MkdirAll(filepath.Dir(last), 0o700) != nil {
 		return

@@ -51,6 +51,7 @@ func shellEvents(b *testing.B, name, command string) (before, after payload) {
 		agent.Gemini:   {"BeforeTool-run_shell_command", "AfterTool-run_shell_command"},
 		agent.Copilot:  {"preToolUse-bash", "postToolUse-bash"},
 		agent.OpenCode: {"tool.execute.before-bash", "tool.execute.after-bash"},
+		agent.Pi:       {"tool_call-bash", "tool_result-bash"},
 	}[name]
 	if ok {
 		before, after = captured(b, name, names[0]), captured(b, name, names[1])
