@@ -5,12 +5,12 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 TOOLS=${GATEPOST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/gatepost-tools}
 mkdir -p "$TOOLS"
 
-# debian PACKAGE... installs the Debian packages that are missing.
+# debian PACKAGE... installs the Debian packages that are missing. APT_FLAG is one more option for apt-get.
 debian() {
   dpkg -s "$@" >/dev/null 2>&1 && return
   local sudo=
   [ "$(id -u)" = 0 ] || sudo=sudo
-  $sudo flock "$TOOLS/apt.lock" sh -c 'apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"' sh "$@" >&2
+  $sudo flock "$TOOLS/apt.lock" sh -c 'apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"' sh ${APT_FLAG:+"$APT_FLAG"} "$@" >&2
 }
 
 # conda NAME=VERSION installs a conda-forge package and prints its bin directory.

@@ -8,11 +8,11 @@ trap 'wineserver -k 2>/dev/null || true; rm -rf "$work"' EXIT
 
 GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build -o "$work/gatepost.exe" ./cmd/gatepost &
 build=$!
-debian wine wine64 binutils-mingw-w64-x86-64
+APT_FLAG=--no-install-recommends debian wine wine64 binutils-mingw-w64-x86-64
 powershell=$(conda powershell=7.6.6)
-mkdir "$WINEPREFIX"
+mkdir "$WINEPREFIX" "$work/home"
 wineserver -p
-HOME=$work wineboot -i >/dev/null 2>&1
+HOME=$work/home wineboot -i >/dev/null 2>&1
 
 # Go needs one function of a library that Wine 8 lacks.
 printf 'LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$work/prng.def"

@@ -31,6 +31,8 @@ type Options struct {
 	TrustPrompt bool
 	// Plain makes it an LSP client that knows nothing of Gatepost.
 	Plain bool
+	// NoParent leaves out the editor's process id, for a server that cannot see the process.
+	NoParent bool
 	// Env is added to the World's environment.
 	Env []string
 	// Command stands in for `gatepost serve`, to run it under other conditions.
@@ -83,6 +85,9 @@ func Start(t testing.TB, w *fixture.World, opts Options) *Client {
 		"workspaceFolders":      Folders(opts.Roots...),
 		"initializationOptions": wire.Options{Trusted: opts.Trusted},
 		"capabilities":          map[string]any{},
+	}
+	if opts.NoParent {
+		params["processId"] = nil
 	}
 	if !opts.Plain {
 		params["capabilities"] = map[string]any{"experimental": map[string]any{
