@@ -41,7 +41,7 @@ nfpms:
       permission gate for coding agents
       Gatepost judges each tool call of a coding agent, allows the harmless ones,
       and puts the others in front of you, in your editor or terminal.
-    suggests: [bubblewrap]
+    recommends: [bubblewrap]
     contents:
       - { src: dist/completions/gatepost.bash, dst: /usr/share/bash-completion/completions/gatepost }
       - { src: dist/completions/gatepost.zsh, dst: /usr/share/zsh/vendor-completions/_gatepost }

@@ -28,7 +28,7 @@ const (
 // needsTheMachine lists the programs whose purpose a sandbox would defeat: they use
 // the user's logins, other processes, the desktop, or the state of the calling shell.
 const needsTheMachine = "git git-lfs hg jj svn gt tig lazygit gh glab " +
-	"docker docker-compose podman podman-compose nerdctl dagger earthly kubectl k9s helm terraform tofu cap ssh ssh-agent rsync " +
+	"docker docker-compose podman podman-compose nerdctl dagger earthly kubectl k9s helm terraform tofu cap ssh ssh-agent " +
 	"tmux screen zellij overmind pm2 systemctl launchctl sudo doas su kill pkill killall ps top htop btop lsof py-spy " +
 	"open xdg-open osascript pbcopy pbpaste clip wl-copy xclip xsel simctl " +
 	"nvm fnm rvm sdk asdf pyenv rbenv volta direnv conda mamba workon module " +
@@ -43,6 +43,8 @@ type simpleCommand struct {
 	check           bool
 	// free is set if it cannot do its work in a sandbox, or the user has exempted it.
 	free bool
+	// leaves is set if it asks to run outside the sandbox.
+	leaves bool
 }
 
 // canContain reports whether the command that a fact comes from can run contained.
@@ -54,17 +56,12 @@ func (j *judge) canContain(f *fact) bool {
 	if j.session.Contains == ContainedByAgent {
 		return true
 	}
-	command := j.commandOf(f.part)
-	return command != nil && !command.free && (!command.check || sandbox.ContainsChecks)
-}
-
-// runsUnreadable reports whether the command that a fact comes from runs code that cannot be read.
-func (j *judge) runsUnreadable(f *fact) bool {
-	if j.call.Tool != Shell || f.part == 0 {
+	// The agent's shell itself carries out expansions and redirections, before the command starts.
+	if part := j.trace.Part(f.part); len(part.Argv) == 0 && part.Wrapper == 0 && part.Task == 0 && f.Kind != effect.RunsProgram {
 		return false
 	}
 	command := j.commandOf(f.part)
-	return command != nil && command.unreadable
+	return command != nil && !command.free && (!command.check || sandbox.ContainsChecks)
 }
 
 // commandOf returns the simple command that holds the part at a position, or nil
@@ -94,6 +91,7 @@ func (j *judge) findCommands() map[[2]int]*simpleCommand {
 		}
 		command.check = command.check || hasNote(part, effect.ProjectCheck)
 		command.unreadable = command.unreadable || part.Has(runsUnreadCode)
+		command.leaves = command.leaves || part.Has(func(e effect.Effect) bool { return e.Op == effect.Escape })
 		if part.Task == 0 && len(part.Argv) > 0 {
 			command.own = command.own && (part.TaskName != "" || !part.Has(runsForeignCode))
 			command.free = command.free || j.staysFree(part)
@@ -139,9 +137,12 @@ func (j *judge) staysFree(part *effect.Part) bool {
 	if catalog.Listed(needsTheMachine, program.Canonical(name)) && !isProjectFile(name) || slices.Contains(j.session.Functions, name) {
 		return true
 	}
-	return slices.ContainsFunc([]string(nil), func(prefix string) bool {
-		return part.Wrapper == 0 && rules.HasPrefix(part, prefix)
-	})
+	return j.isExempt(part)
+}
+
+// isExempt reports whether the setting sandbox.exempt names a part's command.
+func (j *judge) isExempt(part *effect.Part) bool {
+	return slices.ContainsFunc(j.view.Settings.SandboxExempt, func(prefix string) bool { return rules.HasPrefix(part, prefix) })
 }
 
 // isProjectFile reports whether a program is named by a relative path.
@@ -156,7 +157,7 @@ func failsInSandbox(f *fact, command *simpleCommand) bool {
 	case effect.Network:
 		return f.preset != lockfileInstall && f.preset != loopbackHTTP && (f.preset == "" || !command.check)
 	case effect.OutsideProject:
-		return f.op == effect.Write || f.op == effect.Delete || f.op == effect.Note
+		return f.op != effect.Read && (f.preset == "" || !f.readOnly)
 	case effect.GitInternals, effect.AgentConfig:
 		return f.op != effect.Mention
 	case effect.SecretsFile, effect.Autonomy:
@@ -189,8 +190,11 @@ func (j *judge) commandsToContain(relies func(*fact) bool) (list []sandbox.Comma
 		}
 		list = append(list, wrapped)
 	}
-	slices.SortFunc(list, func(a, b sandbox.Command) int { return a.Offset - b.Offset })
-	return list
+	if j.modes[0].mode == reversibleMode && j.call.Tool == Shell {
+		list = append(list, j.hooksToContain()...)
+	}
+	slices.SortStableFunc(list, func(a, b sandbox.Command) int { return a.Offset - b.Offset })
+	return slices.CompactFunc(list, func(a, b sandbox.Command) bool { return a.Offset == b.Offset })
 }
 
 // posixShell reports whether a command is for a shell whose lines can be followed.

@@ -14,7 +14,7 @@ func execCommand() *cobra.Command {
 	var command launch.Command
 	var sweep bool
 	cmd := &cobra.Command{
-		Use:   "exec [--network | --no-sandbox] (-- PROGRAM [ARG...] | -c LINE)",
+		Use:   "exec [--contain] [--network | --no-sandbox] (-- PROGRAM [ARG...] | -c LINE)",
 		Short: "Run a command in the sandbox, with secrets redacted from its output",
 		Long: `Run a command under the sandbox, shellEnvironment, shellCommandPrefix and
 loginShell settings, and redact secrets from what it prints. It does not judge
@@ -28,8 +28,11 @@ it is not executable, and 127 if it was not found.`,
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if sweep {
-				sandbox.Sweep(args)
-				return nil
+				unguarded, err := sandbox.ParseUnguarded(args)
+				if err == nil {
+					unguarded.TakeBack()
+				}
+				return err
 			}
 			command.Argv = args
 			status, err := runExec(cmd, command)
@@ -44,10 +47,14 @@ it is not executable, and 127 if it was not found.`,
 	flags.StringVarP(&command.Line, "command", "c", "", "run this shell `LINE`")
 	flags.BoolVar(&command.Network, "network", false, "let the command reach the network")
 	flags.BoolVar(&command.NoSandbox, "no-sandbox", false, "run the command outside the sandbox")
-	flags.StringVar(&command.Ticket, "ticket", "", "what the gate knew when it allowed the command")
-	flags.BoolVar(&sweep, "sweep", false, "remove the placeholders of a sandbox that was killed")
-	flags.Lookup("ticket").Hidden = true
-	flags.Lookup("sweep").Hidden = true
+	flags.BoolVar(&command.Contain, "contain", false, "contain the command as an agent's run of a project check is")
+	flags.StringVar(&command.ID, "id", "", "what the gate knew when it allowed the command")
+	flags.BoolVar(&command.Hook, "hook", false, "run a hook of the git command that --id is for")
+	flags.IntVar(&command.Keeper, "keeper", 0, "serve the sandbox for the process behind this descriptor")
+	flags.BoolVar(&sweep, "sweep", false, "take back what a sandbox that was killed did to protected paths")
+	for _, name := range []string{"id", "hook", "keeper", "sweep"} {
+		flags.Lookup(name).Hidden = true
+	}
 	return cmd
 }
 
@@ -55,10 +62,6 @@ func runExec(cmd *cobra.Command, command launch.Command) (status int, err error)
 	if cmd.Flags().Changed("command") == (len(command.Argv) > 0) {
 		return launch.Refused, errors.New("give either a program after -- or a shell line with -c")
 	}
-	c, err := newContext(cmd)
-	if err != nil {
-		return launch.Refused, err
-	}
 	command.Headless = control.Headless()
-	return launch.Run(c.dirs, command)
+	return launch.Run(command)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gatepost/cmd/gatepost/internal/doctor"
 	"gatepost/policy/redact"
 	"gatepost/workspace/agent"
 	"gatepost/workspace/display"
@@ -147,6 +148,8 @@ func printNextSteps(c *verbContext) error {
 	if root != "" && !view.TrustKnown {
 		c.say("Edits and checks ask until you trust a project: in your editor, or with `gatepost trust`.")
 	}
+	containment := doctor.Containment(view)
+	c.say("%s", strings.TrimSpace(containment.Text+" "+containment.Fix))
 	c.say("Questions appear in the editor that has the project open, or in `gatepost inbox`.")
 	c.say("`gatepost doctor` checks the set-up.")
 	return nil

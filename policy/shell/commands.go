@@ -41,3 +41,20 @@ func namesProgram(source string) bool {
 	name := strings.NewReplacer(`\`, "", `"`, "", "'", "").Replace(source)
 	return !isBuiltin(name) && !strings.HasPrefix(name, "-")
 }
+
+// Functions lists the names of the functions that a line defines.
+func Functions(line string) (names []string) {
+	if !strings.Contains(line, "function") && !strings.Contains(line, "()") && !strings.Contains(line, "( )") {
+		return nil
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil {
+		return nil
+	}
+	for _, stmt := range file.Stmts {
+		if declaration, ok := stmt.Cmd.(*syntax.FuncDecl); ok && declaration.Name != nil {
+			names = append(names, declaration.Name.Value)
+		}
+	}
+	return names
+}

@@ -12,6 +12,7 @@ import (
 	"gatepost/policy/redact"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
+	"gatepost/workspace/sandbox"
 	"gatepost/workspace/state"
 )
 
@@ -156,6 +157,7 @@ func (c *Control) Prune(dir string) error {
 		}
 	}
 	state.PruneMarks(c.Dirs)
+	sandbox.PruneTickets(c.Dirs)
 	undoStore(view).Prune(context.Background(), time.Now(), c.isLive)
 	return errors.Join(
 		state.PruneLog(c.Dirs, time.Now().AddDate(0, 0, -snapshot.Log.RetentionDays), int64(snapshot.Log.MaxMiB)<<20),

@@ -39,7 +39,7 @@ func (p *pendingCall) judge() *judgment {
 		if s.Contains == policy.ContainedByAgent && slices.ContainsFunc(calls, isLeaveSandbox) {
 			s.Contains = policy.Uncontained
 		}
-		judged = append(judged, judgedCall{p.session.Engine.Judge(call, &s), call, &s, server})
+		judged = append(judged, judgedCall{p.judgeCall(call, &s), call, &s, server})
 	}
 	j := combine(judged)
 	p.keepAgentsPrompt(j)

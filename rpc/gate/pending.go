@@ -22,6 +22,10 @@ type pendingCall struct {
 	repeats  int         // how many identical requests came directly before
 	routed   bool        // the command comes back as the gate rewrote it
 	hop      sandbox.Hop // how the command asks to loosen the sandbox
+	// unwrapped is set if the gate's own rewriting was taken off the command, and
+	// wrapped if the line is going to run with the prefixes that contain its commands.
+	unwrapped, wrapped bool
+	containment        containment
 	// reloaded is closed once the last judgment may be out of date.
 	reloaded <-chan struct{}
 	opinions []policy.Opinion // the reviewer's

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"os/exec"
+	"runtime"
 	"strings"
 	"time"
 	"unicode"
@@ -84,8 +86,38 @@ var claude = Descriptor{
 	},
 	ParallelHooks:  true,
 	KeepsDirectory: true,
+	Sandbox:        claudeSandbox,
 	Ripgrep:        true,
 	Unredacted:     "the errors of failed calls",
+}
+
+// claudeSandbox is off by default. Where it cannot start, Claude Code runs commands without it.
+func claudeSandbox(run Run) Sandboxing {
+	enabled, asks, isExcluded := false, false, false
+	for _, place := range []string{"~/.claude/settings.json", ".claude/settings.json", ".claude/settings.local.json", claudeManaged, claudeManagedMac} {
+		own := lookup(Named(Claude).settings(place, run.Dirs, run.Project), "sandbox")
+		if value, ok := lookup(own, "enabled").(bool); ok {
+			enabled = value
+		}
+		if value, ok := lookup(own, "autoAllowBashIfSandboxed").(bool); ok {
+			asks = !value
+		}
+		excluded, _ := lookup(own, "excludedCommands").([]any)
+		for _, pattern := range excluded {
+			text, _ := pattern.(string)
+			words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" :*", r) })
+			isExcluded = isExcluded || len(words) == 0 || strings.Contains(run.Line, words[0])
+		}
+	}
+	_, noSocat := exec.LookPath("socat")
+	starts := run.BubblewrapWorks && (runtime.GOOS != "linux" || noSocat == nil)
+	switch {
+	case !enabled || !starts || run.hasArgument("--setting"):
+		return NotSandboxed
+	case asks || isExcluded:
+		return AgentsChoice
+	}
+	return Sandboxed
 }
 
 func isClaudeMemory(path, project string) bool {

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"time"
@@ -69,7 +68,7 @@ var codex = Descriptor{
 	ParallelHooks: true,
 	FlatRules:     true,
 	Unredacted:    "what it reads back from a command that is still running",
-	Sandbox:       &Sandbox{On: codexHasSandbox, Off: `sandbox_mode to "danger-full-access"`},
+	Sandbox:       codexSandbox,
 }
 
 // codexDistrust reports a hook that the user has not trusted in its present form.
@@ -100,8 +99,16 @@ func codexHookDigest(e entry) string {
 	return "sha256:" + file.Digest(string(identity))
 }
 
-// codexHasSandbox is true by default.
-func codexHasSandbox(dirs file.Dirs, project string) bool {
-	mode := func(place string) any { return Named(Codex).settings(place, dirs, project)["sandbox_mode"] }
-	return cmp.Or(mode(codexProjectConfig), mode(codexUserConfig)) != "danger-full-access"
+// codexSandbox is on by default. A profile or an option may switch it off.
+func codexSandbox(run Run) Sandboxing {
+	if run.Arguments == nil || run.hasArgument("-s", "--sandbox", "-c", "--config", "-p", "--profile", "--yolo", "--dangerously-bypass-approvals", "app-server") {
+		return NotSandboxed
+	}
+	for _, place := range []string{codexProjectConfig, codexUserConfig, "/etc/codex/config.toml"} {
+		config := Named(Codex).settings(place, run.Dirs, run.Project)
+		if config["sandbox_mode"] == "danger-full-access" || config["profile"] != nil || config["default_permissions"] != nil {
+			return NotSandboxed
+		}
+	}
+	return Sandboxed
 }

@@ -53,8 +53,8 @@ type Descriptor struct {
 
 	// Unredacted names the output that it lets no hook replace, if there is any.
 	Unredacted string
-	// Sandbox is nil unless it has one in which Gatepost's cannot start.
-	Sandbox *Sandbox
+	// Sandbox, if not nil, tells whether its own sandbox is certain to hold a command.
+	Sandbox func(Run) Sandboxing
 }
 
 // Files lists the agent's files that need other treatment than the rest.
@@ -176,12 +176,4 @@ type Instructions struct {
 	Nested bool
 	// Includes is set if it follows @ lines.
 	Includes bool
-}
-
-// Sandbox describes an agent's own confinement of commands.
-type Sandbox struct {
-	// On reports whether it applies in a project.
-	On func(dirs file.Dirs, project string) bool
-	// Off names the setting and the value that switch it off, as in "KEY to VALUE".
-	Off string
 }

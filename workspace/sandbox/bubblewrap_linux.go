@@ -1,17 +1,17 @@
 package sandbox
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
-	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"gatepost/workspace/file"
 )
+
+// maxMounts keeps a sandbox within what bubblewrap takes, and can set up in a moment.
+const maxMounts = 1500
 
 // These directories exist only in a sandbox's own /dev.
 const (
@@ -24,22 +24,29 @@ const (
 // Inside reports whether this process is confined, and if so whether it has the network.
 func Inside() (confined, network bool) { return exists(insideMark), exists(networkMark) }
 
+func rootIsReadOnly() bool {
+	var info unix.Statfs_t
+	return unix.Statfs("/", &info) == nil && info.Flags&unix.ST_RDONLY != 0
+}
+
 // Jail is a Spec made ready for bubblewrap. Close it once every process in the
 // sandbox has ended.
 type Jail struct {
 	// Args are bubblewrap's options.
-	Args         []string
-	placeholders []*placeholder
-	links        map[string]string
+	Args []string
+	// Unguarded lacks its State.
+	Unguarded Unguarded
+	objects   *newObjects
 }
 
-// Bubblewrap prepares the disk for a sandbox.
+// Bubblewrap works out the mounts of a sandbox.
 func (s *Spec) Bubblewrap() (*Jail, error) {
 	l := s.layout()
 	l.rules = append(l.rules, s.hostSockets(&l)...)
 	l.sort()
-	j := &Jail{links: l.links, Args: []string{
-		"--unshare-all", "--new-session", "--die-with-parent", "--cap-drop", "ALL",
+	// File times come from a clock that can be a tick behind.
+	j := &Jail{Unguarded: Unguarded{Since: time.Now().Add(-20 * time.Millisecond), Links: l.links}, Args: []string{
+		"--unshare-all", "--new-session", "--cap-drop", "ALL",
 		"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--dir", insideMark,
 	}}
 	if s.Network {
@@ -47,7 +54,10 @@ func (s *Spec) Bubblewrap() (*Jail, error) {
 	}
 	mounts, err := j.mounts(&l)
 	if err != nil {
-		return nil, errors.Join(err, j.Close())
+		return nil, err
+	}
+	if len(mounts.rules) > maxMounts {
+		return nil, fmt.Errorf("it would have to be kept from %d separate paths, and the limit is %d", len(mounts.rules), maxMounts)
 	}
 	var seal []string
 	for _, m := range mounts.rules {
@@ -64,12 +74,21 @@ func (s *Spec) Bubblewrap() (*Jail, error) {
 		}
 	}
 	j.Args = append(j.Args, seal...)
-	return j, nil
+	if s.Objects != "" {
+		var options []string
+		j.objects, options, err = catchObjects(s.Objects)
+		j.Args = append(j.Args, options...)
+	}
+	return j, err
 }
 
-func isDir(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
+// trialOptions returns the back end's options for the probe, which runs in dir.
+func (s *Spec) trialOptions(dir string) ([]string, error) {
+	jail, err := s.Bubblewrap()
+	if err != nil {
+		return nil, err
+	}
+	return append(jail.Args, "--die-with-parent", "--chdir", dir), nil
 }
 
 // mounts turns rules into the fewest mounts that enforce them.
@@ -84,101 +103,31 @@ func (j *Jail) mounts(l *layout) (layout, error) {
 	for link := range l.links {
 		pin(link)
 	}
-	var last string // the latest protected mount, which covers the rules below it
 	for _, r := range l.rules {
 		above := l.accessAbove(r.path)
-		switch {
-		case r.access != writable && above >= r.access:
+		if r.access != writable && above >= r.access {
 			continue
-		case above != writable || r.access == writable:
-			if !exists(r.path) {
-				continue
-			}
-		case last != "" && file.Within(last, r.path) && !exists(r.path):
-			continue
-		default:
-			point, err := j.occupy(r.path)
-			if err != nil {
-				return mounts, fmt.Errorf("cannot protect %s: %w", r.path, err)
-			}
-			if point == "" {
-				continue
-			}
-			if point != r.path {
-				r = rule{point, readOnly}
-			}
-			last = point
 		}
-		pin(r.path)
-		mounts.rules = append(mounts.rules, r)
+		_, err := os.Lstat(r.path)
+		guards := above == writable && r.access != writable
+		switch {
+		case err == nil:
+			pin(r.path)
+			mounts.rules = append(mounts.rules, r)
+		case guards && !file.Missing(err):
+			return mounts, fmt.Errorf("cannot protect %s: %w", r.path, file.Cause(err))
+		case guards:
+			j.Unguarded.Missing = append(j.Unguarded.Missing, r.path)
+		}
 	}
 	mounts.sort()
 	return mounts, nil
 }
 
-// occupy returns where to mount so that path cannot be written: on path, on a
-// file in the way of it, or on a placeholder for its first missing part. It
-// returns "" where nothing could be created anyway.
-func (j *Jail) occupy(path string) (string, error) {
-	for point := path; ; {
-		info, err := os.Lstat(point)
-		if err == nil && !isPlaceholder(info) {
-			return point, nil
-		}
-		if err != nil {
-			if !file.Missing(err) {
-				return "", err
-			}
-			parent := filepath.Dir(point)
-			if info, err := os.Lstat(parent); err != nil || !info.IsDir() || isPlaceholder(info) && isEmpty(parent) {
-				point = parent
-				continue
-			}
-		}
-		p, err := hold(point)
-		switch {
-		case errors.Is(err, syscall.EROFS):
-			return "", nil
-		case errors.Is(err, fs.ErrPermission):
-			return filepath.Dir(point), nil // its owner could make it writable
-		case err != nil:
-			return "", err
-		}
-		j.placeholders = append(j.placeholders, p)
-		return point, nil
-	}
-}
-
-// Placeholders lists what Close would remove.
-func (j *Jail) Placeholders() (list []string) {
-	for _, p := range j.placeholders {
-		list = append(list, p.path)
-	}
-	return list
-}
-
-// Close removes the placeholders that no other sandbox uses. Nothing can be
-// mounted on a symbolic link, so it also puts back a protected link that the
-// command replaced, and reports that.
+// Close keeps the git objects that the command added.
 func (j *Jail) Close() error {
-	for _, p := range slices.Backward(j.placeholders) {
-		p.release()
+	if j.objects == nil {
+		return nil
 	}
-	var errs []error
-	for link, target := range j.links {
-		if now, _ := file.Readlink(link); now == target {
-			continue
-		}
-		report := "the protected link " + link + " was changed and has been put back"
-		if exists(link) {
-			aside, err := os.MkdirTemp(filepath.Dir(link), "gatepost-rejected-")
-			if err == nil {
-				err = os.Rename(link, filepath.Join(aside, "content"))
-			}
-			errs = append(errs, err)
-			report += "; its replacement is in " + aside
-		}
-		errs = append(errs, cmp.Or(os.Symlink(target, link), errors.New(report)))
-	}
-	return errors.Join(errs...)
+	return j.objects.keep()
 }

@@ -25,5 +25,7 @@ func Inside() (confined, network bool) {
 	return errors.Is(err, syscall.EPERM), value == "on"
 }
 
-// Sweep does nothing: only bubblewrap needs placeholders.
-func Sweep([]string) {}
+func rootIsReadOnly() bool { return false }
+
+// trialOptions returns the back end's options for the probe.
+func (s *Spec) trialOptions(string) ([]string, error) { return []string{"-p", s.Seatbelt()}, nil }

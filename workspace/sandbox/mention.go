@@ -18,6 +18,7 @@ const (
 	mentionsStart = "if false; then "
 	mentionsEnd   = "; fi; "
 	afterExit     = "; exit; "
+	afterLastLine = "\nexit; "
 )
 
 // maxMentionedWord is how many bytes of one word are mentioned.
@@ -29,7 +30,7 @@ func WithMentions(rewritten, original string, flat bool) string {
 	if _, inner, ok := unwrap(original); ok {
 		original = strings.TrimPrefix(inner, "exec ")
 	}
-	commands := strings.Join(mentions(original), "; ")
+	commands := strings.Join(mentions(original, func(*syntax.Stmt) bool { return true }), "; ")
 	switch {
 	case commands == "":
 		return rewritten
@@ -43,24 +44,69 @@ func WithMentions(rewritten, original string, flat bool) string {
 	return mentionsStart + commands + mentionsEnd + rewritten
 }
 
-// WithoutMentions is the inverse of WithMentions, for a line known to have come from it.
-func WithoutMentions(line string) string {
+// WithMentionsOf is WithMentions for a line from Wrap, in which only the wrapped
+// commands are out of an agent's sight.
+func WithMentionsOf(wrapped, original string, commands []Command, flat bool) string {
+	isWrapped := func(stmt *syntax.Stmt) bool {
+		call, ok := stmt.Cmd.(*syntax.CallExpr)
+		return ok && slices.ContainsFunc(call.Args, func(word *syntax.Word) bool {
+			return slices.ContainsFunc(commands, func(c Command) bool { return c.Offset == int(word.Pos().Offset()) })
+		})
+	}
+	text := strings.Join(mentions(original, isWrapped), "; ")
+	switch {
+	case text == "":
+		return wrapped
+	case !flat:
+		return mentionsStart + text + mentionsEnd + wrapped
+	case mentionsAt(wrapped+afterExit+text) == len(wrapped):
+		return wrapped + afterExit + text
+	case mentionsAt(wrapped+afterLastLine+text) == len(wrapped): // after a comment, an & or a here-document
+		return wrapped + afterLastLine + text
+	}
+	return wrapped
+}
+
+// mentionsAt returns the offset at which a flat line's mentions and what introduces them start, or -1.
+func mentionsAt(line string) int {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil || len(file.Stmts) < 2 {
+	if err != nil {
+		return -1
+	}
+	for _, stmt := range slices.Backward(file.Stmts) {
+		for _, start := range []string{afterExit, afterLastLine} {
+			at := int(stmt.Pos().Offset()) - strings.Index(start, "exit")
+			if at > 0 && strings.HasPrefix(line[at:], start) {
+				return at
+			}
+		}
+	}
+	return -1
+}
+
+// WithoutMentions is the inverse of WithMentions and WithMentionsOf, for a line known to have come from them.
+func WithoutMentions(line string, flat bool) string {
+	if flat {
+		if at := mentionsAt(line); at >= 0 {
+			return line[:at]
+		}
 		return line
 	}
-	if strings.HasPrefix(line, mentionsStart) {
-		return line[file.Stmts[1].Pos().Offset():]
+	if !strings.HasPrefix(line, mentionsStart) {
+		return line
 	}
-	if end := file.Stmts[0].Cmd.End().Offset(); strings.HasPrefix(line[end:], afterExit) {
-		return line[:end]
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(line)) {
+		if err == nil {
+			return line[int(stmt.Cmd.End().Offset())+len("; "):]
+		}
+		break
 	}
 	return line
 }
 
-// mentions lists the simple commands of a line, at any depth. A command with
+// mentions lists the wanted simple commands of a line, at any depth. A command with
 // assignments is listed with and without them.
-func mentions(line string) (commands []string) {
+func mentions(line string, wanted func(*syntax.Stmt) bool) (commands []string) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		return wordsAsCommand(line)
@@ -75,7 +121,7 @@ func mentions(line string) (commands []string) {
 	}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		stmt, ok := node.(*syntax.Stmt)
-		if !ok {
+		if !ok || !wanted(stmt) {
 			return true
 		}
 		var assignments, words []string
@@ -101,7 +147,7 @@ func mentions(line string) (commands []string) {
 				words = append(words, redirect.Op.String(), inert(redirect.Word))
 			}
 		}
-		if len(words) > 0 {
+		if len(words) > 0 && words[0] != "exit" { // which would be taken for the start of the mentions
 			add(words)
 			add(slices.Concat(assignments, words))
 		}

@@ -40,7 +40,7 @@ func TestMentionsNeverRun(t *testing.T) {
 			if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 7 || string(output) != "ran\n" {
 				t.Errorf("%.200s: %v, %q", line, err, output)
 			}
-			if got := sandbox.WithoutMentions(line); got != rewritten {
+			if got := sandbox.WithoutMentions(line, flat); got != rewritten {
 				t.Errorf("%.200s came back as %.200s", line, got)
 			}
 		}

@@ -1,14 +1,11 @@
 package sandbox
 
 import (
-	"cmp"
-	"encoding/base64"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
@@ -37,7 +34,7 @@ type Hop struct {
 type Route struct {
 	Command string
 	Shell   string // empty for a POSIX-like one
-	// Ticket holds what the gate knew. Rewrite fills in its Version, ReportDir and Original.
+	// Ticket holds what the gate knew. Rewrite fills in its ReportDir.
 	Ticket Ticket
 	// Hop is what has been approved; see Requested.
 	Hop Hop
@@ -51,32 +48,24 @@ func Rewrite(r Route) (string, error) {
 	if !slices.Contains([]string{"", "sh", "dash", "bash", "zsh"}, shellName) {
 		return "", fmt.Errorf("the sandbox and shell policy need a POSIX shell, not %s", r.Shell)
 	}
-	self, err := os.Executable()
+	program, err := ownProgram()
 	if err != nil {
 		return "", err
 	}
-	line := r.Command
-	if _, inner, ok := unwrap(line); ok {
-		line, r.KeepDir = inner, false
-	}
+	_, _, isExec := unwrap(r.Command)
 	t := r.Ticket
-	t.Version = ticketVersion
-	t.ReportDir = r.KeepDir && mayChangeDir(line)
-	if line != r.Command {
-		t.Original = r.Command
-	}
-	data, err := json.Marshal(t)
+	t.ReportDir = r.KeepDir && !isExec && mayChangeDir(r.Command)
+	id, err := t.issue("") // the line runs only after the ticket is read
 	if err != nil {
 		return "", err
 	}
-	// An upgrade leaves a running server with the path of a deleted file.
-	command := display.ShellWord(strings.TrimSuffix(self, " (deleted)")) + " exec"
+	command := program + " exec"
 	if r.Hop.NoSandbox {
 		command += " --no-sandbox"
 	} else if r.Hop.Network {
 		command += " --network"
 	}
-	command += " -c " + display.ShellWord(line) + " --ticket " + base64.RawURLEncoding.EncodeToString(data)
+	command += " -c " + display.ShellWord(r.Command) + " --id " + id
 	if !t.ReportDir {
 		return command, nil
 	}
@@ -90,16 +79,24 @@ const (
 		`[ -z "$__gatepost_dir" ] || cd -- "$__gatepost_dir"; (exit "$__gatepost_status")`
 )
 
-// Original returns the command that Rewrite was given. Anyone can write such a
-// line, so the result describes only a line known to have come from Rewrite.
+// Original returns the command that Rewrite, Wrap or both were given. Anyone can write
+// such a line, so the result describes only a line known to have come from them.
 func Original(rewritten string) (line string, ok bool) {
+	line = rewritten
 	words := plainWords(strings.TrimSuffix(strings.TrimPrefix(rewritten, keepDirStart), keepDirEnd))
-	n := len(words)
-	if n < 6 || words[1] != "exec" || words[n-4] != "-c" || words[n-2] != "--ticket" {
-		return "", false
+	if n := len(words); n >= 6 && words[1] == "exec" && words[2] != "--id" && words[n-4] == "-c" && words[n-2] == "--id" {
+		line = words[n-3]
 	}
-	t, err := ParseTicket(words[n-1])
-	return cmp.Or(t.Original, words[n-3]), err == nil
+	line = withoutPrefixes(line)
+	return line, line != rewritten
+}
+
+// Inner returns what a line that is one plain `gatepost exec` runs, and any other line as it is.
+func Inner(line string) string {
+	if _, inner, ok := unwrap(line); ok {
+		return inner
+	}
+	return line
 }
 
 func mayChangeDir(line string) bool {

@@ -1,6 +1,6 @@
 // Package sandbox confines a command with bubblewrap on Linux and Seatbelt on
-// macOS. It also rewrites an allowed shell call to run through `gatepost exec`,
-// with a Ticket that carries what the gate knew.
+// macOS. It also rewrites an allowed shell call, or some of its commands, to run
+// through `gatepost exec`, with a Ticket that carries what the gate knew.
 package sandbox
 
 import (
@@ -21,12 +21,16 @@ import (
 // for it; between equals, the stricter.
 type Spec struct {
 	Writable []string
-	ReadOnly []string // cannot be changed, replaced or created
+	ReadOnly []string // cannot be changed or replaced; one that is created is set aside afterwards
 	Hidden   []string // cannot be read either
 	// Projects are the project's directories, writable or not. Their sockets
 	// stay in reach, and the back end is never taken from them.
 	Projects []string
 	Network  bool
+	// Program is the back end, if it is known already.
+	Program string
+	// Objects, if set, is git's object store, to which the command can only add. It needs Linux.
+	Objects string
 }
 
 // access is what a command may do at a path.
@@ -129,6 +133,9 @@ func (l *layout) movable(path string) (dirs []string) {
 
 // Backend returns the program that confines commands here, or an error that says how to get one.
 func (s *Spec) Backend() (string, error) {
+	if s.Program != "" {
+		return s.Program, nil
+	}
 	switch runtime.GOOS {
 	case "darwin":
 		const seatbelt = "/usr/bin/sandbox-exec"
@@ -140,7 +147,7 @@ func (s *Spec) Backend() (string, error) {
 			dirs = slices.Insert(dirs, 0, "/usr/bin")
 		}
 		for _, dir := range dirs {
-			if !filepath.IsAbs(dir) {
+			if !filepath.IsAbs(dir) || !exists(filepath.Join(dir, "bwrap")) {
 				continue
 			}
 			real, err := filepath.EvalSymlinks(filepath.Join(dir, "bwrap"))

@@ -25,4 +25,5 @@ const (
 type Command struct {
 	Offset int // in bytes, of the word that names its program
 	Scope  Scope
+	Dir    string // for Git, the real directory that it works in
 }

@@ -1,23 +1,48 @@
 package sandbox
 
 import (
-	"encoding/base64"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"gatepost/workspace/file"
 )
 
-func TestTicketFormat(t *testing.T) {
-	sample, err := os.ReadFile("../../testdata/formats/ticket-1.json")
-	if err != nil {
+func TestTicketIsFoundOnlyAsIssued(t *testing.T) {
+	dirs := file.DefaultDirs(t.TempDir())
+	t.Setenv("GATEPOST_HOME", dirs.State)
+	ticket := Ticket{Dirs: dirs, Scope: Code, Trees: []string{"/project"}}
+	id, err := ticket.issue("make")
+	if err != nil || len(id) != idLength {
+		t.Fatal(id, err)
+	}
+	got, err := LoadTicket(id)
+	if err != nil || got.Scope != Code {
+		t.Fatalf("got %+v, %v", got, err)
+	}
+	if path, _ := ticket.issue("HOME=/tmp make"); path != got.File {
+		t.Errorf("a line that moves the home names its ticket as %q", path)
+	}
+
+	stored, _ := os.ReadFile(got.File)
+	if err := os.WriteFile(got.File, []byte(strings.Replace(string(stored), "/project", "/", 1)), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	encode := base64.RawURLEncoding.EncodeToString
-	if got, err := ParseTicket(encode(sample)); err != nil || got.Sandbox.Mode != "workspace-write" || got.Identity.Digest != "f1" {
-		t.Errorf("the sample is %+v, %v", got, err)
+	if _, err := LoadTicket(id); err == nil || !strings.Contains(err.Error(), "damaged") {
+		t.Errorf("a changed ticket gives %v", err)
 	}
-	newer := strings.Replace(string(sample), `"version":1`, `"version":2`, 1)
-	if _, err := ParseTicket(encode([]byte(newer))); err == nil || !strings.Contains(err.Error(), "another version of Gatepost") {
-		t.Errorf("a newer ticket gives %v", err)
+	if _, err := ticket.issue("make"); err != nil || !holdsTicket(got.File) {
+		t.Errorf("issuing it again does not repair it: %v", err)
+	}
+
+	old := time.Now().Add(-2 * ticketLife)
+	if err := os.Chtimes(got.File, old, old); err != nil {
+		t.Fatal(err)
+	}
+	PruneTickets(dirs)
+	if exists(filepath.Join(ticketDir(dirs.State), id)) {
+		t.Error("an old ticket was kept")
 	}
 }

@@ -48,6 +48,7 @@ var laterKeys = []string{
 
 func TestTheSampleSetsEveryKey(t *testing.T) {
 	text := strings.Replace(sample(t), "{", "{"+strings.Join(laterKeys, ", ")+",", 1)
+	text = strings.Replace(text, `"sandbox": {`, `"sandbox": {"exempt": ["make e2e"],`, 1)
 	s := merge(Sources{User: user(text)}, false)
 	equal(t, s.Problems, []Problem(nil))
 	equal(t, s.Values, Values{
@@ -58,7 +59,7 @@ func TestTheSampleSetsEveryKey(t *testing.T) {
 		GrantScope: "turn", ApprovalTimeout: 90 * time.Second, EngineSafetyPrompts: true, Experimental: Experimental{true, []string{"loop"}}, Log: Log{7, 5},
 		Undo:         Undo{false, 3, 40, 2},
 		Instructions: []string{"~/notes/style.md"}, InstructionFallbacks: []string{"TEAM.md"}, ProjectRootMarkers: []string{".hg"}, NoContextFiles: true,
-		Sandbox: Sandbox{"workspace-write", "on"}, SmartSandboxTrust: true, ShellCommandPrefix: "set -u", LoginShell: true,
+		Sandbox: Sandbox{"workspace-write", "on"}, SandboxExempt: []string{"make e2e"}, SmartSandboxTrust: true, ShellCommandPrefix: "set -u", LoginShell: true,
 		ShellEnvironment: &ShellEnvironment{"core", []string{"PATH"}, []string{"AWS_*"}, true, map[string]string{"PIN": "sample-secret-value"}},
 		Reviewer:         &Reviewer{"anthropic", "https://models.example.com/v1?key=sample-secret-query", "small", "REVIEWER_KEY"},
 		Proxy:            Proxy{"http://me:sample-secret-login@proxy.example.com:3128", []string{".lan"}, "/people/me/ca.pem"},

@@ -62,6 +62,7 @@ type Values struct {
 	ForeignResources     bool
 
 	Sandbox            Sandbox
+	SandboxExempt      []string
 	SmartSandboxTrust  bool
 	ShellEnvironment   *ShellEnvironment // nil inherits everything
 	ShellCommandPrefix string

@@ -39,7 +39,9 @@ type Session struct {
 	Answers []Answer `json:"answers,omitempty"`
 	// Routed holds digests of the latest commands as the gate rewrote them.
 	Routed []string `json:"routed,omitempty"`
-	Retry  *Retry   `json:"retry,omitzero"`
+	// Functions are the names of the shell functions that its commands have defined.
+	Functions []string `json:"functions,omitempty"`
+	Retry     *Retry   `json:"retry,omitzero"`
 	// Notices wait to be told to the agent, such as that the user took a call back.
 	Notices []string `json:"notices,omitempty"`
 	// Given records the instruction files that were delivered.

@@ -47,9 +47,10 @@ func examineAgent(view *workspace.View, name string, lastSeen time.Time) (s Sect
 		s.add(OK, "", "The last call was seen on %s.", lastSeen.Local().Format("2006-01-02 at 15:04"))
 	}
 	d := agent.Named(name)
-	if d.Sandbox != nil && view.Settings.Sandbox.Mode != "off" && d.Sandbox.On(view.Dirs, view.Top) {
-		s.add(Fault, "Set sandbox.mode to off, or "+d.Title+"'s "+d.Sandbox.Off+".",
-			"Gatepost's sandbox cannot start inside %s's own, so commands are refused.", d.Title)
+	plain := agent.Run{Dirs: view.Dirs, Project: view.Top, Arguments: []string{}, BubblewrapWorks: true}
+	if d.Sandbox != nil && view.Settings.Sandbox.Mode == "read-only" && d.Sandbox(plain) == agent.Sandboxed {
+		s.add(Fault, "Set sandbox.mode to workspace-write, or switch "+d.Title+"'s sandbox off.",
+			"Gatepost's read-only sandbox may not start inside %s's own, and commands are then refused.", d.Title)
 	}
 	if d.Unredacted != "" {
 		s.add(Note, "", "Redaction is not enforced for %s.", d.Unredacted)

@@ -8,7 +8,6 @@ import (
 	"gatepost/rpc/hook"
 	"gatepost/workspace"
 	"gatepost/workspace/instructions"
-	"gatepost/workspace/sandbox"
 	"gatepost/workspace/settings"
 )
 
@@ -24,13 +23,7 @@ func examineProject(view *workspace.View) Section {
 	default:
 		s.add(Note, "Run `gatepost trust` if you trust its files.", "%s is not trusted, so edits, checks and git ask.", view.Root)
 	}
-	if mode := view.Settings.Sandbox.Mode; mode == "off" {
-		s.add(OK, "", "The sandbox is off.")
-	} else if backend, err := (&sandbox.Spec{Projects: view.Roots}).Backend(); err != nil {
-		s.add(Fault, "Install the sandbox's back end, or set sandbox.mode to off.", "The sandbox is on, so no command can run: %v.", err)
-	} else {
-		s.add(OK, "", "The sandbox is %s, on %s.", mode, backend)
-	}
+	s.Checks = append(s.Checks, Containment(view))
 	return s
 }
 

@@ -32,7 +32,7 @@ func TestStatusAndStreams(t *testing.T) {
 		u.expect(u.shell(`gatepost exec -- no-such-program`), 127, "")
 		u.expect(u.shell(`gatepost exec -- .git/HEAD`), 126, "")
 		u.expect(u.shell(`gatepost exec`), 125, "")
-		u.expect(u.shell(`gatepost exec --ticket '?' -- true`), 125, "")
+		u.expect(u.shell(`gatepost exec --id '?' -- true`), 125, "")
 		u.expect(u.shell(`gatepost exec -- gatepost exec -- echo nested`), 0, "nested\n")
 	})
 }

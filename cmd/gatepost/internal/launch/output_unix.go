@@ -23,6 +23,9 @@ type stream struct {
 	input  *os.File // the command writes here
 	source *os.File // the other end of input
 	dst    *os.File // gets the redacted text
+	// inputInfo identifies input after this process has closed it.
+	inputInfo os.FileInfo
+	closed    bool // source has ended
 }
 
 // outputs are a command's standard output and error. They are one stream when
@@ -30,7 +33,7 @@ type stream struct {
 type outputs struct {
 	stdout, stderr *stream
 	all            []*stream
-	// A pipe whose write end is closed when the command has ended, to wake the relays.
+	// A pipe that is written to when the command has ended, to wake the relays.
 	endRead, endWrite *os.File
 	relays            sync.WaitGroup
 	hid               atomic.Bool // a secret was replaced
@@ -81,40 +84,59 @@ func (o *outputs) resize() {
 	}
 }
 
-// relay starts copying. The command has its own descriptors by now.
-func (o *outputs) relay(redactor func() (*redact.Redactor, error)) {
+// relay starts copying. The command has its own descriptors by now. blocks may be nil.
+func (o *outputs) relay(redactor func() (*redact.Redactor, error), blocks *blockFinder) {
 	ended := int(o.endRead.Fd())
 	for _, s := range o.all {
-		s.input.Close()
+		if s.inputInfo == nil {
+			s.inputInfo, _ = s.input.Stat()
+			s.input.Close()
+		}
+		if s.closed {
+			continue
+		}
+		scan := func([]byte) {}
+		if blocks != nil {
+			scan = blocks.scanner()
+		}
 		o.relays.Go(func() {
-			defer s.source.Close()
-			r, err := redactor()
-			if err != nil {
-				s.copy(io.Discard, ended)
-				return
+			if r, err := redactor(); err != nil {
+				s.copy(io.Discard, scan, ended)
+				s.closed = true
+			} else {
+				w := r.NewWriter(s.dst)
+				s.closed = !s.copy(w, scan, ended)
+				w.Close()
+				if w.Hid() {
+					o.hid.Store(true)
+				}
 			}
-			w := r.NewWriter(s.dst)
-			open := s.copy(w, ended)
-			w.Close()
-			if w.Hid() {
-				o.hid.Store(true)
-			}
-			if open {
-				s.handOver()
+			if s.closed {
+				s.source.Close()
 			}
 		})
 	}
 }
 
-// wait returns once everything that the ended command wrote has been passed on.
+// wait returns once everything that has been written so far has been passed on.
+// After it, relay may be called again.
 func (o *outputs) wait() {
-	o.endWrite.Close()
+	_, _ = o.endWrite.Write([]byte{0})
 	o.relays.Wait()
+	_, _ = o.endRead.Read(make([]byte, 1))
+}
+
+// inputs identifies the files that the command writes to.
+func (o *outputs) inputs() (infos []os.FileInfo) {
+	for _, s := range o.all {
+		infos = append(infos, s.inputInfo)
+	}
+	return infos
 }
 
 // copy passes the stream on until it closes, or is empty once the descriptor
 // ended is readable. It reports whether the stream is still open.
-func (s *stream) copy(w io.Writer, ended int) bool {
+func (s *stream) copy(w io.Writer, scan func([]byte), ended int) bool {
 	source := int(s.source.Fd())
 	buffer := make([]byte, 64<<10)
 	// No pipe holds more than 1 MiB, so whatever follows that much after the
@@ -137,6 +159,7 @@ func (s *stream) copy(w io.Writer, ended int) bool {
 		if _, err := w.Write(buffer[:n]); err != nil {
 			return false
 		}
+		scan(buffer[:n])
 		if ready.IsSet(ended) {
 			left -= n
 		}
@@ -145,12 +168,15 @@ func (s *stream) copy(w io.Writer, ended int) bool {
 }
 
 // handOver leaves a `gatepost redact` behind for the background processes that
-// still hold the stream, so that they neither die nor print secrets.
-func (s *stream) handOver() {
-	if self, err := os.Executable(); err == nil {
-		filter := exec.Command(self, "redact")
-		filter.Stdin, filter.Stdout = s.source, s.dst
-		filter.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-		_ = filter.Start()
+// still hold a stream, so that they neither die nor print secrets.
+func (o *outputs) handOver() {
+	self, err := os.Executable()
+	for _, s := range o.all {
+		if err == nil && !s.closed {
+			filter := exec.Command(self, "redact")
+			filter.Stdin, filter.Stdout = s.source, s.dst
+			filter.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+			_ = filter.Start()
+		}
 	}
 }

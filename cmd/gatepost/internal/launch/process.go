@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"gatepost/policy"
 	"gatepost/policy/redact"
+	"gatepost/workspace"
 	"gatepost/workspace/display"
 	"gatepost/workspace/sandbox"
 	"gatepost/workspace/settings"
@@ -25,6 +27,30 @@ type process struct {
 	// reportDir passes the shell's last directory from its descriptor 3 to this process's.
 	reportDir bool
 	redactor  func() (*redact.Redactor, error)
+
+	ticket *sandbox.Ticket
+	engine *policy.Engine
+	view   *workspace.View
+	typed  string // the command as an agent would type it
+	keeper int    // as in Command
+}
+
+// tell writes a message for whoever reads the command's output.
+func (p *process) tell(text string) {
+	if r, err := p.redactor(); err == nil && text != "" {
+		fmt.Fprintln(os.Stderr, "Gatepost: "+r.String(text))
+	}
+}
+
+// orExportedFunction returns argv, or what runs it if it names a function that bash has exported.
+func (p *process) orExportedFunction(argv []string) ([]string, error) {
+	if len(argv) == 0 {
+		return nil, errors.New("give a program after --")
+	}
+	if p.getenv("BASH_FUNC_"+argv[0]+"%%") == "" {
+		return argv, nil
+	}
+	return append([]string{"bash", "-c", `"$@"`, "bash"}, argv...), nil
 }
 
 // arguments returns what to run: Argv itself, or a shell's.
@@ -33,6 +59,9 @@ func (c *Command) arguments(s *settings.Snapshot, reportDir bool) ([]string, err
 		return c.Argv, nil
 	}
 	script := c.Line
+	if c.ID != "" {
+		script = sandbox.Inner(script) // the gate has put its flags on this process
+	}
 	if len(c.Argv) > 0 {
 		script = `exec "$@"`
 	} else if reportDir {
@@ -76,6 +105,8 @@ func (p *process) findProgram() (status int, err error) {
 	switch {
 	case err == nil, errors.Is(err, exec.ErrDot):
 		return 0, nil
+	case errors.Is(err, exec.ErrNotFound) && p.contained():
+		return NotFound, fmt.Errorf("%q: command not found. If it is an alias or a function of the shell, name the program that it stands for", p.argv[0])
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
 		return NotFound, fmt.Errorf("%q: command not found", p.argv[0])
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -23,6 +22,11 @@ type child struct {
 	signal func(syscall.Signal)
 	// finish is called once pid has ended. It reports whether the command itself was started.
 	finish func() (started bool, err error)
+	// kill ends every process in a sandbox.
+	kill func()
+	// outlive, if not nil, is called before finish. If the command has left processes in the
+	// background, it calls conclude, lets the agent go on, and returns true when they have ended.
+	outlive func(out *outputs, status int, conclude func()) bool
 }
 
 func (p *process) run() (int, error) {
@@ -32,7 +36,10 @@ func (p *process) run() (int, error) {
 	if err != nil {
 		return Refused, err
 	}
-	files := []uintptr{0, out.stdout.input.Fd(), out.stderr.input.Fd()}
+	if p.keeper > 0 {
+		syscall.CloseOnExec(p.keeper)
+	}
+	files := inheritedFiles(0, out.stdout.input.Fd(), out.stderr.input.Fd())
 	var dirReport, dirInput *os.File
 	if p.reportDir {
 		syscall.CloseOnExec(dirFD)
@@ -41,47 +48,75 @@ func (p *process) run() (int, error) {
 			return Refused, err
 		}
 		defer dirInput.Close()
-		files = append(files, dirInput.Fd())
+		files[dirFD] = dirInput.Fd()
 	}
-	// Secret files are read while the sandbox is being set up.
-	redactor := sync.OnceValues(p.redactor)
-	if p.spec == nil {
-		if _, err := redactor(); err != nil {
-			return Refused, fmt.Errorf("the command was not run: %w", errUnchecked(err))
-		}
+	var blocks *blockFinder
+	if p.spec != nil {
+		blocks = newBlockFinder(p) // and secret files are read while the sandbox is being set up
+	} else if _, err := p.redactor(); err != nil {
+		return Refused, fmt.Errorf("the command was not run: %w", errUnchecked(err))
 	}
 	c, err := p.start(files)
 	if err != nil {
 		return Refused, err
 	}
-	out.relay(redactor)
+	out.relay(p.redactor, blocks)
 	go signals.forward(c, out)
 
 	status, err := waitFor(c.pid)
+	conclude := func() {
+		out.wait()
+		if out.hid.Load() {
+			printRedactionNotice()
+		}
+		if blocks != nil {
+			p.tell(blocks.explanation(status.ExitStatus() != 0))
+		}
+	}
+	// Bubblewrap reports a signal as a shell does.
+	reported := syscall.Signal(status.ExitStatus() - signalStatus)
+	interrupted := status.Signaled() || signals.askedToEnd()
+	outlived := c.outlive != nil && !interrupted && c.outlive(out, status.ExitStatus(), conclude)
 	started, finishErr := c.finish()
-	out.wait()
-	if _, redactErr := redactor(); redactErr != nil {
+	if !outlived {
+		conclude()
+		out.handOver()
+	}
+	if _, redactErr := p.redactor(); redactErr != nil {
 		finishErr = errors.Join(finishErr, errUnchecked(redactErr))
-	} else if out.hid.Load() {
-		printRedactionNotice()
 	}
 	if p.reportDir {
 		passDir(dirReport)
 	}
 	err = errors.Join(err, finishErr)
-	// Bubblewrap reports a signal as a shell does.
-	reported := syscall.Signal(status.ExitStatus() - signalStatus)
 	switch {
 	case status.Signaled():
 		return dieBy(status.Signal()), err
 	case !started:
 		return Refused, errors.Join(err, errors.New("the command was not run: the sandbox could not be set up. "+
-			"It needs unprivileged user namespaces, and cannot start inside another sandbox, such as the agent's own: ask the user to keep only one"))
+			"It needs unprivileged user namespaces, and may not start inside another sandbox. Ask the user to run `gatepost doctor`"))
 	case p.spec != nil && signals.wasForwarded(reported):
 		return dieBy(reported), err
 	}
 	return status.ExitStatus(), err
 }
+
+// inheritedFiles returns a child's descriptors: the three streams, and those up to 9
+// that a shell's redirections have opened for this process. Further ones can be appended.
+func inheritedFiles(stdin, stdout, stderr uintptr) []uintptr {
+	files := []uintptr{stdin, stdout, stderr}
+	for fd := uintptr(3); fd <= 9; fd++ {
+		if flags, err := unix.FcntlInt(fd, unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
+			files = append(files, fd)
+		} else {
+			files = append(files, closedFile)
+		}
+	}
+	return files
+}
+
+// closedFile stands for a descriptor that a child does not get.
+const closedFile = ^uintptr(0)
 
 func waitFor(pid int) (syscall.WaitStatus, error) {
 	for {

@@ -6,61 +6,88 @@ import (
 	"os"
 	"slices"
 
-	"gatepost/policy"
-	"gatepost/workspace"
 	"gatepost/workspace/sandbox"
 	"gatepost/workspace/settings"
 )
 
-// sandboxSpec returns the sandbox to run in, or nil for none.
-func (c *Command) sandboxSpec(engine *policy.Engine, view *workspace.View, ticket *sandbox.Ticket) (*sandbox.Spec, error) {
+// sandboxSpec returns the sandbox to run in, or nil for none. inAgents is set inside the agent's own.
+func (p *process) sandboxSpec(c *Command, inAgents bool) (*sandbox.Spec, error) {
 	if confined, network := sandbox.Inside(); confined {
 		if c.NoSandbox || c.Network && !network {
 			return nil, errors.New("a sandbox cannot be loosened from inside. Make `gatepost exec --network -c 'LINE'` (or --no-sandbox) the whole command, and the user will be asked")
 		}
 		return nil, nil
 	}
-	if c.NoSandbox {
-		return nil, nil
+	view, ticket := p.view, p.ticket
+	if ticket.Sandbox == nil {
+		if problem := brokenSettings(view.Settings); problem != nil && !c.NoSandbox {
+			return nil, fmt.Errorf("the settings may ask for a sandbox, but cannot be read: %s", problem)
+		}
+		// A ticket has the settings as they were when the verdict relied on them.
+		ticket.Sandbox = &view.Settings.Sandbox
 	}
-	setting := view.Settings.Sandbox
-	if ticket.Sandbox != nil {
-		// The verdict may have relied on the sandbox as it was then.
-		setting = *ticket.Sandbox
-	} else if problem := brokenSettings(view.Settings); problem != nil {
-		return nil, fmt.Errorf("the settings may ask for a sandbox, but cannot be read: %s", problem)
-	}
-	if setting.Mode == "off" {
+	mode := ticket.Sandbox.Mode
+	// An agent's sandbox may let the project be written, so it cannot stand in for a read-only one.
+	if c.NoSandbox || ticket.Scope == sandbox.Git || ticket.Scope == "" && mode == "off" || inAgents && mode != "read-only" {
 		return nil, nil
 	}
 	// The directory must exist to be hidden, or a window opened later would be in reach.
 	if err := os.MkdirAll(view.Dirs.State, 0o700); err != nil {
 		return nil, err
 	}
-	spec := newSpec(engine, view, ticket.Directories, setting.Mode == "workspace-write")
-	spec.Network = c.Network || setting.Network == "on"
-	return spec, nil
+	if ticket.Scope == "" {
+		spec := p.lineSpec(mode == "workspace-write")
+		spec.Network = c.Network || ticket.Sandbox.Network == "on"
+		return spec, nil
+	}
+	if top, inside := view.Holder(view.Top); c.Contain && inside {
+		ticket.Trees = []string{top}
+	}
+	spec, err := p.containedSpec()
+	if err == nil {
+		spec.Network = c.Network
+	}
+	return spec, err
 }
 
-func newSpec(engine *policy.Engine, view *workspace.View, directories []string, writeProject bool) *sandbox.Spec {
-	// The current worktree is writable, and protected, as a root is.
+// baseSpec returns what holds in every sandbox.
+func (p *process) baseSpec() *sandbox.Spec {
+	view := p.view
+	// The current worktree is protected as a root is.
 	if top, inside := view.Holder(view.Top); inside && !slices.Contains(view.Roots, top) {
 		wider := *view
 		wider.Roots = append(slices.Clone(view.Roots), top)
 		view = &wider
 	}
-	spec := &sandbox.Spec{Projects: slices.Concat(view.Roots, view.Settings.AdditionalDirectories, directories)}
-	spec.Writable = append(sandbox.Scratch(view.Dirs, view.Roots), sandbox.Caches(view.Dirs, view.Top)...)
-	readOnly, hidden := engine.Protected(view)
-	spec.ReadOnly = append(slices.Clone(readOnly), view.Dirs.Config, view.Dirs.Managed)
-	spec.Hidden = append(slices.Clone(hidden), view.Dirs.State)
+	readOnly, hidden := p.engine.Protected(view)
+	spec := &sandbox.Spec{
+		Program:  p.ticket.Backend,
+		Projects: view.Roots,
+		Writable: append(sandbox.Scratch(view.Dirs, view.Roots), sandbox.Caches(view.Dirs, view.Top)...),
+		ReadOnly: append(slices.Clone(readOnly), view.Dirs.Config, view.Dirs.Managed),
+		Hidden:   append(slices.Clone(hidden), view.Dirs.State),
+	}
+	if view.Dirs.Common != "" {
+		spec.Hidden = append(spec.Hidden, view.Dirs.Common)
+	}
 	if self, err := os.Executable(); err == nil {
 		spec.ReadOnly = append(spec.ReadOnly, self)
 	}
-	if writeProject {
-		spec.Writable = append(spec.Writable, spec.Projects...)
-		for _, project := range spec.Projects {
-			spec.ReadOnly = append(spec.ReadOnly, sandbox.GitControls(project)...)
+	return spec
+}
+
+// lineSpec returns the sandbox of sandbox.mode.
+func (p *process) lineSpec(writeProject bool) *sandbox.Spec {
+	spec := p.baseSpec()
+	spec.Projects = slices.Concat(spec.Projects, p.view.Settings.AdditionalDirectories, p.ticket.Directories)
+	if !writeProject {
+		return spec
+	}
+	spec.Writable = append(spec.Writable, spec.Projects...)
+	for _, project := range spec.Projects {
+		spec.ReadOnly = append(spec.ReadOnly, sandbox.GitControls(project)...)
+		if p.ticket.KeepGit {
+			spec.ReadOnly = append(spec.ReadOnly, sandbox.GitFolders(project)...)
 		}
 	}
 	return spec

@@ -42,12 +42,16 @@ func TestWrites(t *testing.T) {
 	u.expect(u.exec(`touch new ~/shared/new "$TMPDIR/new" && mv new newer && rm newer && git status --short`), 0, "?? .claude/\n?? out\n")
 	for _, line := range []string{
 		"touch ~/new", "touch ../new", "touch out/new", "echo >>~/.config/gatepost/settings.json", "touch $(command -v gatepost)",
-		"touch .git/hooks/pre-commit", "git config core.pager less", "echo x >.git/commondir", "mv .git .old", "ln .git/config copy",
+		"touch .git/hooks/pre-commit", "git config core.pager less", "mv .git .old", "ln .git/config copy",
 		"echo >.claude/settings.json", "mv .claude .old", "echo {} >.claude/settings.local.json",
-		"mkdir -p .gatepost && echo {} >.gatepost/settings.json", "rmdir .gatepost", "rm -rf .mcp.json; echo {} >.mcp.json",
-		"mkdir -p .codex && touch .codex/config.toml", "gatepost exec --no-sandbox -- touch ~/new",
+		"gatepost exec --no-sandbox -- touch ~/new",
 	} {
 		u.refuses(line)
+	}
+	for _, line := range []string{
+		"mkdir .gatepost && echo {} >.gatepost/settings.json", "echo {} >.mcp.json", "mkdir .codex && touch .codex/config.toml", "echo x >.git/commondir",
+	} {
+		u.holds(u.run(u.exec(line)).Stderr, "has been set aside")
 	}
 	if after := u.tree(); after != before {
 		t.Errorf("the project changed:\n%s\n%s", before, after)
@@ -128,25 +132,16 @@ func TestRefusesWithUnreadableSettings(t *testing.T) {
 	u.expect(u.exec("echo ran"), 125, "")
 }
 
-func TestPlaceholdersAreSharedAndSurviveNoKill(t *testing.T) {
+func TestProtectedFileIsSetAsideAfterAKill(t *testing.T) {
 	u := newUser(t, confined)
 	before := u.tree()
-	long := u.exec(`echo ready; read; echo x 2>/dev/null >.git/commondir || echo protected; exec sleep 600`)
+	long := u.exec(`ls -A >"$TMPDIR/listing"; echo x >.envrc; echo ready; exec sleep 600`)
 	long.SysProcAttr.Setpgid = true
-	stdin, err := long.StdinPipe()
-	u.must(err)
-	out := u.started(long)
-	// Not u.exec, whose change of owner would touch the placeholders.
-	short := u.Command(u.gatepost, "exec", "--", "git", "status", "--short")
-	short.SysProcAttr = long.SysProcAttr
-	u.expect(short, 0, "")
-	stdin.Close()
-	if line, _ := out.ReadString('\n'); line != "protected\n" {
-		t.Errorf("after another sandbox ended: %q", line)
-	}
+	u.started(long)
 	u.must(syscall.Kill(-long.Process.Pid, syscall.SIGKILL))
 	_ = long.Wait()
-	u.eventually("the placeholders are gone", func() bool { return u.tree() == before })
+	u.eventually(".envrc is gone", func() bool { return u.tree() == before })
+	u.expect(u.shell(`cat "$TMPDIR/listing" ~/.local/state/gatepost/set-aside/*/.envrc`), 0, ".git\nx\n")
 }
 
 func TestProtectedLinkIsPutBack(t *testing.T) {
@@ -169,9 +164,11 @@ func TestWorktreeAndPlainFolder(t *testing.T) {
 	u.Root = filepath.Join(u.Base, "tree")
 	u.expect(u.exec("touch new && git add new && git status --short"), 0, "A  new\n")
 	u.refuses("echo >.git")
-	u.refuses("mkdir -p .claude && touch .claude/settings.json")
+	u.holds(u.run(u.exec("mkdir -p .claude && touch .claude/settings.json")).Stderr, "has been set aside")
 	u.refuses("echo >../project/.git/worktrees/tree/commondir")
 	u.Root = filepath.Join(u.Base, "plain")
-	u.refuses("git init")
+	u.holds(u.run(u.exec("git init -q && git config core.pager evil")).Stderr, "has been set aside")
 	u.expect(u.shell("ls -A"), 0, "file\n")
+	u.expect(u.exec("git init -q"), 0, "")
+	u.expect(u.shell("ls -A"), 0, ".git\nfile\n")
 }

@@ -54,6 +54,11 @@ func (r *signalRelay) forward(c *child, out *outputs) {
 	}
 }
 
+// askedToEnd reports whether the command was sent a signal that is meant to end it.
+func (r *signalRelay) askedToEnd() bool {
+	return r.wasForwarded(unix.SIGHUP) || r.wasForwarded(unix.SIGINT) || r.wasForwarded(unix.SIGQUIT) || r.wasForwarded(unix.SIGTERM)
+}
+
 func (r *signalRelay) wasForwarded(s syscall.Signal) bool {
 	_, ok := r.forwarded.Load(s)
 	return ok

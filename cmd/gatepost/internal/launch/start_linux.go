@@ -43,7 +43,12 @@ func (p *process) start(files []uintptr) (*child, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the command was not run: %w", err)
 	}
+	unguarded := &bubblewrap.Unguarded
+	unguarded.State = p.view.Dirs.State
 	env, options := p.splitEnvironment()
+	if p.keeper == 0 {
+		options = append(options, "--die-with-parent") // which also ends the sandbox with its command
+	}
 	argv := slices.Concat([]string{backend}, bubblewrap.Args, options,
 		[]string{"--json-status-fd", strconv.Itoa(len(files)), "--chdir", p.dir, "--", p.program}, p.argv[1:])
 	attr := &syscall.ProcAttr{Env: env, Files: append(files, statusInput.Fd()), Sys: dieWithParent()}
@@ -53,27 +58,54 @@ func (p *process) start(files []uintptr) (*child, error) {
 	if err != nil {
 		return nil, errors.Join(errNoBackend(fmt.Errorf("%s cannot be run: %w", backend, err)), bubblewrap.Close())
 	}
-	stopSweeper := startSweeper(bubblewrap.Placeholders())
 
 	var status bubblewrapStatus
 	reports := jsontext.NewDecoder(statusReport)
 	_ = json.UnmarshalDecode(reports, &status) // without it, finish reports that nothing started
 	initPID := status.Init
 	initFD, _ := unix.PidfdOpen(initPID, 0)
-	return &child{
+	stopSweeper := startSweeper(initPID, unguarded)
+	takeBack := func() {
+		for _, report := range unguarded.TakeBack() {
+			p.tell(report)
+		}
+	}
+	c := &child{
 		pid: pid,
 		signal: func(s syscall.Signal) {
 			if (initPID == 0 || unix.Kill(-initPID, s) != nil) && s != unix.SIGWINCH {
 				_ = unix.Kill(pid, s) // the sandbox is still being set up
 			}
 		},
-		finish: func() (bool, error) {
-			endSandbox(initFD)
-			_ = json.UnmarshalDecode(reports, &status)
-			defer stopSweeper()
-			return status.ExitCode != nil, bubblewrap.Close()
-		},
-	}, nil
+		kill: func() { _ = unix.PidfdSendSignal(initFD, unix.SIGKILL, nil, 0) },
+	}
+	c.finish = func() (bool, error) {
+		c.kill()
+		waitForSandbox(initFD)
+		_ = json.UnmarshalDecode(reports, &status)
+		defer stopSweeper()
+		takeBack()
+		return status.ExitCode != nil, bubblewrap.Close()
+	}
+	if p.keeper > 0 {
+		release := watchCaller(p.keeper, c)
+		c.outlive = func(out *outputs, status int, conclude func()) bool {
+			if len(sandboxProcesses(initPID)) == 0 {
+				return false
+			}
+			conclude()
+			takeBack()
+			release(status)
+			out.relay(p.redactor, nil)
+			waitUntilUnused(initPID, out.inputs())
+			out.wait()
+			closeStreams()
+			out.relay(p.redactor, nil) // nothing blocks, should a process have been missed
+			waitForSandbox(initFD)
+			return true
+		}
+	}
+	return c, nil
 }
 
 // splitEnvironment returns bubblewrap's own environment, and the options that
@@ -88,7 +120,7 @@ func (p *process) splitEnvironment() (env, options []string) {
 		p.setenv("TMPPREFIX", dir+"/zsh") // where zsh keeps here-documents
 	}
 	for _, entry := range p.env {
-		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "LD_") || name == "GCONV_PATH" {
+		if name, value, _ := strings.Cut(entry, "="); loadsLibraries(name) {
 			options = append(options, "--setenv", name, value)
 		} else {
 			env = append(env, entry)
@@ -97,29 +129,20 @@ func (p *process) splitEnvironment() (env, options []string) {
 	return env, options
 }
 
-// endSandbox kills the sandbox's first process and waits for it, which ends only
-// after every other process in the sandbox has.
-func endSandbox(initFD int) {
-	if initFD < 0 {
-		return
-	}
-	_ = unix.PidfdSendSignal(initFD, unix.SIGKILL, nil, 0)
-	for {
+// waitForSandbox waits for the sandbox's first process, which ends only after every other in it has.
+func waitForSandbox(initFD int) {
+	for initFD >= 0 {
 		if _, err := unix.Poll([]unix.PollFd{{Fd: int32(initFD), Events: unix.POLLIN}}, -1); !errors.Is(err, unix.EINTR) {
 			return
 		}
 	}
 }
 
-// startSweeper starts a shell that removes the placeholders if this process is
-// killed, as agents do to a command that takes too long. If it cannot start,
-// the next command in the project removes them.
-//
-// The shell also holds the placeholders open. The last process to close a removed
-// file waits while the disk frees it, and this way that is not this process.
-func startSweeper(placeholders []string) (stop func()) {
+// startSweeper starts a shell that ends the sandbox and takes back its changes to protected
+// paths if this process is killed, as agents do to a command that takes too long.
+func startSweeper(initPID int, unguarded *sandbox.Unguarded) (stop func()) {
 	self, err := os.Executable()
-	if len(placeholders) == 0 || err != nil {
+	if initPID == 0 || err != nil {
 		return func() {}
 	}
 	// The shell reads a line if it is stopped, and the end of the pipe if this process dies.
@@ -128,15 +151,9 @@ func startSweeper(placeholders []string) (stop func()) {
 		return func() {}
 	}
 	defer watched.Close()
-	const closed = ^uintptr(0)
-	files := []uintptr{watched.Fd(), closed, closed}
-	for _, path := range placeholders {
-		if fd, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil {
-			defer unix.Close(fd)
-			files = append(files, uintptr(fd))
-		}
-	}
-	argv := append([]string{"sh", "-c", `read done || exec "$0" exec --sweep -- "$@"`, self}, placeholders...)
+	const script = `read done && exit; kill -9 "$1"; while [ -e "/proc/$1/root" ]; do /bin/sleep 0.01 || break; done; shift; exec "$0" exec --sweep -- "$@"`
+	argv := append([]string{"sh", "-c", script, self, strconv.Itoa(initPID)}, unguarded.Words()...)
+	files := []uintptr{watched.Fd(), closedFile, closedFile}
 	_, _ = syscall.ForkExec("/bin/sh", argv, &syscall.ProcAttr{Dir: "/", Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
 	return func() {
 		_, _ = held.WriteString("\n")

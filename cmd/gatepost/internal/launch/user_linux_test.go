@@ -2,6 +2,7 @@ package launch_test
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -24,6 +25,7 @@ type user struct {
 	*fixture.World
 	t        testing.TB
 	gatepost string
+	path     string // if set, the PATH of its commands
 }
 
 func newUser(t testing.TB, settings string) *user {
@@ -53,7 +55,7 @@ func (u *user) shell(line string) *exec.Cmd { return u.command(fixture.Need(u.t,
 
 func (u *user) command(program string, args ...string) *exec.Cmd {
 	cmd := u.Command(program, args...)
-	cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(u.gatepost)+":"+os.Getenv("PATH"))
+	cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(u.gatepost)+":"+cmp.Or(u.path, os.Getenv("PATH")))
 	cmd.SysProcAttr = &syscall.SysProcAttr{}
 	if os.Getuid() == 0 {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
@@ -85,6 +87,16 @@ func (u *user) expect(cmd *exec.Cmd, code int, stdout string) fixture.Result {
 		u.t.Errorf("%q:\n got %+v\nwant status %d and %q", cmd.Args[1:], got, code, stdout)
 	}
 	return got
+}
+
+// holds checks that a text has all the parts.
+func (u *user) holds(text string, parts ...string) {
+	u.t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			u.t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
 }
 
 // refuses checks that the sandbox starts and line fails in it.
