@@ -151,8 +151,9 @@ func TestContainedCodeIsStoppedAndTheAgentReadsWhy(t *testing.T) {
 	}
 
 	// The project's own checks read its secrets, but do not print them.
-	u.Write("Makefile", "test:\n\t@sh t.inc\n")
-	u.Write("t.inc", "$(echo cat) .en? priv*/plan; exit 3\n")
+	u.Write("Makefile", "test:\n\t@perl t.pl\n")
+	u.Write("t.pl", `system "cat .env private/plan"; exit 3`)
+	fixture.Need(t, "perl")
 	fixture.Need(t, "make")
 	got := u.run(u.allowed("make test"))
 	if got.Code != 2 || !strings.Contains(got.Stdout, "API_TOKEN=[REDACTED") || !strings.HasSuffix(got.Stdout, "\nplanted\n") {
