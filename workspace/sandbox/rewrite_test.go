@@ -25,7 +25,7 @@ func TestRequested(t *testing.T) {
 		"gatepost exec --no-sandbox -- ls *":             {},
 		"gatepost exec --no-sandbox -- ls >out":          {},
 		"A=1 gatepost exec --no-sandbox -- ls":           {},
-		"gatepost exec --no-sandbox --id e30 -- ls":  {},
+		"gatepost exec --no-sandbox --id e30 -- ls":      {},
 		"echo gatepost exec --no-sandbox -- ls":          {},
 		"gatepost exec --network --no-sandbox -c 'a' b'": {},
 	} {
