@@ -1,8 +1,10 @@
 package control
 
 import (
+	"context"
 	"time"
 
+	"gatepost/policy"
 	"gatepost/workspace"
 	"gatepost/workspace/state"
 	"gatepost/workspace/undo"
@@ -48,4 +50,32 @@ func (c *Control) isLive(key string) bool {
 		return false
 	}
 	return entry.Process != (state.Process{}) && entry.Process.Alive() || time.Since(entry.LastSeen) < quietSession
+}
+
+// SaveCommand saves what a line that no agent's session runs in dir could destroy.
+// Call end when the line has run, to record what it changed.
+func (c *Control) SaveCommand(dir, line string) (gaps []undo.Gap, end func()) {
+	end = func() {}
+	place, err := c.place(dir)
+	if err != nil || !place.View.Settings.Undo.Enabled {
+		return nil, end
+	}
+	decision := place.Engine.Evaluate(&policy.Call{Tool: policy.Shell, Input: policy.Input{Command: line}, Cwd: dir}, nil)
+	if decision.Footprint.Empty() {
+		return nil, end
+	}
+	_ = place.FindSecrets(KnownSecrets) // the line is redacted again when it is shown
+	process := c.Process().String()
+	key := undo.Key{Session: "exec", About: process, ID: process}
+	call := undo.Call{Top: place.View.Top, Turn: process, Tool: policy.Shell, Subject: place.Redact(line)}
+	saving, err := place.Undo().Begin(context.Background(), call, key, decision.Footprint.Scope)
+	if err != nil {
+		place.Warn("gatepost: this command cannot be undone, because nothing could be saved: %v.", err)
+		return []undo.Gap{{Why: err.Error()}}, end
+	}
+	return saving.Gaps, func() {
+		if _, err := place.Undo().End(context.Background(), key); err != nil {
+			place.Warn("gatepost: what the command changed could not be recorded: %v.", err)
+		}
+	}
 }
