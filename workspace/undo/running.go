@@ -45,11 +45,12 @@ func copies(record string, call *Call) string { return record + "." + call.ID }
 type Saving struct {
 	// Gaps are what is not saved.
 	Gaps []Gap
+	// Repositories are the tops of those in the saved trees. Their history is not saved.
+	Repositories []string
 
 	store  *Store
 	record string
 	call   *Call
-	repos  int
 	// shared is set if the record is that of a duplicate, which began it.
 	shared bool
 }
@@ -68,9 +69,9 @@ func (s *Store) Begin(ctx context.Context, call Call, key Key, scope Scope) (*Sa
 }
 
 func (s *Store) begin(ctx context.Context, call *Call, record string) (*Saving, error) {
-	if earlier, _, err := readRunning(record); err == nil {
+	if earlier, shot, err := readRunning(record); err == nil {
 		if time.Since(earlier.Started).Abs() < duplicateWindow && earlier.scope.equal(call.scope) {
-			return &Saving{Gaps: earlier.Gaps, store: s, record: record, call: earlier, shared: true}, nil
+			return &Saving{Gaps: earlier.Gaps, Repositories: shot.repositories(), store: s, record: record, call: earlier, shared: true}, nil
 		}
 		_, _ = s.end(ctx, record, false) // its own failure must not keep this call from being saved
 	}
@@ -87,14 +88,14 @@ func (s *Store) begin(ctx context.Context, call *Call, record string) (*Saving, 
 		removeCopies(copies(record, call), len(call.scope.Trees), maxRepositories)
 		return nil, file.Cause(err)
 	}
-	return &Saving{Gaps: gaps, store: s, record: record, call: call, repos: len(shot.repos)}, nil
+	return &Saving{Gaps: gaps, Repositories: shot.repositories(), store: s, record: record, call: call}, nil
 }
 
 // Discard forgets a call that is not going to run, or not yet.
 func (v *Saving) Discard() {
 	if !v.shared {
 		_ = os.Remove(v.record)
-		removeCopies(copies(v.record, v.call), len(v.call.scope.Trees), v.repos)
+		removeCopies(copies(v.record, v.call), len(v.call.scope.Trees), len(v.Repositories))
 	}
 }
 

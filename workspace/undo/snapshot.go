@@ -25,6 +25,13 @@ type snapshot struct {
 	repos []gitState
 }
 
+func (shot *snapshot) repositories() (tops []string) {
+	for i := range shot.repos {
+		tops = append(tops, shot.repos[i].top)
+	}
+	return tops
+}
+
 const indexSuffix = ".index"
 
 func treeCopy(record string, i int) string  { return record + ".tree" + strconv.Itoa(i) }
