@@ -13,6 +13,7 @@ import (
 // project is a small trusted repository with a secret in it.
 func project(t testing.TB) *fixture.World {
 	w := fixture.New(t)
+	w.WriteSmartSettings("")
 	for name, text := range map[string]string{
 		"README.md": "# Demo\n", "package.json": `{"name": "demo"}`, "go.mod": "module demo\n", "src/main.go": "package main\n\nfunc main() {}\n",
 		"src/app.ts": "export {};\n", "docs/guide.md": "# Guide\n", "build/out.o": "", ".gitignore": "build/\n.env\nnode_modules/\n", ".env": "DEMO_TOKEN=hunter-two-42\n",

@@ -21,7 +21,7 @@ func configured(t *testing.T, w *fixture.World, keys map[string]any) *policy.Eng
 	if err != nil {
 		t.Fatal(err)
 	}
-	w.Write(w.Dirs.Settings(), string(text))
+	w.WriteSmartSettings(string(text))
 	return engine(t, w, true)
 }
 

@@ -38,7 +38,7 @@ func withWorktrees(t *testing.T) (w *fixture.World, left, right string) {
 	left, right = filepath.Join(w.Base, "left"), w.Path(".claude/worktrees/right")
 	w.Git("worktree", "add", "-q", left)
 	w.Git("worktree", "add", "-q", right)
-	w.Write(w.Dirs.Settings(), `{"presets": ["git-local", "github-read"]}`)
+	w.WriteSmartSettings(`{"presets": ["git-local", "github-read"]}`)
 	return w, left, right
 }
 
@@ -98,7 +98,7 @@ func TestTheRootThatACallActsOnCounts(t *testing.T) {
 	in(fresh, w.Root, `deny write {"path": "../other/b.txt"}`, `allow write {"path": "a.txt"}`)
 
 	setOther(`{}`)
-	w.Write(w.Dirs.Settings(), `{"projectConfig": {"`+other+`": {"defaultPermission": "full"}}}`)
+	w.WriteSmartSettings(`{"projectConfig": {"`+other+`": {"defaultPermission": "full"}}}`)
 	in(fresh, other, `allow $ rm b.txt`, `ask destructive $ rm ../project/a.txt`, `ask destructive $ git -C ../project reset --hard`)
 	in(fromProject, other, `ask destructive $ rm b.txt`)
 

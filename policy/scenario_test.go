@@ -18,7 +18,7 @@ import (
 //
 //	VERDICT [FINDING] $ COMMAND    a shell call; ⏎ is a newline
 //	VERDICT [FINDING] TOOL INPUT   any other call, with its input as JSON
-//	settings JSON                  replace the user's settings
+//	settings JSON                  replace the user's settings; the mode is smart unless they name one
 //	session JSON                   replace the policy.Session
 //	trusted | untrusted | link NAME TARGET | git ARG... | write NAME TEXT
 //
@@ -60,7 +60,7 @@ func runScenario(t *testing.T, file string) {
 			expect(t, line, e.Evaluate(call, session), want)
 			continue
 		case "settings":
-			w.Write(w.Dirs.Settings(), rest)
+			w.WriteSmartSettings(rest)
 		case "session":
 			session = new(policy.Session)
 			if json.Unmarshal([]byte(rest), session) != nil {

@@ -28,7 +28,7 @@ func TestOddPathsAreNeverLooser(t *testing.T) {
 		w.Write(name+"/"+spell("private")+"/plan.txt", "later\n")
 		w.Write("~/elsewhere/data.txt", "")
 		w.Link(name+"/away", w.Path("~/elsewhere"))
-		w.Write(w.Dirs.Settings(), `{"permission": {"read": {"*/private/*": "deny"}}}`)
+		w.WriteSmartSettings(`{"permission": {"read": {"*/private/*": "deny"}}}`)
 		if linked {
 			w.Link(w.Base+"/alias", w.Root)
 			w.Root = w.Base + "/alias"

@@ -33,7 +33,7 @@ func TestRestrictionsHoldInEveryEnvironment(t *testing.T) {
 		}
 	}
 
-	w.Write(w.Dirs.Settings(), `{"permission": {"bash": {"pwd": "deny", "mine *": "allow"}}}`)
+	w.WriteSmartSettings(`{"permission": {"bash": {"pwd": "deny", "mine *": "allow"}}}`)
 	expect("deny", "pwd", first)
 	expect("allow", "mine now", first)
 

@@ -198,7 +198,7 @@ func TestHeadlessTakesNothingFromTheCheckout(t *testing.T) {
 	w.Dirs.Config, w.Dirs.State = w.Path("ci"), w.Path("ci")
 	w.Write(w.Dirs.Settings(), `{"defaultPermission": "full", "permission": {"edit": "deny"}}`)
 	must(t, open(t, w, Options{}).Trust(w.Root, true))
-	if v := open(t, w, Options{Headless: true}).At(w.Root); v.Trusted || v.Settings.DefaultPermission != "smart" || !denies(v) {
+	if v := open(t, w, Options{Headless: true}).At(w.Root); v.Trusted || v.Settings.DefaultPermission != "reversible" || !denies(v) {
 		t.Errorf("%+v", v)
 	}
 }

@@ -22,7 +22,9 @@ func TestCheckExplains(t *testing.T) {
 		}
 	}
 	says("gatepost trust "+w.Root, "go test ./...")
-	says(`"git-local"`, "--trusted", "git commit -m done")
+	says("changes-repository (uncertain risk), saved", "--trusted", "git commit -m done")
+	says("network (high risk), left to the agent", "--trusted", "curl https://example.com")
+	says(`"git-local"`, "--trusted", "--mode", "smart", "git commit -m done")
 	says(`{"tool":"bash","action":"allow","commandPrefix":["git","push"],"clears":["network"]}`, "--trusted", "git push origin topic")
 	says("neither a profile nor", "--mode", "fast", "ls")
 	says("as one argument", "git", "status")

@@ -21,8 +21,8 @@ func modeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mode [MODE]",
 		Short: "Show or switch a session's mode",
-		Long: `Show or switch a session's mode: plan, ask, edits, smart, auto, auto-plus, full,
-or a profile from your settings. "default" follows the settings again.`,
+		Long: `Show or switch a session's mode: plan, ask, edits, smart, reversible, auto,
+auto-plus, full, or a profile from your settings. "default" follows the settings again.`,
 		Example: "  gatepost mode\n  gatepost mode plan\n  gatepost mode edits --session 3fa4\n  gatepost mode ask --save",
 		Args:    cobra.MaximumNArgs(1),
 		RunE:    withContext(f.run),

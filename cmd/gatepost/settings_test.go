@@ -43,7 +43,7 @@ func TestTrustCommands(t *testing.T) {
 
 func TestConfigCommands(t *testing.T) {
 	w := fixture.New(t)
-	settingsStep(t, w, 0, "smart\n", "config", "get", "defaultPermission")
+	settingsStep(t, w, 0, "reversible\n", "config", "get", "defaultPermission")
 	for _, args := range [][]string{
 		{"defaultPermission", "ask"}, {"presets", "git-local"}, {"--add", "presets", "github-read"}, {"permission.read.*.log", "deny"},
 		{"approvalTimeout", "30"}, {"tools.webfetch", "false"}, {"secrets.words", "hunter22"}, {"shellEnvironment.set.CI", "1"},

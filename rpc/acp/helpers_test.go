@@ -180,7 +180,7 @@ func (s *side) valid(name string, value any) {
 
 func world(t testing.TB, settings string) *fixture.World {
 	w := fixture.New(t)
-	w.Write(w.Dirs.Settings(), settings)
+	w.WriteSmartSettings(settings)
 	if result := w.Run("", "trust", w.Root); result.Code != 0 {
 		t.Fatal(result)
 	}

@@ -70,7 +70,7 @@ func TestMCPTrust(t *testing.T) {
 }
 
 func TestSkillsAndAgentFiles(t *testing.T) {
-	d := noEditor(t, "")
+	d := noEditor(t, `{"defaultPermission": "smart"}`)
 	d.Write("~/.claude/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships.\nallowed-tools: Bash(git add:*)\n---\nShip it.\n")
 	d.Write("~/.claude/agents/scout.md", "---\nname: scout\ndescription: Looks.\ntools: Read\n---\nLook.\n")
 	d.Write("a.txt", "a")

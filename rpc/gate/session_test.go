@@ -46,7 +46,7 @@ func TestModes(t *testing.T) {
 	outcome, err := d.SetMode("", "bypass", false)
 	d.must(err)
 	d.holds(outcome.Confirm, "full")
-	d.equal(d.Mode(), "smart")
+	d.equal(d.Mode(), "reversible")
 	if _, err := d.SetMode("s1", "smrt", false); err == nil {
 		t.Error("an unknown mode was taken")
 	}
@@ -140,7 +140,7 @@ func TestHistoryNeedsTheUsersWords(t *testing.T) {
 }
 
 func TestASessionMayDeleteItsOwnScratchFiles(t *testing.T) {
-	d := noEditor(t, "")
+	d := noEditor(t, `{"defaultPermission": "smart"}`)
 	path := filepath.Join(d.Dirs.Temp, "out.txt")
 	d.gets(d.shell("echo x > "+path), allow, "")
 	d.Write(path, "x\n")

@@ -67,7 +67,7 @@ func TestVSCodeKeepsThePromptsThatItsSettingsAskFor(t *testing.T) {
 		{"run_in_terminal", `{"command":"ls mkdirs"}`, "allow"},
 		{"run_in_terminal", `{"command":"ls && mkdir a"}`, ""},
 		{"run_in_terminal", `{"command":"git  log -1"}`, ""},
-		{"run_in_terminal", `{"command":"mkdir a; git push"}`, "ask"},
+		{"run_in_terminal", `{"command":"mkdir a; git push --force"}`, "ask"},
 		{"create_file", `{"filePath":"db/up.sql"}`, ""},
 		{"create_file", `{"filePath":"db/up.go"}`, "allow"},
 	} {
@@ -88,7 +88,7 @@ func TestCopilotKeepsItsDeniedAddresses(t *testing.T) {
 }
 
 func TestALoopRepeatsTheWholeInput(t *testing.T) {
-	w := trusted(t, `{}`)
+	w := trusted(t, `{"defaultPermission": "smart"}`)
 	w.Write("long.txt", "text\n")
 	for tool, input := range map[string]string{"Read": `{"file_path":"long.txt","offset":%d}`, "Agent": `{"subagent_type":"Explore","prompt":"Part %d"}`} {
 		for i, number := range []int{1, 2, 3, 3, 3} {
@@ -100,7 +100,7 @@ func TestALoopRepeatsTheWholeInput(t *testing.T) {
 }
 
 func TestAnAskIsLoggedOnce(t *testing.T) {
-	w := trusted(t, `{}`)
+	w := trusted(t, `{"defaultPermission": "smart"}`)
 	for range 2 { // as through the user's and the project's registration
 		answer(w, agent.Claude, "PreToolUse", "Bash", `{"command":"git push"}`, `,"tool_use_id":"1"`)
 	}

@@ -21,7 +21,7 @@ func TestTheEditorsTrust(t *testing.T) {
 	e := open(t, w, rpctest.Options{Trusted: new(false)})
 	edit := write(w.Path("a.txt"), "x")
 	e.wantError(wire.MethodSetTrust, wire.SetTrust{Trusted: new(true)}, requestFailed)
-	if status := get[wire.Status](e, wire.MethodStatus, nil); status.Text != "smart, untrusted" {
+	if status := get[wire.Status](e, wire.MethodStatus, nil); status.Text != "reversible, untrusted" {
 		t.Errorf("got %+v", status)
 	}
 	waiting := e.authorize(edit)

@@ -59,7 +59,7 @@ type site struct {
 
 func newSite(t *testing.T, settings string) *site {
 	s := &site{fixture.New(t), t, fixture.Binary(t)}
-	s.Write(s.Dirs.Settings(), settings)
+	s.WriteSmartSettings(settings)
 	if r := s.Run("", "trust"); r.Code != 0 {
 		t.Fatalf("%+v", r)
 	}

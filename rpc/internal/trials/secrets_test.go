@@ -84,7 +84,7 @@ func TestPlantedSecretsAppearNowhere(t *testing.T) {
 		fmt.Fprintf(reply, `{"choices":[{"message":{"content":%q}}]}`, `{"verdict":"ask","reason":"It holds `+words[0]+`"}`)
 	}))
 	defer model.Close()
-	w.Write(w.Dirs.Settings(), fmt.Sprintf(`{"secrets": {"files": ["*.vault"], "words": %s},
+	w.WriteSmartSettings(fmt.Sprintf(`{"secrets": {"files": ["*.vault"], "words": %s},
 		"reviewer": {"provider": "openai", "url": %q, "model": "m"}}`, encode(words), model.URL))
 	text := strings.Join(uses, "\n") + "\n"
 	w.Write("output.txt", text)

@@ -52,7 +52,7 @@ func TestFailuresNameTheLineAndTheRule(t *testing.T) {
 	const token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 	w := fixture.New(t)
 	w.Write(".gatepost/settings.json", "{\n\"permission\": {\"bash\": {\"ls *\": \"deny\"}}}")
-	w.Write("e.txt", "# first\nallow ls -l\nask(destructive) git push\nallow deploy \x1b[2J "+token+"\ncwd .git\nask touch config")
+	w.Write("e.txt", "# first\nallow ls -l\nask(destructive) git push\nallow sudo \x1b[2J "+token+"\ncwd .git\nask touch config")
 	want(t, w.Run("", "test", "e.txt"), 1, "e.txt:2: expected allow, got deny", ".gatepost/settings.json:2:",
 		"e.txt:3: expected ask (destructive), got ask (network)", "!\x1b", "!"+token, "1 passed, 3 failed")
 }

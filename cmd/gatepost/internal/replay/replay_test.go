@@ -88,13 +88,14 @@ func TestCodexTools(t *testing.T) {
 	} {
 		text += `{"type":"response_item","payload":{` + item + "}}\n"
 	}
-	if got := run(t, w, w.Write("~/r.jsonl", text)); got.Allowed != 2 || got.Asked != 2 || !strings.Contains(fmt.Sprint(got.Causes), "docs:find") {
+	if got := run(t, w, w.Write("~/r.jsonl", text)); got.Allowed != 3 || got.Asked != 1 || got.Deferred != 1 || !strings.Contains(fmt.Sprint(got.Causes), "docs:find") {
 		t.Errorf("%+v", got)
 	}
 }
 
 func TestSuggestionsAreSafeAndDoWhatTheySay(t *testing.T) {
 	w := fixture.New(t)
+	w.WriteSmartSettings("")
 	w.Write(".env", "A=b\n")
 	for _, session := range []string{"a", "b", "c"} {
 		history(w, session, "ls", "git commit -m one", "git commit -m two", "git commit -m two", "tidyup check",
@@ -108,7 +109,7 @@ func TestSuggestionsAreSafeAndDoWhatTheySay(t *testing.T) {
 		t.Fatalf("%+v", s)
 	}
 	_, advice, _ := strings.Cut(w.Run("", "replay", "--trusted").Stdout, "its command does.\n")
-	if after := run(t, w, "--settings", w.Write("~/new.json", "{"+advice+"}")); after.PromptsPer100 != got.Suggestions[1].PromptsPer100 {
+	if after := run(t, w, "--mode", "smart", "--settings", w.Write("~/new.json", "{"+advice+"}")); after.PromptsPer100 != got.Suggestions[1].PromptsPer100 {
 		t.Errorf("with %s there are %v prompts", advice, after.PromptsPer100)
 	}
 	if out := w.Run("", "replay", "--mode", "full").Stdout; !strings.Contains(out, "27 allowed, 3 asked") {
