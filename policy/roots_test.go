@@ -76,6 +76,7 @@ func TestASessionChangesOnlyItsOwnCheckout(t *testing.T) {
 
 func TestTheRootThatACallActsOnCounts(t *testing.T) {
 	w := fixture.New(t)
+	w.WriteSmartSettings("")
 	other, inner := filepath.Join(w.Base, "other"), w.Path("packages/inner")
 	w.Write("a.txt", "text\n")
 	w.Write(other+"/b.txt", "text\n")
@@ -98,7 +99,7 @@ func TestTheRootThatACallActsOnCounts(t *testing.T) {
 	in(fresh, w.Root, `deny write {"path": "../other/b.txt"}`, `allow write {"path": "a.txt"}`)
 
 	setOther(`{}`)
-	w.WriteSmartSettings(`{"projectConfig": {"`+other+`": {"defaultPermission": "full"}}}`)
+	w.WriteSmartSettings(`{"projectConfig": {"` + other + `": {"defaultPermission": "full"}}}`)
 	in(fresh, other, `allow $ rm b.txt`, `ask destructive $ rm ../project/a.txt`, `ask destructive $ git -C ../project reset --hard`)
 	in(fromProject, other, `ask destructive $ rm b.txt`)
 

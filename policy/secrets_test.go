@@ -90,7 +90,7 @@ func TestSecretsInReachAreRedacted(t *testing.T) {
 	w.Write(other+"/.env", "A_TOKEN=from-other")
 	w.Write(w.Base+"/saved/api/.env", "A_TOKEN=from-saved")
 	w.Write(w.Base+"/added/api/.env", "A_TOKEN=from-added")
-	w.WriteSmartSettings(`{"additionalDirectories": ["`+filepath.ToSlash(w.Base)+`/saved"]}`)
+	w.WriteSmartSettings(`{"additionalDirectories": ["` + filepath.ToSlash(w.Base) + `/saved"]}`)
 	w.Write("~/.kube/config", "users:\n- name: lab-cluster-7\n  user:\n    token: from-kube\n")
 	w.Write("~/.cargo/credentials.toml", "[registry]\ntoken = \"from-cargo\"\n")
 	w.Write("~/.my.cnf", "[client]\nuser=me\npassword=from-mysql\n")

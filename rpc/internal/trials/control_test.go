@@ -27,6 +27,7 @@ type controlled struct {
 
 func newControlled(t *testing.T) *controlled {
 	c := &controlled{World: fixture.New(t), t: t}
+	c.WriteSmartSettings("")
 	c.step(0, "", "trust", ".")
 	return c
 }
