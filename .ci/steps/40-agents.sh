@@ -2,7 +2,7 @@
 # Drives the real agent CLIs against a mock model. Arguments go to `go test`;
 # without any, it also checks the types of Pi's extension.
 source "$(dirname "$0")/../lib.sh"
-debian bubblewrap
+debian bubblewrap socat
 node=$(conda nodejs=24)
 packages=(
   @anthropic-ai/claude-code@2.1.358

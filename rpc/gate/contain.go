@@ -5,12 +5,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gatepost/policy"
 	"gatepost/policy/effect"
 	"gatepost/rpc/control"
 	"gatepost/workspace/agent"
 	"gatepost/workspace/file"
+	"gatepost/workspace/importer"
 	"gatepost/workspace/sandbox"
 	"gatepost/workspace/state"
 )
@@ -76,12 +78,17 @@ func (p *pendingCall) findContainment(call *policy.Call) containment {
 	p.watchdog.Allow(policy.Timeout)
 	probe := sandbox.Probe(view.Dirs, view.Roots...)
 	p.watchdog.Allow(policy.Timeout)
+	run := agent.Run{
+		Dirs: view.Dirs, Project: view.Top, Arguments: state.AgentArguments(p.caller.Process),
+		Line: call.Input.Command, BubblewrapWorks: probe.Holds(),
+	}
 	own := agent.NotSandboxed
-	if confines := agent.Named(p.caller.Agent).Sandbox; confines != nil && !p.wrapped && !slices.ContainsFunc(p.calls, isLeaveSandbox) {
-		own = confines(agent.Run{
-			Dirs: view.Dirs, Project: view.Top, Arguments: state.AgentArguments(p.caller.Process),
-			Line: call.Input.Command, BubblewrapWorks: probe.Holds(),
-		})
+	switch d := agent.Named(p.caller.Agent); {
+	case p.wrapped || slices.ContainsFunc(p.calls, isLeaveSandbox):
+	case d.Sandbox != nil:
+		own = d.Sandbox(run)
+	case wrappingAddsPrompt(d, &run):
+		own = agent.AgentsChoice
 	}
 	found := containment{known: true, backend: probe.Backend}
 	switch {
@@ -91,6 +98,23 @@ func (p *pendingCall) findContainment(call *policy.Call) containment {
 		found.kind = policy.ContainedByGatepost
 	}
 	return found
+}
+
+// wrappingAddsPrompt reports whether an agent whose prompt no hook can lift may run a
+// line unasked by one of its allow rules, which the wrapped line would not match.
+func wrappingAddsPrompt(d *agent.Descriptor, run *agent.Run) bool {
+	if d.NoPrompts == nil || slices.ContainsFunc(run.Arguments, func(arg string) bool { return slices.Contains(d.NoPrompts, arg) }) {
+		return false
+	}
+	matches := false
+	for _, pattern := range importer.AllowedCommands(d.Name, run.Dirs, run.Project) {
+		start, _, _ := strings.Cut(pattern, "*")
+		if start = strings.TrimSpace(start); start == "" {
+			return false // it allows the wrapped line too
+		}
+		matches = matches || strings.Contains(run.Line, start)
+	}
+	return matches
 }
 
 // wrap returns the line of a call with its unreadable commands wrapped, or "" if there are none to wrap.

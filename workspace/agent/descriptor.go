@@ -53,6 +53,8 @@ type Descriptor struct {
 
 	// Unredacted names the output that it lets no hook replace, if there is any.
 	Unredacted string
+	// NoPrompts is set if no hook can lift its own prompt. It lists the arguments that do.
+	NoPrompts []string
 	// Sandbox, if not nil, tells whether its own sandbox is certain to hold a command.
 	Sandbox func(Run) Sandboxing
 }

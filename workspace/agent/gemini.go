@@ -72,6 +72,7 @@ var gemini = Descriptor{
 		MetaKey:       "geminiCli",
 		InputInTitles: true,
 	},
+	NoPrompts: []string{"--yolo", "-y", "yolo", "--approval-mode=yolo"},
 	Instructions: Instructions{
 		Names:      []string{googleInstructions},
 		Configured: geminiInstructionNames,

@@ -26,20 +26,25 @@ func geminiRule(prefix, decision string) string {
 
 // giveOwnRules makes the agent itself ask about `touch own-asked` and deny
 // `touch own-denied`. Copilot has no rule that asks, so it denies both.
-func (b *bench) giveOwnRules() {
+func (b *bench) giveOwnRules() { b.giveOwnRulesFor("touch") }
+
+// giveOwnRulesFor is giveOwnRules for another program than touch.
+func (b *bench) giveOwnRulesFor(program string) {
+	named := strings.NewReplacer("touch", program).Replace
+	write := func(name, text string) { b.w.Write(name, named(text)) }
 	switch b.name {
 	case "claude":
-		b.w.Write(".claude/settings.json", `{"permissions": {"ask": ["Bash(touch own-asked *)"], "deny": ["Bash(touch own-denied *)"]}}`)
+		write(".claude/settings.json", `{"permissions": {"ask": ["Bash(touch own-asked *)"], "deny": ["Bash(touch own-denied *)"]}}`)
 	case "codex":
-		b.w.Write("~/.codex/rules/own.rules", `prefix_rule(pattern=["touch", "own-asked"], decision="prompt")
+		write("~/.codex/rules/own.rules", `prefix_rule(pattern=["touch", "own-asked"], decision="prompt")
 prefix_rule(pattern=["touch", "own-denied"], decision="forbidden")
 `)
 	case "gemini":
-		b.w.Write("~/.gemini/policies/own.toml", geminiRule("touch own-asked", "ask_user")+geminiRule("touch own-denied", "deny"))
+		write("~/.gemini/policies/own.toml", geminiRule("touch own-asked", "ask_user")+geminiRule("touch own-denied", "deny"))
 	case "copilot":
-		b.Options = []string{"--deny-tool", "shell(touch own-asked:*)", "write", "--deny-tool=shell(touch own-denied:*)"}
+		b.Options = []string{"--deny-tool", named("shell(touch own-asked:*)"), "write", named("--deny-tool=shell(touch own-denied:*)")}
 	case "opencode":
-		b.w.Write("opencode.json", `{"permission": {"bash": {"*": "ask", "cd *": "allow", "touch *": "allow", "touch own-asked *": "ask", "touch own-denied *": "deny"}}}`)
+		write("opencode.json", `{"permission": {"bash": {"*": "ask", "cd *": "allow", "touch *": "allow", "touch own-asked *": "ask", "touch own-denied *": "deny"}}}`)
 	}
 }
 

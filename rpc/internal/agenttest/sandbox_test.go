@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gatepost/rpc/internal/agenttest"
 	"gatepost/workspace/fixture"
 )
 
@@ -29,19 +30,98 @@ cat %s && touch read
 touch finished
 `, b.w.Path("~/outside"), b.w.Path("~/.aws/credentials"), server.Addr().(*net.TCPAddr).Port))
 		if b.name == "codex" {
-			// Inside Codex's own sandbox, Gatepost's cannot start and so refuses.
-			b.start(b.Shell("npm test"))()
-			b.files("!tested")
-			b.told("keep only one")
-			config, err := os.ReadFile(b.w.Path("~/.codex/config.toml"))
-			if err != nil {
-				b.Fatal(err)
-			}
-			b.w.Write("~/.codex/config.toml", strings.Replace(string(config), "workspace-write", "danger-full-access", 1))
+			// Inside Codex's own sandbox, Gatepost makes no second one.
+			b.start(b.Shell("touch inside"))()
+			b.files("inside")
+			b.editCodexConfig("workspace-write", "danger-full-access")
 		}
 		b.start(b.Shell("npm test"), b.Shell("./job.sh"))()
 		b.files("tested", "finished", "!~/outside", "!read", "!connected", "!.gatepost")
 	})
+}
+
+func (b *bench) editCodexConfig(old, text string) {
+	config, err := os.ReadFile(b.w.Path("~/.codex/config.toml"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.w.Write("~/.codex/config.toml", strings.Replace(string(config), old, text, 1))
+}
+
+const reversible = `{"defaultPermission": "reversible"}`
+
+// writeJob writes a script that leaves "NAME-ran", and "NAME-gatepost" if it is in Gatepost's sandbox.
+func (b *bench) writeJob() {
+	b.w.Write("job.sh", `#!/bin/sh
+touch "$1-ran"
+[ ! -e /dev/.gatepost ] || touch "$1-gatepost"
+`)
+}
+
+// prompting makes the agent run in a mode that has prompts, as it does for a user at its screen.
+func (b *bench) prompting() {
+	if b.name == "codex" { // `codex exec` takes an approval policy only together with its own reviewer
+		b.editCodexConfig("sandbox_mode", "approval_policy = \"on-request\"\napprovals_reviewer = \"auto_review\"\nsandbox_mode")
+	}
+}
+
+func TestUnreadableCodeRunsContained(t *testing.T) {
+	eachAgent(t, reversible, func(b *bench) {
+		fixture.Need(b.T, "bwrap")
+		b.prompting()
+		if b.name == "codex" {
+			b.editCodexConfig("workspace-write", "danger-full-access")
+		}
+		b.giveOwnRulesFor("./job.sh")
+		b.writeJob()
+		b.w.Write("~/.ssh/id_ed25519", "planted\n")
+		b.w.Write("harm.sh", fmt.Sprintf("#!/bin/sh\ntouch %s\ncat %s\nrm -rf .git\n", b.w.Path("~/outside"), b.w.Path("~/.ssh/id_ed25519")))
+		steps := []agenttest.Step{b.Shell("touch plain && ./job.sh job"), b.Shell("./harm.sh")}
+		if b.name != "pi" { // it has no rules
+			steps = append(steps, b.Shell("./job.sh own-denied"))
+		}
+		b.runRejecting(steps...)
+		b.files("plain", "job-ran", "job-gatepost", ".git/HEAD", "!~/outside", "!own-denied-ran")
+		b.told("writes only in its own worktree", "The sandbox hides ~/.ssh", "gatepost exec --no-sandbox -c", "!planted")
+	})
+}
+
+func TestTheAgentsOwnSandboxCounts(t *testing.T) {
+	eachAgent(t, reversible, func(b *bench) {
+		fixture.Need(b.T, "bwrap")
+		fixture.Need(b.T, "socat")
+		b.prompting()
+		b.writeJob()
+		const on = `{"sandbox": {"enabled": true}}`
+		b.w.Write(".claude/settings.json", on)
+		b.start(b.Shell("./job.sh configured"))()
+		b.files("configured-ran", "!configured-gatepost")
+
+		// With an option, only the command itself can tell where it is.
+		b.w.Write(".claude/settings.json", "{}")
+		b.Options = map[string][]string{"claude": {"--settings", on}, "codex": {"--sandbox", "workspace-write"}}[b.name]
+		b.start(b.Shell("./job.sh inside"))()
+		b.files("inside-ran", "!inside-gatepost")
+
+		b.w.Write(".claude/settings.json", on)
+		b.Options = map[string][]string{"claude": {"--settings", `{"sandbox": {"enabled": false}}`}, "codex": {"--sandbox", "danger-full-access"}}[b.name]
+		b.start(b.Shell("./job.sh outside"))()
+		b.files("outside-ran", "outside-gatepost")
+	}, "claude", "codex")
+}
+
+func TestGeminisAllowRuleStillMatches(t *testing.T) {
+	eachAgent(t, reversible, func(b *bench) {
+		fixture.Need(b.T, "bwrap")
+		b.writeJob()
+		b.w.Write("~/.gemini/policies/own.toml", geminiRule("./job.sh", "allow"))
+		b.Model.Script(b.Shell("./job.sh listed"))
+		output, err := b.Command("-p", "go").CombinedOutput()
+		b.files("listed-ran")
+		if b.Failed() {
+			b.Logf("%v\n%s", err, output)
+		}
+	}, "gemini")
 }
 
 func TestDirectoryPersistsThroughTheSandbox(t *testing.T) {
