@@ -4,6 +4,9 @@ import { spawn } from "node:child_process"
 
 const setup = {}
 
+// A hook that takes this long is most likely waiting for the user.
+const slowHookMs = 2000
+
 export const Gatepost = async ({ directory, client }) => {
   const sessions = new Map()
   const session = (id) => {
@@ -59,7 +62,9 @@ export const Gatepost = async ({ directory, client }) => {
   return {
     "tool.execute.before": async (input, output) => {
       const known = await know(input.sessionID)
-      const answer = await ask(input.sessionID, { input, output }, true)
+      const waiting = { message: "Gatepost is waiting; answer in your editor or inbox", variant: "info" }
+      const timer = setTimeout(() => client.tui.showToast({ body: waiting }).catch(() => {}), slowHookMs)
+      const answer = await ask(input.sessionID, { input, output }, true).finally(() => clearTimeout(timer))
       if (answer.decision === "deny") {
         if (answer.stop) client.session.abort({ path: { id: input.sessionID } }).catch(() => {})
         throw new Error(answer.reason)

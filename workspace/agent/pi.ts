@@ -16,6 +16,8 @@ const { program, shell } = setup as { program: string; shell: string }
 
 /** Longer than the hook ever waits for an approval. */
 const hookTimeoutMs = 900_000
+/** A hook that takes this long is most likely waiting for the user. */
+const slowHookMs = 2000
 
 interface PiEvent {
   type: string
@@ -68,6 +70,22 @@ function runHook(payload: string, signal: AbortSignal | undefined): Promise<stri
 function failure(error: unknown): string {
   const cause = error instanceof Error ? error.message : String(error)
   return `Gatepost did not answer: ${cause}. Tell the user, who can run \`gatepost doctor\`.`
+}
+
+/** Says in Pi's footer where to answer, while a slow hook runs. */
+async function withStatus(answer: Promise<Answer>, ctx: ExtensionContext, callId: string): Promise<Answer> {
+  const key = `gatepost-${callId}`
+  let shown = false
+  const timer = setTimeout(() => {
+    shown = true
+    ctx.ui.setStatus(key, "Gatepost is waiting; answer in your editor or inbox")
+  }, slowHookMs)
+  try {
+    return await answer
+  } finally {
+    clearTimeout(timer)
+    if (shown) ctx.ui.setStatus(key, undefined)
+  }
 }
 
 /** Is true once for each event, though the user's and the project's copy of this file both get it. */
@@ -125,7 +143,7 @@ export default function gatepost(pi: ExtensionAPI): void {
 
   async function judge(event: ToolCallEvent, ctx: ExtensionContext): Promise<ToolCallEventResult | undefined> {
     const shellPath = pi.getSettings?.().shellPath // early versions of Pi do not tell
-    const answer = await send({ ...event, shellPath }, ctx, ctx.signal)
+    const answer = await withStatus(send({ ...event, shellPath }, ctx, ctx.signal), ctx, event.toolCallId)
     switch (answer.decision) {
       case "allow":
         break
