@@ -26,7 +26,7 @@ func TestAnswerInTheAgent(t *testing.T) {
 	own := d.shell("git push --force")
 	own.OwnPrompt = true
 	d.gets(own, ask, "")
-	d.equal(d.logged(), "asked/ask decided/ask/agent-prompt")
+	d.equal(d.logged(), "asked decision/ask/agent-prompt")
 
 	if offered := d.asks(d.shell("git push --force origin other")).choices(); strings.Contains(offered, wire.AnswerInAgent) {
 		t.Errorf("an agent without a prompt is offered %s", offered)
