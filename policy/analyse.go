@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
+	"gatepost/policy/powershell"
 	"gatepost/policy/program"
 	"gatepost/policy/shell"
 	"gatepost/policy/word"
@@ -18,9 +18,14 @@ import (
 func (j *judge) analyse() {
 	call, in := j.call, &j.call.Input
 	runner := &program.Runner{Trace: &j.trace, Dirs: j.view.Dirs}
-	if call.Tool == Shell && (in.Shell == "" || catalog.Listed("sh dash bash zsh", program.Canonical(in.Shell))) {
-		runner.Catalog = j.engine.catalogAt(j.view, j.started)
-		shell.Analyse(runner, in.Command, j.cwd)
+	if call.Tool == Shell && in.followed() {
+		runner.Catalog, runner.WindowsShell = j.engine.catalogAt(j.view, j.started), powershell.Launch
+		if in.posixShell() {
+			shell.Analyse(runner, in.Command, j.cwd)
+		} else {
+			shell.Attach(runner)
+			powershell.Analyse(runner, in.Shell, in.Command, j.cwd)
+		}
 		return
 	}
 	step := runner.Begin(program.Place{Dir: j.cwd, End: len(in.Command)}, nil)
@@ -62,6 +67,9 @@ func (j *judge) analyse() {
 		step.Does(effect.UnknownTool, "")
 	}
 }
+
+// followed reports whether a command is for a shell whose lines can be followed.
+func (in *Input) followed() bool { return in.posixShell() || powershell.Reads(in.Shell) }
 
 // analyseFile adds the effects of a file tool on one path.
 func (j *judge) analyseFile(step *program.Step, path word.Word) {

@@ -17,6 +17,7 @@ import (
 // usual project, and above them a script whose lines are:
 //
 //	VERDICT [FINDING] $ COMMAND    a shell call; ⏎ is a newline
+//	VERDICT [FINDING] PS> COMMAND  the same for PowerShell, and with CMD> for cmd
 //	VERDICT [FINDING] TOOL INPUT   any other call, with its input as JSON
 //	settings JSON                  replace the user's settings; the mode is smart unless they name one
 //	session JSON                   replace the policy.Session
@@ -82,6 +83,13 @@ func runScenario(t *testing.T, file string) {
 }
 
 func parseExpectation(t *testing.T, w *fixture.World, line string) (string, *policy.Call) {
+	for prompt, name := range map[string]string{" PS> ": "powershell", " CMD> ": "cmd"} {
+		if want, command, ok := strings.Cut(line, prompt); ok {
+			call := shell(w, command)
+			call.Input.Shell = name
+			return want, call
+		}
+	}
 	if want, command, ok := strings.Cut(line, " $ "); ok && !strings.Contains(want, "{") {
 		return want, shell(w, command)
 	}

@@ -41,7 +41,7 @@ func (j *judge) subject(at int) *rules.Subject {
 	}
 	subject.Part = part
 	// A rule for every command is not about wrappers, task bodies or the shell's own work.
-	byShell := len(part.Argv) == 0 && j.call.Input.Shell == ""
+	byShell := len(part.Argv) == 0 && j.call.Input.followed()
 	subject.Specific = at > 0 && (part.Quiet || part.Task > 0 || byShell)
 	j.addCommandContext(subject, at)
 	subject.PartPaths = func() (list []rules.Path) {

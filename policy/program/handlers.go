@@ -30,6 +30,8 @@ func (s *Step) handle() {
 		s.env()
 	case "fd":
 		s.fd()
+	case "findstr":
+		s.findstr()
 	case "gatepost":
 		s.gatepost()
 	case "git":
@@ -58,6 +60,8 @@ func (s *Step) handle() {
 		s.tee()
 	case "unpack":
 		s.unpack()
+	case "windows-shell":
+		s.launchWindowsShell()
 	case "xargs":
 		s.xargs()
 	default:

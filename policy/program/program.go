@@ -21,6 +21,8 @@ type Runner struct {
 	Dirs    file.Dirs
 	// Shell analyses a line in a new shell, with args as $0, $1 and so on.
 	Shell func(at Place, line string, args []word.Word)
+	// WindowsShell analyses a command that starts PowerShell or cmd. It may be nil.
+	WindowsShell func(step *Step, argv []word.Word)
 	// TempMoved is set once the call may have changed TMPDIR, and Tracing once
 	// a shell may print each command that it runs.
 	TempMoved, Tracing bool

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/program"
 	"gatepost/policy/wild"
@@ -59,7 +60,7 @@ func formsOf(part *effect.Part, top string) *forms {
 		if name := program.Canonical(words[0]); name != words[0] {
 			f.wide = append(f.wide, newForm(append([]string{name}, words[1:]...), false))
 		}
-		for _, name := range programPaths(part, top) {
+		for _, name := range slices.Concat(programPaths(part, top), catalog.AliasesOf(exact.words[0])) {
 			f.wide = append(f.wide, newForm(append([]string{strings.ToLower(name)}, words[1:]...), false))
 		}
 	}

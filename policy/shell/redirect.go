@@ -140,15 +140,8 @@ func (s *shell) open(redir *syntax.Redirect, dir string, target word.Word, e eff
 
 // recordOutput records what the command put in the file that its output went to.
 func (r *redirection) recordOutput(trace *effect.Trace, out word.Word) {
-	if r.output == 0 || !out.Known() {
-		return
-	}
-	effects := trace.Part(r.output).Effects
-	for i := range effects {
-		effects[i].Content = &out.Text
-		if effects[i].Reach != nil {
-			program.Empties(trace, r.output, &effects[i], out.Text)
-		}
+	if r.output > 0 {
+		program.RecordOutput(trace, r.output, out)
 	}
 }
 

@@ -49,13 +49,18 @@ type shell struct {
 	inputs map[string]bool
 }
 
-// Analyse adds the parts of a call's own line to the runner's trace.
-func Analyse(r *program.Runner, line, dir string) {
+// Attach makes the runner follow the lines that commands give to a new shell.
+func Attach(r *program.Runner) {
 	r.Shell = func(at program.Place, line string, args []word.Word) {
 		child := shell{runner: r, place: at, args: args}
 		child.line(line, dirs{at.Dir}, at.Stdin)
 		child.resolveAgain(child.pending...)
 	}
+}
+
+// Analyse adds the parts of a call's own line to the runner's trace.
+func Analyse(r *program.Runner, line, dir string) {
+	Attach(r)
 	s := shell{runner: r, place: program.Place{End: len(line)}, own: true}
 	s.line(line, dirs{dir}, nil)
 	s.resolveAgain(s.pending...)

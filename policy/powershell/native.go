@@ -1,0 +1,264 @@
+package powershell
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+
+	"gatepost/policy/catalog"
+	"gatepost/policy/effect"
+	"gatepost/policy/program"
+	"gatepost/policy/word"
+	"gatepost/workspace/file"
+)
+
+// nativeArgument is one argument of a program.
+type nativeArgument struct {
+	word.Word
+	bare bool // written without quotes, so that its wildcards may be expanded
+}
+
+// native follows a program or a script.
+func (s *shell) native(n *node, name word.Word, input *value) value {
+	first := len(s.runner.Trace.Parts)
+	var arguments []nativeArgument
+	afterDashes := false
+	for _, child := range n.children[1:] {
+		if afterDashes && child.kind == parameterNode && len(child.children) > 0 {
+			// There, -name:value is two arguments.
+			arguments = append(arguments, nativeArgument{Word: word.Of(child.text + ":")})
+			child = child.children[0]
+		}
+		afterDashes = afterDashes || child.kind == parameterNode && child.text == "--"
+		arguments = append(arguments, s.nativeArguments(child)...)
+	}
+	words := s.since(first)
+	name = systemPath(name.With(s.expandHome(name.Text)))
+	if n.text == "." && name.Known() && !strings.Contains(name.Text, "/") && !strings.HasSuffix(strings.ToLower(name.Text), ".exe") {
+		name = word.Of("./" + name.Text)
+	}
+	var printed word.Word
+	for i, dir := range s.dirs {
+		place := s.at(n, dir)
+		if input != nil {
+			stdin := input.lines("\n")
+			place.Stdin = &stdin
+		}
+		out := word.Unknown(word.Any)
+		if !s.activates(n, name, dir) {
+			out = s.runProgram(place, name, arguments)
+		}
+		if i > 0 {
+			out = out.Or(printed)
+		}
+		printed = out
+	}
+	s.runner.Feed(s.since(words.To), words, func(_, _ int) bool { return true })
+	if printed.Files != nil {
+		return scalar(printed).selection()
+	}
+	return anyText()
+}
+
+// nativeArguments returns the arguments that a node gives a program.
+func (s *shell) nativeArguments(n *node) (arguments []nativeArgument) {
+	switch n.kind {
+	case parameterNode:
+		if len(n.children) == 0 {
+			return []nativeArgument{{Word: word.Of(n.text)}}
+		}
+		return glue([]nativeArgument{{Word: word.Of(n.text + ":")}}, s.nativeArguments(n.children[0]))
+	case arrayNode:
+		// The commas stay, and only blanks divide the elements.
+		for i, child := range n.children {
+			element := s.nativeArguments(child)
+			if i > 0 {
+				arguments = glue(arguments, []nativeArgument{{Word: word.Of(",")}})
+			}
+			if i > 0 && child.start == n.children[i-1].end+1 {
+				arguments = glue(arguments, element)
+			} else {
+				arguments = append(arguments, element...)
+			}
+		}
+		return arguments
+	}
+	v := s.evaluate(n)
+	for _, w := range v.words {
+		if v.class == object || v.class == fileClass || v.some && w.Files == nil {
+			w = w.AsUnknownList()
+		}
+		// An empty or unknown value may vanish.
+		w.Split = w.Split || v.some || w.Text == word.Hole && w.Doubt == word.Any && w.Files == nil
+		arguments = append(arguments, nativeArgument{w, n.bare || n.kind != stringNode && n.kind != expandableNode})
+	}
+	return arguments
+}
+
+// glue joins the last argument of one list to the first of another.
+func glue(before, after []nativeArgument) []nativeArgument {
+	if len(before) == 0 || len(after) == 0 {
+		return append(before, after...)
+	}
+	last := &before[len(before)-1]
+	last.Word, last.bare = last.Plus(after[0].Word), false
+	return append(before, after[1:]...)
+}
+
+// runProgram follows a program with each list of arguments that it may get, and returns what it prints.
+func (s *shell) runProgram(place program.Place, name word.Word, arguments []nativeArgument) word.Word {
+	if name.Known() && s.runner.Catalog.Find(name.Text) == nil && !strings.Contains(name.Text, "/") {
+		name = word.Of(strings.ToLower(name.Text))
+	}
+	written := append(make([]word.Word, 0, len(arguments)+1), name)
+	var globbed []word.Word // nil while it is the same as written
+	for _, a := range arguments {
+		w := s.nativeWord(a)
+		var matches []word.Word
+		if a.bare && w.Known() && hasWildcard(w.Text) && place.Dir != "" && !strings.HasPrefix(w.Text, "-") {
+			matches = s.expandWildcards(place.Dir, slashes(w.Text), false)
+		}
+		if matches != nil && globbed == nil {
+			globbed = slices.Clone(written)
+		}
+		if matches == nil {
+			matches = []word.Word{w}
+		}
+		if globbed != nil {
+			globbed = append(globbed, matches...)
+		}
+		written = append(written, w)
+	}
+	at := len(s.runner.Trace.Parts) + 1
+	out := s.runner.Run(place, written)
+	s.checkProgram(program.Step{Runner: s.runner, Place: place, At: at}, written)
+	// On Windows only some programs expand wildcards, and version 5.1 does not protect quotes.
+	for _, other := range [...][]word.Word{globbed, s.legacyArguments(written)} {
+		if other != nil {
+			out = out.Or(s.runner.Run(place, other))
+		}
+	}
+	return out
+}
+
+// nativeWord returns an argument as the catalog should see it.
+func (s *shell) nativeWord(a nativeArgument) word.Word {
+	w := a.Word
+	if a.bare && strings.HasPrefix(w.Text, "~") {
+		w = w.With(s.expandHome(w.Text))
+	}
+	// Under WSL this may be a Windows program, which takes such a word for a path.
+	isPath := hasDrive(w.Text) || strings.HasPrefix(w.Text, `.\`) || strings.Contains(w.Text, `..\`) || a.bare && strings.Contains(w.Text, `\`)
+	if runtime.GOOS != "windows" && isPath && !strings.HasPrefix(w.Text, `\`) {
+		return systemPath(w)
+	}
+	return w
+}
+
+// checkProgram notes the ways in which Windows may run something else than the catalog describes.
+func (s *shell) checkProgram(step program.Step, argv []word.Word) {
+	name, names := program.Canonical(argv[0].Text), catalog.PowerShell()
+	lower := strings.ToLower(argv[0].Text)
+	isBatch := strings.HasSuffix(lower, ".cmd") || strings.HasSuffix(lower, ".bat") || catalog.Listed(names.BatchFiles, name)
+	switch {
+	case catalog.Listed(names.OtherOnWindows, name):
+		step.Does(effect.UnlistedCommand, "is another program on Windows")
+		s.mention(&step, value{words: argv[1:]})
+	case isBatch && slices.ContainsFunc(argv[1:], isReadByCmd):
+		step.Note(effect.ShellExpansion, effect.BlindAll, "`"+name+"` is a batch file, so cmd would take a piece of an argument for its own syntax.")
+	case s.cmd && s.shadowed(step.Dir, argv[0].Text), strings.HasSuffix(lower, ".ps1") && !strings.Contains(lower, "/") && s.shadowed(step.Dir, name):
+		step.Opaque("may be the file of that name in this folder")
+	}
+}
+
+// isReadByCmd reports whether cmd may find an operator or a variable in the argument of a batch file.
+func isReadByCmd(w word.Word) bool {
+	quoted := strings.Contains(w.Text, " ") && !strings.Contains(w.Text, `"`)
+	return w.Doubt > word.Number || strings.Count(w.Text, "%") > 1 || !quoted && strings.ContainsAny(w.Text, `&|<>^"`)
+}
+
+// shadowed reports whether a folder holds a program that cmd would prefer to an installed one.
+func (s *shell) shadowed(dir, name string) bool {
+	if strings.Contains(name, "/") {
+		return false
+	}
+	return dir == "" || slices.ContainsFunc([]string{".com", ".exe", ".bat", ".cmd", ".vbs", ".js", ".ps1"}, func(ending string) bool {
+		exists, _ := s.runner.Trace.Stat(file.Join(dir, program.WithoutEnding(name)+ending))
+		return exists && !catalog.Listed("gradlew mvnw", program.Canonical(name))
+	})
+}
+
+// legacyArguments returns what a program gets from version 5.1, which puts quotes around an
+// argument with blanks and escapes nothing. It is nil if that makes no difference.
+func (s *shell) legacyArguments(argv []word.Word) []word.Word {
+	changes := func(w word.Word) bool {
+		return w.Is("") || strings.Contains(w.Text, `"`) || strings.HasSuffix(w.Text, `\`) && strings.ContainsAny(w.Text, " \t")
+	}
+	if s.cmd || argv[0].Is("apply_patch") || !slices.ContainsFunc(argv[1:], changes) {
+		return nil
+	}
+	var line strings.Builder
+	for _, w := range argv[1:] {
+		if needsQuotes(w.Text) {
+			line.WriteString(` "` + w.Text + `"`)
+		} else {
+			line.WriteString(" " + w.Text)
+		}
+	}
+	return append(argv[:1:1], splitArguments(line.String())...)
+}
+
+// needsQuotes reports whether text has a blank outside its own quotes.
+func needsQuotes(text string) bool {
+	quoted := false
+	for i := range len(text) {
+		if text[i] == '"' && (i == 0 || text[i-1] != '\\') {
+			quoted = !quoted
+		} else if !quoted && strings.IndexByte(" \t\r\n", text[i]) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// splitArguments divides a Windows command line as the C runtime does. A hole may be any number of arguments.
+func splitArguments(line string) (arguments []word.Word) {
+	var text strings.Builder
+	started, quoted := false, false
+	finish := func() {
+		if started && strings.Contains(text.String(), word.Hole) {
+			arguments = append(arguments, word.Word{Text: text.String(), Doubt: word.Any, Split: true})
+		} else if started {
+			arguments = append(arguments, word.Of(text.String()))
+		}
+		text.Reset()
+		started = false
+	}
+	for i := 0; i < len(line); i++ {
+		c := line[i]
+		if (c == ' ' || c == '\t') && !quoted {
+			finish()
+			continue
+		}
+		started = true
+		count := len(line[i:]) - len(strings.TrimLeft(line[i:], `\`))
+		switch {
+		case count > 0 && strings.HasPrefix(line[i+count:], `"`):
+			// Each pair of backslashes is one, and an odd one escapes the quote.
+			text.WriteString(strings.Repeat(`\`, count/2) + strings.Repeat(`"`, count%2))
+			i += count - 1 + count%2
+		case count > 0:
+			text.WriteString(line[i : i+count])
+			i += count - 1
+		case c == '"' && quoted && strings.HasPrefix(line[i+1:], `"`):
+			text.WriteByte('"')
+			i++
+		case c == '"':
+			quoted = !quoted
+		default:
+			text.WriteByte(c)
+		}
+	}
+	finish()
+	return arguments
+}
