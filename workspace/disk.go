@@ -139,6 +139,9 @@ func (d *diskState) view(dir string) *View {
 // shares the repository's trust.
 func (d *diskState) trusted(root place, canonical string) (trusted, known bool) {
 	standing := d.trust.Standing(canonical, cmp.Or(root.repo, root.root))
+	if root.top != root.root && d.trust.Standing(root.top, cmp.Or(root.checkout, root.top)) == state.EditorUntrusted {
+		standing = state.EditorUntrusted
+	}
 	switch override := d.opts.Trusted; {
 	case d.tooWide(root.root):
 		return false, true

@@ -97,6 +97,12 @@ func (v *View) Opened() bool {
 	return v.disk != nil && slices.ContainsFunc(v.disk.roots, func(root place) bool { return root.top == v.Top })
 }
 
+// DistrustedElsewhere reports whether this process's editor trusts the root, and another's has said no since.
+func (v *View) DistrustedElsewhere() bool {
+	d := v.disk
+	return !v.Trusted && d != nil && d.editor && d.opts.Trusted != nil && *d.opts.Trusted && !d.tooWide(v.Root)
+}
+
 // Accepted reports whether project content that loosens the gate applies: the
 // root is trusted and the user has accepted exactly text under name.
 func (v *View) Accepted(name, text string) bool {

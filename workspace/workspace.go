@@ -105,6 +105,11 @@ func (w *Workspace) With(change func(*Options)) *Workspace {
 // SettingsFile returns the user's settings file, which need not exist.
 func (w *Workspace) SettingsFile() string { return w.opts.SettingsFile }
 
+// UserSettings returns what the user's own settings say for every project.
+func (w *Workspace) UserSettings() *settings.Snapshot {
+	return settings.Merge(settings.Sources{Dirs: w.opts.Dirs, User: w.disk().user}, nil)
+}
+
 // SetRoots replaces the roots. They need not exist.
 func (w *Workspace) SetRoots(roots []string) error {
 	absolute := make([]string, len(roots))
@@ -134,8 +139,15 @@ func (w *Workspace) EditorTrust(trusted *bool) error {
 	var errs []error
 	d := w.disk()
 	for _, root := range d.roots {
-		if !d.tooWide(root.root) {
-			errs = append(errs, state.SetEditorTrust(w.opts.Dirs, root.root, *trusted))
+		if d.tooWide(root.root) {
+			continue
+		}
+		// A no is about the worktree that was opened, and leaves the repository's other checkouts alone.
+		if !*trusted || root.top != root.root && d.trust[root.top].Editor != nil {
+			errs = append(errs, state.SetEditorTrust(w.opts.Dirs, root.top, *trusted))
+		}
+		if *trusted {
+			errs = append(errs, state.SetEditorTrust(w.opts.Dirs, root.root, true))
 		}
 	}
 	return errors.Join(errs...)

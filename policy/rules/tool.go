@@ -38,10 +38,7 @@ func ToolName(name string) string {
 
 // Misspelt returns the known tool that a rule's tool is nearly, but not quite, or "".
 func Misspelt(tool string) string {
-	known := []string{
-		Bash, Read, Edit, WebFetch, External, DoomLoop, "list", "search", "write", "patch", "delete", "websearch",
-		"mcp", "skill", "agent", "history", "workspace_move", "schedule", "run_tests", "leave_sandbox", "sandbox_network", "sandbox_connect",
-	}
+	known := settings.ToolNames()
 	if slices.Contains(known, tool) || strings.ContainsAny(tool, "*:") {
 		return ""
 	}

@@ -140,7 +140,7 @@ func (p *previewer) diffs(yield func(preview.Diff) bool) {
 		case call.Tool == policy.Delete:
 			diffs = append(diffs, preview.Delete(path))
 		case call.Tool == policy.Patch:
-			diffs, _ = preview.Patch(call.Cwd, in.Patch) // the prompt still shows the patch itself
+			diffs, _ = preview.Patch(call.Cwd, in.Patch) // the subject of one that cannot be read is the patch itself
 		case call.Tool == policy.Shell:
 			for _, e := range PlainWrites(call.Parts) {
 				if e.Append {
@@ -182,7 +182,14 @@ func (p *previewer) files(ctx context.Context, q *Queue) []wire.Diff {
 			diff.Before, diff.After, diff.Unified, diff.Hunks = "", "", "", nil
 			diff.Note = fmt.Sprintf("Not shown: pending approvals hold their limit of %d MiB.", maxPendingBytes>>20)
 		}
-		files = append(files, ShowDiff(diff, p.top, p.hide))
+		files = append(files, p.show(diff))
 	}
 	return files
+}
+
+// show prepares one of the calls' diffs for the user.
+func (p *previewer) show(diff preview.Diff) wire.Diff {
+	shown := ShowDiff(diff, p.top, p.hide)
+	shown.Amendable = proposesText(p.calls[0]) && matchesByLine(&diff, &shown)
+	return shown
 }

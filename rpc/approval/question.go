@@ -25,9 +25,12 @@ type Asking struct {
 	// SubAgent is set for a sub-agent, and SubAgentType if its kind is known.
 	SubAgent     bool
 	SubAgentType string
-	View         *workspace.View
-	Redactor     *redact.Redactor
-	Expires      time.Time
+	// SessionName is what a person knows the session by. With Alone, the title leaves it out.
+	SessionName string
+	Alone       bool
+	View        *workspace.View
+	Redactor    *redact.Redactor
+	Expires     time.Time
 }
 
 // Question is a tool call that needs the user's answer.
@@ -39,6 +42,10 @@ type Question struct {
 	Decision policy.Decision // with the findings of all Calls
 	Offers   Offers
 	Warnings []string
+	// Undo says what undo can take back, if it covers the call.
+	Undo string
+	// PassesOnAmendment is set if the agent would run the user's version of the call.
+	PassesOnAmendment bool
 }
 
 // Analysed is a call, with what it was understood to do.
@@ -54,18 +61,19 @@ func (q *Queue) ForCall(question *Question) *Prompt {
 	a.Session = question.Session
 	a.Worktree, a.Cwd = filepath.Base(question.View.Top), first.Cwd
 	a.Tool, a.Subject.Full, a.Purpose = last.Tool, question.Subject, first.Purpose
-	a.Risk, a.Reason = string(question.Decision.Risk), question.Decision.Reason
+	a.Undo = question.Undo
+	if last.Tool == policy.Patch {
+		a.Subject.Full = PatchedFiles(last.Input.Patch, last.Cwd)
+	}
 	a.Choices = choices(question.Offers, question.View)
 	a.Warnings = append(a.Warnings, question.Warnings...)
 	if server := question.Offers.Server; server != nil {
 		a.Warnings = append(a.Warnings, "The server "+server.Name+" is: "+cmp.Or(server.Summary, "not defined in any file that Gatepost can read"))
 	}
-	for _, path := range changedAmong(question.Calls, q.unsavedFiles()) {
-		a.Warnings = append(a.Warnings, path+" has unsaved changes in the editor; the call sees the file on disk.")
-	}
 
 	asks := question.Decision.Asks()
-	slices.SortStableFunc(asks, func(x, y policy.Finding) int { return y.Risk.Rank() - x.Risk.Rank() })
+	slices.SortStableFunc(asks, byHarm)
+	a.Risk, a.Reason = string(question.Decision.Risk), worstReason(question.Decision.Reason, asks)
 	if len(asks) > maxFindings {
 		a.Warnings = append(a.Warnings, fmt.Sprintf("Only the %d most severe of %d findings are listed.", maxFindings, len(asks)))
 		asks = asks[:maxFindings]
@@ -76,7 +84,13 @@ func (q *Queue) ForCall(question *Question) *Prompt {
 
 	makeSafe(a, question.Redactor)
 	a.Explanation = explain(a, question.Decision.Mode, tips(asks, question.Offers.Presets))
-	return &Prompt{Approval: a, preview: newPreviewer(question)}
+	a.Amend = amendable(question, a.Subject.Full)
+	return &Prompt{
+		Approval: a, preview: newPreviewer(question), changes: changedFiles(question.Calls),
+		nameFile: func(path string) string {
+			return display.Visible(question.Redactor.String(display.Path(path, question.View.Top, "")))
+		},
+	}
 }
 
 // ForProposal words an agent's proposal to change the user's settings.
@@ -102,9 +116,13 @@ func (asking *Asking) begin(kind, does string) *wire.Approval {
 	} else if asking.SubAgent {
 		who += " (a sub-agent)"
 	}
+	who += " in " + PlaceName(asking.View.Root, asking.View.Top)
+	if asking.SessionName != "" && !asking.Alone {
+		who += " (" + asking.SessionName + ")"
+	}
 	return &wire.Approval{
-		ID: NewID(), Kind: kind, Agent: asking.Agent, Expires: asking.Expires,
-		Title:    who + " in " + filepath.Base(asking.View.Top) + " " + does,
+		ID: NewID(), Kind: kind, Agent: asking.Agent, SessionName: asking.SessionName, Expires: asking.Expires,
+		Title:    who + " " + does,
 		Findings: []wire.Finding{}, Warnings: []string{},
 	}
 }
@@ -113,7 +131,7 @@ func (asking *Asking) begin(kind, does string) *wire.Approval {
 // then shortens and escapes them. It also says whose claim the Purpose is.
 func makeSafe(a *wire.Approval, redactor *redact.Redactor) {
 	hide := func(text string) string { return strings.ToValidUTF8(redactor.String(text), "\uFFFD") }
-	lines := []*string{&a.Agent, &a.Title, &a.Worktree, &a.Cwd, &a.Tool, &a.Reason}
+	lines := []*string{&a.Agent, &a.Title, &a.Worktree, &a.Cwd, &a.Tool, &a.Reason, &a.SessionName, &a.Undo}
 	for i := range a.Warnings {
 		lines = append(lines, &a.Warnings[i])
 	}
@@ -155,19 +173,4 @@ func tips(asks []policy.Finding, presets []string) []string {
 		list = append(list, "The preset "+display.Visible(preset)+" allows calls like this one.")
 	}
 	return slices.Compact(list)
-}
-
-// changedAmong lists those of some real paths that the calls change.
-func changedAmong(calls []Analysed, paths []string) (changed []string) {
-	for _, call := range calls {
-		for _, part := range call.Parts {
-			for _, e := range part.Effects {
-				changes := e.Op == effect.Write || e.Op == effect.Delete
-				if changes && slices.Contains(paths, e.Real) && !slices.Contains(changed, e.Real) {
-					changed = append(changed, e.Real)
-				}
-			}
-		}
-	}
-	return changed
 }

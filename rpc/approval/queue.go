@@ -24,7 +24,7 @@ const (
 type Asker interface {
 	// Ask blocks until the user answers or ctx ends; context.Cause then says why
 	// the approval is withdrawn. Any other error means that the editor is lost.
-	// Each value from updates is the same approval with a newer preview.
+	// Each value from updates is the same approval with a newer preview or newer warnings.
 	Ask(ctx context.Context, approval *wire.Approval, updates <-chan *wire.Approval) (wire.Answer, error)
 }
 
@@ -40,28 +40,17 @@ type Queue struct {
 	// previewBytes are apart, so that a preview never changes a verdict.
 	previewBytes int
 	unsaved      []string
+	// unsavedChanged is closed, and replaced, whenever unsaved is set.
+	unsavedChanged chan struct{}
 }
 
 // NewQueue returns a Queue whose approvals expire by the wall clock now.
 func NewQueue(asker Asker, now func() time.Time) *Queue {
-	return &Queue{asker: asker, now: now, previewing: make(chan struct{}, maxPreviewing), pending: map[string]int{}}
+	return &Queue{asker: asker, now: now, previewing: make(chan struct{}, maxPreviewing), pending: map[string]int{}, unsavedChanged: make(chan struct{})}
 }
 
 // NewID returns a random name for an approval, or for what an answer makes.
 func NewID() string { return strings.ToLower(rand.Text()[:12]) }
-
-// SetUnsaved lists the real paths of the files with unsaved changes in the editor.
-func (q *Queue) SetUnsaved(realPaths []string) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.unsaved = realPaths
-}
-
-func (q *Queue) unsavedFiles() []string {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.unsaved
-}
 
 // Admit makes room for one approval of a session, or names the limit that it would pass.
 func (q *Queue) Admit(session string, bytes int) (release func(), err error) {

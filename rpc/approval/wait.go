@@ -33,6 +33,9 @@ type Prompt struct {
 	Recheck Rechecker
 
 	preview *previewer // nil if there is nothing to preview
+	// changes is the set of real paths that the call changes, and nameFile words one for display.
+	changes  map[string]bool
+	nameFile func(path string) string
 }
 
 // Rechecker tells when a pending approval no longer stands.
@@ -56,6 +59,7 @@ func (q *Queue) Wait(ctx context.Context, watchdog *file.Watchdog, p *Prompt) (w
 	previewing, stopPreview := context.WithCancel(ctx)
 	defer stopPreview()
 	first, updates := q.startPreview(previewing, p)
+	first, updates = q.followUnsaved(previewing, p, first, updates)
 	replies, withdraw := q.show(ctx, first, updates)
 	why := "Gatepost failed."
 	defer func() { withdraw(why) }()

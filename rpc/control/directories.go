@@ -86,7 +86,7 @@ func (c *Control) SetDirectory(name, path string, add bool) (wire.Outcome, error
 	session := c.stored(&e)
 	session.Log(state.Record{Event: state.EventDirectory, By: ByUser, Subject: real, Reason: "It " + change + " the session."})
 	c.Reloaded()
-	return wire.Outcome{Message: display.Visible(real) + " " + change + " " + sessionLabel(&e) + "." + note}, nil
+	return wire.Outcome{Message: display.Visible(real) + " " + change + " " + c.sessionLabel(&e) + "." + note}, nil
 }
 
 // ifMissing points out what may be a typing mistake.

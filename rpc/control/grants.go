@@ -92,7 +92,7 @@ func (c *Control) Grants(name string) ([]wire.Item, error) {
 	entries, err := c.selected(name)
 	items := []wire.Item{}
 	for _, e := range entries {
-		group := sessionLabel(&e)
+		group := c.sessionLabel(&e)
 		if hidden := len(e.Grants) - maxGrantsShown; hidden > 0 {
 			items = append(items, wire.Item{Label: fmt.Sprintf("%d older grants are in force but not shown", hidden), Group: group, Session: e.Key})
 			e.Grants = e.Grants[hidden:]

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"gatepost/rpc/approval"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
 	"gatepost/workspace/state"
@@ -106,10 +105,6 @@ func (c *Control) begun() (entries []state.SessionEntry, err error) {
 	return slices.DeleteFunc(entries, func(e state.SessionEntry) bool { return e.Started == 0 }), err
 }
 
-func sessionLabel(e *state.SessionEntry) string {
-	return display.Visible(fmt.Sprintf("%s in %s (%s)", approval.AgentTitle(e.Agent), filepath.Base(checkout(&e.Session)), e.Key[:8]))
-}
-
 // Sessions lists the live sessions, newest first: the window's, or else all.
 func (c *Control) Sessions() ([]wire.Session, error) {
 	entries, err := c.selected("")
@@ -132,10 +127,10 @@ func (c *Control) describe(e *state.SessionEntry) wire.Session {
 		detail += ", " + display.Count(len(e.Directories), "extra folder")
 	}
 	if e.Parent != "" {
-		detail += ", sub-agent of " + e.Parent[:min(8, len(e.Parent))]
+		detail += ", sub-agent of " + shortKey(e.Parent)
 	}
 	return wire.Session{
-		ID: e.Key, Label: sessionLabel(e), Detail: detail, Agent: display.Visible(e.Agent),
+		ID: e.Key, Label: c.sessionLabel(e), Detail: detail, Agent: display.Visible(e.Agent),
 		Mode: mode, Grants: len(active), LastSeen: e.LastSeen,
 	}
 }

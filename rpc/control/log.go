@@ -10,6 +10,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
+	"gatepost/rpc/approval"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
 	"gatepost/workspace/sandbox"
@@ -133,14 +134,35 @@ func Describe(r *state.Record) wire.LogEntry {
 		detail += ": " + r.Reason
 	}
 	subject := cmp.Or(r.Subject, r.Mode)
-	if r.Tool != policy.Shell {
+	if r.Tool == policy.Patch {
+		subject = approval.PatchedFiles(subject, r.Cwd)
+	} else if r.Tool != policy.Shell {
 		subject = display.Path(subject, r.Cwd, "")
 	}
 	return wire.LogEntry{
 		Time: r.Time, Session: r.Key, Decision: r.Decision,
-		Label:  display.Visible(fmt.Sprintf("%s %s", label, display.Summary(subject))),
-		Detail: display.Visible(strings.TrimPrefix(detail, ", ")),
+		Label:   display.Visible(fmt.Sprintf("%s %s", label, display.Summary(subject))),
+		Detail:  display.Visible(strings.TrimPrefix(detail, ", ")),
+		Subject: display.Summary(subject), Full: display.VisibleLines(wholeRecord(r)),
 	}
+}
+
+// wholeRecord lists the fields of a record that a person can use. The subject comes
+// last, so that none of its lines can pass for another field.
+func wholeRecord(r *state.Record) string {
+	var lines []string
+	for _, field := range [...][2]string{
+		{"Time", r.Time.Local().Format(time.DateTime)}, {"Outcome", cmp.Or(r.Decision, r.Event)}, {"Decided by", r.By}, {"Rule", r.Rule},
+		{"Reason", r.Reason}, {"Mode", r.Mode}, {"Agent", r.Agent}, {"Session", shortKey(r.Key)}, {"Folder", r.Cwd}, {"Tool", r.Tool},
+	} {
+		if field[1] != "" {
+			lines = append(lines, field[0]+": "+display.Visible(field[1]))
+		}
+	}
+	if r.Subject != "" {
+		lines = append(lines, "", r.Subject)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Prune removes old log files and sessions, as the settings for dir say. It

@@ -20,8 +20,8 @@ const fullWarning = "In full mode, agents delete files, use the network and leav
 
 // WindowMode is the mode for a window's sessions, present and future.
 type WindowMode struct {
-	Name string
-	Set  int64 // Unix nanoseconds; a session's later choice wins
+	Name string `json:"name"`
+	Set  int64  `json:"set"` // Unix nanoseconds; a session's later choice wins
 }
 
 // WindowMode returns the mode that the user chose for the window, if any.
@@ -31,31 +31,16 @@ func (c *Control) WindowMode() WindowMode {
 	return c.mode
 }
 
-// mode is the mode or profile that the session is in, after the settings' caps.
+// mode is the mode or profile that the session's next call is in, after the settings' caps.
 func (s *Session) mode() string {
+	chosen := s.State.Mode
+	if window := s.control.WindowMode(); window.Set > s.State.ModeSet {
+		chosen = window.Name
+	}
 	if s.View == nil {
-		return policy.Strictest(s.State.Mode)
+		return policy.Strictest(chosen)
 	}
-	return policy.Strictest(cmp.Or(s.State.Mode, s.View.Settings.DefaultPermission), s.View.Settings.Caps...)
-}
-
-// Mode is the mode of the window's most recent session, or the one that a new session gets.
-func (c *Control) Mode() string {
-	if c.window == nil {
-		return ""
-	}
-	session := &Session{View: c.window.Workspace.At("")}
-	window := c.WindowMode()
-	session.State.Mode = window.Name
-	for _, key := range c.recentKeys() {
-		if e := c.Store.Entry(key); !e.Ended && e.Started != 0 && e.Parent == "" {
-			if e.ModeSet >= window.Set {
-				session = c.stored(&e)
-			}
-			break
-		}
-	}
-	return display.Visible(session.mode())
+	return policy.Strictest(cmp.Or(chosen, s.View.Settings.DefaultPermission), s.View.Settings.Caps...)
 }
 
 // resolveMode returns the canonical name of a mode, or of a profile in the settings.
@@ -81,7 +66,7 @@ func (c *Control) SetMode(name, mode string, confirmed bool) (wire.Outcome, erro
 		if session := c.stored(&entries[0]); session.View != nil {
 			snapshot = session.View.Settings
 		}
-		target = sessionLabel(&entries[0])
+		target = c.sessionLabel(&entries[0])
 	} else if c.window != nil {
 		snapshot = c.window.Workspace.At("").Settings
 	} else {

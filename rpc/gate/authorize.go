@@ -82,6 +82,7 @@ func (g *Gate) authorize(ctx context.Context, watchdog *file.Watchdog, request *
 	// Log it, and answer.
 	answer := p.finish(o)
 	answer.Command, answer.Context = command, guidance
+	p.passOnAmendment(&answer)
 	return answer
 }
 
@@ -157,8 +158,18 @@ func (p *pendingCall) finish(o outcome) Answer {
 func (p *pendingCall) record(event string, d *policy.Decision) state.Record {
 	return state.Record{
 		Event: event, Cwd: p.caller.Cwd, Tool: p.tool(), Subject: p.subject(""),
-		Risk: string(d.Risk), Rule: d.Rule, Mode: d.Mode, Reason: d.Reason,
+		Risk: string(d.Risk), Rule: loggedRule(d), Mode: d.Mode, Reason: d.Reason,
 	}
+}
+
+// loggedRule names the configured rule behind an allow, where the decision only has the kind of finding.
+func loggedRule(d *policy.Decision) string {
+	for _, f := range d.Findings {
+		if d.Decision == policy.Allow && f.Decision == policy.Allow && f.Source != nil {
+			return f.Source.Rule
+		}
+	}
+	return d.Rule
 }
 
 // failed is the decision for a call whose work hung or panicked.

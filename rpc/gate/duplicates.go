@@ -28,6 +28,7 @@ const (
 type askedCall struct {
 	done    chan struct{}
 	outcome outcome
+	amended *amendment // what the outcome is about, if not the call as it was made
 }
 
 // askOnce runs ask, unless the same call is waiting for its answer already.
@@ -41,6 +42,7 @@ func (p *pendingCall) askOnce(ctx context.Context, j *judgment, ask func() outco
 		if first {
 			defer p.endAsking(key, asked)
 			asked.outcome = ask()
+			asked.amended = p.amended
 			return asked.outcome
 		}
 		p.watchdog.Idle(func() {
@@ -52,7 +54,8 @@ func (p *pendingCall) askOnce(ctx context.Context, j *judgment, ask func() outco
 		if ctx.Err() != nil {
 			return j.deny(control.ByWithdrawn, approval.GaveUp)
 		}
-		if asked.outcome.judgment != nil && asked.outcome.by != control.ByWithdrawn {
+		if asked.outcome.judgment != nil && asked.outcome.by != control.ByWithdrawn && (asked.amended == nil || p.caller.Can.Amend) {
+			p.adopt(asked.amended)
 			return asked.outcome
 		}
 	}

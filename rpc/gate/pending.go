@@ -30,6 +30,7 @@ type pendingCall struct {
 	reloaded <-chan struct{}
 	opinions []policy.Opinion // the reviewer's
 	saved    savedCall
+	amended  *amendment // nil while the calls are the agent's own
 }
 
 func newPendingCall(m *message, request *Request, watchdog *file.Watchdog) *pendingCall {

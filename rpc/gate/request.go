@@ -33,6 +33,7 @@ type Caller struct {
 type Abilities struct {
 	Ask     bool `json:"ask,omitzero"`     // it prompts its user when told to ask
 	Rewrite bool `json:"rewrite,omitzero"` // it runs Answer.Command instead of the command
+	Amend   bool `json:"amend,omitzero"`   // it runs Answer.Amended instead of the call's input
 	Context bool `json:"context,omitzero"` // it passes Context on to the model
 	// Defer is set if it has rules and prompts of its own, which decide when it hears no opinion.
 	Defer bool `json:"defer,omitzero"`
@@ -85,6 +86,9 @@ type Answer struct {
 	Stop bool `json:"stop,omitzero"`
 	// Command, when set, must run instead of the command of the one shell call.
 	Command string `json:"command,omitempty"`
+	// Amended, when set, is the user's version of the input of the calls. It is what
+	// the verdict is about, and is not redacted.
+	Amended *policy.Input `json:"amended,omitzero"`
 	// Context is text for the model.
 	Context string `json:"context,omitempty"`
 	// Warning is for the user, such as a log that cannot be written.

@@ -46,7 +46,7 @@ func TestModes(t *testing.T) {
 	outcome, err := d.SetMode("", "bypass", false)
 	d.must(err)
 	d.holds(outcome.Confirm, "full")
-	d.equal(d.Mode(), "reversible")
+	d.equal(d.Modes().Loosest, "reversible")
 	if _, err := d.SetMode("s1", "smrt", false); err == nil {
 		t.Error("an unknown mode was taken")
 	}
@@ -57,7 +57,7 @@ func TestModes(t *testing.T) {
 	d.gets(later, allow, "")
 	d.done(d.SetMode("s1", "read_only", false))
 	d.gets(d.write("b", "1"), deny, "")
-	d.equal(d.Mode(), "plan")
+	d.equal(d.Modes().Text, "full (1 session in plan)")
 	d.equal(d.Evaluate(&policy.Call{Tool: policy.Shell, Input: policy.Input{Command: push}, Agent: "codex", Session: "s1"}).Decision, deny)
 
 	d.closeEditor()

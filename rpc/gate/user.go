@@ -64,16 +64,23 @@ func (p *pendingCall) newQuestion(j *judgment, action string, expires time.Time,
 	for _, c := range j.calls {
 		calls = append(calls, approval.Analysed{Call: c.call, Parts: c.Parts})
 	}
+	undo, covered := p.undoNote()
+	if undo != "" && !covered {
+		undo, warnings = "", append(warnings, undo)
+	}
 	q.prompt = p.approvals.ForCall(&approval.Question{
 		Asking: p.whoAsks(expires), Session: p.session.Key, Calls: calls, Subject: p.subject(p.calls[0].Cwd),
 		Decision: j.Decision, Offers: q.offers, Warnings: append(warnings, opinionTexts(p.opinions)...),
+		Undo: undo, PassesOnAmendment: p.passesOnAmendment(),
 	})
 	q.prompt.Recheck = q
 	return q
 }
 
 func (m *message) whoAsks(expires time.Time) approval.Asking {
+	name, alone := m.session.Name()
 	return approval.Asking{
+		SessionName: name, Alone: alone,
 		Agent: m.caller.Agent, SubAgent: m.isSubAgent(), SubAgentType: m.caller.SubAgentType,
 		View: m.session.View, Redactor: m.session.Redactor(), Expires: expires,
 	}
@@ -100,10 +107,11 @@ func (q *question) wait(ctx context.Context) outcome {
 	}
 
 	at := slices.IndexFunc(q.prompt.Choices, func(c wire.Choice) bool { return c.ID == answer.Choice })
-	if at < 0 {
+	amends := answer.Choice == wire.Amend
+	if at < 0 && !amends {
 		return q.deny(control.ByFault, "The editor sent an answer that was not offered.")
 	}
-	if !q.prompt.Choices[at].Allows {
+	if !amends && !q.prompt.Choices[at].Allows {
 		return q.rejected(answer)
 	}
 	// A yes counts only for what was shown.
@@ -114,6 +122,8 @@ func (q *question) wait(ctx context.Context) outcome {
 		return outcome{}
 	case q.settled != nil && q.settled.verdict == policy.Deny:
 		return *q.settled
+	case amends:
+		return q.amend(ctx, answer.Amendment)
 	}
 	return q.allowed(answer.Choice)
 }

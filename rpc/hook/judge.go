@@ -33,6 +33,7 @@ func (e *exchange) judge(dirs file.Dirs, m *message) (*reply, error) {
 		DerivedFrom: m.derivedFrom, OwnPrompt: m.event == ownPrompt, Flagged: m.flagged, WholeInput: m.tool.digest(),
 		Background: m.tool.inBackground(),
 	}
+	request.Can.Amend = m.Can.Rewrite && m.event == beforeTool
 	if m.mustAsk || m.ruleUnseen {
 		request.RuleUnseen = !m.mustAsk
 		request.MustAsk = "A rule in the agent's own settings asks about this call."
@@ -47,6 +48,7 @@ func (e *exchange) judge(dirs file.Dirs, m *message) (*reply, error) {
 		return nil, err
 	}
 	r := m.replyTo(&answer)
+	m.passOnAmendment(dirs, &answer, r)
 	r.warning = joinLines(warning, answer.Warning)
 	return r, nil
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -15,14 +16,12 @@ func (s *server) agents(context.Context, *none) (options []wire.Option, _ error)
 	found := agent.Found(s.opts.Dirs)
 	for _, name := range agent.Names() {
 		option := wire.Option{ID: name, Label: agent.Title(name), Found: slices.Contains(found, name)}
-		registered, err := agent.Inspect(agent.InstallOptions{Dirs: s.opts.Dirs}, name)
+		registered, fault := s.inspectHook(name)
 		switch {
-		case err != nil:
-			option.Detail = displayed(err.Error())
-		case registered != nil && len(registered.Faults) > 0:
-			option.Detail = "Connect it again. " + displayed(registered.Faults[0])
+		case fault != "":
+			option.Detail, option.Registered = fault, registered != nil
 		case registered != nil:
-			option.On, option.Detail = true, "Connected"
+			option.On, option.Registered, option.Detail = true, true, "Connected"
 		case option.Found:
 			option.Detail = "Found on this machine"
 		default:
@@ -33,11 +32,67 @@ func (s *server) agents(context.Context, *none) (options []wire.Option, _ error)
 	return options, nil
 }
 
+// inspectHook finds an agent's hook, in the user's settings or else a root's, and
+// says for display what keeps it from working in this window.
+func (s *server) inspectHook(name string) (registered *agent.Registration, fault string) {
+	roots := s.rootList()
+	for _, project := range append([]string{""}, roots...) {
+		var err error
+		registered, err = agent.Inspect(agent.InstallOptions{Dirs: s.opts.Dirs, Project: project}, name)
+		if err != nil {
+			return nil, displayed(err.Error())
+		} else if registered != nil {
+			break
+		}
+	}
+	if registered == nil {
+		return nil, ""
+	}
+	if _, err := exec.LookPath(registered.Program); err != nil {
+		return registered, displayed("Connect it again. The hook runs " + registered.Program + ", which is missing.")
+	}
+	for _, root := range s.surveyedRoots() {
+		if found := agent.Obstacles(s.opts.Dirs, s.ws.At(root).Top, name, registered); len(found) > 0 {
+			return registered, displayed(found[0].Problem + " " + found[0].Fix)
+		}
+	}
+	if len(registered.Faults) > 0 {
+		return registered, "Connect it again. " + displayed(registered.Faults[0])
+	}
+	return registered, ""
+}
+
 func (s *server) connect(_ context.Context, p *wire.Connect) (wire.Outcome, error) {
+	title := agent.Title(p.Agent)
+	outcome, err := s.changeHook(p, agent.Install, "Connect "+title+"? This adds Gatepost's hook to ")
+	if err != nil || outcome.Confirm != "" {
+		return outcome, err
+	}
+	if _, fault := s.inspectHook(p.Agent); fault != "" {
+		return wire.Outcome{Message: title + " has Gatepost's hook, but will not run it yet. " + fault}, nil
+	}
+	return wire.Outcome{Message: strings.TrimSpace(title + " is connected. " + outcome.Message)}, nil
+}
+
+func (s *server) disconnect(_ context.Context, p *wire.Connect) (wire.Outcome, error) {
+	title := agent.Title(p.Agent)
+	outcome, err := s.changeHook(p, agent.Uninstall, "Disconnect "+title+"? This removes Gatepost's hook from ")
+	if err != nil || outcome.Confirm != "" {
+		return outcome, err
+	}
+	if registered, _ := s.inspectHook(p.Agent); registered != nil {
+		return wire.Outcome{Message: s.shortName(registered.File) + " still registers the hook. Run `gatepost uninstall --project " + p.Agent + "` in that project."}, nil
+	}
+	return wire.Outcome{Message: title + " is disconnected. Restart its sessions."}, nil
+}
+
+// changeHook applies a plan once the user has confirmed its diff. The question is
+// completed with the names of the files. The message says what is left to do.
+func (s *server) changeHook(p *wire.Connect, makePlan func(agent.InstallOptions, string) (*agent.Plan, error), question string) (wire.Outcome, error) {
 	if !slices.Contains(agent.Names(), p.Agent) {
 		return wire.Outcome{}, invalidParams(`"agent" must be one of ` + strings.Join(agent.Names(), ", "))
 	}
-	plan, err := agent.Install(agent.InstallOptions{Dirs: s.opts.Dirs}, p.Agent)
+	plan, err := makePlan(agent.InstallOptions{Dirs: s.opts.Dirs}, p.Agent)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
@@ -49,20 +104,19 @@ func (s *server) connect(_ context.Context, p *wire.Connect) (wire.Outcome, erro
 		names = append(names, s.shortName(c.Path))
 		diffs = append(diffs, diff)
 	}
-	title := agent.Title(p.Agent)
 	if token := tokenFor(shown...); len(shown) > 0 && p.Token != token {
-		question := "Connect " + title + "? This adds Gatepost's hook to " + strings.Join(names, " and ") + "."
+		question += strings.Join(names, " and ") + "."
 		return wire.Outcome{Confirm: question, Token: token, Preview: approval.Previews(nil, diffs...)}, nil
 	}
-	if err := plan.Apply(); err != nil {
-		return wire.Outcome{}, err
-	}
-	return wire.Outcome{Message: displayed(strings.TrimSpace(title + " is connected. " + plan.Next))}, nil
+	defer s.statusChanged()
+	defer s.hooks.forget()
+	return wire.Outcome{Message: displayed(plan.Next)}, plan.Apply()
 }
 
 // refreshHooks lets an upgrade of the editor's extension upgrade the hooks
 // too, and puts their program back if it was deleted.
 func (s *server) refreshHooks() {
+	defer s.hooks.forget()
 	if err := agent.RefreshProgram(s.opts.Dirs); err != nil {
 		s.warn("The agents' hooks still run an older Gatepost: " + err.Error())
 	}

@@ -22,13 +22,15 @@ type approvals struct {
 
 	mu      sync.Mutex
 	pending []*question
+	raised  int // how many there have been
 	closed  bool
 }
 
 // question is one pending approval.
 type question struct {
 	id      string
-	updated chan struct{} // holds a token while the client's preview is out of date
+	number  int
+	updated chan struct{} // holds a token while the client's preview or warnings are out of date
 	over    chan struct{}
 
 	approval *wire.Approval // guarded by approvals.mu
@@ -69,6 +71,8 @@ func (a *approvals) add(q *question) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if !a.closed {
+		a.raised++
+		q.number = a.raised
 		a.pending = append(a.pending, q)
 		a.changed()
 	}
@@ -109,7 +113,9 @@ func (a *approvals) questions() []*question {
 func (a *approvals) current(q *question) *wire.Approval {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return q.approval
+	numbered := *q.approval
+	numbered.Number = q.number
+	return &numbered
 }
 
 func (a *approvals) list(context.Context, *none) ([]*wire.Approval, error) {
@@ -134,19 +140,29 @@ func (a *approvals) answer(_ context.Context, answer *wire.Answer) (any, error) 
 
 // settle ends q with an answer that it offers. Any other leaves it pending.
 func (a *approvals) settle(q *question, answer wire.Answer) error {
-	choices := a.current(q).Choices
-	i := slices.IndexFunc(choices, func(c wire.Choice) bool { return c.ID == answer.Choice })
-	switch {
-	case answer.ID != "" && answer.ID != q.id:
-		return invalidParams("the answer names another approval")
-	case i < 0:
-		return invalidParams(fmt.Sprintf("%.40q is not one of this approval's choices", answer.Choice))
-	case choices[i].Confirm != "" && !answer.Confirmed:
-		return invalidParams("this choice needs confirmation: " + choices[i].Confirm)
-	case utf8.RuneCountInString(answer.Note) > wire.MaxNote:
-		return invalidParams(fmt.Sprintf("the note is over the limit of %d characters; shorten it", wire.MaxNote))
-	case !a.end(q, answer, nil):
+	if err := checkAnswer(a.current(q), answer); err != nil {
+		return invalidParams(err.Error())
+	} else if !a.end(q, answer, nil) {
 		return errOver
+	}
+	return nil
+}
+
+func checkAnswer(shown *wire.Approval, answer wire.Answer) error {
+	i := slices.IndexFunc(shown.Choices, func(c wire.Choice) bool { return c.ID == answer.Choice })
+	switch {
+	case answer.ID != "" && answer.ID != shown.ID:
+		return errors.New("the answer names another approval")
+	case answer.Choice == wire.Amend:
+		return approval.CheckAmendment(shown, answer.Amendment)
+	case answer.Amendment != nil:
+		return fmt.Errorf("an amendment needs the choice %q", wire.Amend)
+	case i < 0:
+		return fmt.Errorf("%.40q is not one of this approval's choices", answer.Choice)
+	case shown.Choices[i].Confirm != "" && !answer.Confirmed:
+		return errors.New("this choice needs confirmation: " + shown.Choices[i].Confirm)
+	case utf8.RuneCountInString(answer.Note) > wire.MaxNote:
+		return fmt.Errorf("the note is over the limit of %d characters; shorten it", wire.MaxNote)
 	}
 	return nil
 }

@@ -24,10 +24,22 @@ func (s *server) setMode(_ context.Context, p *wire.SetMode) (wire.Outcome, erro
 		// The window has switched, even if err says that one of its sessions could not.
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.windowMode = p.Mode != wire.DefaultMode
 		s.announce()
+		if err := s.control.KeepWindowMode(s.judgedRoots()); err != nil {
+			s.warn("The mode will not outlast this window: " + err.Error())
+		}
 	}
 	return outcome, err
+}
+
+// restoreMode gives the window the mode that the last one on its roots had.
+func (s *server) restoreMode() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.control.RestoreWindowMode(s.judgedRoots()); err != nil {
+		s.warn("The window's last mode is lost: " + err.Error())
+	}
+	s.announce()
 }
 
 func (s *server) grants(_ context.Context, p *wire.Selector) ([]wire.Item, error) {

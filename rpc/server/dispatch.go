@@ -51,6 +51,8 @@ func (s *server) requests() map[string]method {
 		wire.MethodSetPresets:     asRequest(s.setPresets),
 		wire.MethodAgents:         asRequest(s.agents),
 		wire.MethodConnect:        asRequest(s.connect),
+		wire.MethodDisconnect:     asRequest(s.disconnect),
+		wire.MethodSettingsFile:   asRequest(s.settingsFile),
 		wire.MethodSample:         asRequest(s.sample),
 		wire.MethodInstructions:   asRequest(s.instructions),
 		wire.MethodResources:      asRequest(s.resources),

@@ -82,6 +82,7 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 		s.roots = roots
 		s.editorTrust = params.Options.value.Trusted
 	})
+	s.restoreMode()
 	if window != nil {
 		window.OnRestore(s.restored)
 	}

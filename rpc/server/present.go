@@ -7,12 +7,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"go.lsp.dev/protocol"
 
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
 )
+
+// previewPatience is how long a plain prompt waits to say what a call would destroy.
+const previewPatience = time.Second
 
 // present shows a question in the form that the client knows, until it is over.
 func (s *server) present(q *question) {
@@ -29,19 +33,25 @@ func (s *server) present(q *question) {
 		<-q.over
 		return
 	}
+	shown := s.approvals.current(q)
 	sent := make(chan struct{})
 	markSent := sync.OnceFunc(func() { close(sent) })
-	go func() {
+	go func(first *wire.Approval) {
 		defer markSent()
-		s.askWithApproval(afterWrite(ctx, markSent), q)
-	}()
+		s.askWithApproval(afterWrite(ctx, markSent), q, first)
+	}(shown)
 	<-sent
 	for {
 		select {
 		case <-q.updated:
-			if preview := s.approvals.current(q).Preview; preview != nil {
-				s.notify(wire.MethodDidPreview, wire.PreviewUpdate{ID: q.id, Preview: preview})
+			now := s.approvals.current(q)
+			if !slices.Equal(now.Warnings, shown.Warnings) {
+				s.notify(wire.MethodDidChangeWarnings, wire.WarningsUpdate{ID: q.id, Warnings: now.Warnings})
 			}
+			if now.Preview != shown.Preview {
+				s.notify(wire.MethodDidPreview, wire.PreviewUpdate{ID: q.id, Preview: now.Preview})
+			}
+			shown = now
 		case <-q.over:
 			s.notify(wire.MethodDidWithdraw, withdrawal(q, s.approvals.current(q)))
 			return
@@ -61,9 +71,9 @@ func withdrawal(q *question, shown *wire.Approval) wire.Withdrawal {
 }
 
 // askWithApproval uses Gatepost's own request, which the client has declared.
-func (s *server) askWithApproval(ctx context.Context, q *question) {
+func (s *server) askWithApproval(ctx context.Context, q *question, shown *wire.Approval) {
 	var answer *wire.Answer
-	if _, err := s.conn.Call(ctx, wire.MethodApproval, s.approvals.current(q), &answer); err != nil {
+	if _, err := s.conn.Call(ctx, wire.MethodApproval, shown, &answer); err != nil {
 		s.approvals.end(q, wire.Answer{}, fmt.Errorf("the editor could not ask: %w", err))
 	} else if answer != nil {
 		if err := s.approvals.settle(q, *answer); err != nil && !errors.Is(err, errOver) {
@@ -74,7 +84,7 @@ func (s *server) askWithApproval(ctx context.Context, q *question) {
 
 // askWithMessage uses the one prompt that every LSP client has.
 func (s *server) askWithMessage(ctx context.Context, q *question) {
-	approval := s.approvals.current(q)
+	approval := s.withPreview(q)
 	choices := slices.DeleteFunc(slices.Clone(approval.Choices), func(c wire.Choice) bool { return c.Note || c.Confirm != "" })
 	prompt := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning, Message: plainMessage(approval)}
 	for _, c := range choices {
@@ -94,6 +104,22 @@ func (s *server) askWithMessage(ctx context.Context, q *question) {
 	}
 }
 
+// withPreview waits a moment for an approval's preview, since a plain prompt cannot be updated.
+func (s *server) withPreview(q *question) *wire.Approval {
+	patience := time.After(previewPatience)
+	for {
+		approval := s.approvals.current(q)
+		if approval.Preview == nil || !approval.Preview.Pending {
+			return approval
+		}
+		select {
+		case <-q.updated:
+		case <-patience:
+			return s.approvals.current(q)
+		}
+	}
+}
+
 // plainMessage holds the whole subject, since such a client has no other way to show it.
 func plainMessage(a *wire.Approval) string {
 	parts := slices.Concat([]string{a.Title + ": " + a.Subject.Full, a.Reason}, a.Warnings)
@@ -103,5 +129,7 @@ func plainMessage(a *wire.Approval) string {
 	if a.Purpose != "" {
 		parts = append(parts, a.Purpose)
 	}
+	// Editors merge notifications that read alike.
+	parts = append(parts, fmt.Sprintf("#%d", a.Number))
 	return display.Visible(strings.Join(parts, " — "))
 }

@@ -90,10 +90,7 @@ func (s *server) reload() {
 // resurvey looks at the disk, and watches whatever can change what it saw.
 func (s *server) resurvey() (before, now *survey) {
 	d := &s.disk
-	dirs := s.rootList()
-	if len(dirs) == 0 {
-		dirs = []string{""}
-	}
+	dirs := s.surveyedRoots()
 	d.mu.Lock()
 	before = d.seen
 	dirs = slices.Concat(dirs, d.visited)

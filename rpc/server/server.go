@@ -65,6 +65,7 @@ type server struct {
 	approvals approvals
 	alerts    alerts
 	reviews   reviews
+	hooks     hookAlerts
 	buffers   buffers
 	disk      disk
 	changed   chan struct{} // holds a token while the client's status is out of date
@@ -75,7 +76,7 @@ type server struct {
 	window      *socket.Window // nil when the socket could not be opened
 	roots       []string       // real
 	editorTrust *bool
-	windowMode  bool // the user has chosen a mode for this window
+	rootsAdded  bool // since the editor last reported its trust
 }
 
 // Serve runs a server until its client exits or ctx ends.

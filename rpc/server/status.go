@@ -4,7 +4,9 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"gatepost/policy"
@@ -15,7 +17,7 @@ import (
 const (
 	// statusGap is the least time between two status notifications.
 	statusGap = 100 * time.Millisecond
-	// modeCheck is how often to look for a mode that `gatepost mode` has switched.
+	// modeCheck is how often to look for what other processes change: a mode, or an agent's hook.
 	modeCheck = 2 * time.Second
 )
 
@@ -31,8 +33,8 @@ func (s *server) reportStatus() {
 	var shown wire.Status
 	for due := true; s.ctx.Err() == nil; {
 		s.guard(func() {
-			if due || s.control.Mode() != shown.Mode {
-				shown = s.currentStatus()
+			if now := s.currentStatus(); due || !reflect.DeepEqual(now, shown) {
+				shown = now
 				s.notify(wire.MethodDidChangeStatus, shown)
 			}
 		})
@@ -50,22 +52,24 @@ func (s *server) reportStatus() {
 func (s *server) status(context.Context, *none) (wire.Status, error) { return s.currentStatus(), nil }
 
 func (s *server) currentStatus() wire.Status {
-	seen := s.disk.latest()
+	seen, modes := s.disk.latest(), s.control.Modes()
 	status := wire.Status{
-		Mode: s.control.Mode(), Modes: modeItems(s.ws.At("").Settings), Pending: len(s.approvals.questions()),
+		Mode: modes.Loosest, WindowMode: modes.Window, Alerts: s.lastingAlerts(),
+		Modes: modeItems(s.ws.At("").Settings), Pending: len(s.approvals.questions()),
 		Problems: s.problemItems(seen.problems), Version: s.opts.Version,
 	}
-	status.Text = status.Mode
 	for _, root := range s.rootList() {
 		view := s.ws.At(root)
 		status.Roots = append(status.Roots, wire.Root{
 			Root: root, Label: displayed(filepath.Base(root)), Trusted: view.Trusted,
 			Unaccepted: view.Trusted && len(view.Settings.Pending) > 0 || slices.Contains(seen.unaccepted, root),
 		})
-		if !view.Trusted {
-			status.Text = status.Mode + ", untrusted"
-		}
 	}
+	words := []string{modes.Text}
+	if slices.ContainsFunc(status.Roots, func(root wire.Root) bool { return !root.Trusted }) {
+		words = append(words, "untrusted")
+	}
+	status.Text = strings.Join(append(words, alertWords(status.Alerts)...), ", ")
 	return status
 }
 

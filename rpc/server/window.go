@@ -36,13 +36,27 @@ func (s *server) rootList() []string {
 	return s.roots
 }
 
+// surveyedRoots is rootList, with "" standing in for the roots of a window without any.
+func (s *server) surveyedRoots() []string {
+	if roots := s.rootList(); len(roots) > 0 {
+		return roots
+	}
+	return []string{""}
+}
+
 // reconfigure makes a change to the window's roots or trust, and has it in
 // force, for hooks too, by the time it returns.
 func (s *server) reconfigure(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()
-	if err := errors.Join(s.ws.SetRoots(s.judgedRoots()), s.ws.EditorTrust(s.editorTrust)); err != nil {
+	err := s.ws.SetRoots(s.judgedRoots())
+	// An editor announces a new folder before its trust has caught up, so a yes
+	// is stored only for the roots for which it was given.
+	if !s.rootsAdded || s.editorTrust == nil || !*s.editorTrust {
+		err = errors.Join(err, s.ws.EditorTrust(s.editorTrust))
+	}
+	if err != nil {
 		s.warn("This window's trust applies only while it is open: " + err.Error())
 	}
 	s.announce()
@@ -55,7 +69,7 @@ func (s *server) announce() {
 	if s.window == nil {
 		return
 	}
-	strict := s.windowMode || s.editorTrust != nil && !*s.editorTrust
+	strict := s.control.WindowMode().Name != "" || s.editorTrust != nil && !*s.editorTrust
 	if err := s.window.Announce(s.announcedRoots(), strict); err != nil {
 		s.warn("Agents cannot find this window: " + err.Error())
 	}
@@ -80,6 +94,7 @@ func (s *server) didChangeFolders(params *protocol.DidChangeWorkspaceFoldersPara
 			return slices.Contains(removed, root) || slices.Contains(added, root)
 		})
 		s.roots = slices.Concat(kept, added)
+		s.rootsAdded = s.rootsAdded || len(added) > 0
 	})
 	return nil
 }
@@ -88,7 +103,7 @@ func (s *server) didChangeTrust(params *wire.EditorTrust) error {
 	if params.Trusted == nil {
 		return invalidParams(`"trusted" is missing`)
 	}
-	s.reconfigure(func() { s.editorTrust = params.Trusted })
+	s.reconfigure(func() { s.editorTrust, s.rootsAdded = params.Trusted, false })
 	return nil
 }
 

@@ -44,6 +44,8 @@ type Approval struct {
 	Findings []Finding `json:"findings"`
 	// Warnings must be shown with the choices: unsaved changes, a changed script.
 	Warnings []string `json:"warnings"`
+	// Undo says what undo can take back. Where it cannot, a warning says so instead.
+	Undo string `json:"undo,omitempty"`
 	// Explanation is several lines: what this is, why it asks, what each choice does.
 	Explanation string    `json:"explanation"`
 	Choices     []Choice  `json:"choices"`

@@ -19,6 +19,13 @@ type Status struct {
 	Version  string `json:"version"`
 }
 
+// The ids of a Status's alerts, each of which has its own remedy.
+const (
+	AlertSettings = "settings" // open the URI
+	AlertHook     = "hook"     // connect the agent again, or do as the detail says
+	AlertTrust    = "trust"    // report the editor's trust again
+)
+
 // Root is one workspace folder.
 type Root struct {
 	Root    string `json:"root"`
@@ -60,6 +67,8 @@ type LogEntry struct {
 	Decision string    `json:"decision,omitempty"` // allow, ask or deny
 	Label    string    `json:"label"`
 	Detail   string    `json:"detail"`
+	// Subject is the command, path or mode alone, for a narrow list.
+	Subject string `json:"subject"`
 	// Full is the whole record, on several lines.
 	Full string `json:"full"`
 }
@@ -127,6 +136,8 @@ type Option struct {
 	Detail string `json:"detail"`
 	On     bool   `json:"on"`             // the preset is enabled, or the agent connected
 	Found  bool   `json:"found,omitzero"` // the agent is installed on this machine
+	// Registered is set if the agent has Gatepost's hook, even one that does not work.
+	Registered bool `json:"registered,omitzero"`
 }
 
 // SetPresets replaces the presets in the user's settings.

@@ -72,6 +72,17 @@ func ref(name string) object { return object{"$ref": "#/definitions/" + name} }
 
 func mapOf(value any) object { return object{"type": "object", "additionalProperties": value} }
 
+// byTool offers the known tools as keys, and takes any other too.
+func byTool(value any) object {
+	schema := mapOf(value)
+	known := object{}
+	for _, name := range ToolNames() {
+		known[name] = value
+	}
+	schema["properties"] = known
+	return schema
+}
+
 func listOf(item any) object { return object{"type": "array", "items": item} }
 
 func generateSchema() object {
@@ -83,9 +94,10 @@ func generateSchema() object {
 	schema["definitions"] = object{
 		"action": object{"enum": actions},
 		"row":    object{"enum": append(actions[:len(actions):len(actions)], NoOpinion)},
-		"table":  object{"anyOf": []any{ref("row"), mapOf(object{"anyOf": []any{ref("row"), mapOf(ref("row"))}})}},
+		"table":  object{"anyOf": []any{ref("row"), byTool(ref("rows"))}},
+		"rows":   object{"anyOf": []any{ref("row"), mapOf(ref("row"))}},
 		"rule": object{"type": "object", "additionalProperties": false, "required": ruleKeys[:2], "properties": object{
-			"tool":          described("The tool's rule name, such as bash, read, edit, webfetch or mcp."),
+			"tool":          object{"type": "string", "minLength": 1, "examples": ToolNames(), "description": "The tool's rule name, such as bash, read, edit, webfetch or mcp."},
 			"action":        ref("action"),
 			"command":       described("A whole command."),
 			"commandPrefix": object{"type": "array", "items": object{"type": "string"}, "minItems": 1, "description": "The first words of a command."},
@@ -139,7 +151,7 @@ func keySchema(k *key) (schema object) {
 	case ruleList:
 		schema = listOf(ref("rule"))
 	case switches:
-		schema = mapOf(object{"type": "boolean"})
+		schema = byTool(object{"type": "boolean"})
 	case profiles:
 		schema = mapOf(ref("table"))
 	case projects:
@@ -149,8 +161,13 @@ func keySchema(k *key) (schema object) {
 	if defaultOf(k) != "" {
 		schema["default"] = jsontext.Value(defaultOf(k))
 	}
+	if k.name == "presets" { // a test of package policy keeps this list complete
+		schema["items"] = object{"type": "string", "examples": []string{
+			"git-local", "github-read", "feature-branch", "dependency-sources", "loopback-http", "lockfile-install", "docker-compose",
+		}}
+	}
 	if k.name == "defaultPermission" || k.name == "maxMode" {
-		schema["examples"] = []string{"plan", "ask", "edits", "smart", "auto", "auto-plus", "full"}
+		schema["examples"] = []string{"plan", "ask", "edits", "smart", "reversible", "auto", "auto-plus", "full"}
 	}
 	return schema
 }

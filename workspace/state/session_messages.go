@@ -3,9 +3,14 @@ package state
 // maxMessages is how many of the user's messages are kept.
 const maxMessages = 12
 
+// maxFirst is how many characters of the first message are kept for good.
+const maxFirst = 200
+
 // messageList is stored apart from the Session, which every call reads.
 type messageList struct {
 	Messages []Message `json:"messages"`
+	// First is the start of the first message, which outlasts it in Messages.
+	First string `json:"first,omitempty"`
 }
 
 func (s Sessions) messageFile(key string) Versioned[messageList] {
@@ -18,9 +23,19 @@ func (s Sessions) Messages(key string) ([]Message, error) {
 	return w.Messages, err
 }
 
+// FirstMessage returns the start of the user's first message, or "" if it is unknown.
+func (s Sessions) FirstMessage(key string) string {
+	w, _ := s.messageFile(key).Load()
+	return w.First
+}
+
 // AddMessage keeps a message of the user.
 func (s Sessions) AddMessage(key string, m Message) error {
 	return s.messageFile(key).Update(func(w *messageList) error {
+		if w.First == "" {
+			text := []rune(m.Text)
+			w.First = string(text[:min(len(text), maxFirst)])
+		}
 		w.Messages = append(w.Messages[max(0, len(w.Messages)-maxMessages+1):], m)
 		return nil
 	})
