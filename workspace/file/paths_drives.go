@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"path"
 	"strings"
 )
@@ -112,15 +113,16 @@ func windowsComplete(path string) bool {
 	return volume != "" && strings.HasPrefix(path[len(volume):], `\`)
 }
 
-// windowsCompleted is Completed. The folder of another drive than dir's is taken to be its top.
+// windowsCompleted is Completed. The folder of another drive than dir's is taken to be
+// its top, and the drive of a dir that has none to be C.
 func windowsCompleted(dir, path string) (string, bool) {
 	dir = windowsClean(dir)
 	switch {
 	case !windowsRooted(path) || windowsComplete(path):
 		return path, false
 	case !hasDrive(path):
-		return windowsClean(windowsVolume(dir) + path), true
-	case strings.HasPrefix(dir, path[:2]):
+		return windowsClean(cmp.Or(windowsVolume(dir), "C:") + `\` + strings.TrimLeft(path, `\`)), true
+	case strings.HasPrefix(dir, path[:2]+`\`):
 		return windowsClean(dir + `\` + path[2:]), true
 	}
 	return windowsClean(path[:2] + `\` + path[2:]), true

@@ -106,6 +106,9 @@ func TestARealWindowsPathResolvesToItself(t *testing.T) {
 		}
 		real, err := realOnWindows(name)
 		if !windowsComplete(real) {
+			if completed, _ := windowsCompleted(real, real); err == nil && !windowsComplete(completed) {
+				t.Fatalf("%q resolves to %q, whose completion is %q", name, real, completed)
+			}
 			continue
 		}
 		if again, _ := realOnWindows(real); err != nil || again != real {
@@ -119,6 +122,9 @@ func TestWindowsCompletesAPathFromTheWorkingDirectory(t *testing.T) {
 		{`c:\Work`, `\Users\x`, `C:\Users\x`},
 		{`\\server\share\a`, `\x`, `\\server\share\x`},
 		{`C:\Work`, `C:x`, `C:\Work\x`},
+		{``, `\x`, `C:\x`},
+		{`\usr`, `\x`, `C:\x`},
+		{`C:a`, `C:x`, `C:\x`},
 		{`C:\Work`, `D:x`, `D:\x`},
 		{`C:\Work`, `D:\x`, `D:\x`},
 	} {

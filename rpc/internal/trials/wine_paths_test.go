@@ -1,10 +1,18 @@
 package trials
 
 import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
+
 	"gatepost/policy"
+	"gatepost/policy/catalog"
 	"gatepost/rpc/internal/rpctest"
 	"gatepost/rpc/wire"
 )
@@ -42,6 +50,7 @@ func TestPathsOnWindows(t *testing.T) {
 		{"bash", `rm -rf /c/`, "deny forbidden"},
 		{"bash", `rm -rf /`, "deny forbidden"},
 		{"bash", `rm -rf /c/Users`, "deny forbidden"},
+		{"bash", `cd /usr && cp a /b`, "ask outside-project"},
 		{"write", `C:new.txt`, "ask outside-project"},
 		{"write", `D:new.txt`, "ask outside-project"},
 		{"write", `..\Other\a.txt`, "ask outside-project"},
@@ -72,6 +81,50 @@ func TestPathsOnWindows(t *testing.T) {
 		{"bash", `'C:\Program Files\Git\cmd\Git.exe' push origin`, "deny"},
 		{"bash", `'tools\git.exe' status`, "ask unlisted-command"},
 	})
+}
+
+// The catalog's examples, and the commands of the scenarios, are judged by both builds in one project.
+func TestVerdictsEqualThoseOfLinuxOnWindows(t *testing.T) {
+	w := newWine(t, smartSettings)
+	for _, name := range []string{"go.mod", "src/main.go", "src/app.ts", "docs/guide.md", "build/out.o", "node_modules/.bin/jest"} {
+		w.Write(name, "text\n")
+	}
+	w.Write("Makefile", "test:\n\tgo test ./...\nclean:\n\trm -r ../x\n")
+	w.Git("add", "README.md", "src")
+	w.Git("commit", "-qm", "Start")
+	w.gatepost("", "trust", windowsProject)
+	w.Run("", "trust", w.Root)
+
+	var commands []string
+	for _, program := range catalog.Programs() {
+		examples, err := catalog.Open("", nil).Check(program)
+		must(t, err)
+		commands = slices.AppendSeq(commands, maps.Keys(examples))
+	}
+	scenarios, err := filepath.Glob("../../../testdata/verdicts/*.txt")
+	must(t, err)
+	for _, path := range scenarios {
+		text, err := os.ReadFile(path)
+		must(t, err)
+		for _, line := range regexp.MustCompile(`(?m)^(?:allow|ask|deny)[ a-z-]* \$ (.*)`).FindAllStringSubmatch(string(text), -1) {
+			commands = append(commands, strings.ReplaceAll(line[1], "⏎", "\n"))
+		}
+	}
+	// The systems differ in what is at a rooted path, and in where ".." leads after a link.
+	differs := regexp.MustCompile(`[ =]/(etc|tmp)\b|^ln .*\.\./`)
+	var cases []verdictCase
+	for _, command := range commands {
+		if !differs.MatchString(command) {
+			cases = append(cases, verdictCase{tool: "bash", subject: command})
+		}
+	}
+	for i, answer := range strings.Split(strings.TrimSpace(w.Run(w.batch(cases), "check", "--batch").Stdout), "\n") {
+		var decision policy.Decision
+		must(t, json.Unmarshal([]byte(answer), &decision))
+		cases[i].want = string(decision.Decision)
+	}
+	t.Log(len(cases), "commands")
+	w.check(cases)
 }
 
 func TestTrustIgnoresLetterCaseOnWindows(t *testing.T) {

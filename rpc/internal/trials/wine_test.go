@@ -105,9 +105,8 @@ func (w *wine) encode(value any) string {
 // The tool is a file tool or the name of a shell.
 type verdictCase struct{ tool, subject, want string }
 
-// check judges the cases in one run of `gatepost check`.
-func (w *wine) check(cases []verdictCase, flags ...string) {
-	w.t.Helper()
+// batch returns the cases as input for `gatepost check --batch`.
+func (w *wine) batch(cases []verdictCase) string {
 	var lines strings.Builder
 	for _, c := range cases {
 		call := map[string]any{"tool": c.tool, "input": map[string]string{"path": c.subject, "content": "x"}}
@@ -116,7 +115,13 @@ func (w *wine) check(cases []verdictCase, flags ...string) {
 		}
 		lines.WriteString(w.encode(call) + "\n")
 	}
-	answers := strings.Split(strings.TrimSpace(w.gatepost(lines.String(), append([]string{"check", "--batch"}, flags...)...)), "\n")
+	return lines.String()
+}
+
+// check judges the cases in one run.
+func (w *wine) check(cases []verdictCase) {
+	w.t.Helper()
+	answers := strings.Split(strings.TrimSpace(w.gatepost(w.batch(cases), "check", "--batch")), "\n")
 	if len(answers) != len(cases) {
 		w.t.Fatalf("%d answers to %d calls: %q", len(answers), len(cases), answers)
 	}
