@@ -21,8 +21,6 @@ const (
 		"gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd patch apply_patch"
 	// undoableGit are the subcommands of git that change only the work tree, the index, refs and the stash.
 	undoableGit = "am apply branch checkout cherry-pick clean merge mv rebase reset restore revert rm stash switch tag"
-	// killers end processes, and lose nothing that is on disk.
-	killers = "kill pkill killall fuser"
 )
 
 // byEdit settles a change to a file that is inside.
@@ -60,7 +58,7 @@ func (j *judge) byDestruction(f *fact) settlement {
 		return j.byFileTool(f)
 	case j.runsOneOf(f, "git"):
 		return j.byDestructiveGit(f)
-	case j.runsOneOf(f, killers):
+	case j.trace.Part(f.part).Has(func(e effect.Effect) bool { return e.Recoverable }):
 		return deferred("")
 	case j.runsOneOf(f, "rsync"):
 		return j.onceContained(f, asked(""))

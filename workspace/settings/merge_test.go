@@ -258,7 +258,7 @@ func TestDamagedProjectsGrantNothing(t *testing.T) {
 		s := merge(Sources{Projects: [2]*File{project(damaged)}}, true)
 		s.Show("", strings.Clone)
 		if l := s.Layers[0]; slices.ContainsFunc(l.Permission, Entry.allows) || slices.ContainsFunc(l.Rules, Rule.allows) ||
-			s.Presets != nil || s.AdditionalDirectories != nil || s.DefaultPermission != "smart" {
+			s.Presets != nil || s.AdditionalDirectories != nil || s.DefaultPermission != "reversible" {
 			t.Fatalf("%+v", s)
 		}
 	})

@@ -121,7 +121,7 @@ type Proxy struct {
 // Default returns the settings of a user who has written none.
 func Default() *Snapshot {
 	return &Snapshot{Values: Values{
-		DefaultPermission:  "smart",
+		DefaultPermission:  "reversible",
 		GrantScope:         "session",
 		ApprovalTimeout:    10 * time.Minute,
 		DesktopAlerts:      true,

@@ -30,6 +30,9 @@ func (c *Checker) advise(call *policy.Call, d policy.Decision) (advice []string)
 		}
 		return advice
 	}
+	if c.probe != nil && !c.probe.Holds() && d.Deferred {
+		advice = append(advice, "Code that cannot be read would run contained, but that does not work on this machine: "+c.probe.Problem+".")
+	}
 	offers := c.Engine.Offers(call, &c.Session, d)
 	for _, preset := range offers.Presets {
 		advice = append(advice, fmt.Sprintf("To let such commands run, add %q to \"presets\" in %s.", preset, settingsFile))

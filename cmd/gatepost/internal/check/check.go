@@ -14,6 +14,7 @@ import (
 	"gatepost/rpc/control"
 	"gatepost/workspace"
 	"gatepost/workspace/file"
+	"gatepost/workspace/sandbox"
 	"gatepost/workspace/undo"
 )
 
@@ -27,6 +28,7 @@ type Checker struct {
 
 	redactor      *redact.Redactor
 	redactorBuilt time.Time
+	probe         *sandbox.Finding // nil until a verdict has relied on containment
 }
 
 // Judge decides one call. The decision is not yet redacted.
@@ -35,8 +37,12 @@ func (c *Checker) Judge(call *policy.Call) policy.Decision {
 		call.Cwd = c.Cwd
 	}
 	view := c.Workspace.At(call.Cwd)
-	session := c.SessionAt(view)
+	session := withSafeguards(c.Session, view)
 	d := c.Engine.Evaluate(call, &session)
+	if len(d.Contain) > 0 && !c.containmentHolds(view) {
+		session.Contains = policy.Uncontained
+		d = c.Engine.Evaluate(call, &session)
+	}
 	if !d.NeedsSave {
 		return d
 	}
@@ -55,13 +61,6 @@ func (c *Checker) Judge(call *policy.Call) policy.Decision {
 
 // maxGapSearch bounds the search for what could not be saved.
 const maxGapSearch = 10 * time.Second
-
-// SessionAt is the session of an agent whose calls are saved and contained as a hook would have it there.
-func (c *Checker) SessionAt(view *workspace.View) policy.Session {
-	session := c.Session
-	session.Saves = view.Settings.Undo.Enabled
-	return session
-}
 
 // Redactor hides the secrets of the checked root, which are read again once they
 // are a second old. It is best effort, since an answer quotes only the call and

@@ -113,8 +113,8 @@ func (r *runner) check(path string, e *expectation) bool {
 	cwd := r.view.Dirs.Expand(cmp.Or(e.call.Cwd, e.cwd, "."))
 	e.call.Cwd = filepath.Clean(file.Join(r.view.Top, cwd))
 	// The result must not depend on the machine, so saving and containment are taken to work.
-	session := &policy.Session{Mode: cmp.Or(e.mode, r.Mode), Saves: r.view.Settings.Undo.Enabled, Contains: policy.ContainedByGatepost}
-	d := r.engines[*trusted].Evaluate(&e.call, session)
+	session := withSafeguards(policy.Session{Mode: cmp.Or(e.mode, r.Mode)}, r.view)
+	d := r.engines[*trusted].Evaluate(&e.call, &session)
 	if e.metBy(&d) {
 		return true
 	}
