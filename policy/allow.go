@@ -23,6 +23,9 @@ func (j *judge) allowRuleFor(f *fact) *rules.Rule {
 	switch {
 	case f.consent:
 		return nil
+	case f.grant.Kind == GrantConnect:
+		choice.consider(f.path.Allow, nil)
+		return choice.rule
 	case f.Kind == effect.OutsideProject && f.Path != "":
 		choice.consider(f.outside.Allow, nil)
 		if r := literalAllow(f); r != nil && j.engine.Secret(f.view, f.Path) {

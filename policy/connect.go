@@ -2,11 +2,13 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
 	"gatepost/policy/effect"
 	"gatepost/policy/rules"
+	"gatepost/policy/word"
 	"gatepost/workspace/settings"
 )
 
@@ -14,17 +16,20 @@ import (
 const GrantConnect GrantKind = "connect"
 
 // gatherConnect judges contained code's connection to what is not open to it.
-func (j *judge) gatherConnect(at int) {
-	to, err := rules.ParseDestination(j.call.Input.URL)
+func (j *judge) gatherConnect(at int, destination string) {
+	to, err := rules.ParseDestination(destination)
+	if strings.Contains(destination, word.Hole) {
+		err = errors.New("--reach needs its destination spelled out")
+	}
 	if err != nil {
 		j.add(at, j.view, effect.Network, err.Error()+".").refusal = true
 		return
 	}
 	f := j.add(at, j.view, effect.Network, connectReason(to, j.call.Input.Name))
-	if command := j.call.Input.Command; command != "" {
+	if command := j.call.Input.Command; command != "" && j.call.Tool == Connect {
 		f.Reason += " It is run by `" + shorten(command) + "`."
 	}
-	f.covered, f.needsTrust = true, false
+	f.needsTrust = false
 	f.grant = Grant{Kind: GrantConnect, Value: to.String()}
 	f.path = j.match(j.view, &rules.Subject{Group: Connect, Text: to.String(), Strict: true})
 	// A rule for hosts gives away neither a socket nor a token.
@@ -72,4 +77,14 @@ func describeConnect(destination string) string {
 		return "giving contained code your token for " + to.WithoutToken().String()
 	}
 	return "connecting to " + destination + " from contained code"
+}
+
+// Reach lists the destinations that a call asks for, which are open to it if it runs.
+func (d *Decision) Reach() (destinations []string) {
+	for i := range d.facts {
+		if grant := d.facts[i].grant; grant.Kind == GrantConnect {
+			destinations = append(destinations, grant.Value)
+		}
+	}
+	return destinations
 }

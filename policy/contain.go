@@ -91,7 +91,7 @@ func (j *judge) findCommands() map[[2]int]*simpleCommand {
 		}
 		command.check = command.check || hasNote(part, effect.ProjectCheck)
 		command.unreadable = command.unreadable || part.Has(runsUnreadCode)
-		command.leaves = command.leaves || part.Has(func(e effect.Effect) bool { return e.Op == effect.Escape })
+		command.leaves = command.leaves || part.Has(func(e effect.Effect) bool { return e.Op == effect.Escape && e.Path != Connect })
 		if part.Task == 0 && len(part.Argv) > 0 {
 			command.own = command.own && (part.TaskName != "" || !part.Has(runsForeignCode))
 			command.free = command.free || j.staysFree(part)
@@ -155,7 +155,7 @@ func failsInSandbox(f *fact, command *simpleCommand) bool {
 	case effect.ChangesRepository:
 		return !command.check
 	case effect.Network:
-		return f.preset != lockfileInstall && f.preset != loopbackHTTP && (f.preset == "" || !command.check)
+		return f.grant.Kind != GrantConnect && f.preset != lockfileInstall && f.preset != loopbackHTTP && (f.preset == "" || !command.check)
 	case effect.OutsideProject:
 		return f.op != effect.Read && (f.preset == "" || !f.readOnly)
 	case effect.GitInternals, effect.AgentConfig:

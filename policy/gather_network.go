@@ -49,9 +49,10 @@ func (j *judge) gatherFetch(at int, view *workspace.View, e *effect.Effect) {
 }
 
 // gatherEscape judges a request to loosen or leave a sandbox.
-func (j *judge) gatherEscape(at int, tool string) {
+func (j *judge) gatherEscape(at int, e *effect.Effect) {
+	tool := e.Path
 	if tool == Connect {
-		j.gatherConnect(at)
+		j.gatherConnect(at, cmp.Or(e.Other, j.call.Input.URL))
 		return
 	}
 	kind, reason := effect.OutsideProject, "The command would run outside the sandbox."

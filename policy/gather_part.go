@@ -45,7 +45,7 @@ func (j *judge) gatherPart(at int) {
 		case effect.Fetch:
 			j.gatherFetch(at, view, e)
 		case effect.Escape:
-			j.gatherEscape(at, e.Path)
+			j.gatherEscape(at, e)
 		default:
 			j.gatherPath(at, e)
 		}

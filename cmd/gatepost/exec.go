@@ -14,7 +14,7 @@ func execCommand() *cobra.Command {
 	var command launch.Command
 	var sweep bool
 	cmd := &cobra.Command{
-		Use:   "exec [--contain] [--network | --no-sandbox] (-- PROGRAM [ARG...] | -c LINE)",
+		Use:   "exec [--contain] [--reach DESTINATION]... [--network | --no-sandbox] (-- PROGRAM [ARG...] | -c LINE)",
 		Short: "Run a command in the sandbox, with secrets redacted from its output",
 		Long: `Run a command under the sandbox, shellEnvironment, shellCommandPrefix and
 loginShell settings, and redact secrets from what it prints. It does not judge
@@ -48,6 +48,7 @@ it is not executable, and 127 if it was not found.`,
 	flags.BoolVar(&command.Network, "network", false, "let the command reach the network")
 	flags.BoolVar(&command.NoSandbox, "no-sandbox", false, "run the command outside the sandbox")
 	flags.BoolVar(&command.Contain, "contain", false, "contain the command as an agent's run of a project check is")
+	flags.StringArrayVar(&command.Reach, "reach", nil, "contain the command, and let it connect to `DESTINATION`: HOST, HOST:PORT, token:HOST or a socket")
 	flags.StringVar(&command.ID, "id", "", "what the gate knew when it allowed the command")
 	flags.BoolVar(&command.Hook, "hook", false, "run a hook of the git command that --id is for")
 	flags.IntVar(&command.Keeper, "keeper", 0, "serve the sandbox for the process behind this descriptor")

@@ -19,6 +19,9 @@ func (s *Step) gatepost() {
 		if u.Has("--network") {
 			s.Trace.Add(s.At, effect.Effect{Op: effect.Escape, Path: "sandbox_network"})
 		}
+		for _, destination := range u.Values("--reach") {
+			s.Trace.Add(s.At, effect.Effect{Op: effect.Escape, Path: "sandbox_connect", Other: destination.Text})
+		}
 	case u.Names[0] == "check":
 		if slices.ContainsFunc(u.Words(), s.probesSecrets) {
 			s.Note(effect.SecretsFile, 0, "The verdict on a search would tell what a secret file holds.")

@@ -126,6 +126,7 @@ func (p *pendingCall) wrap(o outcome, c *judgedCall) (string, error) {
 	}
 	ticket := p.ticket(c)
 	ticket.Backend, ticket.Path = p.containment.backend, os.Getenv("PATH")
+	ticket.Reach = c.Reach()
 	ticket.Trees = p.session.Engine.OwnTrees(c.call, c.told, c.Footprint.Trees)
 	for _, gap := range p.saved.gaps {
 		if gap.Path != "" {

@@ -96,7 +96,7 @@ func runTrial(ctx context.Context, backend, state string) error {
 	case string(output) != "ended \n" || !exists(at("open/made")) || exists(at("open/kept/made")) || exists(at("made")):
 		return fmt.Errorf("%s starts, but does not confine a command as it is told to", backend)
 	}
-	return nil
+	return tryFilter(backend)
 }
 
 // Fix says what the user can do about the problem. It is empty if there is nothing.

@@ -128,6 +128,8 @@ func unwrap(line string) (hop Hop, inner string, ok bool) {
 			hop.Network = true
 		case "--no-sandbox":
 			hop.NoSandbox = true
+		case "--reach": // it loosens no sandbox that holds the whole line
+			words = words[1:]
 		case "--":
 			for i, word := range words {
 				words[i] = display.ShellWord(word)

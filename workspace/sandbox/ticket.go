@@ -58,6 +58,8 @@ type Ticket struct {
 	// Trees are the checkouts that the command may write, but for the paths in Unsaved.
 	Trees   []string `json:"trees,omitempty"`
 	Unsaved []string `json:"unsaved,omitempty"`
+	// Reach lists the destinations that were approved with the call.
+	Reach []string `json:"reach,omitempty"`
 
 	// File is where the ticket was read from.
 	File string `json:"-"`

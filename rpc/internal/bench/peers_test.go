@@ -13,17 +13,7 @@ import (
 // command: Codex's checker takes the words of a command, not a shell line.
 // TestMain takes the network away whenever these programs are in reach.
 func BenchmarkPeers(b *testing.B) {
-	dirs := filepath.SplitList(os.Getenv("GATEPOST_TEST_AGENTS"))
-	find := func(b *testing.B, name string) string {
-		for _, dir := range dirs {
-			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-				return filepath.Join(dir, name)
-			}
-		}
-		b.Skipf("%s is not installed: run .ci/bench", name)
-		return ""
-	}
-	codex, node, safetyNet := find(b, "codex"), find(b, "node"), find(b, "cc-safety-net")
+	codex, node, safetyNet := peer(b, "codex"), peer(b, "node"), peer(b, "cc-safety-net")
 	w := project(b, 0)
 	log, _ := shellEvents(b, agent.Claude, "git log --oneline -n #")
 	gatepost := floor{"Gatepost's hook", allows(w, log)}
@@ -42,4 +32,15 @@ func BenchmarkPeers(b *testing.B) {
 	reset, _ := shellEvents(b, agent.Claude, "git reset --hard")
 	askSafetyNet(reset, `"deny"`)(b) // so its silence is a verdict
 	compare(b, "cc-safety-net hook", noAim, gatepost, askSafetyNet(log, ""))
+}
+
+// peer returns the path of a program that .ci/bench installs.
+func peer(b *testing.B, name string) string {
+	for _, dir := range filepath.SplitList(os.Getenv("GATEPOST_TEST_AGENTS")) {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return filepath.Join(dir, name)
+		}
+	}
+	b.Skipf("%s is not installed: run .ci/bench", name)
+	return ""
 }

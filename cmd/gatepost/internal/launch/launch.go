@@ -13,6 +13,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/policy/redact"
+	"gatepost/policy/rules"
 	"gatepost/workspace"
 	"gatepost/workspace/agent"
 	"gatepost/workspace/display"
@@ -36,6 +37,8 @@ type Command struct {
 	ID string
 	// Contain runs a command that was typed as the gate would run one of the project's checks.
 	Contain bool
+	// Reach lists what a command that was typed may connect to. It implies Contain.
+	Reach []string
 	// Hook is set for a hook of the git command that the ticket is for.
 	Hook bool
 	// Keeper is the descriptor that leads to the process which started this one as a keeper, or 0.
@@ -81,7 +84,13 @@ func Run(c Command) (status int, err error) {
 // ticket returns what the gate knew, or else what this process can find out.
 func (c *Command) ticket() (t sandbox.Ticket, err error) {
 	if c.ID == "" {
+		for _, destination := range c.Reach {
+			if _, err := rules.ParseDestination(destination); err != nil {
+				return t, fmt.Errorf("--reach: %w", err)
+			}
+		}
 		t.Dirs, err = file.DirsFromEnv()
+		t.Reach, c.Contain = c.Reach, c.Contain || len(c.Reach) > 0
 		if c.Contain {
 			t.Scope = sandbox.Check
 		}

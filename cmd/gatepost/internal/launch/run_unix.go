@@ -24,6 +24,8 @@ type child struct {
 	finish func() (started bool, err error)
 	// kill ends every process in a sandbox.
 	kill func()
+	// explain, if not nil, tells what a failed command was kept from reaching.
+	explain func()
 	// outlive, if not nil, is called before finish. If the command has left processes in the
 	// background, it calls conclude, lets the agent go on, and returns true when they have ended.
 	outlive func(out *outputs, status int, conclude func()) bool
@@ -71,6 +73,9 @@ func (p *process) run() (int, error) {
 		}
 		if blocks != nil {
 			p.tell(blocks.explanation(status.ExitStatus() != 0))
+		}
+		if c.explain != nil && status.ExitStatus() != 0 {
+			c.explain()
 		}
 	}
 	// Bubblewrap reports a signal as a shell does.

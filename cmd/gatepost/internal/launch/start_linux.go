@@ -39,6 +39,7 @@ func (p *process) start(files []uintptr) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
+	network := p.openNetwork() // before the disk is looked at, as it may wait for the user
 	bubblewrap, err := p.spec.Bubblewrap()
 	if err != nil {
 		return nil, fmt.Errorf("the command was not run: %w", err)
@@ -49,11 +50,14 @@ func (p *process) start(files []uintptr) (*child, error) {
 	if p.keeper == 0 {
 		options = append(options, "--die-with-parent") // which also ends the sandbox with its command
 	}
+	if options, files, err = network.Bubblewrap(options, files); err != nil {
+		return nil, errors.Join(fmt.Errorf("the command was not run: %w", err), bubblewrap.Close())
+	}
 	argv := slices.Concat([]string{backend}, bubblewrap.Args, options,
 		[]string{"--json-status-fd", strconv.Itoa(len(files)), "--chdir", p.dir, "--", p.program}, p.argv[1:])
 	attr := &syscall.ProcAttr{Env: env, Files: append(files, statusInput.Fd()), Sys: dieWithParent()}
 	attr.Sys.Setpgid = true // a signal meant for the command would end bubblewrap first
-	pid, err := syscall.ForkExec(backend, argv, attr)
+	pid, err := network.ForkExec(backend, argv, attr)
 	statusInput.Close()
 	if err != nil {
 		return nil, errors.Join(errNoBackend(fmt.Errorf("%s cannot be run: %w", backend, err)), bubblewrap.Close())
@@ -63,6 +67,7 @@ func (p *process) start(files []uintptr) (*child, error) {
 	reports := jsontext.NewDecoder(statusReport)
 	_ = json.UnmarshalDecode(reports, &status) // without it, finish reports that nothing started
 	initPID := status.Init
+	network.Attach(initPID)
 	initFD, _ := unix.PidfdOpen(initPID, 0)
 	stopSweeper := startSweeper(initPID, unguarded)
 	takeBack := func() {
@@ -77,11 +82,13 @@ func (p *process) start(files []uintptr) (*child, error) {
 				_ = unix.Kill(pid, s) // the sandbox is still being set up
 			}
 		},
-		kill: func() { _ = unix.PidfdSendSignal(initFD, unix.SIGKILL, nil, 0) },
+		explain: network.Explain,
+		kill:    func() { _ = unix.PidfdSendSignal(initFD, unix.SIGKILL, nil, 0) },
 	}
 	c.finish = func() (bool, error) {
 		c.kill()
 		waitForSandbox(initFD)
+		network.Close()
 		_ = json.UnmarshalDecode(reports, &status)
 		defer stopSweeper()
 		takeBack()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"strconv"
 	"sync"
@@ -24,8 +25,8 @@ type Options struct {
 	View   *workspace.View
 	Spec   *sandbox.Spec
 	Caller gate.Caller
-	// Line is the command as the agent would type it.
-	Line string
+	// Line is the command as the agent would type it, and QuotedLine how a message gives it as a shell word.
+	Line, QuotedLine string
 	// Reach holds the destinations that were approved with the command.
 	Reach []string
 	// Tell passes a message on to whoever reads the command's output. It is not yet redacted.
@@ -34,7 +35,7 @@ type Options struct {
 
 // Network serves one sandbox. Call Bubblewrap, ForkExec, Attach and Close, in that order.
 type Network struct {
-	filter  *filter
+	filter  *sandbox.Filter
 	permits *permits
 	dialer  *dialer
 	names   *names
@@ -64,7 +65,7 @@ type inside struct {
 // Open prepares the network of a command, and may ask the user for a registry's token.
 // An error means that this machine cannot serve a sandbox.
 func Open(opts Options) (*Network, error) {
-	filter, err := installFilter()
+	filter, err := sandbox.InstallFilter()
 	if err != nil {
 		return nil, err
 	}
@@ -74,10 +75,8 @@ func Open(opts Options) (*Network, error) {
 	n.dialer = newDialer(n.permits)
 	n.inside = sync.OnceValues(n.enter)
 	n.replaced = n.permits.loginFiles()
-	for path, text := range resolverFiles() {
-		n.replaced[path] = text
-	}
-	go filter.serve(n.handle)
+	maps.Copy(n.replaced, resolverFiles())
+	go serveCalls(filter.Notices, n.handle)
 	return n, nil
 }
 
@@ -102,7 +101,7 @@ func (n *Network) Bubblewrap(args []string, files []uintptr) ([]string, []uintpt
 
 // ForkExec starts bubblewrap under the filter, from a thread that lasts as long as this process.
 func (n *Network) ForkExec(program string, argv []string, attr *syscall.ProcAttr) (pid int, err error) {
-	n.filter.run(func() { pid, err = syscall.ForkExec(program, argv, attr) })
+	n.filter.Run(func() { pid, err = syscall.ForkExec(program, argv, attr) })
 	for _, content := range n.passed {
 		content.Close()
 	}
@@ -137,9 +136,11 @@ func (n *Network) enter() (*inside, error) {
 	return in, nil
 }
 
-// Close ends the service once the sandbox has ended. If the command failed,
-// it tells of what was refused in silence, since that may be why.
-func (n *Network) Close(failed bool) {
+// Explain tells of what was refused in silence. It is for a command that has failed, since that may be why.
+func (n *Network) Explain() { n.permits.tellNotes() }
+
+// Close ends the service once the sandbox has ended.
+func (n *Network) Close() {
 	n.mu.Lock()
 	in := n.started
 	n.mu.Unlock()
@@ -148,7 +149,6 @@ func (n *Network) Close(failed bool) {
 		in.ports.close()
 		in.relay.sending.wait()
 	}
-	n.permits.close(failed)
 }
 
 // rootPath returns a path as the sandbox sees it.

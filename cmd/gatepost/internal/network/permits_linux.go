@@ -190,12 +190,12 @@ func (p *permits) askingCommand(to rules.Destination) string {
 	for _, text := range append(slices.Clone(p.Reach), to.String()) {
 		line += " --reach " + display.ShellWord(text)
 	}
-	return "run: " + line + " -c " + display.ShellQuote(p.Line)
+	return "send exactly: " + line + " -c " + p.QuotedLine
 }
 
 // wholeNetwork is the advice for what no single destination's approval would open.
 func (p *permits) wholeNetwork() string {
-	return "To ask the user for the whole network, run: gatepost exec --network -c " + display.ShellQuote(p.Line)
+	return "To ask the user for the whole network, send exactly: gatepost exec --network -c " + p.QuotedLine
 }
 
 // refuse tells the agent why at once, since a server's command may never end.
@@ -223,13 +223,10 @@ func (p *permits) add(list *[]string, text string) (added bool) {
 	return true
 }
 
-func (p *permits) close(failed bool) {
+func (p *permits) tellNotes() {
 	p.mu.Lock()
 	kept := slices.Clone(p.kept)
 	p.mu.Unlock()
-	if !failed {
-		return
-	}
 	for _, text := range kept {
 		p.tell(text)
 	}

@@ -35,7 +35,7 @@ func splitNpmrc(text string, _ *permits) (passages []passage) {
 	scopes := map[rules.Destination][]string{}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		key, value, _ := strings.Cut(line, "=")
+		key, value, isSetting := strings.Cut(line, "=")
 		key, value = strings.TrimSpace(key), strings.Trim(value, ` "'`)
 		registry, isAddress := destinationOf(value)
 		if scope, ok := strings.CutSuffix(key, ":registry"); ok {
@@ -47,7 +47,7 @@ func splitNpmrc(text string, _ *permits) (passages []passage) {
 		host, isLogin := npmLoginHost(line)
 		address, _ := url.Parse(value)
 		switch {
-		case line == "" || line[0] == '#' || line[0] == ';': // a comment may hold an old token
+		case !isSetting || line[0] == '#' || line[0] == ';': // a comment may hold an old token
 			continue
 		case strings.HasPrefix(value, "${") && strings.HasSuffix(value, "}"): // it only names a variable
 		case isLogin:

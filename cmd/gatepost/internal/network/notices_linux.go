@@ -2,9 +2,7 @@ package network
 
 import (
 	"errors"
-	"fmt"
 	"os"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -12,95 +10,6 @@ import (
 
 	"golang.org/x/sys/unix"
 )
-
-// filter is a thread with a seccomp filter, which the processes that it starts inherit.
-type filter struct {
-	notices int // the descriptor on which their calls are reported
-	work    chan func()
-}
-
-// installFilter starts the thread. No other thread of this process is filtered.
-func installFilter() (*filter, error) {
-	if err := checkDescriptorAccess(); err != nil {
-		return nil, fmt.Errorf("the system call pidfd_getfd, which needs Linux 5.6, cannot be used: %w", err)
-	}
-	f := &filter{work: make(chan func())}
-	installed := make(chan error)
-	go func() {
-		runtime.LockOSThread() // never unlocked, so no other goroutine runs under the filter
-		err := f.install()
-		installed <- err
-		if err != nil {
-			return
-		}
-		for work := range f.work {
-			work()
-		}
-	}()
-	if err := <-installed; errors.Is(err, unix.EBUSY) {
-		return nil, errors.New("another program already watches this one's system calls, as WSL's mirrored networking and some containers do")
-	} else if err != nil {
-		return nil, fmt.Errorf("seccomp's notifications cannot be used: %w", err)
-	}
-	return f, nil
-}
-
-func checkDescriptorAccess() error {
-	self, err := unix.PidfdOpen(os.Getpid(), 0)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(self)
-	fd, err := unix.PidfdGetfd(self, self, 0)
-	if err != nil {
-		return err
-	}
-	return unix.Close(fd)
-}
-
-func (f *filter) install() error {
-	arch, known := map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
-	if !known {
-		return errors.New("there is no filter for " + runtime.GOARCH)
-	}
-	const (
-		load, ifEqual, result = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, unix.BPF_RET | unix.BPF_K
-		numberAt, archAt      = 0, 4 // in struct seccomp_data
-	)
-	// Jt and Jf count the instructions to skip.
-	instructions := []unix.SockFilter{
-		{Code: load, K: archAt},
-		{Code: ifEqual, K: arch, Jf: 4},
-		{Code: load, K: numberAt},
-		{Code: ifEqual, K: unix.SYS_CONNECT, Jt: 3},
-		{Code: ifEqual, K: unix.SYS_LISTEN, Jt: 2},
-		{Code: ifEqual, K: unix.SYS_BIND, Jt: 1},
-		{Code: result, K: unix.SECCOMP_RET_ALLOW},
-		{Code: result, K: unix.SECCOMP_RET_USER_NOTIF},
-	}
-	program := unix.SockFprog{Len: uint16(len(instructions)), Filter: &instructions[0]}
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-		return err
-	}
-	// Without SPEC_ALLOW, kernels before 5.16 slow a filtered process down to guard against speculation.
-	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
-	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
-	if errno != 0 {
-		return errno
-	}
-	f.notices = int(fd)
-	return nil
-}
-
-// run calls work on the filtered thread.
-func (f *filter) run(work func()) {
-	done := make(chan struct{})
-	f.work <- func() {
-		defer close(done)
-		work()
-	}
-	<-done
-}
 
 // notice is a struct seccomp_notif.
 type notice struct {
@@ -130,16 +39,16 @@ type call struct {
 // errProceed is the result that lets the kernel carry a call out, in the sandbox's namespace.
 var errProceed = errors.New("left to the kernel")
 
-// serve answers each call with what handle returns, for the rest of this process's life.
-func (f *filter) serve(handle func(*call) error) {
+// serveCalls answers each call that a sandbox.Filter reports with what handle returns, for the rest of this process's life.
+func serveCalls(notices int, handle func(*call) error) {
 	for {
-		c := &call{notices: f.notices}
+		c := &call{notices: notices}
 		switch c.control(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&c.notice)) {
 		case 0:
 			go func() { c.respond(handle(c)) }()
 		case unix.EINTR, unix.ENOENT: // a signal came, here or to the caller
 		default:
-			unix.Close(f.notices) // calls then fail, where they would hang
+			unix.Close(notices) // calls then fail, where they would hang
 			return
 		}
 	}
