@@ -19,7 +19,7 @@ func literalAllow(f *fact) *rules.Rule {
 
 // allowRuleFor returns an allow rule that covers a fact, a saved one if there is any.
 func (j *judge) allowRuleFor(f *fact) *rules.Rule {
-	choice := allowChoice{kind: f.Kind}
+	choice := allowChoice{kind: f.Kind, dryRun: f.remote != nil && f.remote.Verb == effect.VerbRead}
 	switch {
 	case f.consent:
 		return nil
@@ -40,21 +40,23 @@ func (j *judge) allowRuleFor(f *fact) *rules.Rule {
 		})
 	}
 	if f.part == 0 || j.trace.Part(f.part).Task == 0 {
-		choice.consider(j.command(f).Allow, func(r *rules.Rule) bool { return j.commandRuleCovers(r, f) })
-		return cmp.Or(choice.rule, j.allowingVariables(f))
+		choice.consider(j.command(f).Allow, func(r *rules.Rule) bool { return j.mayCover(r, f) && j.commandRuleCovers(r, f) })
+		return cmp.Or(choice.rule, j.allowingVariables(f), j.savedAnswerFor(f))
 	}
 	// In a task's body, the rules that count are those for the command that the agent typed.
 	at := typedCommand(j.trace.Parts, f.part)
 	choice.consider(j.matches[at-1].Allow, func(r *rules.Rule) bool {
-		return r.Mentions(j.trace.Part(at).TaskName) || f.covered && (f.Risk == effect.Low || !r.Specific())
+		coversAll := !r.Specific() && (!r.Imported || !f.remote.Destroys())
+		return j.mayCover(r, f) && (r.Mentions(j.trace.Part(at).TaskName) || f.covered && (f.Risk == effect.Low || coversAll))
 	})
-	return choice.rule
+	return cmp.Or(choice.rule, j.savedAnswerFor(f))
 }
 
 // commandRuleCovers reports whether an allow rule that matches a fact's command covers the fact.
 func (j *judge) commandRuleCovers(r *rules.Rule, f *fact) bool {
 	if f.covered {
-		return !r.Imported || f.Kind != effect.Destructive || j.alwaysHas(r, f)
+		destroys := f.Kind == effect.Destructive && (f.remote == nil || f.remote.Destroys())
+		return !r.Imported || !destroys || j.alwaysHas(r, f)
 	}
 	// What the shell does around a command, only a rule for every command covers.
 	byShell := f.Kind == effect.ShellExpansion && f.blind == 0
@@ -97,13 +99,15 @@ func (j *judge) permissionAllowFor(f *fact) string {
 // that clears its kind, or else the first rule that is not tied to any kind.
 type allowChoice struct {
 	kind effect.Kind
-	rule *rules.Rule
+	// dryRun is set for a read of a service, which a rule that was saved for the real thing covers too.
+	dryRun bool
+	rule   *rules.Rule
 }
 
 // consider weighs the candidates that fit. A nil fits accepts all.
 func (c *allowChoice) consider(candidates []*rules.Rule, fits func(*rules.Rule) bool) {
 	for _, r := range candidates {
-		saved := slices.Contains(r.Clears, string(c.kind))
+		saved := slices.Contains(r.Clears, string(c.kind)) || c.dryRun && slices.Contains(r.Clears, string(effect.Destructive))
 		firstGeneral := len(r.Clears) == 0 && c.rule == nil
 		if (saved || firstGeneral) && (fits == nil || fits(r)) {
 			c.rule = r

@@ -33,6 +33,8 @@ type fact struct {
 	silent bool
 	// ownNotes marks an agent's write to its own plan or memory.
 	ownNotes bool
+	// recoverable marks a destructive finding of a local command that loses nothing for good.
+	recoverable bool
 	// repeated marks the finding for a call that the agent keeps making.
 	repeated bool
 
@@ -41,6 +43,8 @@ type fact struct {
 	preset string
 	remote *effect.Remote // nil for what is local
 	grant  Grant          // what would cover it, besides the call's fingerprint
+	// programGrant caches the result of programGrantOf.
+	programGrant *string
 }
 
 // add appends a fact. The pointer lasts until the next one is added.

@@ -95,7 +95,7 @@ func (j *judge) gatherNote(at int, view *workspace.View, e *effect.Effect) {
 	}
 	f := j.add(at, view, e.Kind, reason)
 	f.blind, f.preset, f.guard = e.Blind, e.Preset, e.Unread
-	f.remote = e.Remote
+	f.remote, f.recoverable = e.Remote, e.Recoverable
 	switch e.Kind {
 	case effect.SecretsFile:
 		f.guard, f.readOnly = true, true

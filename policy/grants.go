@@ -3,8 +3,8 @@ package policy
 import (
 	"strings"
 
+	"gatepost/policy/effect"
 	"gatepost/policy/rules"
-	"gatepost/workspace/file"
 	"gatepost/workspace/state"
 )
 
@@ -14,6 +14,9 @@ type GrantKind = state.PermitKind
 // The kinds of grant.
 const (
 	GrantCommand   GrantKind = "command"   // a fingerprint
+	GrantProgram   GrantKind = "program"   // a digest of a script, or of a program and subcommand with their finding
+	GrantRemote    GrantKind = "remote"    // a target on a service with a verb, as the JSON of a settings.Answer
+	GrantFile      GrantKind = "file"      // a real path that agents' or editors' configuration is kept in
 	GrantTool      GrantKind = "tool"      // a tool; file tools only inside the roots
 	GrantDirectory GrantKind = "directory" // a real directory outside the roots
 	GrantHost      GrantKind = "host"      // a web host
@@ -44,15 +47,37 @@ func repeatGrant(tool string) Grant {
 // covers reports whether one of the session's grants covers a fact.
 func (j *judge) covers(g Grant, f *fact) bool {
 	switch {
+	case f.remote.Destroys():
+		return false
 	case g.Kind == GrantCommand:
 		return j.class == commandTool && !f.consent && g.Value == j.digest()
+	case g.Kind == GrantRemote:
+		return j.remoteGrantCovers(g, f)
+	case g.Kind == GrantProgram:
+		return !f.consent && g.Value == j.programGrantOf(f)
+	case g.Kind == GrantFile:
+		return changesProtectedFile(f) && g.Value == f.Path
 	case g.Kind != f.grant.Kind:
 		return false
 	case g.Kind == GrantDirectory:
 		dir, write := grantedDirectory(g)
-		return file.Within(dir, f.Path) && (write || f.readOnly)
+		return j.coversOutside(dir, write, f)
 	}
 	return g.Value == f.grant.Value && (j.class != commandTool || f.consent)
+}
+
+// programGrantOf returns the value of the GrantProgram that covers a fact, or "". It works that out once.
+func (j *judge) programGrantOf(f *fact) string {
+	if f.programGrant == nil {
+		g, _ := j.programGrant(asCommandFact(j.trace.Parts, f))
+		f.programGrant = &g.Value
+	}
+	return *f.programGrant
+}
+
+// changesProtectedFile reports whether a fact is about writing one file of configuration, such as a CI workflow.
+func changesProtectedFile(f *fact) bool {
+	return f.Kind == effect.AgentConfig && f.op == effect.Write && !f.guard
 }
 
 // skillAllows reports whether the allowed-tools of a loaded skill cover a fact.
@@ -80,6 +105,9 @@ func describeGrant(g Grant) string {
 	}
 	if g.Kind == GrantConnect {
 		return describeConnect(g.Value)
+	}
+	if g.Kind == GrantFile {
+		return "changing " + g.Value
 	}
 	if g.Kind == GrantHost {
 		return "fetching from " + g.Value

@@ -1,16 +1,16 @@
 package policy
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"gatepost/policy/effect"
-	"gatepost/policy/places"
 	"gatepost/policy/rules"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
-	"gatepost/workspace/file"
 	"gatepost/workspace/settings"
 )
 
@@ -26,6 +26,8 @@ type Offers struct {
 
 // Offers derives the lasting answers to a decision that asks.
 func (e *Engine) Offers(call *Call, session *Session, d Decision) (o Offers) {
+	j := e.newJudge(call, cmp.Or(session, &Session{}))
+	j.trace.Parts, j.trace.Deadline = d.Parts, time.Now().Add(time.Hour) // the analysis is done, and cannot be given up
 	allGrantable, allSavable := true, true
 	for i := range d.facts {
 		f := &d.facts[i]
@@ -36,7 +38,7 @@ func (e *Engine) Offers(call *Call, session *Session, d Decision) (o Offers) {
 			o.Presets = append(o.Presets, f.preset)
 		}
 
-		grant, grantable := e.grantFor(call, session, d, f)
+		grant, grantable := j.grantFor(f)
 		if !grantable {
 			allGrantable = false
 		} else if !slices.Contains(o.Grants, grant) {
@@ -44,12 +46,10 @@ func (e *Engine) Offers(call *Call, session *Session, d Decision) (o Offers) {
 		}
 
 		f = asCommandFact(d.Parts, f)
-		rule, named := ruleFor(call, d.Parts, f)
-		if named && (f.covered || f.consent || f.Path != "" || call.Tool == Shell) {
+		if rule, named := j.ruleFor(f); named && (f.covered || f.consent || f.Path != "" || call.Tool == Shell) {
 			o.Never = addRule(o.Never, neverFor(call, f, rule))
 		}
-		if named && savable(d.Parts, f) {
-			rule.Action, rule.Clears = "allow", []string{string(f.Kind)}
+		if rule, ok := j.savedRuleFor(f); ok {
 			o.Rules = addRule(o.Rules, rule)
 		} else {
 			allSavable = false
@@ -95,48 +95,106 @@ func asCommandFact(parts []effect.Part, f *fact) *fact {
 	if hasNote(&parts[at-1], effect.UnlistedCommand) {
 		moved.Kind = effect.UnlistedCommand
 	}
+	if own := slices.IndexFunc(parts[at-1].Effects, func(e effect.Effect) bool { return e.Own && e.Remote != nil }); own >= 0 {
+		moved.remote = parts[at-1].Effects[own].Remote
+	}
 	return &moved
 }
 
 // grantFor returns the grant that would cover a fact for the session, if one may.
-func (e *Engine) grantFor(call *Call, session *Session, d Decision, f *fact) (Grant, bool) {
+func (j *judge) grantFor(f *fact) (Grant, bool) {
 	liftable := f.Step == ByMode || f.consent && f.path.Ask == nil && f.path.Maybe == nil
-	if !liftable || f.view.Settings.GrantScope == "turn" && f.Risk.Rank() >= effect.High.Rank() {
+	if !liftable || f.remote.Destroys() || f.view.Settings.GrantScope == "turn" && f.Risk.Rank() >= effect.High.Rank() {
 		return Grant{}, false
 	}
-	if call.Tool == Shell && !f.consent {
-		digest := e.Fingerprint(call, session, d).Digest
-		return Grant{Kind: GrantCommand, Value: digest, Covers: "this exact command, here, while its scripts stay as they are"}, true
+	if j.call.Tool == Shell && !f.consent && !f.Untrusted {
+		if g, ok := j.commandGrant(f); ok {
+			return g, true
+		}
 	}
 	g := f.grant
-	g.Covers = describeGrant(g)
-	if g.Kind == GrantDirectory {
-		dir, _ := grantedDirectory(g)
-		return g, !file.Within(dir, f.view.Dirs.Home) && !places.System(places.Normal(dir))
+	place, write, isOutside := j.outsidePlace(f)
+	switch {
+	case isOutside:
+		g = directoryGrant(place, write)
+	case changesProtectedFile(f):
+		g = Grant{Kind: GrantFile, Value: f.Path}
+	case j.call.Tool == Shell && !f.consent:
+		return Grant{Kind: GrantCommand, Value: j.digest(), Covers: "this exact command, here, while its scripts stay as they are"}, true
+	case g.Kind == GrantDirectory:
+		return Grant{}, false
 	}
+	g.Covers = describeGrant(g)
 	return g, g.Kind != ""
 }
 
-// savable reports whether a saved allow rule would clear a fact that asks, and not much else.
-func savable(parts []effect.Part, f *fact) bool {
+// savedRuleFor returns the allow rule that would clear a fact that asks, with its like and nothing worse.
+func (j *judge) savedRuleFor(f *fact) (settings.Rule, bool) {
+	if j.isBeyondAnswers(f) {
+		return settings.Rule{}, false
+	}
+	typed := f.part > 0 && j.trace.Part(f.part).Task == 0
+	answer, hasTarget := remoteAnswer(f)
+	script := j.scriptOf(f)
+	place, write, isOutside := j.outsidePlace(f)
+	// An answer that names no command does not lift the user's own ask rule.
+	switch byMode := f.Step == ByMode && !f.Untrusted; {
+	case byMode && typed && hasTarget:
+		return answer, true
+	case byMode && typed && script != "":
+		// A name in scratch space says nothing of what the file will hold next time.
+		return settings.Rule{Tool: rules.Bash, Action: "allow", Answer: settings.Answer{Script: inMainCheckout(f, script)}}, j.zone(script) != inScratch
+	case byMode && isOutside:
+		verb := effect.VerbRead
+		if write {
+			verb = effect.VerbChange
+		}
+		return settings.Rule{Tool: rules.External, Action: "allow", Answer: settings.Answer{Directory: place, Verb: verb.String()}}, true
+	}
+	rule, named := j.ruleFor(f)
+	rule.Action, rule.Clears = "allow", []string{string(f.Kind)}
+	if typed && f.remote != nil {
+		rule.Answer = answer.Answer
+		return rule, named && hasTarget && j.savable(f)
+	} else if typed && f.Kind == effect.Destructive && f.recoverable {
+		rule.Verb = effect.VerbChange.String()
+	}
+	return rule, named && j.savable(f)
+}
+
+// savable reports whether a rule for a fact's command or tool would clear the fact, and not much else.
+func (j *judge) savable(f *fact) bool {
 	if f.grant.Kind == GrantConnect {
 		return f.path.Maybe == nil && !askedByManagedRule(f)
 	}
 	if f.Step == ByGuard || f.Untrusted || f.part == 0 || askedByManagedRule(f) {
 		return false
 	}
-	part := &parts[f.part-1]
+	part := j.trace.Part(f.part)
 	if part.Task > 0 {
-		task := &parts[typedCommand(parts, f.part)-1]
+		task := j.trace.Part(typedCommand(j.trace.Parts, f.part))
 		return task.TaskName != "" && !task.General && f.Kind != effect.OutsideProject
 	}
 	commandFetches := f.op == effect.Fetch && len(part.Argv) > 0
-	destroysFile := f.Kind == effect.Destructive && f.Path != ""
-	return f.covered && !part.General && !commandFetches && !destroysFile
+	losesSomething := f.Kind == effect.Destructive && f.remote == nil && !f.recoverable
+	return j.downloadedProgram(f) != nil || f.covered && !part.General && !commandFetches && !losesSomething
+}
+
+// downloadedProgram returns the words up to the package's name, for a fact about a package runner's download.
+func (j *judge) downloadedProgram(f *fact) []string {
+	if f.Kind != effect.Network || f.covered || f.part == 0 || f.part == len(j.trace.Parts) {
+		return nil
+	}
+	runner, wrapped := j.trace.Part(f.part), j.trace.Part(f.part+1)
+	if wrapped.Wrapper != f.part || runner.Task > 0 || !endsInCommand(runner.Argv, wrapped.Argv) {
+		return nil
+	}
+	return runner.Argv[:len(runner.Argv)-len(wrapped.Argv)+1]
 }
 
 // ruleFor returns the conditions of a rule that matches a fact's call, and holds none of its text.
-func ruleFor(call *Call, parts []effect.Part, f *fact) (settings.Rule, bool) {
+func (j *judge) ruleFor(f *fact) (settings.Rule, bool) {
+	call, parts := j.call, j.trace.Parts
 	rule := settings.Rule{Tool: ruleGroup(call.Tool)}
 	switch {
 	case f.grant.Kind == GrantConnect:
@@ -167,8 +225,11 @@ func ruleFor(call *Call, parts []effect.Part, f *fact) (settings.Rule, bool) {
 		return settings.Rule{Tool: rules.Edit}, f.op == effect.Write
 	}
 	rule.CommandPrefix = slices.Clone(commandName(part))
-	// What looks like the subcommand of an unlisted program keeps the rule narrow.
-	unlisted := f.Kind == effect.UnlistedCommand && part.Plain == nil && part.Named == 0
+	if words := j.downloadedProgram(f); words != nil {
+		rule.CommandPrefix = slices.Clone(words)
+	}
+	// What looks like an unlisted subcommand keeps the rule narrow.
+	unlisted := f.Kind == effect.UnlistedCommand && part.Plain == nil && part.Named <= 1 && part.TaskName == ""
 	if next := len(rule.CommandPrefix); unlisted && next < len(part.Argv) && isSubcommand(part.Argv[next]) {
 		rule.CommandPrefix = append(rule.CommandPrefix, part.Argv[next])
 	}
@@ -196,7 +257,7 @@ func neverFor(call *Call, f *fact, rule settings.Rule) settings.Rule {
 // addRule adds a rule to a list, or its findings to the one with the same conditions.
 func addRule(list []settings.Rule, rule settings.Rule) []settings.Rule {
 	for i, other := range list {
-		if other.Tool == rule.Tool && other.Pattern == rule.Pattern && other.PathGlob == rule.PathGlob && slices.Equal(other.CommandPrefix, rule.CommandPrefix) {
+		if other.Tool == rule.Tool && other.Pattern == rule.Pattern && other.PathGlob == rule.PathGlob && other.Answer == rule.Answer && slices.Equal(other.CommandPrefix, rule.CommandPrefix) {
 			list[i].Clears = slices.Compact(slices.Sorted(slices.Values(append(other.Clears, rule.Clears...))))
 			return list
 		}

@@ -34,20 +34,28 @@ func lastRemote(parts []effect.Part) (last *effect.Remote) {
 	return last
 }
 
-func TestRemoteEffects(t *testing.T) {
-	t.Setenv("KUBECONFIG", "")
+// remoteCase is a line of testdata/remote.txt.
+type remoteCase struct{ verb, target, command string }
+
+func remoteCases(t *testing.T) (cases []remoteCase) {
 	text, err := os.ReadFile("../testdata/remote.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
+	for line := range strings.Lines(string(text)) {
+		if fields := strings.SplitN(strings.TrimSpace(line), " | ", 3); len(fields) == 3 && line[0] != '#' {
+			cases = append(cases, remoteCase{fields[0], fields[1], strings.ReplaceAll(fields[2], "⏎", "\n")})
+		}
+	}
+	return cases
+}
+
+func TestRemoteEffects(t *testing.T) {
+	t.Setenv("KUBECONFIG", "")
 	w := checkout(t)
 	e := engine(t, w, true)
-	for line := range strings.Lines(string(text)) {
-		fields := strings.SplitN(strings.TrimSpace(line), " | ", 3)
-		if strings.HasPrefix(line, "#") || len(fields) < 3 {
-			continue
-		}
-		d := unhurried(e, shell(w, strings.ReplaceAll(fields[2], "⏎", "\n")), nil)
+	for _, c := range remoteCases(t) {
+		d := unhurried(e, shell(w, c.command), nil)
 		verb, target := "local", ""
 		if r := lastRemote(d.Parts); r != nil {
 			verb, target = r.Verb.String(), cmp.Or(r.Target, "?")
@@ -61,8 +69,8 @@ func TestRemoteEffects(t *testing.T) {
 				target += ": " + r.Scope
 			}
 		}
-		if verb != fields[0] || fields[1] != "*" && target != fields[1] {
-			t.Errorf("%s\n\tgot  %s | %s\n\twant %s | %s", fields[2], verb, target, fields[0], fields[1])
+		if verb != c.verb || c.target != "*" && target != c.target {
+			t.Errorf("%s\n\tgot  %s | %s\n\twant %s | %s", c.command, verb, target, c.verb, c.target)
 		}
 	}
 }

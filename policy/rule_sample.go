@@ -49,6 +49,12 @@ func (j *judge) alwaysHas(r *rules.Rule, f *fact) bool {
 		return true
 	}
 	part := j.trace.Part(f.part)
+	if f.remote.Destroys() {
+		// Two arguments name a remote and a branch, so that a push does not depend on the current one.
+		return slices.ContainsFunc(j.sample(r.Words(), part.Dir, 2), func(sample effect.Part) bool {
+			return slices.Equal(commandName(&sample), commandName(part)) && sample.Has(func(e effect.Effect) bool { return e.Remote.Destroys() })
+		})
+	}
 	return slices.ContainsFunc(j.sample(r.Words(), part.Dir, 1), func(sample effect.Part) bool {
 		deletes := f.Kind == effect.Destructive && sample.Has(func(e effect.Effect) bool { return e.Op == effect.Delete })
 		return slices.Equal(commandName(&sample), commandName(part)) && (deletes || hasNote(&sample, f.Kind))

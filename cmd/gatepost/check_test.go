@@ -25,7 +25,7 @@ func TestCheckExplains(t *testing.T) {
 	says("changes-repository (uncertain risk), saved", "--trusted", "git commit -m done")
 	says("network (high risk), left to the agent", "--trusted", "curl https://example.com")
 	says(`"git-local"`, "--trusted", "--mode", "smart", "git commit -m done")
-	says(`{"tool":"bash","action":"allow","commandPrefix":["git","push"],"clears":["network"]}`, "--trusted", "git push origin topic")
+	says(`{"tool":"bash","action":"allow","service":"git","target":"origin","scope":"topic branches","verb":"add"}`, "--trusted", "git push origin topic")
 	says("neither a profile nor", "--mode", "fast", "ls")
 	says("as one argument", "git", "status")
 	says("no such file", "--settings", "absent.json", "ls")

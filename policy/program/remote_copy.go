@@ -23,7 +23,7 @@ func (s *Step) copyRequest(r *effect.Remote) {
 		}
 		return
 	}
-	if r.Target != defaultTarget {
+	if r.Target != DefaultTarget {
 		places = append(places, r.Target)
 	}
 	r.Target = knownTarget(strings.Join(slices.Compact(places), ", "))

@@ -36,7 +36,7 @@ func (s *Step) forgeRequest(r *effect.Remote) {
 	host = cmp.Or(s.onlyValue("--hostname $GH_HOST $GITLAB_HOST"), host)
 	named := s.onlyValue("-R --repo $GH_REPO $GITLAB_REPO")
 	// The catalog gives a target to the commands that are about an owner or the whole forge.
-	beyond := strings.TrimPrefix(r.Target, defaultTarget)
+	beyond := strings.TrimPrefix(r.Target, DefaultTarget)
 	if r.Target == "" {
 		beyond = word.Hole
 	}

@@ -62,12 +62,12 @@ func requestTo(r effect.Remote, address, route string) *effect.Remote {
 		return &r
 	}
 	r.Target = strings.ToLower(parsed.Host)
-	if route != defaultTarget {
+	if route != DefaultTarget {
 		r.Target += ", " + route
 	}
 	ip, _ := netip.ParseAddr(parsed.Hostname())
 	switch {
-	case route == defaultTarget && (parsed.Hostname() == "localhost" || ip.IsLoopback()):
+	case route == DefaultTarget && (parsed.Hostname() == "localhost" || ip.IsLoopback()):
 		// A server on this machine is being tried out: nothing leaves, and its data is not a service's.
 		r.Verb, r.Uploads = min(r.Verb, effect.VerbChange), false
 	case r.Verb > effect.VerbRead && slices.ContainsFunc(strings.Split(parsed.Path, "/"), catalog.NamesDestruction):

@@ -6,7 +6,9 @@ import (
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
+	"gatepost/policy/places"
 	"gatepost/policy/word"
+	"gatepost/workspace/file"
 )
 
 // innerDir stands for the working directory in a container or on another machine.
@@ -30,6 +32,11 @@ func (s *Step) innerCommand(r *effect.Remote) {
 		}
 		s.judgeElsewhere(r, argv)
 	}
+	// A system path in that command is not this machine's. Those of the project and the home may be shared with it.
+	part := s.Part()
+	part.Effects = slices.DeleteFunc(part.Effects, func(e effect.Effect) bool {
+		return e.Op == effect.Mention && s.use.Strange == "" && slices.Contains(part.Argv, e.Path) && !file.Within(s.Dirs.Home, e.Path) && !file.Within(s.top(), e.Real)
+	})
 	if s.use.Requests() == "line" && s.Stdin != nil && !s.Stdin.Known() {
 		r.Uploads = true
 	}
@@ -85,6 +92,8 @@ func destroys(part *effect.Part) bool {
 			return e.Remote.Destroys()
 		case e.Op == effect.Delete:
 			return e.Other == "" && !strings.HasPrefix(e.Path, "/tmp/")
+		case e.Op == effect.Read:
+			return places.Secret(places.Normal(e.Path)) == places.IsSecret
 		case e.Kind == effect.Destructive:
 			return !e.Recoverable && !part.Quiet
 		}

@@ -12,8 +12,8 @@ import (
 	"gatepost/workspace/file"
 )
 
-// defaultTarget is the target of a command that names none.
-const defaultTarget = "default settings"
+// DefaultTarget is the target of a command that names none.
+const DefaultTarget = "default settings"
 
 const maxKubeconfig = 4 << 20
 
@@ -29,7 +29,7 @@ func (s *Step) target() string {
 			coordinates = append(coordinates, item.Label+" "+strings.Join(values, " "))
 		}
 	}
-	return knownTarget(cmp.Or(strings.Join(coordinates, ", "), defaultTarget))
+	return knownTarget(cmp.Or(strings.Join(coordinates, ", "), DefaultTarget))
 }
 
 // knownTarget returns a target, or "" if part of it is unknown or may be a password, which must not be stored.

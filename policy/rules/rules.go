@@ -52,7 +52,8 @@ type Rule struct {
 
 // String gives the rule as the user would recognise it.
 func (r *Rule) String() string {
-	words := slices.Concat([]string{r.Action, r.Tool, r.Pattern, r.Command, r.Program, r.Subcommand, r.PathGlob}, r.CommandPrefix)
+	words := slices.Concat([]string{r.Action, r.Tool, r.Pattern, r.Command, r.Program, r.Subcommand, r.PathGlob}, r.CommandPrefix,
+		[]string{r.Verb, r.Service, r.Scope, r.Target, r.Script, r.Directory})
 	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " ")
 }
 
@@ -74,7 +75,14 @@ func (r *Rule) Literal() bool {
 }
 
 // Set is a list of tables. Each yields its last match; a rule from "rules" is a table of one.
-type Set struct{ tables [][]Rule }
+type Set struct {
+	tables [][]Rule
+	// answers are the allow rules that name a target, script or folder, and no command.
+	answers []Rule
+}
+
+// Answers lists the rules that Match leaves out, since they are about what a command does and not its words.
+func (s *Set) Answers() []Rule { return s.answers }
 
 // Compile returns the rules of all layers.
 func Compile(layers []settings.Layer, dirs file.Dirs) *Set {
@@ -85,7 +93,12 @@ func Compile(layers []settings.Layer, dirs file.Dirs) *Set {
 		for _, rule := range layer.Rules {
 			// An entry without an action is one that could not be read.
 			rule.Action = cmp.Or(rule.Action, "?")
-			s.tables = append(s.tables, []Rule{compile(layer, rule, dirs)})
+			compiled := compile(layer, rule, dirs)
+			if compiled.action == allow && rule.Service+rule.Script+rule.Directory != "" && !compiled.Specific() {
+				s.answers = append(s.answers, compiled)
+			} else {
+				s.tables = append(s.tables, []Rule{compiled})
+			}
 		}
 	}
 	return s
@@ -109,6 +122,7 @@ func compile(layer *settings.Layer, from settings.Rule, dirs file.Dirs) Rule {
 		r.readTool()
 	}
 	r.Tool = ToolName(r.Tool)
+	r.Script, r.Directory = realPath(r.Script, dirs), realPath(r.Directory, dirs)
 	if len(r.CommandPrefix) > 0 && len(splitWords(r.CommandPrefix)) == 0 {
 		r.CommandPrefix, r.Unreadable = nil, true
 	} else if len(r.CommandPrefix) == 1 {
@@ -134,6 +148,14 @@ func compile(layer *settings.Layer, from settings.Rule, dirs file.Dirs) Rule {
 	return r
 }
 
+// realPath resolves a path of a rule that starts with ~. Any other is taken as it is.
+func realPath(path string, dirs file.Dirs) string {
+	if !strings.HasPrefix(path, "~") {
+		return path
+	}
+	return file.RealOr(dirs.Expand(path))
+}
+
 // One compiles a rule by itself.
 func One(rule settings.Rule, dirs file.Dirs) *Rule {
 	r := compile(&settings.Layer{}, rule, dirs)
@@ -144,7 +166,7 @@ func One(rule settings.Rule, dirs file.Dirs) *Rule {
 type fit uint8
 
 // Empty reports whether the set has no rule.
-func (s *Set) Empty() bool { return len(s.tables) == 0 }
+func (s *Set) Empty() bool { return len(s.tables) == 0 && len(s.answers) == 0 }
 
 // wide reports whether the rule restricts, and so matches every spelling.
 func (r *Rule) wide() bool { return r.action > allow }

@@ -1,6 +1,8 @@
 package approval
 
 import (
+	"slices"
+
 	"gatepost/policy"
 	"gatepost/rpc/wire"
 	"gatepost/workspace"
@@ -54,10 +56,18 @@ func grantYes(grants []policy.Grant, snapshot *settings.Snapshot) wire.Choice {
 	if snapshot.GrantScope == "turn" {
 		span = "turn"
 	}
-	return wire.Choice{
-		ID: wire.AllowSession, Label: "Allow for this " + span, Key: "s", Allows: true,
-		Covers: "Until this " + span + " ends: " + JoinGrants(grants) + ".",
+	label, covers := "Allow for this "+span, JoinGrants(grants)
+	hasKind := func(kind policy.GrantKind) bool {
+		return slices.ContainsFunc(grants, func(g policy.Grant) bool { return g.Kind == kind })
 	}
+	// A choice that reaches beyond the call that is shown says how far, also where only its label is seen.
+	if hasKind(policy.GrantRemote) || hasKind(policy.GrantProgram) || hasKind(policy.GrantDirectory) {
+		label += ": " + display.Summary(covers)
+	}
+	if hasKind(policy.GrantRemote) || hasKind(policy.GrantProgram) {
+		covers += ". The other arguments may differ, but what destroys still asks"
+	}
+	return wire.Choice{ID: wire.AllowSession, Label: label, Key: "s", Allows: true, Covers: "Until this " + span + " ends: " + covers + "."}
 }
 
 func ruleYeses(rules []settings.Rule, root string) []wire.Choice {

@@ -15,9 +15,10 @@ import (
 // have done. Nothing runs, is saved or is logged.
 func (q *Queue) Sample(ctx context.Context, view *workspace.View) (wire.Outcome, error) {
 	const command, reason = "git push origin main", "git push reaches the network."
+	push := settings.Answer{Service: "git", Target: "origin", Scope: "main", Verb: "change"}
 	offers := Offers{
-		Grants: []policy.Grant{{Covers: "exactly this command, in this folder"}},
-		Rules:  []settings.Rule{{Tool: "bash", CommandPrefix: []string{"git", "push"}, Clears: []string{"network"}}},
+		Grants: []policy.Grant{{Kind: policy.GrantRemote, Covers: policy.DescribeAnswer(&push)}},
+		Rules:  []settings.Rule{{Tool: "bash", Answer: push}},
 		Never:  []settings.Rule{{Tool: "bash", CommandPrefix: []string{"git", "push"}}},
 	}
 	a := &wire.Approval{

@@ -66,7 +66,12 @@ func deed(tool string) string {
 // RuleName names what a rule matches, as a user would say it.
 func RuleName(r *settings.Rule) string {
 	target := cmp.Or(r.Command, strings.Join(r.CommandPrefix, " "), strings.TrimSpace(r.Program+" "+r.Subcommand), r.PathGlob, r.Pattern)
+	answer := policy.DescribeAnswer(&r.Answer)
 	switch {
+	case answer != "" && target != "":
+		return answer + " with " + target
+	case answer != "":
+		return answer
 	case target == "" && r.Tool == "edit":
 		return "file edits"
 	case target == "":
@@ -80,7 +85,10 @@ func RuleName(r *settings.Rule) string {
 // RuleCovers is RuleName with the limits of the rule.
 func RuleCovers(r *settings.Rule) string {
 	text := RuleName(r)
-	if len(r.CommandPrefix) > 0 || r.Program != "" {
+	if r.Service != "" {
+		return text + ", but nothing that destroys"
+	}
+	if len(r.CommandPrefix) > 0 || r.Program != "" || r.Script != "" {
 		text += " with any arguments"
 	}
 	if len(r.Clears) > 0 {

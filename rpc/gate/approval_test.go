@@ -27,7 +27,7 @@ func TestAllowOnceAndReject(t *testing.T) {
 	p, _ := d.choose(d.shell(push), wire.AllowOnce, allow)
 	d.equal(p.Title, "Codex in project wants to run a command")
 	d.equal(p.choices(), "once session project everywhere reject note never")
-	d.holds(p.Explanation, "network", "Always allow git push in this project", "Never allow git push anywhere")
+	d.holds(p.Explanation, "network", "Always allow git push of topic branches and main to origin in this project", "Never allow git push anywhere")
 	_, answer := d.choose(d.shell(push), wire.Reject, deny)
 	d.equal(answer.Stop, true)
 	d.equal(d.logged(), "decision/allow/mode asked decision/allow/user asked decision/deny/user")
@@ -107,14 +107,14 @@ func TestSavedRulesAndNever(t *testing.T) {
 	d.choose(d.shell(push), wire.AllowProject, allow)
 	d.gets(d.shell("git push origin other"), allow, "")
 	d.asks(d.shell("git push --force origin main"))
-	fetch := d.start(d.shell("git fetch"))
+	fetch := d.start(d.shell("git fetch mirror"))
 	p := d.prompt(fetch)
 	d.holds(p.Choices[len(p.Choices)-1].Confirm, "git fetch with any arguments", "every project")
 	p.answer <- wire.Answer{Choice: wire.Never, Confirmed: true}
 	d.ends(fetch, deny, "")
-	d.gets(d.shell("git fetch"), deny, "")
+	d.gets(d.shell("git fetch mirror"), deny, "")
 	text, _ := os.ReadFile(d.Dirs.Settings())
-	d.holds(string(text), "// mine", "projectConfig", "clears")
+	d.holds(string(text), "// mine", "projectConfig", "verb")
 
 	rules, err := d.Rules("")
 	d.must(err)
@@ -123,8 +123,8 @@ func TestSavedRulesAndNever(t *testing.T) {
 		d.done(d.RemoveRule("", rule.ID))
 	}
 	d.asks(d.shell(push))
-	d.choose(d.shell("git fetch"), wire.AllowEverywhere, allow)
-	d.gets(d.shell("git fetch origin"), allow, "")
+	d.choose(d.shell("git fetch mirror"), wire.AllowEverywhere, allow)
+	d.gets(d.shell("git fetch mirror --tags"), allow, "")
 }
 
 func TestARuleThatCannotBeSavedAllowsOnce(t *testing.T) {

@@ -100,6 +100,7 @@ func (p *pendingCall) offers(j *judgment) (all approval.Offers) {
 		grantable = grantable && len(offers.Grants) > 0
 		savable = savable && len(offers.Rules) > 0
 		for _, grant := range offers.Grants {
+			grantable = grantable && (grant.Kind != policy.GrantRemote || redact(grant.Value) == grant.Value)
 			grant.Covers = redact(grant.Covers)
 			// A list of grants has to tell one command from another.
 			if grant.Kind == policy.GrantCommand {

@@ -159,7 +159,7 @@ func (rule Rule) same(other Rule) bool {
 	fields := func(r Rule) [8]string {
 		return [...]string{r.Tool, r.Action, r.Command, r.Program, r.Subcommand, r.PathGlob, r.Pattern, r.Reason}
 	}
-	return fields(rule) == fields(other) && rule.Imported == other.Imported &&
+	return fields(rule) == fields(other) && rule.Imported == other.Imported && rule.Answer == other.Answer &&
 		slices.Equal(rule.CommandPrefix, other.CommandPrefix) && slices.Equal(rule.Clears, other.Clears)
 }
 

@@ -107,6 +107,13 @@ func generateSchema() object {
 			"pattern":       described("A pattern as in a permission table."),
 			"reason":        object{"type": "string", "description": "What the agent and you are told."},
 			"clears":        object{"type": "array", "items": word, "description": "The findings that a saved allow rule covers."},
+			"service":       described("The service that an allow rule is about, as a prompt saved it."),
+			"target":        described("The place on that service."),
+			"scope":         described("The branches that may be pushed."),
+			"verb":          object{"enum": answerVerbs(), "description": "The most that the rule allows."},
+			"uploads":       object{"type": "boolean", "description": "Whether files may be sent to the target."},
+			"script":        described("The absolute path of a script that may run with any arguments."),
+			"directory":     described("The absolute path of an outside folder that may be read or, with the verb change, written."),
 			"imported":      object{"type": "boolean", "description": "Set by gatepost import. Such an allow covers destruction only where it spells it out."},
 		}},
 	}

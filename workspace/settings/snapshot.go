@@ -183,6 +183,7 @@ type Rule struct {
 	Pattern string   `json:"pattern,omitempty"`
 	Reason  string   `json:"reason,omitempty"`
 	Clears  []string `json:"clears,omitempty"`
+	Answer
 	// Imported marks a rule that was written for another tool, which sees less of a command.
 	Imported bool `json:"imported,omitzero"`
 	Line     int  `json:"-"`

@@ -14,7 +14,10 @@ const (
 
 var (
 	actions  = []string{allow, "ask", "deny"}
-	ruleKeys = []string{"tool", "action", "command", "commandPrefix", "program", "subcommand", "pathGlob", "pattern", "reason", "clears", "imported"}
+	ruleKeys = []string{
+		"tool", "action", "command", "commandPrefix", "program", "subcommand", "pathGlob", "pattern", "reason", "clears", "imported",
+		"service", "target", "scope", "verb", "uploads", "script", "directory",
+	}
 )
 
 // action reads an action in any letter case. A misspelt one stays as written.
@@ -105,6 +108,9 @@ func (r reader) rule(n *node) Rule {
 			fault(n, "a rule needs "+quote(required))
 		}
 	}
+	if message := rule.answerFault(); message != "" && !rule.Unreadable {
+		fault(n, message)
+	}
 	return rule
 }
 
@@ -123,11 +129,15 @@ func (rule *Rule) set(n *node) (want string) {
 		}
 		return ""
 	}
-	if n.name == "imported" {
+	if n.name == "imported" || n.name == "uploads" {
 		if n.kind != 't' && n.kind != 'f' {
 			return "true or false"
 		}
-		rule.Imported = n.kind == 't'
+		if n.name == "uploads" {
+			rule.Uploads = n.kind == 't'
+		} else {
+			rule.Imported = n.kind == 't'
+		}
 		return ""
 	}
 	if n.kind != '"' || strings.TrimSpace(n.text) == "" && n.name != "reason" {
@@ -150,6 +160,8 @@ func (rule *Rule) set(n *node) (want string) {
 		rule.Pattern = n.text
 	case "reason":
 		rule.Reason = n.text
+	default:
+		*rule.text(n.name) = n.text
 	}
 	return ""
 }

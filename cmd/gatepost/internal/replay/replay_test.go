@@ -102,10 +102,10 @@ func TestSuggestionsAreSafeAndDoWhatTheySay(t *testing.T) {
 			"rm -r src", "git push --force", "git reset --hard", "cat .env", "curl https://example.com")
 	}
 	got := run(t, w)
-	if got.Calls != 30 || got.Asked != 27 || got.Prompts != 24 || got.PromptsPer100 != 80 || got.Causes[0].Cause != "destructive" {
+	if got.Calls != 30 || got.Asked != 27 || got.Prompts != 21 || got.PromptsPer100 != 70 || got.Causes[0].Cause != "destructive" {
 		t.Errorf("%+v", got)
 	}
-	if s := got.Suggestions; len(s) != 2 || s[0].Removes != 6 || s[1].Removes != 3 || fmt.Sprint(s[1].Rule.CommandPrefix) != "[tidyup check]" {
+	if s := got.Suggestions; len(s) != 2 || s[0].Removes != 3 || s[1].Removes != 3 || fmt.Sprint(s[1].Rule.CommandPrefix) != "[tidyup check]" {
 		t.Fatalf("%+v", s)
 	}
 	_, advice, _ := strings.Cut(w.Run("", "replay", "--trusted").Stdout, "its command does.\n")
