@@ -14,7 +14,7 @@ import (
 // leftToAgent reports whether the agent's own rules and mode decide a judgment. If the
 // agent then wants to prompt, the call comes back as an OwnPrompt.
 func (p *pendingCall) leftToAgent(j *judgment) bool {
-	return j.Deferred && p.caller.Can.Defer && !p.request.OwnPrompt
+	return j.Deferred && p.caller.Can.Defer && (!p.request.OwnPrompt || p.request.BeforeRules)
 }
 
 // handBack is the outcome of a judgment that is left to the agent.

@@ -56,6 +56,8 @@ type Request struct {
 	// OwnPrompt marks the agent's second event for a call, sent when it is about
 	// to prompt. Allow answers that prompt for the user; Ask leaves it to them.
 	OwnPrompt bool `json:"ownPrompt,omitzero"`
+	// BeforeRules marks an OwnPrompt that the agent sends before it has tried its own rules, so it may not prompt at all.
+	BeforeRules bool `json:"beforeRules,omitzero"`
 	// Flagged marks an OwnPrompt that is not routine: the agent's safety check
 	// raised it, or a setting that Gatepost cannot see. That the call is harmless
 	// does not answer it.

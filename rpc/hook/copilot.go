@@ -54,7 +54,7 @@ func readCopilot(m *message, payload object) {
 		m.eventName = payload.text("hookName")
 		m.event = eventNamed(m.eventName)
 		if m.event == ownPrompt {
-			m.tool.Input = payload.raw("toolInput")
+			m.tool.Input, m.beforeRules = payload.raw("toolInput"), true
 		}
 	case payload.has("toolResult"):
 		result := payload.object("toolResult")

@@ -31,7 +31,7 @@ func (e *exchange) judge(dirs file.Dirs, m *message) (*reply, error) {
 	request := &gate.Request{
 		Caller: m.Caller, Calls: calls, CallID: m.callID, ToolName: m.tool.Name,
 		DerivedFrom: m.derivedFrom, OwnPrompt: m.event == ownPrompt, Flagged: m.flagged, WholeInput: m.tool.digest(),
-		Background: m.tool.inBackground(),
+		BeforeRules: m.beforeRules, Background: m.tool.inBackground(),
 	}
 	request.Can.Amend = m.Can.Rewrite && m.event == beforeTool
 	if m.mustAsk || m.ruleUnseen {

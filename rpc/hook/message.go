@@ -40,8 +40,8 @@ type message struct {
 	editorRoots []string
 	// leavesSandbox marks a command that is to run outside the sandbox of the agent.
 	leavesSandbox bool
-	// flagged, mustAsk and ruleUnseen describe an ownPrompt as far as its payload tells; see gate.Request.
-	flagged, mustAsk, ruleUnseen bool
+	// These describe an ownPrompt as far as its payload tells; see gate.Request.
+	flagged, mustAsk, ruleUnseen, beforeRules bool
 	// noAllow is set where an allow would override the agent's own rules or mode.
 	// The agent then hears no opinion instead, and decides as it would alone.
 	noAllow bool
