@@ -2,6 +2,7 @@ package policy
 
 import (
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"gatepost/policy/program"
 	"gatepost/policy/rules"
 	"gatepost/policy/shell"
+	"gatepost/workspace/file"
 	"gatepost/workspace/sandbox"
 )
 
@@ -43,6 +45,8 @@ type simpleCommand struct {
 	check           bool
 	// free is set if it cannot do its work in a sandbox, or the user has exempted it.
 	free bool
+	// excused is set if that is the user's choice: it is exempt, or works in a place outside.
+	excused bool
 	// leaves is set if it asks to run outside the sandbox.
 	leaves bool
 }
@@ -62,6 +66,16 @@ func (j *judge) canContain(f *fact) bool {
 	}
 	command := j.commandOf(f.part)
 	return command != nil && !command.free && (!command.check || sandbox.ContainsChecks)
+}
+
+// evadesContainment reports whether a check could be contained on this machine, but for
+// the way in which the line is written: in an eval, say, or in one command with a git pull.
+func (j *judge) evadesContainment(f *fact) bool {
+	if runtime.GOOS != "linux" || j.session.Contains != ContainedByGatepost || f.part == 0 || !j.call.Input.posixShell() || j.canContain(f) {
+		return false
+	}
+	command := j.commandOf(f.part)
+	return !j.runsOneOf(f, "source .") && (command == nil || !command.excused)
 }
 
 // commandOf returns the simple command that holds the part at a position, or nil
@@ -94,14 +108,15 @@ func (j *judge) findCommands() map[[2]int]*simpleCommand {
 		command.leaves = command.leaves || part.Has(func(e effect.Effect) bool { return e.Op == effect.Escape && e.Path != Connect })
 		if part.Task == 0 && len(part.Argv) > 0 {
 			command.own = command.own && (part.TaskName != "" || !part.Has(runsForeignCode))
-			command.free = command.free || j.staysFree(part)
+			command.excused = command.excused || j.isExempt(part)
+			command.free = command.free || command.excused || j.staysFree(part)
 		}
 	}
 	for i := range j.facts {
 		if f := &j.facts[i]; f.part > 0 {
 			part := j.trace.Part(f.part)
 			if command := commands[[2]int{part.Start, part.End}]; command != nil && failsInSandbox(f, command) {
-				command.free = true
+				command.free, command.excused = true, command.excused || f.Kind == effect.OutsideProject && !f.readOnly
 			}
 		}
 	}
@@ -134,10 +149,11 @@ const lockfileInstall = "lockfile-install"
 // staysFree reports whether a part that the agent wrote is never contained.
 func (j *judge) staysFree(part *effect.Part) bool {
 	name := part.Argv[0]
-	if catalog.Listed(needsTheMachine, program.Canonical(name)) && !isProjectFile(name) || slices.Contains(j.session.Functions, name) {
+	if slices.Contains(j.session.Functions, name) || strings.HasSuffix(name, ".exe") { // WSL runs those on the Windows side
 		return true
 	}
-	return j.isExempt(part)
+	onlyWraps := part.Quiet && !catalog.Listed("sudo doas su", program.Canonical(name))
+	return catalog.Listed(needsTheMachine, program.Canonical(name)) && !isProjectFile(name) && !onlyWraps
 }
 
 // isExempt reports whether the setting sandbox.exempt names a part's command.
@@ -160,7 +176,9 @@ func failsInSandbox(f *fact, command *simpleCommand) bool {
 		return f.op != effect.Read && (f.preset == "" || !f.readOnly)
 	case effect.GitInternals, effect.AgentConfig:
 		return f.op != effect.Mention
-	case effect.SecretsFile, effect.Autonomy:
+	case effect.SecretsFile:
+		return !command.check || !command.own || !file.Within(f.view.Top, f.Path)
+	case effect.Autonomy:
 		return true
 	default:
 		return false
@@ -176,7 +194,9 @@ func (j *judge) commandsToContain(relies func(*fact) bool) (list []sandbox.Comma
 	listed := map[*simpleCommand]bool{}
 	for i := range j.facts {
 		f := &j.facts[i]
-		if !relies(f) || !j.canContain(f) || listed[j.commandOf(f.part)] {
+		// A check is the project's code, whichever step has allowed it.
+		isCheck := f.Kind == effect.ProjectCheck && j.modes[0].mode == reversibleMode && len(j.view.Roots) > 0
+		if !relies(f) && !isCheck || !j.canContain(f) || listed[j.commandOf(f.part)] {
 			continue
 		}
 		command := j.commandOf(f.part)

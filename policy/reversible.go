@@ -49,6 +49,9 @@ func (j *judge) byKind(f *fact, smart settlement) settlement {
 		if j.taskChanged(f) {
 			return j.onceContained(f, deferred("The file that defines it has changed in this session."))
 		}
+		if j.evadesContainment(f) {
+			return deferred("Written like this, it cannot be contained.")
+		}
 		return j.onceContained(f, smart)
 	case effect.UnclearTarget:
 		if f.blind == 0 && !j.isOwnNote(f) { // it would save a redaction mark over a secret

@@ -2,12 +2,16 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"gatepost/cmd/gatepost/internal/launch"
 	"gatepost/rpc/control"
+	"gatepost/workspace/file"
 	"gatepost/workspace/sandbox"
+	"gatepost/workspace/state"
 )
 
 func execCommand() *cobra.Command {
@@ -18,7 +22,7 @@ func execCommand() *cobra.Command {
 		Short: "Run a command in the sandbox, with secrets redacted from its output",
 		Long: `Run a command under the sandbox, shellEnvironment, shellCommandPrefix and
 loginShell settings, and redact secrets from what it prints. It does not judge
-the command.
+the command, but saves what it could destroy for ` + "`gatepost undo`" + `.
 
 The exit status is the command's own; 125 if Gatepost refused to run it, 126 if
 it is not executable, and 127 if it was not found.`,
@@ -64,5 +68,20 @@ func runExec(cmd *cobra.Command, command launch.Command) (status int, err error)
 		return launch.Refused, errors.New("give either a program after -- or a shell line with -c")
 	}
 	command.Headless = control.Headless()
+	// The gate has saved what an agent's line could destroy.
+	if dirs, err := file.DirsFromEnv(); command.ID == "" && err == nil && state.RefuseAgent(dirs) == nil {
+		command.Save = func(dir, line string) ([]string, func()) { return saveForUndo(dirs, dir, line) }
+	}
 	return launch.Run(command)
+}
+
+func saveForUndo(dirs file.Dirs, dir, line string) (unsaved []string, end func()) {
+	warn := func(text string) { fmt.Fprintln(os.Stderr, text) }
+	gaps, end := control.New(control.Options{Dirs: dirs, Warn: warn}).SaveCommand(dir, line)
+	for _, gap := range gaps {
+		if gap.Path != "" {
+			unsaved = append(unsaved, gap.Path)
+		}
+	}
+	return unsaved, end
 }

@@ -41,7 +41,7 @@ func (p *pendingCall) mayContain(call *policy.Call) bool {
 		return false
 	case p.caller.Prompting == policy.AgentBypasses || p.caller.Prompting == policy.AgentNeverAsks:
 		return false
-	case len(p.saved.gaps) > maxUnsaved || sandbox.IsWrapped(call.Input.Command):
+	case slices.ContainsFunc(p.calls, isLeaveSandbox) && !p.wrapped:
 		return false
 	}
 	return rewrites || p.wrapped
@@ -75,7 +75,7 @@ func (p *pendingCall) judgeCall(call *policy.Call, s *policy.Session) policy.Dec
 
 func (p *pendingCall) findContainment(call *policy.Call) containment {
 	view := p.session.View
-	p.watchdog.Allow(policy.Timeout)
+	p.watchdog.Allow(choreTime)
 	probe := sandbox.Probe(view.Dirs, view.Roots...)
 	p.watchdog.Allow(policy.Timeout)
 	run := agent.Run{
@@ -84,7 +84,7 @@ func (p *pendingCall) findContainment(call *policy.Call) containment {
 	}
 	own := agent.NotSandboxed
 	switch d := agent.Named(p.caller.Agent); {
-	case p.wrapped || slices.ContainsFunc(p.calls, isLeaveSandbox):
+	case p.wrapped:
 	case d.Sandbox != nil:
 		own = d.Sandbox(run)
 	case wrappingAddsPrompt(d, &run):
@@ -133,6 +133,14 @@ func (p *pendingCall) wrap(o outcome, c *judgedCall) (string, error) {
 			ticket.Unsaved = append(ticket.Unsaved, gap.Path)
 		}
 	}
+	if p.saved.saving != nil {
+		for _, top := range p.saved.saving.Repositories {
+			if !slices.Contains(ticket.Trees, top) {
+				ticket.Unsaved = append(ticket.Unsaved, filepath.Join(top, ".git")) // a history is never saved
+			}
+		}
+	}
+	ticket.Unsaved = sandbox.FewerPaths(ticket.Unsaved, ticket.Trees, maxUnsaved)
 	return sandbox.Wrap(c.call.Input.Command, c.Contain, ticket)
 }
 

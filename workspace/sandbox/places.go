@@ -145,3 +145,25 @@ func isDir(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
 }
+
+// FewerPaths replaces the deepest paths by their folders until at most limit are
+// left, or only those directly in one of the tops.
+func FewerPaths(paths, tops []string, limit int) []string {
+	paths = slices.Sorted(slices.Values(paths))
+	depth := func(path string) int { return strings.Count(path, file.Sep) }
+	if len(paths) <= limit {
+		return paths
+	}
+	deepest := depth(slices.MaxFunc(paths, func(a, b string) int { return depth(a) - depth(b) }))
+	for ; len(paths) > limit && deepest > 1; deepest-- {
+		for i, path := range paths {
+			dir := filepath.Dir(path)
+			if depth(path) == deepest && holds(tops, dir) && !slices.Contains(tops, dir) {
+				paths[i] = dir
+			}
+		}
+		slices.Sort(paths)
+		paths = slices.Compact(paths)
+	}
+	return paths
+}

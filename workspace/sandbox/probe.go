@@ -15,8 +15,8 @@ import (
 	"gatepost/workspace/file"
 )
 
-// probeTime bounds the trial, which is part of the time that judging one call has.
-const probeTime = time.Second
+// probeTime bounds the trial, for which a call may be waiting.
+const probeTime = 8 * time.Second
 
 // Finding is what the probe found out about containment on this machine.
 type Finding struct {
@@ -32,7 +32,7 @@ func (f Finding) Holds() bool { return f.Problem == "" }
 // changed since the last one. The back end is never taken from one of the projects.
 func Probe(dirs file.Dirs, projects ...string) Finding { return probe(dirs, projects, false) }
 
-// ProbeAgain is Probe with a new trial, which may take longer.
+// ProbeAgain is Probe with a new trial.
 func ProbeAgain(dirs file.Dirs, projects ...string) Finding { return probe(dirs, projects, true) }
 
 func probe(dirs file.Dirs, projects []string, again bool) Finding {
@@ -46,11 +46,7 @@ func probe(dirs file.Dirs, projects []string, again bool) Finding {
 	if problem, ok := strings.CutPrefix(stored, machine+"\n"); ok && !again {
 		return Finding{backend, problem}
 	}
-	limit := probeTime
-	if again {
-		limit *= 30
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	ctx, cancel := context.WithTimeout(context.Background(), probeTime)
 	defer cancel()
 	found := Finding{Backend: backend}
 	if err := runTrial(ctx, backend, dirs.State); err != nil {

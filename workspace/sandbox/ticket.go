@@ -58,6 +58,8 @@ type Ticket struct {
 	// Trees are the checkouts that the command may write, but for the paths in Unsaved.
 	Trees   []string `json:"trees,omitempty"`
 	Unsaved []string `json:"unsaved,omitempty"`
+	// Captured is set if its standard output is data for a file or a program, which is not redacted.
+	Captured bool `json:"captured,omitzero"`
 	// Reach lists the destinations that were approved with the call.
 	Reach []string `json:"reach,omitempty"`
 

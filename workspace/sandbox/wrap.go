@@ -16,10 +16,10 @@ func Wrap(line string, commands []Command, t Ticket) (string, error) {
 		return "", err
 	}
 	var wrapped strings.Builder
-	done := 0
+	done, captured := 0, capturedOutput(line)
 	for _, command := range commands {
 		own := t
-		own.Scope = command.Scope
+		own.Scope, own.Captured = command.Scope, captured[command.Offset]
 		if command.Dir != "" {
 			own.Dir = command.Dir
 		}

@@ -65,7 +65,9 @@ func (u *user) script(name, text string) {
 }
 
 func TestOnlyUnreadableCommandsAreWrapped(t *testing.T) {
-	u := newAgentsUser(t, `, "sandbox": {"exempt": ["./free.sh"]}`)
+	u := newAgentsUser(t, `, "sandbox": {"exempt": ["./free.sh", "make lint"]}, "permission": {"bash": {"make check": "allow"}}`)
+	u.Write(".venv/pyvenv.cfg", "")
+	u.Write(".venv/bin/activate", "")
 	prefix := regexp.MustCompile(regexp.QuoteMeta(u.gatepost) + ` exec --id [a-z2-7]{12} -- `)
 	for line, want := range map[string]string{
 		"cat README.md | ./job.sh -v >out":       "if false; then ./job.sh -v > out; fi; cat README.md | @./job.sh -v >out",
@@ -75,6 +77,10 @@ func TestOnlyUnreadableCommandsAreWrapped(t *testing.T) {
 		"ls -l && git commit -am two":            "",
 		"git push -u origin topic":               "",
 		"git worktree add ../x":                  "",
+		"make lint":                              "",
+		"make check":                             "if false; then make check; fi; @make check",
+		"make test # exec --id x":                "if false; then make test; fi; @make test # exec --id x",
+		". .venv/bin/activate && pytest":         "if false; then pytest; fi; . .venv/bin/activate && @pytest",
 		"./free.sh":                              "",
 		"source ./job.sh":                        "",
 	} {
@@ -85,7 +91,7 @@ func TestOnlyUnreadableCommandsAreWrapped(t *testing.T) {
 	}
 	for _, line := range []string{
 		"source ./job.sh", "./free.sh", `eval "$X"`, "docker frobnicate", `eval 'f() { ./job.sh; }'; f`, "${X@P}",
-		"gatepost exec --no-sandbox -- ./job.sh", "gatepost exec --id abc -- ls",
+		"eval make test", "trap 'make test' EXIT", "bash -c 'git pull && make test'", "gatepost exec --no-sandbox -- ./job.sh", "gatepost exec --id abc -- ls",
 	} {
 		if verdict, toRun := u.ask(line); verdict == "allow" {
 			t.Errorf("%q is allowed as %q", line, toRun)
@@ -108,7 +114,7 @@ func TestTheShellKeepsItsState(t *testing.T) {
 
 func TestContainedCodeIsStoppedAndTheAgentReadsWhy(t *testing.T) {
 	u := newAgentsUser(t, `, "undo": {"maxFileMiB": 1}, "permission": {"read": {"private/**": "deny", "~/diary/**": "deny"}, "edit": {"frozen.txt": "deny"}}`)
-	u.expect(u.shell("git worktree add -q ../other && git worktree add -q .worktrees/inner"), 0, "")
+	u.expect(u.shell("git worktree add -q ../other && git worktree add -q .worktrees/inner && git clone -q . vendor/nested"), 0, "")
 	for _, name := range []string{"~/.ssh/id_ed25519", "~/diary/monday", "private/plan", "frozen.txt", ".husky/pre-commit", ".claude/settings.json"} {
 		u.Write(name, "planted\n")
 	}
@@ -118,6 +124,7 @@ func TestContainedCodeIsStoppedAndTheAgentReadsWhy(t *testing.T) {
 	for text, why := range map[string]string{
 		"touch ~/new":                       readOnly,
 		"rm -rf .git":                       readOnly,
+		"rm -rf vendor/nested/.git":         readOnly,
 		"mv .git elsewhere":                 "keeps .git from being moved",
 		"echo x >.git/hooks/pre-commit":     readOnly,
 		"echo x >.husky/pre-commit":         readOnly,
@@ -159,6 +166,19 @@ func TestContainedCodeIsStoppedAndTheAgentReadsWhy(t *testing.T) {
 	if got.Code != 2 || !strings.Contains(got.Stdout, "API_TOKEN=[REDACTED") || !strings.HasSuffix(got.Stdout, "\nplanted\n") {
 		t.Errorf("%+v", got)
 	}
+}
+
+func TestOnlyPrintedOutputIsRedacted(t *testing.T) {
+	u := newAgentsUser(t, `, "secrets": {"words": ["blue heron"]}`)
+	u.script("job.sh", "echo blue heron; exit 1")
+	u.expect(u.allowed("./job.sh 2>&1 | tail -1; ./job.sh >data; ./job.sh | tr a-z A-Z; ./job.sh"), 1, "[REDACTED]\nBLUE HERON\n[REDACTED]\n")
+	u.expect(u.shell("cat data"), 0, "blue heron\n")
+}
+
+func TestTypedCommandCanBeUndone(t *testing.T) {
+	u := newAgentsUser(t, "")
+	u.Write("notes.txt", "mine\n")
+	u.expect(u.shell("gatepost exec -c 'rm notes.txt' && ! test -e notes.txt && gatepost undo --yes >/dev/null && cat notes.txt"), 0, "mine\n")
 }
 
 func TestNothingIsLeftInTheCheckout(t *testing.T) {

@@ -45,6 +45,9 @@ type Command struct {
 	Keeper int
 	// Headless takes policy only from outside the checkout.
 	Headless bool
+	// Save, if not nil, saves for undo what a line could destroy. It returns the paths
+	// that it could not save, and a function to call when the line has run.
+	Save func(dir, line string) (unsaved []string, end func())
 }
 
 // Run runs c on this process's standard streams and returns its exit status.
@@ -61,10 +64,17 @@ func Run(c Command) (status int, err error) {
 	if runtime.GOOS == "linux" && mayLeaveProcesses && !confined && !inAgents && c.Keeper == 0 {
 		return runInKeeper()
 	}
+	ended := func() {}
+	if dir, err := os.Getwd(); c.Save != nil && !confined && err == nil {
+		ticket.Unsaved, ended = c.Save(dir, c.typed())
+		ended = sync.OnceFunc(ended)
+		defer ended()
+	}
 	p, err := c.prepare(&ticket, inAgents)
 	if err != nil {
 		return Refused, err
 	}
+	p.ended = ended
 	if status, err := p.findProgram(); err != nil {
 		return status, err
 	}

@@ -26,6 +26,7 @@ type stream struct {
 	// inputInfo identifies input after this process has closed it.
 	inputInfo os.FileInfo
 	closed    bool // source has ended
+	raw       bool // it carries data, which is not redacted
 }
 
 // outputs are a command's standard output and error. They are one stream when
@@ -103,6 +104,8 @@ func (o *outputs) relay(redactor func() (*redact.Redactor, error), blocks *block
 			if r, err := redactor(); err != nil {
 				s.copy(io.Discard, scan, ended)
 				s.closed = true
+			} else if s.raw {
+				s.closed = !s.copy(s.dst, scan, ended)
 			} else {
 				w := r.NewWriter(s.dst)
 				s.closed = !s.copy(w, scan, ended)
@@ -174,6 +177,9 @@ func (o *outputs) handOver() {
 	for _, s := range o.all {
 		if err == nil && !s.closed {
 			filter := exec.Command(self, "redact")
+			if s.raw {
+				filter = exec.Command("/bin/cat")
+			}
 			filter.Stdin, filter.Stdout = s.source, s.dst
 			filter.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 			_ = filter.Start()

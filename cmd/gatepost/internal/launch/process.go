@@ -32,6 +32,7 @@ type process struct {
 	engine *policy.Engine
 	view   *workspace.View
 	typed  string // the command as an agent would type it
+	ended  func() // records what the command changed; it may be called again
 	keeper int    // as in Command
 }
 

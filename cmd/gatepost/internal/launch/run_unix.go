@@ -38,6 +38,7 @@ func (p *process) run() (int, error) {
 	if err != nil {
 		return Refused, err
 	}
+	out.stdout.raw = p.ticket.Captured
 	if p.keeper > 0 {
 		syscall.CloseOnExec(p.keeper)
 	}
@@ -93,6 +94,7 @@ func (p *process) run() (int, error) {
 	if p.reportDir {
 		passDir(dirReport)
 	}
+	p.ended() // before a signal ends this process
 	err = errors.Join(err, finishErr)
 	switch {
 	case status.Signaled():
