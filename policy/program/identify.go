@@ -35,6 +35,10 @@ func (s *Step) identify() *catalog.Entry {
 			s.Does(effect.ProjectCheck, "")
 		}
 	}
+	if !listed && isOwnScript(first.Text) {
+		s.Does(effect.UnlistedCommand, "is a script whose actions cannot be seen")
+		return nil
+	}
 	entry := s.Catalog.Find(name)
 	if entry == nil {
 		s.name = Canonical(name)
@@ -77,6 +81,11 @@ func WithoutEnding(name string) string {
 		return name[:dot]
 	}
 	return name
+}
+
+// isOwnScript reports a path such as .\build.ps1, which has nothing to do with a program called build.
+func isOwnScript(path string) bool {
+	return !file.Rooted(path) && catalog.Listed(".cmd .bat .ps1", strings.ToLower(filepath.Ext(path)))
 }
 
 // isForeignPath reports a word that a Windows program, started from WSL, may take
