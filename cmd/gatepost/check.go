@@ -15,6 +15,7 @@ import (
 func checkCommand() *cobra.Command {
 	var flags policyFlags
 	var asJSON, batch, useExitCode bool
+	var shell string
 	cmd := &cobra.Command{
 		Use:   "check COMMAND",
 		Short: "Explain the verdict on a shell command, without running it",
@@ -36,7 +37,7 @@ func checkCommand() *cobra.Command {
 			if batch {
 				verdict, err = checker.Batch(c.cmd.InOrStdin(), c.stdout)
 			} else {
-				verdict, err = checkOne(c, checker, args[0], asJSON)
+				verdict, err = checkOne(c, checker, policy.Input{Command: args[0], Shell: shell}, asJSON)
 			}
 			if err == nil && useExitCode && verdict != policy.Allow {
 				return exitCode(1 + verdict.Rank())
@@ -46,13 +47,14 @@ func checkCommand() *cobra.Command {
 	}
 	flags.add(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the decision as JSON")
+	cmd.Flags().StringVar(&shell, "shell", "", "the shell that the command is written for: powershell or cmd (default: a POSIX shell)")
 	cmd.Flags().BoolVar(&batch, "batch", false, "read one JSON call a line, and print one decision a line")
 	cmd.Flags().BoolVar(&useExitCode, "exit-code", false, "exit with 0 for allow, 2 for ask and 3 for deny")
 	return cmd
 }
 
-func checkOne(c *verbContext, checker *check.Checker, command string, asJSON bool) (policy.Verdict, error) {
-	call := &policy.Call{Tool: policy.Shell, Input: policy.Input{Command: command}}
+func checkOne(c *verbContext, checker *check.Checker, input policy.Input, asJSON bool) (policy.Verdict, error) {
+	call := &policy.Call{Tool: policy.Shell, Input: input}
 	d := checker.Judge(call)
 	if asJSON {
 		return d.Decision, checker.WriteJSON(c.stdout, d)

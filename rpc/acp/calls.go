@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gatepost/policy"
+	"gatepost/rpc/hook"
 	"gatepost/workspace/agent"
 	"gatepost/workspace/display"
 	"gatepost/workspace/file"
@@ -123,6 +124,9 @@ func (c *chat) commands(t *toolCall, in *input) []policy.Call {
 		return nil
 	}
 	calls := []policy.Call{call}
+	if _, isLine := in.Command.(string); isLine {
+		calls = hook.InAnyShell(call)
+	}
 	if c.dialect.AsksToLeaveSandbox || in.leavesSandbox() {
 		call.Tool = policy.LeaveSandbox
 		calls = append(calls, call)

@@ -2,7 +2,6 @@ package acp
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
+	"gatepost/rpc/hook"
 	"gatepost/workspace/agent"
 	"gatepost/workspace/display"
 )
@@ -48,8 +48,11 @@ func (p *proxy) terminal(r *request) {
 			exports.WriteString("export " + v.Name + "=" + display.ShellWord(v.Value) + "; ")
 		}
 	}
-	call := policy.Call{Tool: policy.Shell, Cwd: cwd, Input: policy.Input{Command: exports.String() + line, Shell: os.Getenv("COMSPEC")}}
-	req := &gate.Request{Calls: []policy.Call{call}}
+	call := policy.Call{Tool: policy.Shell, Cwd: cwd, Input: policy.Input{Command: exports.String() + line}}
+	req := &gate.Request{Calls: hook.InAnyShell(call)}
+	for i := 1; i < len(req.Calls); i++ {
+		req.Calls[i].Input.Command = line // the first reading has the variables
+	}
 	req.Can.Rewrite = true
 	answer, ok := p.admit(&stage{request: r}, req)
 	if !ok {

@@ -26,7 +26,7 @@ func (c *chat) titleCommands(t *toolCall) (calls []policy.Call) {
 	if !strings.HasPrefix(t.ToolCallID, shellTool) || t.Title == "" {
 		return nil
 	}
-	call := policy.Call{Tool: policy.Shell, Input: policy.Input{Command: t.Title}, Cwd: c.caller.Cwd}
+	call := policy.Call{Tool: policy.Shell, Input: policy.Input{Command: t.Title, Shell: hook.SystemShell()}, Cwd: c.caller.Cwd}
 	for _, block := range t.Content {
 		if strings.HasPrefix(block.Content.Text, "[current working directory ") {
 			return []policy.Call{call}

@@ -157,7 +157,7 @@ func (p *pendingCall) finish(o outcome) Answer {
 // record describes the request for the log.
 func (p *pendingCall) record(event string, d *policy.Decision) state.Record {
 	return state.Record{
-		Event: event, Cwd: p.caller.Cwd, Tool: p.tool(), Subject: p.subject(""),
+		Event: event, Cwd: p.caller.Cwd, Tool: p.tool(), Subject: p.subject(""), Shell: p.calls[0].Input.Shell,
 		Risk: string(d.Risk), Rule: loggedRule(d), Mode: d.Mode, Reason: d.Reason,
 	}
 }

@@ -62,7 +62,7 @@ func codexCalls(t tool) []policy.Call {
 			calls[0].Cwd = t.absolute(dir)
 			return calls
 		}
-		return t.shell(systemShell(), "")
+		return t.shell(loginShell(), "")
 	case "apply_patch":
 		return patch(t.text("command"))
 	case "view_image":

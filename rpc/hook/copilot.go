@@ -98,7 +98,7 @@ func readCopilotAsClaude(m *message, payload object) {
 func copilotName(use ToolUse) string {
 	switch use.Name {
 	case "Bash":
-		return cmp.Or(systemShell(), "bash")
+		return cmp.Or(SystemShell(), "bash")
 	case "Read":
 		return "view"
 	case "Write":

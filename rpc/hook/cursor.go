@@ -2,6 +2,9 @@ package hook
 
 import (
 	"cmp"
+	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
 	"gatepost/policy"
@@ -61,7 +64,7 @@ func cursorCalls(t tool) []policy.Call {
 	path := func() string { return cmp.Or(t.text("file_path"), t.text("path")) }
 	switch t.Name {
 	case "Shell":
-		return t.shell(systemShell(), cmp.Or(t.text("cwd"), t.text("working_directory")))
+		return inShells(t.shell(loginShell(), cmp.Or(t.text("cwd"), t.text("working_directory")))[0], cursorShells(t.dirs))
 	case "Read":
 		return t.read(path())
 	case "Write":
@@ -97,4 +100,13 @@ func cursorCalls(t tool) []policy.Call {
 		return t.mcp(cmp.Or(t.Server, "unknown"), name)
 	}
 	return t.other()
+}
+
+// cursorShells lists the shells that may run a command on Windows, where Cursor's agent may or may not follow the terminal's profile.
+func cursorShells(dirs file.Dirs) []string {
+	if runtime.GOOS != "windows" {
+		return nil
+	}
+	settings := filepath.Join(agent.FolderFromEnv("APPDATA", dirs.Home, "AppData", "Roaming"), "Cursor", "User", "settings.json")
+	return slices.Compact(append([]string{powerShell}, terminalShells(runtime.GOOS, []string{settings})...))
 }

@@ -108,7 +108,7 @@ func geminiCalls(t tool) []policy.Call {
 	}
 	switch t.Name {
 	case "run_shell_command":
-		return t.shell(systemShell(), t.text("dir_path"))
+		return t.shell(SystemShell(), t.text("dir_path"))
 	case "read_file":
 		return t.read(t.text("file_path"))
 	case "read_many_files":

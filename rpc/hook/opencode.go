@@ -131,7 +131,7 @@ func openCodeSearchDir(t tool) string {
 func openCodeCalls(t tool) []policy.Call {
 	switch t.Name {
 	case "bash":
-		return t.shell(systemShell(), t.text("workdir"))
+		return t.shell(userShell(), t.text("workdir"))
 	case "read", "lsp":
 		return t.read(t.text("filePath"))
 	case "glob", "list":

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -214,7 +213,7 @@ func named(kind, name string) []policy.Call { return one(kind, policy.Input{Name
 
 // leaving is the request to run a shell call outside the agent's own sandbox.
 func leaving(shell []policy.Call) []policy.Call {
-	calls := slices.Clone(shell)
+	calls := slices.Clone(shell[:1])
 	calls[0].Tool = policy.LeaveSandbox
 	return calls
 }
@@ -228,12 +227,4 @@ func (t tool) other() []policy.Call {
 		name = t.Agent + "_" + name
 	}
 	return one(name, policy.Input{Arguments: t.Input})
-}
-
-// systemShell is the shell of an agent that uses PowerShell on Windows.
-func systemShell() string {
-	if runtime.GOOS == "windows" {
-		return "powershell"
-	}
-	return ""
 }

@@ -3,12 +3,14 @@ package hook
 import (
 	"cmp"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"gatepost/policy"
 	"gatepost/rpc/gate"
 	"gatepost/workspace/agent"
 	"gatepost/workspace/file"
+	"gatepost/workspace/importer"
 )
 
 var _ = register(&vsCodeAdapter)
@@ -48,8 +50,9 @@ func vsCodeCalls(t tool) []policy.Call {
 	}
 	switch t.Name {
 	case "run_in_terminal", "send_to_terminal":
-		calls := t.shell(systemShell(), "")
-		calls[0].Purpose = unquote(t.raw("explanation"))
+		call := t.shell(loginShell(), "")[0]
+		call.Purpose = unquote(t.raw("explanation"))
+		calls := t.inVSCodeTerminal(call)
 		if t.flag("requestUnsandboxedExecution") {
 			calls = append(calls, leaving(calls)...)
 		}
@@ -127,6 +130,11 @@ func vsCodeCalls(t tool) []policy.Call {
 		return nil
 	}
 	return t.mcpOrOther("mcp_", "_")
+}
+
+// inVSCodeTerminal returns a shell call for the shell that the terminal's profile names.
+func (t tool) inVSCodeTerminal(call policy.Call) []policy.Call {
+	return inShells(call, terminalShells(runtime.GOOS, importer.VSCodeSettings(t.dirs, t.Cwd)))
 }
 
 func vsCodeSpellings(_ tool, path string) []string { return []string{vsCodePath(path)} }

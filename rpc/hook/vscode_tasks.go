@@ -79,7 +79,7 @@ func (t tool) runTasks(folder string, all *vsCodeTask, id string) (calls []polic
 			understood = understood && ok
 			if call.Input.Command != "" {
 				call.Cwd = t.absolute(call.Cwd)
-				calls = append(calls, call)
+				calls = append(calls, t.inVSCodeTerminal(call)...)
 			}
 			for _, label := range task.dependencies() {
 				if !slices.Contains(ids, label) {
@@ -151,6 +151,6 @@ func (task *vsCodeTask) call(folder string) (call policy.Call, understood bool) 
 		command += " " + text
 	}
 	dir = expand(dir)
-	call = policy.Call{Tool: policy.Shell, Input: policy.Input{Command: command, Shell: systemShell()}, Cwd: file.Join(folder, dir)}
+	call = policy.Call{Tool: policy.Shell, Input: policy.Input{Command: command, Shell: loginShell()}, Cwd: file.Join(folder, dir)}
 	return call, understood && !strings.Contains(command+dir, "${")
 }

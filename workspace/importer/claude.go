@@ -128,8 +128,10 @@ func (r *reader) claudeRule(action, specifier string) {
 		} else if r.inexact(action, "a sub-agent's parameters") {
 			r.addPattern("agent", action, "*")
 		}
+	case lower == "powershell" && arg == "*" && action != ask:
+		r.drop("Gatepost's rules hold for every shell, and Claude Code keeps enforcing this")
 	case lower == "powershell":
-		r.drop("Gatepost asks about every PowerShell line, and Claude Code keeps enforcing this")
+		r.claudeCommand(action, arg)
 	case action == allow:
 		r.drop("Gatepost has no rules for this tool")
 	case arg == "*" || r.inexact(action, "this tool's arguments"):

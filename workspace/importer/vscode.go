@@ -22,6 +22,14 @@ func vsCodeFiles(dirs file.Dirs, root string) []sourceFile {
 	return append(files, projectFiles(root, ".vscode/settings.json")...)
 }
 
+// VSCodeSettings lists the settings files that may apply in a folder. They need not exist.
+func VSCodeSettings(dirs file.Dirs, root string) (paths []string) {
+	for _, f := range vsCodeFiles(dirs, root) {
+		paths = append(paths, f.path)
+	}
+	return paths
+}
+
 // readVSCodePrompts reads what the user has excepted from automatic approval.
 func readVSCodePrompts(r *reader, text string) error {
 	if !strings.Contains(text, "chat.tools.") {

@@ -51,6 +51,7 @@ type Record struct {
 	Cwd      string    `json:"cwd,omitempty"`
 	Tool     string    `json:"tool,omitempty"`
 	Subject  string    `json:"subject,omitempty"`
+	Shell    string    `json:"shell,omitempty"` // for a command that is not for a POSIX shell
 	Decision string    `json:"decision,omitempty"`
 	Risk     string    `json:"risk,omitempty"`
 	Rule     string    `json:"rule,omitempty"`
@@ -80,7 +81,7 @@ func (r *Record) line() []byte {
 	}
 	fields := [...]struct{ name, text string }{
 		{"event", r.Event}, {"agent", r.Agent}, {"session", r.Session}, {"key", r.Key}, {"root", r.Root},
-		{"cwd", r.Cwd}, {"tool", r.Tool}, {"subject", r.Subject}, {"decision", r.Decision}, {"risk", r.Risk},
+		{"cwd", r.Cwd}, {"tool", r.Tool}, {"subject", r.Subject}, {"shell", r.Shell}, {"decision", r.Decision}, {"risk", r.Risk},
 		{"rule", r.Rule}, {"mode", r.Mode}, {"by", r.By}, {"reason", r.Reason}, {"id", r.ID},
 		{"fingerprint", r.Fingerprint}, {"authority", r.Authority}, {"owner", owner},
 	}

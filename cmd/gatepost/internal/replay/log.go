@@ -26,10 +26,10 @@ func logged(line []byte) ([]use, error) {
 	add := func(tool string, in policy.Input) { u.calls = append(u.calls, policy.Call{Tool: tool, Input: in}) }
 	switch r.Tool {
 	case policy.LeaveSandbox, policy.UseNetwork:
-		add(policy.Shell, policy.Input{Command: r.Subject})
+		add(policy.Shell, policy.Input{Command: r.Subject, Shell: r.Shell})
 		fallthrough
 	case policy.Shell, policy.Patch, policy.WebSearch, policy.Skill, policy.Agent, policy.Schedule, policy.History:
-		add(r.Tool, policy.Input{Command: r.Subject, Patch: r.Subject, Query: r.Subject, Name: r.Subject, Session: r.Subject})
+		add(r.Tool, policy.Input{Command: r.Subject, Shell: r.Shell, Patch: r.Subject, Query: r.Subject, Name: r.Subject, Session: r.Subject})
 	case policy.MCP:
 		name, _, _ := strings.Cut(r.Subject, " ")
 		server, tool, _ := strings.Cut(name, ":")
