@@ -52,7 +52,7 @@ func start(t testing.TB, w *fixture.World) *pane {
 // startCommand runs an inbox of 80 columns, for a user whose mode asks about every push.
 func startCommand(t testing.TB, w *fixture.World, cmd *exec.Cmd) *pane {
 	w.Write(w.Dirs.Settings(), `{"defaultPermission": "smart"}`)
-	cmd.Env = append(cmd.Env, "EDITOR="+w.Path("~/editor"))
+	cmd.Env = append(cmd.Env, "TERM=xterm-256color", "EDITOR="+w.Path("~/editor"))
 	p := &pane{World: w, t: t, cmd: cmd, wrote: make(chan struct{}, 1)}
 	var err error
 	p.tty, err = pty.StartWithSize(p.cmd, &pty.Winsize{Cols: 80, Rows: 30})

@@ -28,9 +28,7 @@ func TestApproveRejectAndSave(t *testing.T) {
 		e.answer("git push", "n")
 		e.sees("Note for the agent:")
 		e.enter("open a pull request instead")
-		if out := c.gets("deny"); !strings.Contains(out, "open a pull request instead") {
-			t.Errorf("the note did not reach the agent: %s", out)
-		}
+		c.gets("deny", "open a pull request instead")
 
 		c = e.bash("second", "git push origin main")
 		e.answer("in this project", "p")
@@ -62,7 +60,7 @@ func TestThreeAgentsWait(t *testing.T) {
 			calls = append(calls, e.bash(name, "git push origin "+name))
 			e.sees(fmt.Sprintf("%d pending", i+1))
 		}
-		e.sees("1/3")
+		e.sees("(2 more waiting)")
 		e.press("Tab")
 		e.answer("origin two", "r")
 		calls[1].gets("deny")
@@ -97,8 +95,7 @@ func TestTypingNeverAnswers(t *testing.T) {
 		e.sees("first")
 		c := e.bash("s", "git push origin main")
 		e.sees("git push origin main  [:Gatepost]")
-		e.lua(`vim.defer_fn(function() vim.g.paused = true end, 1200)`)
-		e.holds(`vim.g.paused`)
+		e.pause(1200)
 		e.press(" a pass")
 		e.sees("first a pass")
 		e.equal(`#vim.api.nvim_list_wins()`, "1")
@@ -178,7 +175,8 @@ func TestInlineDiff(t *testing.T) {
 		c = e.hook("s", "Edit", map[string]string{"file_path": file, "old_string": "hello", "new_string": "goodbye"})
 		e.sees("unsaved changes", "-   1 hello world", "goodbye world")
 		e.equal(marks, "0")
-		c.giveUp()
+		e.answer("notes.txt", "r")
+		c.gets("deny")
 		e.noFloats()
 
 		c = e.hook("s", "Write", map[string]string{"file_path": e.Path("new.go"), "content": "package fresh\n"})

@@ -34,6 +34,7 @@ type editor struct {
 	t       testing.TB
 	nvim    string
 	sockets string // a short path, as sockets need
+	quit    bool   // the test has ended Neovim
 }
 
 // each runs a test in every Neovim, with a trusted project and a configuration that loads this checkout.
@@ -49,14 +50,21 @@ func each(t *testing.T, test func(t *testing.T, e *editor)) {
 }
 
 func newEditor(t testing.TB, nvim string) *editor {
-	e := &editor{World: fixture.New(t), t: t, nvim: nvim}
+	e := newEditorIn(t, fixture.New(t), nvim)
+	e.Link("~/bin/gatepost", fixture.Binary(t))
+	e.gatepost("trust", e.Root)
+	e.configure("")
+	e.settings(`"defaultPermission": "smart"`)
+	return e
+}
+
+// newEditorIn returns one more Neovim for a World that is set up.
+func newEditorIn(t testing.TB, w *fixture.World, nvim string) *editor {
+	e := &editor{World: w, t: t, nvim: nvim}
 	var err error
 	e.sockets, err = os.MkdirTemp("", "nvim")
 	e.must(err)
 	t.Cleanup(func() { os.RemoveAll(e.sockets) })
-	e.Link("~/bin/gatepost", fixture.Binary(t))
-	e.gatepost("trust", e.Root)
-	e.configure("")
 	return e
 }
 
@@ -77,6 +85,9 @@ func (e *editor) abs(path string) string {
 func (e *editor) configure(lua string) {
 	e.Write("~/.config/nvim/init.lua", fmt.Sprintf("vim.opt.rtp:append(%q)\ndofile(%q)\n%s\n", e.abs(".."), e.abs("init.lua"), lua))
 }
+
+// settings writes the members of the user's settings.
+func (e *editor) settings(members string) { e.Write(e.Dirs.Settings(), "{"+members+"}") }
 
 func (e *editor) gatepost(args ...string) string {
 	e.t.Helper()
@@ -116,9 +127,12 @@ func (e *editor) tmux(args ...string) string {
 // start opens Neovim and waits for its server. When the test ends, no Lua error may have been shown.
 func (e *editor) start(args ...string) {
 	e.t.Helper()
-	e.tmux(append([]string{"new-session", "-d", "-x", "100", "-y", "30", e.nvim, "-n", "-i", "NONE", "--listen", e.sockets + "/nvim"}, args...)...)
+	e.tmux(append([]string{"new-session", "-d", "-x", "80", "-y", "30", e.nvim, "-n", "-i", "NONE", "--listen", e.sockets + "/nvim"}, args...)...)
 	e.t.Cleanup(func() {
 		defer e.tmux("kill-server")
+		if e.quit {
+			return
+		}
 		if e.t.Failed() {
 			e.t.Log("the screen:\n" + e.screen())
 		} else if said := e.lua(`vim.fn.execute('messages')`); strings.Contains(said, "stack traceback") || strings.Contains(said, "_ERROR") {
@@ -127,6 +141,20 @@ func (e *editor) start(args ...string) {
 	})
 	e.until("Neovim listens", func() bool { _, err := os.Stat(e.sockets + "/nvim"); return err == nil })
 	e.holds(`package.loaded.gatepost and require('gatepost').status()`)
+}
+
+// restart starts another server, as reopening the editor would.
+func (e *editor) restart() {
+	e.t.Helper()
+	e.lua(`vim.cmd('Gatepost restart')`)
+	e.holds(`require('gatepost').status()`)
+}
+
+// pause waits for some milliseconds by Neovim's own timers, which the plugin's then have run for too.
+func (e *editor) pause(ms int) {
+	e.t.Helper()
+	e.lua(fmt.Sprintf(`(function() vim.g.paused = false; vim.defer_fn(function() vim.g.paused = true end, %d) end)()`, ms))
+	e.holds(`vim.g.paused`)
 }
 
 // lua returns the value of an expression as text.
@@ -195,18 +223,20 @@ func (e *editor) noFloats() {
 // call is a running `gatepost hook claude`.
 type call struct {
 	e    *editor
+	id   string
 	cmd  *exec.Cmd
 	out  bytes.Buffer
 	done chan struct{}
 }
 
 func (e *editor) hook(session, tool string, input map[string]string) *call {
+	id := fmt.Sprint(time.Now().UnixNano())
 	payload, err := json.Marshal(map[string]any{
 		"hook_event_name": "PreToolUse", "session_id": session, "cwd": e.Root, "permission_mode": "default",
-		"tool_name": tool, "tool_input": input, "tool_use_id": fmt.Sprint(time.Now().UnixNano()),
+		"tool_name": tool, "tool_input": input, "tool_use_id": id,
 	})
 	e.must(err)
-	c := &call{e: e, cmd: e.command(fixture.Binary(e.t), "hook", "claude"), done: make(chan struct{})}
+	c := &call{e: e, id: id, cmd: e.command(fixture.Binary(e.t), "hook", "claude"), done: make(chan struct{})}
 	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr = bytes.NewReader(payload), &c.out, &c.out
 	e.must(c.cmd.Start())
 	go func() {
@@ -221,13 +251,52 @@ func (e *editor) bash(session, command string) *call {
 	return e.hook(session, "Bash", map[string]string{"command": command})
 }
 
+// report sends one of Claude Code's events.
+func (e *editor) report(session, event string, fields map[string]any) {
+	e.t.Helper()
+	fields["hook_event_name"], fields["session_id"], fields["cwd"] = event, session, e.Root
+	payload, err := json.Marshal(fields)
+	e.must(err)
+	if r := e.Run(string(payload), "hook", "claude"); r.Code != 0 {
+		e.t.Fatalf("%s: %+v", event, r)
+	}
+}
+
+// agentWrites has an agent write a file, from its first hook to its last.
+func (e *editor) agentWrites(name, text string) {
+	e.t.Helper()
+	input := map[string]string{"file_path": e.Path(name), "content": text}
+	c := e.hook("s", "Write", input)
+	c.gets("allow")
+	e.Write(name, text)
+	e.report("s", "PostToolUse", map[string]any{"tool_name": "Write", "tool_input": input, "tool_use_id": c.id, "tool_response": ""})
+}
+
+// fileHolds waits for a file to have a text.
+func (e *editor) fileHolds(name, want string) {
+	e.t.Helper()
+	e.until(name+" holds "+want, func() bool {
+		got, _ := os.ReadFile(e.Path(name))
+		return string(got) == want
+	})
+}
+
+// numberedLines returns "line 1" and so on.
+func numberedLines(count int) string {
+	var text strings.Builder
+	for line := range count {
+		fmt.Fprintln(&text, "line", line+1)
+	}
+	return text.String()
+}
+
 func (c *call) giveUp() {
 	_ = c.cmd.Process.Kill() // it may have ended
 	<-c.done
 }
 
-// gets waits for the hook's decision, and returns all that it printed.
-func (c *call) gets(decision string) string {
+// gets waits for the hook's decision, and returns all that it printed, which must hold some texts.
+func (c *call) gets(decision string, texts ...string) string {
 	c.e.t.Helper()
 	select {
 	case <-c.done:
@@ -236,6 +305,11 @@ func (c *call) gets(decision string) string {
 	}
 	if !strings.Contains(c.out.String(), `"permissionDecision":"`+decision+`"`) {
 		c.e.t.Fatalf("want %s, got %s", decision, &c.out)
+	}
+	for _, text := range texts {
+		if !strings.Contains(c.out.String(), text) {
+			c.e.t.Fatalf("%s is missing from %s", text, &c.out)
+		}
 	}
 	return c.out.String()
 }

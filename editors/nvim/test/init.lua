@@ -16,4 +16,6 @@ vim.api.nvim_create_autocmd('User', {
   end,
 })
 
+vim.api.nvim_create_autocmd('FocusLost', { command = "let g:events ..= 'FocusLost '" })
+
 require('gatepost').setup()

@@ -22,7 +22,8 @@ func TestTrustAndLoosening(t *testing.T) {
 		e.noFloats()
 		c := e.bash("s", "mystery run")
 		e.asked("mystery run")
-		c.giveUp()
+		e.press("r")
+		c.gets("deny")
 		e.noFloats()
 		e.enter(":Gatepost settings")
 		e.answer("Accept", "a")
@@ -74,7 +75,7 @@ func TestDiagnosticsAndReload(t *testing.T) {
 func TestModeAndRetry(t *testing.T) {
 	each(t, func(t *testing.T, e *editor) {
 		e.start()
-		e.equal(`vim.fn.join(vim.fn.getcompletion('Gatepost r', 'cmdline'))`, "rules retry restart")
+		e.equal(`vim.fn.join(vim.fn.getcompletion('Gatepost r', 'cmdline'))`, "reviewed redo rules retry restart")
 		e.equal(`vim.fn.join(vim.fn.getcompletion('Gatepost mode pl', 'cmdline'))`, "plan")
 		e.enter(":Gatepost mode full")
 		e.answer("full", "n")
@@ -89,7 +90,7 @@ func TestModeAndRetry(t *testing.T) {
 		e.press("Enter")
 		e.sees("Gatepost: smart")
 
-		e.Write("~/.config/gatepost/settings.json", `{"approvalTimeout": "1s"}`)
+		e.settings(`"defaultPermission": "smart", "approvalTimeout": "1s"`)
 		e.holds(`vim.g.events:find('GatepostReload')`)
 		e.bash("s", "git push origin main").gets("deny")
 		e.noFloats()
