@@ -217,7 +217,7 @@ func TestTextStaysText(t *testing.T) {
 		const profile = "50%{execute('quit!')}"
 		e.Write("~/.config/gatepost/settings.json", `{"defaultPermission": "`+profile+`", "profiles": {"`+profile+`": {"bash": "ask"}}}`)
 		e.start()
-		c := e.bash("s", "mystery '\x1b[2J\r%{1+1} \u202egnp.exe [x](command:y)'\nsecond "+strings.Repeat(" ", 2000)+"; hidden-tail")
+		c := e.bash("s", "mystery '\x1b[2J\r%{1+1} \u202egnp.exe [x](command:y)'\nsecond "+strings.Repeat(" ", 1200)+"; hidden-tail")
 		e.sees("Gatepost: "+profile, "<U+001B>[2J<U+000D>%{1+1} <U+202E>gnp.exe [x](command:y)", "│ second", "Cut short. Press v")
 		e.holds(`vim.g.said:find('cut short') and not vim.g.said:find('[\27\r]')`)
 		e.press("v")

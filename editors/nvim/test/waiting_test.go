@@ -7,7 +7,7 @@ import (
 
 func TestAWaitingAgentRingsAndIsHandedOver(t *testing.T) {
 	each(t, func(t *testing.T, e *editor) {
-		e.Write("~/bin/notify-send", "#!/bin/sh\necho \"${4##*wants to } $5\" > \"$HOME/alert\"\n")
+		e.Write("~/bin/notify-send", "#!/bin/sh\necho \"${3##*wants to } $4\" > \"$HOME/alert\"\n")
 		e.settings(`"defaultPermission": "smart", "notifyCommand": "sed -n 2p > heard"`)
 		e.start("--cmd", "let $DISPLAY = ':unused'")
 		e.tmux("send-keys", "-l", "\x1b[O") // the terminal loses focus

@@ -1,4 +1,5 @@
 -- Lays out an approval as rows of text.
+local client = require('gatepost.client')
 local text = require('gatepost.text')
 
 local M = {}
@@ -202,7 +203,8 @@ function M.overview(approval, layout)
   local width = layout.width
   local too_long_for_border = text.width(approval.title) > width - 26
   local title = too_long_for_border and paragraph(approval.title, 'GatepostTitle', width) or {}
-  local cwd = approval.cwd and 'in ' .. vim.fn.fnamemodify(approval.cwd, ':~')
+  local elsewhere = approval.cwd and approval.cwd ~= client.root() -- the title names the project
+  local cwd = elsewhere and 'in ' .. vim.fn.fnamemodify(approval.cwd, ':~') or nil
   local place = paragraph(cwd, 'GatepostDim', width, { { '   ' } })
   local what, why = subject(approval, width), reasons(approval, width)
   local preview = preview_rows(approval.preview, width, layout.inline and 0 or SECTION_ROWS + 2)
