@@ -114,11 +114,11 @@ func (m *menu) rows(width, height int) []string {
 	}
 	keyRows := hints(width, cyan, append(keys, hint{"Esc", "back"})...)
 
-	rows := []string{bold.on(clip(" "+m.title, width))}
+	rows := paragraph(bold, " ", m.title, width)
 	if len(m.items) == 0 {
 		rows = append(rows, dim.on("   None."))
 	}
-	return slices.Concat(rows, listRows(m.items, m.selected, width, height-1-len(keyRows)), keyRows)
+	return slices.Concat(rows, listRows(m.items, m.selected, width, height-len(rows)-len(keyRows)), keyRows)
 }
 
 func (m *menu) body(width int) []string {

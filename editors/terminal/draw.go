@@ -49,7 +49,7 @@ func (in *inbox) header(width int) string {
 func (in *inbox) pendingRows(width, height int) []string {
 	items := make([]wire.Item, len(in.pending))
 	for i, a := range in.pending {
-		detail := slices.DeleteFunc([]string{cmp.Or(a.Worktree, a.Kind), a.Agent, a.SessionName}, func(part string) bool { return part == "" })
+		detail := slices.DeleteFunc([]string{cmp.Or(a.Worktree, a.Kind), a.SessionName, a.Agent}, func(part string) bool { return part == "" })
 		items[i] = wire.Item{Label: numbered(a, a.Subject.Summary), Detail: strings.Join(detail, " · ")}
 	}
 	return listRows(items, in.selected, width, height)

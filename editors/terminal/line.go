@@ -77,8 +77,9 @@ func (e *lineEditor) rows(width, height int) []string {
 	}
 	head := display.Visible(string(e.text[:e.cursor])) + "▏"
 	text := paragraph(plain, " ", head+display.Visible(string(e.text[e.cursor:])), width)
-	room := max(1, height-2)
+	heading := paragraph(bold, " ", title, width)
+	room := max(1, height-len(heading)-1)
 	first := max(0, min(len(paragraph(plain, " ", head, width)), len(text))-room)
 	text = text[first:min(len(text), first+room)]
-	return slices.Concat([]string{bold.on(clip(" "+title, width))}, text, hints(width, cyan, hint{"Enter", e.verb}, hint{"Esc", "back"}))
+	return slices.Concat(heading, text, hints(width, cyan, hint{"Enter", e.verb}, hint{"Esc", "back"}))
 }

@@ -146,14 +146,14 @@ function Draft:view()
   view.choices = vim.tbl_filter(function(choice)
     return not choice.allows
   end, approval.choices)
-  local yes = { id = 'amend', key = 'a', label = 'Approve your version', covers = approval.amend.covers, allows = true }
+  local yes = { id = 'amend', key = 'a', label = 'Approve your version', covers = '', allows = true }
   table.insert(view.choices, 1, yes)
-  view.reason, view.risk, view.findings = 'Your version is judged again when you approve it.', nil, nil
+  view.reason, view.risk, view.findings = approval.amend.covers, nil, nil
   if self.command then
     view.subject, view.preview = { summary = self.command, full = self.command, cut = false }, nil
     return view
   end
-  view.preview = { summary = approval.amend.covers, files = {}, impacts = {} }
+  view.preview = { summary = 'Your version:', files = {}, impacts = {} }
   for file in ipairs(approval.preview.files) do
     view.preview.files[file] = self:diff(file)
   end

@@ -157,6 +157,15 @@ function M.open(at)
       end,
     }
   end
+  local undo = action('undo', function(item, back)
+    M.undo(item.selector, back)
+  end)
+  local redo = action('redo', function(_, back)
+    M.redo(back)
+  end)
+  local review = action('mark reviewed', function(item)
+    M.mark_reviewed(item.selector)
+  end)
   list.open({
     title = 'Changes, newest first',
     empty = 'No agent has changed anything here yet.',
@@ -171,17 +180,7 @@ function M.open(at)
     pick = action('diff', function(item, back)
       M.show(vim.trim(item.label), item.selector, back)
     end),
-    keys = {
-      u = action('undo', function(item, back)
-        M.undo(item.selector, back)
-      end),
-      U = action('redo', function(_, back)
-        M.redo(back)
-      end),
-      m = action('mark reviewed', function(item)
-        M.mark_reviewed(item.selector)
-      end),
-    },
+    keys = { { 'u', undo }, { 'U', redo }, { 'm', review } },
   })
 end
 

@@ -255,7 +255,7 @@ local commands = {
         title = 'Grants',
         empty = 'Nothing is allowed for a session.',
         fetch = fetch('gatepost/grants'),
-        keys = { x = removal('Revoke', 'gatepost/revoke') },
+        keys = { { 'x', removal('Revoke', 'gatepost/revoke') } },
       })
     end,
   },
@@ -267,7 +267,7 @@ local commands = {
         title = 'Rules',
         empty = 'There are no rules: the mode decides.',
         fetch = fetch('gatepost/rules'),
-        keys = { x = removal('Remove', 'gatepost/removeRule') },
+        keys = { { 'x', removal('Remove', 'gatepost/removeRule') } },
       })
     end,
   },
@@ -345,7 +345,7 @@ local commands = {
         title = 'Agents',
         fetch = fetch('gatepost/agents'),
         pick = agent_action('connect', 'gatepost/connect'),
-        keys = { x = agent_action('disconnect', 'gatepost/disconnect') },
+        keys = { { 'x', agent_action('disconnect', 'gatepost/disconnect') } },
       })
     end,
   },

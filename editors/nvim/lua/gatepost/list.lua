@@ -16,7 +16,7 @@ local decisions = { allow = 'GatepostAllow', ask = 'GatepostWarn', deny = 'Gatep
 ---@field empty? string what to say when there are no items
 ---@field fetch fun(done: fun(items: gatepost.Item[]))
 ---@field pick? gatepost.Action on Enter; without it, Enter opens the file that defines an item
----@field keys? table<string, gatepost.Action>
+---@field keys? [string, gatepost.Action][] further keys, the most needed first
 ---@field start? fun(item: gatepost.Item): boolean picks the item that the cursor starts on
 
 ---@type function? brings the open list up to date
@@ -71,8 +71,8 @@ local function show(list, items)
     hints[2] = (list.pick or vim.iter(items):any(function(item)
       return item.uri ~= nil
     end)) and { 'Enter', pick.name } or nil
-    for key, action in vim.spairs(#items > 0 and list.keys or {}) do
-      hints[#hints + 1] = { key, action.name }
+    for _, binding in ipairs(#items > 0 and list.keys or {}) do
+      hints[#hints + 1] = { binding[1], binding[2].name }
     end
     float.fill(buf, #rows > 0 and rows or { { { ' ' .. (list.empty or 'Nothing.'), 'GatepostDim' } } })
     float.place(win, { title = list.title, hints = hints, width = width })
@@ -109,7 +109,8 @@ local function show(list, items)
       end
     end)
   end
-  for key, action in pairs(vim.tbl_extend('error', { ['<CR>'] = pick }, list.keys or {})) do
+  for _, binding in ipairs({ { '<CR>', pick }, unpack(list.keys or {}) }) do
+    local key, action = binding[1], binding[2]
     float.map(buf, { key }, function()
       local item = by_line[vim.fn.line('.')]
       if item and (item.uri or action.run ~= M.visit) then

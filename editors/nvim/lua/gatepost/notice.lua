@@ -47,11 +47,12 @@ end
 
 ---Announces an approval on one line. Where that is too long, the title gives way before the subject.
 ---@param approval gatepost.Approval
----@param hint string
-function M.announce(approval, hint)
-  local subject = ' ' .. approval.subject.summary
+---@param on_screen? gatepost.Approval the one whose prompt is open
+function M.announce(approval, on_screen)
+  local title = on_screen and on_screen.id ~= approval.id and 'Also waiting:' or approval.title:gsub('[^?]$', '%0:')
+  local subject, hint = ' ' .. approval.subject.summary, on_screen and '' or '  [:Gatepost]'
   local room = math.max(vim.v.echospace - text.width(subject .. hint), MIN_TITLE)
-  M.mention(text.clip((approval.title:gsub('[^?]$', '%0:')), room, '…:') .. subject, vim.log.levels.WARN, hint)
+  M.mention(text.clip(title, room, '…:') .. subject, vim.log.levels.WARN, hint)
 end
 
 ---Rings the terminal's bell, which 'belloff' does not govern.

@@ -181,9 +181,11 @@ local function choices_in_brief(choices, width, ready)
     local needs = text.width(choice.label) + 7
     if used + needs > width then
       rows[#rows + 1], used = {}, 0
+    else
+      table.insert(rows[#rows], { '  ' })
     end
     used = used + needs
-    vim.list_extend(vim.list_extend(rows[#rows], choice_row(choice, ready)), { { choice.label .. '  ' } })
+    vim.list_extend(vim.list_extend(rows[#rows], choice_row(choice, ready)), { { choice.label } })
   end
   return rows
 end
@@ -193,6 +195,7 @@ end
 ---@field height integer the rows there are room for
 ---@field ready boolean whether keys answer yet
 ---@field replaced? boolean whether it stands where the user was reading a call that went unanswered
+---@field titled boolean whether the title goes here, being too long for the border
 ---@field inline boolean whether the diffs have a window of their own
 
 ---Gives up detail until the warnings and choices fit on the screen too.
@@ -201,8 +204,7 @@ end
 ---@return gatepost.Row[]
 function M.overview(approval, layout)
   local width = layout.width
-  local too_long_for_border = text.width(approval.title) > width - 26
-  local title = too_long_for_border and paragraph(approval.title, 'GatepostTitle', width) or {}
+  local title = layout.titled and paragraph(approval.title, 'GatepostTitle', width) or {}
   local elsewhere = approval.cwd and approval.cwd ~= client.root() -- the title names the project
   local cwd = elsewhere and 'in ' .. vim.fn.fnamemodify(approval.cwd, ':~') or nil
   local place = paragraph(cwd, 'GatepostDim', width, { { '   ' } })

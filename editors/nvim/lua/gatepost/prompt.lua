@@ -3,6 +3,7 @@ local diff = require('gatepost.diff')
 local float = require('gatepost.float')
 local keyboard = require('gatepost.keyboard')
 local pages = require('gatepost.pages')
+local text = require('gatepost.text')
 
 local M = {}
 
@@ -44,6 +45,8 @@ function Prompt:draw(inline)
   local columns, lines = float.screen()
   local width, approval = inline and columns - 2 or float.reading_width(), self.approval
   local others = self.events.others()
+  local lead = self:label() .. (others > 0 and ('(%d more waiting)  '):format(others) or '')
+  local titled = not self.detail and text.width(lead .. approval.title) > width - 2
   local hints = { { 'q', self.detail and 'back' or approval.kind == 'confirm' and 'cancel' or 'later' } }
   local rows
   if self.detail then
@@ -51,7 +54,14 @@ function Prompt:draw(inline)
   else
     rows = pages.overview(
       approval,
-      { width = width, height = lines - 2, ready = self.guard.ready, inline = inline, replaced = self.replaced }
+      {
+        width = width,
+        height = lines - 2,
+        ready = self.guard.ready,
+        inline = inline,
+        titled = titled,
+        replaced = self.replaced,
+      }
     )
     hints[2] = others > 0 and { 'Tab', 'next' } or nil
     hints[#hints + 1] = approval.amend and { 'm', 'amend' } or nil
@@ -66,7 +76,7 @@ function Prompt:draw(inline)
   if vim.api.nvim_win_text_height(self.win, {}).all > lines - 2 then
     table.insert(hints, 1, { 'j k', 'scroll for more' })
   end
-  local title = self:label() .. (others > 0 and ('(%d more waiting)  '):format(others) or '') .. approval.title
+  local title = vim.trim(titled and lead or lead .. approval.title)
   local height = float.place(self.win, { title = title, hints = hints, width = width })
   vim.api.nvim_win_call(self.win, function()
     vim.fn.winrestview(view)

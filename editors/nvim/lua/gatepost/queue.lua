@@ -209,7 +209,7 @@ function M.add(approval, quiet)
     { approval = approval, draft = amend.draft(approval), due = invited or config.options.auto_open and not quiet }
   advance(invited)
   if not quiet then
-    notice.announce(approval, shown and '' or '  [:Gatepost]')
+    notice.announce(approval, shown and shown.approval)
   end
   if config.options.bell and (approval.kind == 'call' or approval.kind == 'proposal') then
     notice.ring()
