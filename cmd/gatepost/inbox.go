@@ -38,7 +38,11 @@ one, or with --all, it serves every agent that no editor holds.`,
 				return err
 			}
 			opts.Roots = roots
-			return withServer(c.dirs.Home, func(server io.ReadWriteCloser) error {
+			dir := ""
+			if len(roots) == 0 {
+				dir = c.dirs.Home // so that the server shows no project's settings as its own
+			}
+			return withServer(dir, func(server io.ReadWriteCloser) error {
 				opts.Server = server
 				return terminal.Run(c.cmd.Context(), opts)
 			})
@@ -79,8 +83,8 @@ func inboxRoots(c *verbContext, folders []string, all bool) ([]string, error) {
 	return roots, nil
 }
 
-// withServer runs use against a server of its own, which starts in dir. That is
-// another process, so that a crash there cannot leave the terminal in raw mode.
+// withServer runs use against a server of its own, which starts in dir if that is
+// set. It is another process, so that a crash there cannot leave the terminal in raw mode.
 func withServer(dir string, use func(io.ReadWriteCloser) error) error {
 	self, err := os.Executable()
 	if err != nil {

@@ -88,7 +88,7 @@ func reasonRows(a *wire.Approval, width int) []string {
 			rows = append(rows, paragraph(look, " ", f.Reason, width)...)
 		}
 	}
-	return append(rows, paragraph(dim, " ", a.Purpose, width)...)
+	return slices.Concat(rows, paragraph(dim, " ", a.Undo, width), paragraph(dim, " ", a.Purpose, width))
 }
 
 func previewRows(p *wire.Preview, width int) []string {

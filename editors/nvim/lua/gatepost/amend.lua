@@ -148,7 +148,7 @@ function Draft:view()
   end, approval.choices)
   local yes = { id = 'amend', key = 'a', label = 'Approve your version', covers = '', allows = true }
   table.insert(view.choices, 1, yes)
-  view.reason, view.risk, view.findings = approval.amend.covers, nil, nil
+  view.reason, view.risk, view.findings, view.undo = approval.amend.covers, nil, nil, nil
   if self.command then
     view.subject, view.preview = { summary = self.command, full = self.command, cut = false }, nil
     return view

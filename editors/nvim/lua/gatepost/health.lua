@@ -53,7 +53,7 @@ local function check_agents()
     connected = connected or agent.on
     if agent.on then
       vim.health.ok(agent.label .. ' is connected')
-    elseif agent.found then
+    elseif agent.found or agent.registered then
       vim.health.warn(('%s is not connected. %s'):format(agent.label, agent.detail), ':Gatepost connect')
     end
   end

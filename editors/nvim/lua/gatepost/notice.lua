@@ -49,10 +49,13 @@ end
 ---@param approval gatepost.Approval
 ---@param on_screen? gatepost.Approval the one whose prompt is open
 function M.announce(approval, on_screen)
-  local title = on_screen and on_screen.id ~= approval.id and 'Also waiting:' or approval.title:gsub('[^?]$', '%0:')
-  local subject, hint = ' ' .. approval.subject.summary, on_screen and '' or '  [:Gatepost]'
-  local room = math.max(vim.v.echospace - text.width(subject .. hint), MIN_TITLE)
-  M.mention(text.clip(title, room, '…:') .. subject, vim.log.levels.WARN, hint)
+  local subject, hint = approval.subject.summary, on_screen and '' or '  [:Gatepost]'
+  if on_screen and on_screen.id ~= approval.id then
+    return M.mention('Also waiting: ' .. subject, vim.log.levels.WARN)
+  end
+  local title = approval.title:gsub('[^?]$', '%0:')
+  local room = vim.v.echospace - text.width(subject .. hint) - 1
+  M.mention(room < MIN_TITLE and subject or text.clip(title, room, '…:') .. ' ' .. subject, vim.log.levels.WARN, hint)
 end
 
 ---Rings the terminal's bell, which 'belloff' does not govern.

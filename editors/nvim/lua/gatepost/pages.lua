@@ -87,6 +87,7 @@ local function reasons(approval, width)
       vim.list_extend(rows, paragraph(finding.reason, group, width))
     end
   end
+  vim.list_extend(rows, paragraph(approval.undo, 'GatepostDim', width))
   vim.list_extend(rows, paragraph(approval.purpose, 'GatepostDim', width))
   return rows
 end

@@ -13,6 +13,7 @@
 ---@field cwd? string
 ---@field findings? { reason: string }[]
 ---@field warnings? string[]
+---@field undo? string
 ---@field explanation? string
 ---@field choices gatepost.Choice[]
 ---@field preview? gatepost.Preview
