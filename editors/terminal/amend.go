@@ -23,6 +23,7 @@ func (in *inbox) amend(a *wire.Approval) {
 		in.amendFiles(a)
 	case strings.Contains(command, "\n"):
 		in.editText("command.sh", command, func(edited string) {
+			edited = strings.TrimSuffix(edited, "\n")
 			in.open(&question{
 				approval: a.ID, text: "Approve your version? " + a.Amend.Covers,
 				details: func(width int) []string { return paragraph(cyan, " │ ", display.VisibleLines(edited), width) },

@@ -51,6 +51,7 @@ type server struct {
 	phase     phase         // touched only by the read loop
 	ready     chan struct{} // closed once the client takes messages
 	markReady func()
+	closing   sync.Mutex // held by close
 
 	// Set by initialize.
 	client      *wire.Capabilities // nil for a client that knows nothing of Gatepost
@@ -111,8 +112,11 @@ func Serve(ctx context.Context, opts Options) error {
 	return nil
 }
 
-// close denies what is waiting and takes the window away from agents.
+// close ends what is waiting and takes the window away from agents. A second
+// caller waits for the first, so that the process does not exit before hooks have their answers.
 func (s *server) close() {
+	s.closing.Lock()
+	defer s.closing.Unlock()
 	s.approvals.close()
 	s.mu.Lock()
 	window := s.window

@@ -28,6 +28,18 @@ func TestAWaitingAgentRingsAndIsHandedOver(t *testing.T) {
 	})
 }
 
+func TestClosingNeovimsTerminalHandsOver(t *testing.T) {
+	each(t, func(t *testing.T, e *editor) {
+		e.start()
+		c := e.bash("s", "git push origin main")
+		e.asked("git push")
+		e.tmux("new-window", "-d", "cat") // keeps tmux alive
+		e.tmux("kill-window")
+		e.quit = true
+		c.gets("ask")
+	})
+}
+
 func TestASuspendedNeovimLeavesItsCallsToAnother(t *testing.T) {
 	each(t, func(t *testing.T, e *editor) {
 		other := newEditorIn(t, e.World, e.nvim)
