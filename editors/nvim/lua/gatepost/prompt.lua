@@ -52,17 +52,14 @@ function Prompt:draw(inline)
   if self.detail then
     rows = self.detail.rows(approval[self.detail.field], width)
   else
-    rows = pages.overview(
-      approval,
-      {
-        width = width,
-        height = lines - 2,
-        ready = self.guard.ready,
-        inline = inline,
-        titled = titled,
-        replaced = self.replaced,
-      }
-    )
+    rows = pages.overview(approval, {
+      width = width,
+      height = lines - 2,
+      ready = self.guard.ready,
+      inline = inline,
+      titled = titled,
+      replaced = self.replaced,
+    })
     hints[2] = others > 0 and { 'Tab', 'next' } or nil
     hints[#hints + 1] = approval.amend and { 'm', 'amend' } or nil
     hints[#hints + 1] = approval.choices[1].id == 'amend' and { 'u', 'as proposed' } or nil
