@@ -3,6 +3,8 @@ package sandbox
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -52,6 +54,11 @@ func (s *Spec) Bubblewrap() (*Jail, error) {
 	if s.Network {
 		j.Args = append(j.Args, "--share-net", "--dir", networkMark)
 	}
+	if s.Accelerators {
+		for _, device := range accelerators() {
+			j.Args = append(j.Args, "--dev-bind-try", device, device)
+		}
+	}
 	mounts, err := j.mounts(&l)
 	if err != nil {
 		return nil, err
@@ -80,6 +87,17 @@ func (s *Spec) Bubblewrap() (*Jail, error) {
 		j.Args = append(j.Args, options...)
 	}
 	return j, err
+}
+
+// accelerators lists the devices through which programs compute on a graphics card.
+func accelerators() []string {
+	devices := slices.DeleteFunc([]string{"/dev/kfd", "/dev/dxg"}, func(device string) bool { return !exists(device) })
+	render, _ := filepath.Glob("/dev/dri/renderD*") // the patterns are valid
+	if exists("/dev/nvidiactl") {
+		nvidia, _ := filepath.Glob("/dev/nvidia*")
+		devices = append(devices, nvidia...)
+	}
+	return append(devices, render...)
 }
 
 // trialOptions returns the back end's options for the probe, which runs in dir.

@@ -27,6 +27,8 @@ type Spec struct {
 	// stay in reach, and the back end is never taken from them.
 	Projects []string
 	Network  bool
+	// Accelerators leaves the graphics cards in reach, which tests may compute on.
+	Accelerators bool
 	// Program is the back end, if it is known already.
 	Program string
 	// Objects, if set, is git's object store, to which the command can only add. It needs Linux.

@@ -1,11 +1,9 @@
 package bench
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"gatepost/workspace/fixture"
 )
@@ -26,13 +24,5 @@ func BenchmarkExec(b *testing.B) {
 	options := strings.Split(line, "\x00")
 	options = options[1:slices.Index(options, "--json-status-fd")]
 	same := prints(w, "", bwrap, append(options, "/bin/true")...)
-	compare(b, "sandbox/own cost", 1.5, floor{"bubblewrap with the same mounts", func(b *testing.B) time.Duration {
-		// Gatepost makes the mount points that are missing; the floor gets them for free.
-		for i, option := range options {
-			if option == "--ro-bind" && os.Mkdir(options[i+1], 0o755) == nil {
-				defer os.Remove(options[i+1])
-			}
-		}
-		return same(b)
-	}}, exec)
+	compare(b, "sandbox/own cost", 1.5, floor{"bubblewrap with the same mounts", same}, exec)
 }

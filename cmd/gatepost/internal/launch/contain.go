@@ -22,6 +22,7 @@ func (p *process) contained() bool { return p.spec != nil && p.ticket.Scope != "
 func (p *process) containedSpec() (*sandbox.Spec, error) {
 	view, t := p.view, p.ticket
 	spec := p.baseSpec()
+	spec.Accelerators = true
 	spec.Projects = slices.Concat(view.Roots, t.Trees)
 	spec.Writable = append(spec.Writable, t.Trees...)
 	spec.ReadOnly = append(spec.ReadOnly, t.Unsaved...)

@@ -171,7 +171,7 @@ func TestContainedCodeIsStoppedAndTheAgentReadsWhy(t *testing.T) {
 func TestOnlyPrintedOutputIsRedacted(t *testing.T) {
 	u := newAgentsUser(t, `, "secrets": {"words": ["blue heron"]}`)
 	u.script("job.sh", "echo blue heron; exit 1")
-	u.expect(u.allowed("./job.sh 2>&1 | tail -1; ./job.sh >data; ./job.sh | tr a-z A-Z; ./job.sh"), 1, "[REDACTED]\nBLUE HERON\n[REDACTED]\n")
+	u.expect(u.allowed("./job.sh 2>&1 | head -1; ./job.sh >data; ./job.sh | tr a-z A-Z; ./job.sh"), 1, "[REDACTED]\nBLUE HERON\n[REDACTED]\n")
 	u.expect(u.shell("cat data"), 0, "blue heron\n")
 }
 
@@ -229,6 +229,21 @@ func TestSignalsEndAContainedScript(t *testing.T) {
 			t.Errorf("%v ended it with %v", signal, cmd.ProcessState)
 		}
 	}
+}
+
+func TestContainedScriptAtATerminal(t *testing.T) {
+	u := newAgentsUser(t, "")
+	u.script("job.sh", terminalScript)
+	u.talkAtTerminal(u.allowed("exec ./job.sh"))
+}
+
+func TestApprovedGitRunsAsWritten(t *testing.T) {
+	u := newAgentsUser(t, `, "permission": {"bash": {"git push *": "allow", "git fetch *": "allow"}}, "additionalDirectories": ["~/trees"]`)
+	u.script("job.sh", "echo ran")
+	u.Write("~/trees/kept", "")
+	u.expect(u.shell("git init -q --bare ~/origin.git && git remote add origin ~/origin.git && git switch -q -c topic"), 0, "")
+	u.expect(u.allowed("./job.sh && git push -q -u origin topic && git fetch -q origin && git worktree add -q ~/trees/x && git rev-parse --abbrev-ref '@{u}'"),
+		0, "ran\norigin/topic\n")
 }
 
 func TestCommitHooksAreContainedAndSigningWorks(t *testing.T) {

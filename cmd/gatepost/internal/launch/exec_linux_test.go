@@ -71,22 +71,26 @@ func TestSignals(t *testing.T) {
 	})
 }
 
+const terminalScript = `test -t 0 -a -t 1 -a -t 2 && stty size <&1; printf 'Name? '; read name; trap 'echo interrupted; exit' INT; echo "hi $name"; while :; do sleep 0.05; done`
+
 func TestTerminal(t *testing.T) {
-	bothWays(t, func(t *testing.T, u *user) {
-		cmd := u.exec(`test -t 0 -a -t 1 -a -t 2 && stty size <&1; printf 'Name? '; read name; trap 'echo interrupted; exit' INT; echo "hi $name"; while :; do sleep 0.05; done`)
-		terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 33, Cols: 99})
-		u.must(err)
-		defer terminal.Close()
-		for _, step := range [][2]string{{"33 99\r\nName? ", "me\n"}, {"hi me\r\n", "\x03"}, {"interrupted", ""}} {
-			for seen, b := "", make([]byte, 1); !strings.HasSuffix(seen, step[0]); seen += string(b) {
-				if _, err := terminal.Read(b); err != nil {
-					t.Fatalf("saw %q, want %q", seen, step[0])
-				}
+	bothWays(t, func(_ *testing.T, u *user) { u.talkAtTerminal(u.exec(terminalScript)) })
+}
+
+// talkAtTerminal answers terminalScript's question, and then presses Ctrl-C.
+func (u *user) talkAtTerminal(cmd *exec.Cmd) {
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 33, Cols: 99})
+	u.must(err)
+	defer terminal.Close()
+	for _, step := range [][2]string{{"33 99\r\nName? ", "me\n"}, {"hi me\r\n", "\x03"}, {"interrupted", ""}} {
+		for seen, b := "", make([]byte, 1); !strings.HasSuffix(seen, step[0]); seen += string(b) {
+			if _, err := terminal.Read(b); err != nil {
+				u.t.Fatalf("saw %q, want %q", seen, step[0])
 			}
-			_, _ = terminal.WriteString(step[1])
 		}
-		_ = cmd.Wait()
-	})
+		_, _ = terminal.WriteString(step[1])
+	}
+	_ = cmd.Wait()
 }
 
 func TestBackgroundOutputStaysRedacted(t *testing.T) {
