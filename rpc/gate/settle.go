@@ -102,9 +102,9 @@ func (p *pendingCall) offers(j *judgment) (all approval.Offers) {
 		for _, grant := range offers.Grants {
 			grantable = grantable && (grant.Kind != policy.GrantRemote || redact(grant.Value) == grant.Value)
 			grant.Covers = redact(grant.Covers)
-			// A list of grants has to tell one command from another.
+			// A list of grants has to tell one command from another, even where it is narrow.
 			if grant.Kind == policy.GrantCommand {
-				grant.Covers += ": " + display.Summary(redact(c.call.Subject()))
+				grant.Covers = display.Summary(redact(c.call.Subject())) + " (" + grant.Covers + ")"
 			}
 			if !slices.Contains(all.Grants, grant) {
 				all.Grants = append(all.Grants, grant)

@@ -30,7 +30,7 @@ func (h *hookAlerts) forget() {
 // lastingAlerts lists what keeps Gatepost from working as the user expects.
 func (s *server) lastingAlerts() []wire.Item {
 	var items []wire.Item
-	var broken []settings.Problem
+	var broken, ignored []settings.Problem
 	for _, root := range s.surveyedRoots() {
 		view := s.ws.At(root)
 		for _, layer := range view.Settings.Layers {
@@ -38,6 +38,7 @@ func (s *server) lastingAlerts() []wire.Item {
 				broken = union(broken, []settings.Problem{*layer.Broken})
 			}
 		}
+		ignored = union(ignored, slices.DeleteFunc(slices.Clone(view.Settings.Problems), func(p settings.Problem) bool { return p.Warning }))
 		if root != "" && !view.Trusted && view.DistrustedElsewhere() {
 			items = append(items, wire.Item{
 				ID: wire.AlertTrust, Label: displayed(filepath.Base(root)) + " is not trusted",
@@ -45,8 +46,12 @@ func (s *server) lastingAlerts() []wire.Item {
 			})
 		}
 	}
+	label := "Broken settings make calls ask"
+	if len(broken) == 0 {
+		label, broken = "Broken settings do not apply", ignored
+	}
 	for _, problem := range s.problemItems(broken) {
-		problem.ID, problem.Label, problem.Detail = wire.AlertSettings, "Broken settings make calls ask", problem.Detail+": "+problem.Label
+		problem.ID, problem.Label, problem.Detail = wire.AlertSettings, label, problem.Detail+": "+problem.Label
 		items = append(items, problem)
 	}
 	return append(items, s.brokenHooks()...)
