@@ -13,5 +13,5 @@ export default defineConfig(
   },
   { files: ['**/*.mjs'], languageOptions: { globals: globals.node } },
   // Tests hand functions to the page.
-  { files: ['test/*.mjs'], languageOptions: { globals: globals.browser } },
+  { files: ['test/**/*.mjs'], languageOptions: { globals: globals.browser } },
 );

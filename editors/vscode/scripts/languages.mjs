@@ -1,5 +1,5 @@
 // The languages of previews. `cart.ts` is shown as `cart.ts.gatepost`, in a language that borrows
-// TypeScript's colours and nothing else; src/previews.ts says why.
+// TypeScript's colours and nothing else; src/documents.ts says why.
 
 /** File extensions by the TextMate scope of a grammar that ships with VS Code. */
 const borrowed = {
@@ -32,10 +32,12 @@ const borrowed = {
   'text.xml': 'xml svg',
 };
 
-/** No part of a preview may be out of sight. */
+/** No part of a change may be out of sight, so what stays the same is folded. */
 const defaults = {
   'diffEditor.renderSideBySide': false,
   'diffEditor.ignoreTrimWhitespace': false,
+  'diffEditor.hideUnchangedRegions.enabled': true,
+  'diffEditor.codeLens': true,
   'editor.wordWrap': 'on',
   'editor.stopRenderingLineAfter': -1,
   'editor.minimap.enabled': false,

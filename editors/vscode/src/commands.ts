@@ -1,28 +1,36 @@
-import { commands, Disposable, Uri, window, type ExtensionContext, type LogOutputChannel } from 'vscode';
+import { commands, Disposable, Uri, window, workspace, type ExtensionContext, type LogOutputChannel } from 'vscode';
+import type { Amendments } from './amendments';
 import type { Answers } from './answers';
+import { selectorOf, type Changes, type SeenHunk } from './changes';
 import type { Controls } from './controls';
+import type { CurrentApproval } from './current-approval';
 import type { CurrentFile } from './current-file';
-import { complain, whisper } from './notices';
+import { approvalIn, approvalOf } from './documents';
+import { unreviewedIn, type Gutter } from './gutter';
+import { complain, confirm, showText, whisper } from './notices';
 import type { Pending } from './pending';
-import { approvalIn, approvalOf, type Previews } from './previews';
-import type { Approval } from './protocol';
+import type { Previews } from './previews';
+import type { Approval, ChangeSelector } from './protocol';
 import type { Server } from './server';
-import { Row } from './tree';
+import { runInTerminal } from './terminal';
+import { Row, type Target } from './tree';
 
 export interface Parts {
   context: ExtensionContext;
   log: LogOutputChannel;
   server: Server;
   pending: Pending;
+  current: CurrentApproval;
   previews: Previews;
   answers: Answers;
+  amendments: Amendments;
   controls: Controls;
-  current: CurrentFile;
+  file: CurrentFile;
+  changes: Changes;
+  gutter: Gutter;
 }
 
-function approvalInFront(): string | undefined {
-  return approvalIn(window.tabGroups.activeTabGroup.activeTab);
-}
+type Handlers = Record<string, (source: unknown, detail: unknown) => unknown>;
 
 /**
  * A command's argument is a row, an editor's document, an id, or from a key "front" for the tab in front.
@@ -36,43 +44,65 @@ function approvalNamedBy(source: unknown): string | undefined {
     return approvalOf(source);
   }
   if (source === 'front') {
-    return approvalInFront();
+    return approvalIn(window.tabGroups.activeTabGroup.activeTab);
   }
   return typeof source === 'string' ? source : undefined;
 }
 
-export function registerCommands({
-  context,
-  log,
-  server,
-  pending,
-  previews,
-  answers,
-  controls,
-  current,
-}: Parts): Disposable {
-  /** Only a command that shows something may fall back on the approval in front, or the oldest. */
+function approvalCommands({ pending, current, previews, answers, amendments }: Parts): Handlers {
+  /** Only a command that shows something first may fall back on the current approval, or the oldest. */
   const onApproval =
-    (act: (approval: Approval, detail: unknown) => Promise<void>, fallback?: 'oldest') =>
+    (act: (approval: Approval, detail: unknown) => Promise<void>, fallback?: 'current') =>
     async (source: unknown, detail: unknown) => {
-      const id = approvalNamedBy(source) ?? (fallback && approvalInFront());
-      const approval = id ? pending.get(id) : fallback && pending.all()[0];
+      const id = approvalNamedBy(source);
+      const approval = id ? pending.get(id) : fallback && (current.approval ?? pending.all()[0]);
       if (approval) {
         await act(approval, detail);
       } else {
         whisper(fallback && !id ? 'Nothing is waiting for you.' : 'That approval is no longer pending.');
       }
     };
-  const onRow = (act: (target: Row['target']) => unknown) => (source: unknown) =>
-    source instanceof Row && act(source.target);
-
-  const handlers: Record<string, (source: unknown, detail: unknown) => unknown> = {
+  return {
     allow: onApproval((approval) => answers.allow(approval)),
     reject: onApproval((approval) => answers.reject(approval)),
-    choose: onApproval((approval) => answers.choose(approval), 'oldest'),
-    review: onApproval((approval) => previews.show(approval), 'oldest'),
-    explain: onApproval((approval) => previews.showPage(approval), 'oldest'),
+    allowAmended: onApproval((approval) => amendments.allowDrafts(approval)),
+    amend: onApproval((approval) => amendments.edit(approval), 'current'),
+    pickHunks: onApproval((approval) => amendments.pickHunks(approval), 'current'),
+    choose: onApproval((approval) => answers.choose(approval), 'current'),
+    review: onApproval((approval) => previews.show(approval), 'current'),
+    explain: onApproval((approval) => previews.showPage(approval), 'current'),
     showFile: onApproval((approval, index) => previews.showFile(approval, Number(index))),
+  };
+}
+
+/** A command's argument is a row, a row's target, or a document: a diff of changes, or a file. */
+function changesNamedBy(source: unknown): Target {
+  if (source instanceof Uri) {
+    return { changes: selectorOf(source) ?? unreviewedIn(source), title: 'Not reviewed' };
+  }
+  return source instanceof Row ? source.target : (source ?? {});
+}
+
+function changeCommands({ changes, gutter }: Parts): Handlers {
+  const onChanges = (act: (selector: ChangeSelector, title: string) => Promise<void>) => (source: unknown) => {
+    const { changes: selector, title = '' } = changesNamedBy(source);
+    return selector && act(selector, title);
+  };
+  return {
+    showChanges: onChanges((selector, title) => changes.show(selector, title)),
+    revert: onChanges((selector) => changes.takeBack('undo', selector)),
+    markReviewed: onChanges((selector) => changes.markReviewed(selector)),
+    revertHunk: (seen) => changes.revertHunk(seen as SeenHunk),
+    revertAtCursor: () => changes.revertHunk(gutter.hunkAtCursor()),
+    reviewChanges: () => changes.show({ span: 'unreviewed' }, 'Not reviewed'),
+    undo: () => changes.takeBack('undo', {}),
+    redo: () => changes.takeBack('redo', {}),
+  };
+}
+
+function controlCommands({ context, log, server, controls, file }: Parts): Handlers {
+  const onRow = (act: (target: Target) => unknown) => (source: unknown) => source instanceof Row && act(source.target);
+  return {
     setMode: () => controls.pickMode(),
     setSessionMode: onRow(({ session }) => session && controls.pickMode(session)),
     revoke: onRow(
@@ -83,14 +113,24 @@ export function registerCommands({
     removeRule: onRow(({ rule }) => rule && controls.change('removeRule', { id: rule })),
     retry: () => controls.change('retry', {}),
     reviewSettings: () => controls.change('reviewSettings', {}),
-    showInForce: () => commands.executeCommand('gatepost.inForce.focus'),
-    showInstructions: () => current.showInstructions(),
-    connect: async () => {
-      if (await controls.connectAgent()) {
-        await commands.executeCommand('setContext', 'gatepost.connected', true);
+    trustAgain: async () => {
+      if (await confirm("Trust this window's folders again, although another window opened one in Restricted Mode?")) {
+        server.notify('didChangeTrust', { trusted: workspace.isTrusted });
       }
     },
+    showInForce: () => commands.executeCommand('gatepost.inForce.focus'),
+    showInstructions: () => file.showInstructions(),
+    showText: (name, text) => showText(String(name), String(text)),
+    connect: () => controls.connectAgent(),
+    disconnect: () => controls.disconnectAgent(),
     presets: () => controls.pickPresets(),
+    openSettings: () => controls.openSettings(),
+    import: () => {
+      runInTerminal(server, 'import');
+    },
+    doctor: () => {
+      runInTerminal(server, 'doctor');
+    },
     sample: () => controls.change('sample', {}),
     getStarted: async () => {
       // VS Code learns of an extension's walkthrough only once its welcome page has opened.
@@ -102,6 +142,10 @@ export function registerCommands({
       log.show();
     },
   };
+}
+
+export function registerCommands(parts: Parts): Disposable {
+  const handlers = { ...approvalCommands(parts), ...changeCommands(parts), ...controlCommands(parts) };
   return Disposable.from(
     ...Object.entries(handlers).map(([name, handler]) =>
       commands.registerCommand(`gatepost.${name}`, async (source: unknown, detail: unknown) => {

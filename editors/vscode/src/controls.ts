@@ -1,7 +1,8 @@
-import { ThemeIcon, window } from 'vscode';
+import { ThemeIcon, Uri, window } from 'vscode';
+import { noteConnected } from './first-run';
 import { confirm, inform, whisper } from './notices';
 import type { Pending } from './pending';
-import type { Changes, Outcome } from './protocol';
+import type { Actions, Option, Outcome } from './protocol';
 import type { Server } from './server';
 import { label } from './text';
 
@@ -16,7 +17,7 @@ export class Controls {
   ) {}
 
   /** Makes a change, asking whatever the server wants confirmed. Reports whether it went ahead. */
-  async change<M extends keyof Changes>(method: M, params: Changes[M], say = inform): Promise<boolean> {
+  async change<M extends keyof Actions>(method: M, params: Actions[M], say = inform): Promise<boolean> {
     const send = (token?: string): Promise<Outcome> => this.server.request(method, { ...params, token });
     let outcome = await send();
     while (outcome.confirm) {
@@ -43,7 +44,7 @@ export class Controls {
         mode: mode.id ?? '',
         label: label(mode.label),
         description: label(mode.detail ?? ''),
-        iconPath: new ThemeIcon(mode.id === (named ?? status).mode ? 'check' : 'blank'),
+        iconPath: new ThemeIcon(mode.id === (named?.mode ?? status.windowMode) ? 'check' : 'blank'),
       })),
       { title: label(`Gatepost: mode of ${named?.label ?? 'this window and its sessions'}`) },
     );
@@ -52,27 +53,49 @@ export class Controls {
     }
   }
 
-  async connectAgent(): Promise<boolean> {
+  async connectAgent(): Promise<void> {
     const agents = await this.server.request('agents', {});
-    const picked = await window.showQuickPick(
-      agents
-        .sort((a, b) => Number(b.found ?? false) - Number(a.found ?? false))
-        .map(({ id, label: name, detail, on }) => ({
-          id,
-          label: label(name),
-          description: label(detail),
-          iconPath: new ThemeIcon(on ? 'check' : 'plug'),
-        })),
-      { title: 'Gatepost: connect an agent', placeHolder: 'You will see the change to its settings first' },
+    await this.changeHook(
+      'connect',
+      agents.sort((a, b) => Number(b.found ?? false) - Number(a.found ?? false)),
     );
-    return picked !== undefined && this.change('connect', { agent: picked.id });
+  }
+
+  async disconnectAgent(): Promise<void> {
+    const agents = (await this.server.request('agents', {})).filter((agent) => agent.registered);
+    if (agents.length === 0) {
+      inform('No agent is connected.');
+    } else {
+      await this.changeHook('disconnect', agents);
+    }
+  }
+
+  private async changeHook(method: 'connect' | 'disconnect', agents: Option[]): Promise<void> {
+    const picked = await window.showQuickPick(
+      agents.map(({ id, label: name, detail, on, registered }) => ({
+        id,
+        label: label(name),
+        // What is wrong with a hook takes a line of its own.
+        [registered && !on ? 'detail' : 'description']: label(detail),
+        iconPath: new ThemeIcon(on ? 'check' : registered ? 'warning' : 'plug'),
+      })),
+      { title: `Gatepost: ${method} an agent`, placeHolder: 'You will see the change to its settings first' },
+    );
+    if (picked) {
+      await this.change(method, { agent: picked.id });
+      await noteConnected(this.server);
+    }
+  }
+
+  async openSettings(): Promise<void> {
+    await window.showTextDocument(Uri.parse((await this.server.request('settingsFile', {})).uri));
   }
 
   async pickPresets(): Promise<void> {
     const presets = await this.server.request('presets', {});
     const picked = await window.showQuickPick(
       presets.map(({ id, label: name, detail, on }) => ({ id, label: label(name), detail: label(detail), picked: on })),
-      { title: 'Gatepost: what else may run without asking?', canPickMany: true },
+      { title: 'Gatepost: what else may run without asking, in every project?', canPickMany: true },
     );
     if (picked) {
       await this.change('setPresets', { ids: picked.map(({ id }) => id) });

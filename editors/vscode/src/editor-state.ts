@@ -18,9 +18,7 @@ export function reportEditorState(server: Server): Disposable {
     server.notify('didChangeTrust', { trusted: workspace.isTrusted });
   };
   const reportFocus = () => {
-    if (window.state.focused) {
-      server.notify('didFocus', {});
-    }
+    server.notify(window.state.focused ? 'didFocus' : 'didBlur', {});
   };
   // Trust may have been granted while the server was starting.
   const reportAll = () => {

@@ -1,4 +1,5 @@
-import { window } from 'vscode';
+import { window, workspace, type Disposable } from 'vscode';
+import { documentUri, field, schemes } from './documents';
 import { errorText, label, message } from './text';
 
 /** Says something in the status bar for a few seconds. */
@@ -17,4 +18,15 @@ export function complain(error: unknown): void {
 /** Asks in a dialog, which takes the focus: use it only in reply to the user's own action. */
 export async function confirm(question: string): Promise<boolean> {
   return (await window.showWarningMessage(question, { modal: true }, 'Yes')) !== undefined;
+}
+
+/** Opens a short text that a row has no room for. */
+export async function showText(name: string, text: string): Promise<void> {
+  await window.showTextDocument(documentUri(schemes.text, name, { text }));
+}
+
+export function provideTexts(): Disposable {
+  return workspace.registerTextDocumentContentProvider(schemes.text, {
+    provideTextDocumentContent: (uri) => `${field(uri, 'text') ?? ''}\n`,
+  });
 }

@@ -5,15 +5,23 @@ import { whisper } from './notices';
 import type { Answer, Approval, Preview } from './protocol';
 import type { Server } from './server';
 
+export interface Ending {
+  id: string;
+  /** Why it went away, unless the user answered it. */
+  why: string | undefined;
+}
+
 /** The approvals that wait for the user. Everything that shows one follows this list. */
 export class Pending {
   private readonly approvals = new Map<string, Approval>();
   /** Receives the answer to each question that `ask` raised. */
   private readonly askers = new Map<string, (yes: boolean) => void>();
   private readonly added = new EventEmitter<Approval>();
+  private readonly ended = new EventEmitter<Ending>();
   private readonly changed = new EventEmitter<string>();
   readonly onDidAdd = this.added.event;
-  /** Names an approval that was added, has a new preview, or is over. */
+  readonly onDidEnd = this.ended.event;
+  /** Names an approval that was added, has a new preview or new warnings, or is over. */
   readonly onDidChange = this.changed.event;
 
   constructor(private readonly server: Server) {
@@ -21,24 +29,17 @@ export class Pending {
       this.add(approval);
     });
     server.on('didPreview', ({ id, preview }) => {
-      const approval = this.get(id);
-      if (approval) {
-        approval.preview = preview;
-        this.changed.fire(id);
-      }
+      this.update(id, { preview });
     });
-    server.on('didWithdraw', ({ id, message }) => {
-      if (message && this.get(id)) {
-        whisper(message);
-      }
-      this.remove(id);
+    server.on('didChangeWarnings', ({ id, warnings }) => {
+      this.update(id, { warnings });
+    });
+    server.on('didWithdraw', ({ id, answered, message = 'Withdrawn.' }) => {
+      this.remove(id, answered ? undefined : message);
     });
     server.onDidChangeState((state) => {
-      if (state !== State.Running && this.approvals.size > 0) {
-        whisper('The server stopped, so every waiting call was denied.');
-        for (const id of this.approvals.keys()) {
-          this.remove(id);
-        }
+      for (const id of state === State.Running ? [] : this.approvals.keys()) {
+        this.remove(id, 'The server stopped, so no waiting call was approved.');
       }
     });
   }
@@ -68,6 +69,7 @@ export class Pending {
     const answered = new Promise<boolean>((resolve) => this.askers.set(id, resolve));
     this.add({
       id,
+      kind: 'confirmation',
       title: 'Please confirm',
       subject: { summary: question, full: question, cut: false },
       reason: '',
@@ -88,10 +90,22 @@ export class Pending {
     this.changed.fire(approval.id);
   }
 
-  private remove(id: string): void {
+  private update(id: string, change: Partial<Approval>): void {
+    const approval = this.get(id);
+    if (approval) {
+      Object.assign(approval, change);
+      this.changed.fire(id);
+    }
+  }
+
+  private remove(id: string, why?: string): void {
     this.askers.get(id)?.(false);
     this.askers.delete(id);
     if (this.approvals.delete(id)) {
+      if (why) {
+        whisper(why);
+      }
+      this.ended.fire({ id, why });
       this.changed.fire(id);
     }
   }

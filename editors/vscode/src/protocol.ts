@@ -19,15 +19,29 @@ export interface Answer {
   choice: string;
   note?: string;
   confirmed?: boolean;
+  amendment?: Amendment;
+}
+
+export type Amendment =
+  { command: string } | { files: ({ file: number } & ({ text: string } | { hunks: number[] }))[] };
+
+/** Replaces `removed` lines of the old text, from the zero-based `line` on. */
+export interface Hunk {
+  line: number;
+  removed: number;
+  added: string[];
 }
 
 export interface Diff {
   change: 'create' | 'edit' | 'delete' | 'rename';
   path: string;
   oldPath?: string;
+  uri: string;
   before: string;
   after: string;
   unified: string;
+  hunks: Hunk[];
+  amendable?: true;
   added: number;
   removed: number;
   note?: string;
@@ -42,6 +56,9 @@ export interface Preview {
 
 export interface Approval {
   id: string;
+  /** A confirmation is this client's own, and has no number. */
+  kind: 'call' | 'proposal' | 'trust' | 'settings' | 'sample' | 'confirmation';
+  number?: number;
   title: string;
   subject: Text;
   reason: string;
@@ -52,6 +69,9 @@ export interface Approval {
   explanation: string;
   /** The first is the narrowest yes, and one has the id "reject". */
   choices: Choice[];
+  amend?: { command?: string; covers: string };
+  undo?: string;
+  expires?: string;
   preview?: Preview;
 }
 
@@ -70,7 +90,9 @@ export interface Item {
 export interface Status {
   text: string;
   mode: string;
+  windowMode: string;
   modes: Item[];
+  alerts: Item[];
   roots: { label: string; trusted: boolean; unaccepted: boolean }[];
   problems: Item[];
   version: string;
@@ -87,7 +109,9 @@ export interface Session {
 export interface LogEntry {
   time: string;
   label: string;
+  subject: string;
   detail: string;
+  full: string;
   decision?: 'allow' | 'ask' | 'deny';
 }
 
@@ -97,6 +121,7 @@ export interface Option {
   detail: string;
   on: boolean;
   found?: true;
+  registered?: true;
 }
 
 export interface Outcome {
@@ -106,20 +131,73 @@ export interface Outcome {
   preview?: Preview;
 }
 
+export interface ChangeSelector {
+  id?: string;
+  span?: 'call' | 'turn' | 'session' | 'unreviewed';
+  paths?: string[];
+}
+
+export interface ChangedCall {
+  id: string;
+  time: string;
+  tool: string;
+  subject: Text;
+  summary: string;
+  undone: boolean;
+  files: (Pick<Diff, 'path' | 'uri' | 'change' | 'added' | 'removed'> & { undone?: true })[];
+  moreFiles?: number;
+  git?: string[];
+  notCovered?: string[];
+}
+
+export interface ChangedTurn {
+  id: string;
+  label: string;
+  calls: ChangedCall[];
+}
+
+export interface ChangedSession {
+  id: string;
+  /** Empty for the user's own undos and redos. */
+  session: string;
+  label: string;
+  turns: ChangedTurn[];
+}
+
+export interface ChangeDiff {
+  files: Diff[];
+  moreFiles?: number;
+  git?: string[];
+  token: string;
+}
+
+export type UndoRequest = ChangeSelector & { hunk?: number; dryRun?: true; token?: string };
+
+export interface UndoResult {
+  title: string;
+  steps: string[];
+  left: string[];
+  notCovered: string[];
+  token: string;
+  done: boolean;
+  message: string;
+}
+
 /** The requests that change something, with their parameters. Each returns an Outcome. */
-export interface Changes {
+export interface Actions {
   setMode: { mode: string; session?: string };
   revoke: { session?: string; id?: string; all?: true };
   removeRule: { id: string };
   retry: object;
   reviewSettings: object;
   connect: { agent: string };
+  disconnect: { agent: string };
   setPresets: { ids: string[] };
   sample: object;
 }
 
 /** Every `gatepost/` request, with its parameters and its result. */
-export type Requests = { [M in keyof Changes]: [Changes[M] & { token?: string }, Outcome] } & {
+export type Requests = { [M in keyof Actions]: [Actions[M] & { token?: string }, Outcome] } & {
   answer: [Answer & { id: string }, null];
   status: [object, Status];
   sessions: [object, Session[]];
@@ -128,6 +206,12 @@ export type Requests = { [M in keyof Changes]: [Changes[M] & { token?: string },
   log: [object, LogEntry[]];
   agents: [object, Option[]];
   presets: [object, Option[]];
+  settingsFile: [object, { uri: string }];
+  changes: [object, { sessions: ChangedSession[]; older?: number; problems?: string[] }];
+  changeDiff: [ChangeSelector, ChangeDiff];
+  undo: [UndoRequest, UndoResult];
+  redo: [UndoRequest, UndoResult];
+  markReviewed: [ChangeSelector, null];
   inForce: [{ uri?: string }, Item[]];
   instructions: [{ uri?: string }, { text: string }];
 };
@@ -135,13 +219,17 @@ export type Requests = { [M in keyof Changes]: [Changes[M] & { token?: string },
 export interface ClientNotifications {
   didChangeTrust: { trusted: boolean };
   didChangeUnsaved: { uris: string[] };
+  didChangePresence: { present: boolean };
   didFocus: object;
+  didBlur: object;
 }
 
 /** What the server sends. `approval` is a request, which this client answers later. */
 export interface ServerMessages {
   approval: Approval;
   didPreview: { id: string; preview: Preview };
+  didChangeWarnings: { id: string; warnings: string[] };
+  didChangeChanges: object;
   didWithdraw: { id: string; answered: boolean; message?: string };
   didChangeStatus: Status;
   didReload: { message: string };

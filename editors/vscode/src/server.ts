@@ -1,7 +1,14 @@
 import { access, constants } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { EventEmitter, workspace, type Disposable, type LogOutputChannel } from 'vscode';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  EventEmitter,
+  workspace,
+  type Disposable,
+  type LogOutputChannel,
+  type WorkspaceFoldersChangeEvent,
+} from 'vscode';
 import {
   LanguageClient,
   RevealOutputChannelOn,
@@ -9,8 +16,12 @@ import {
   type ClientCapabilities,
   type StaticFeature,
 } from 'vscode-languageclient/node';
+import { windowAnswers } from './presence';
 import type { ClientNotifications, Requests, ServerMessages } from './protocol';
 import { errorText } from './text';
+
+/** How long VS Code gets to end this process after the user has added a folder without trusting it. */
+const trustSettlesMs = 6000;
 
 const approvalCapability: StaticFeature = {
   fillClientCapabilities(capabilities: ClientCapabilities) {
@@ -23,11 +34,15 @@ const approvalCapability: StaticFeature = {
 
 /** `gatepost serve`, across restarts. The language client restarts it after a crash. */
 export class Server {
+  /** The binary that was last started. */
+  program: string | undefined;
   private client: LanguageClient | undefined;
   private turn = Promise.resolve();
   private readonly messages: { [M in keyof ServerMessages]: EventEmitter<ServerMessages[M]> } = {
     approval: new EventEmitter(),
     didPreview: new EventEmitter(),
+    didChangeWarnings: new EventEmitter(),
+    didChangeChanges: new EventEmitter(),
     didWithdraw: new EventEmitter(),
     didChangeStatus: new EventEmitter(),
     didReload: new EventEmitter(),
@@ -91,6 +106,7 @@ export class Server {
 
   private async start(): Promise<void> {
     const command = await this.binary();
+    this.program = command;
     this.log.info(`Starting ${command}`);
     const client = new LanguageClient(
       'gatepost',
@@ -98,7 +114,11 @@ export class Server {
       { command, args: ['serve'], options: { cwd: homedir() } },
       {
         documentSelector: ['**/settings.json', '**/*.md'].map((pattern) => ({ scheme: 'file', pattern })),
-        initializationOptions: () => ({ trusted: workspace.isTrusted }),
+        initializationOptions: () => ({
+          trusted: workspace.isTrusted,
+          noDesktopAlerts: !workspace.getConfiguration('gatepost').get<boolean>('systemAlerts', true),
+        }),
+        middleware: { workspace: { didChangeWorkspaceFolders: (event, send) => this.reportFolders(event, send) } },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },
@@ -119,6 +139,22 @@ export class Server {
     }
     this.client = client;
     await client.start();
+  }
+
+  /** VS Code announces a new folder while it still calls the window trusted, whatever the user answered for that folder. */
+  private async reportFolders(
+    { added, removed }: WorkspaceFoldersChangeEvent,
+    send: (event: WorkspaceFoldersChangeEvent) => Promise<void>,
+  ): Promise<void> {
+    if (added.length === 0 || !workspace.isTrusted) {
+      return send({ added, removed });
+    }
+    await send({ added: [], removed });
+    await sleep(trustSettlesMs);
+    await windowAnswers();
+    const stillOpen = (uri: string) => workspace.workspaceFolders?.some((folder) => folder.uri.toString() === uri);
+    await send({ added: added.filter(({ uri }) => stillOpen(uri.toString())), removed: [] });
+    this.notify('didChangeTrust', { trusted: workspace.isTrusted });
   }
 
   /** `gatepost.path` has machine scope, so no workspace can set it, and is never relative to one. */

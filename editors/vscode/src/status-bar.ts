@@ -4,14 +4,14 @@ import type { Pending } from './pending';
 import type { Server } from './server';
 import { label } from './text';
 
-/** Two items: the mode, which switches it, and the number of pending approvals, which opens the oldest. */
+/** Two items: the mode, which switches it, and the number of pending approvals, which opens the current one. */
 export function showStatusBar(server: Server, pending: Pending): Disposable {
   const mode = window.createStatusBarItem('mode', StatusBarAlignment.Left, 2);
   mode.name = 'Gatepost mode';
   const count = window.createStatusBarItem('pending', StatusBarAlignment.Left, 1);
   count.name = 'Gatepost approvals';
   count.command = 'gatepost.review';
-  count.tooltip = 'Gatepost: review the oldest pending approval';
+  count.tooltip = 'Gatepost: review a pending approval';
   count.backgroundColor = new ThemeColor('statusBarItem.warningBackground');
 
   const show = (text: string, tooltip: string, command: string, background?: string) => {
@@ -35,11 +35,16 @@ export function showStatusBar(server: Server, pending: Pending): Disposable {
     }),
     server.on('didChangeStatus', (status) => {
       const meaning = status.modes.find(({ id }) => id === status.mode)?.detail ?? '';
-      const tooltip = [`Gatepost ${status.version}: ${status.text}`, meaning, 'Click to switch the mode.']
+      const alerts = status.alerts.map((alert) => `${alert.label}. ${alert.detail ?? ''}`);
+      const [icon, click, command] =
+        alerts.length > 0
+          ? ['warning', 'Click to see what is wrong.', 'gatepost.showInForce']
+          : ['shield', 'Click to switch the mode.', 'gatepost.setMode'];
+      const tooltip = [`Gatepost ${status.version}: ${status.text}`, meaning, ...alerts, click]
         .filter(Boolean)
         .join('\n');
-      const background = status.mode === 'full' ? 'statusBarItem.warningBackground' : undefined;
-      show(`$(shield) Gatepost: ${label(status.text)}`, tooltip, 'gatepost.setMode', background);
+      const background = status.mode === 'full' || alerts.length > 0 ? 'statusBarItem.warningBackground' : undefined;
+      show(`$(${icon}) Gatepost: ${label(status.text)}`, tooltip, command, background);
     }),
     pending.onDidChange(() => {
       const waiting = pending.all().length;

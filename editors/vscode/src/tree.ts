@@ -9,14 +9,24 @@ import {
   window,
   type TreeView,
 } from 'vscode';
-import type { Item } from './protocol';
+import type { ChangeSelector, Item } from './protocol';
 import { errorText, label } from './text';
+
+/** What a row's commands act on. */
+export interface Target {
+  approval?: string;
+  session?: string;
+  grant?: string;
+  rule?: string;
+  changes?: ChangeSelector;
+  /** Names the changes in an editor's tab. */
+  title?: string;
+}
 
 /** One row of a view. Its texts are plain: a tooltip is never Markdown. */
 export class Row extends TreeItem {
   children?: () => Row[] | Promise<Row[]>;
-  /** What the row's commands act on. */
-  target: { approval?: string; session?: string; grant?: string; rule?: string } = {};
+  target: Target = {};
 
   constructor(text: string, detail = '', icon?: string, color?: string) {
     super(label(text));
@@ -49,7 +59,7 @@ export class Row extends TreeItem {
   }
 
   /** Gives the row the buttons that the manifest lists for a kind. */
-  acts(kind: string, target: Row['target']): this {
+  acts(kind: string, target: Target): this {
     this.contextValue = kind;
     this.target = target;
     return this;

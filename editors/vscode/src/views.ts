@@ -1,25 +1,32 @@
-import { Disposable, window, workspace } from 'vscode';
+import { commands, Disposable, window, workspace } from 'vscode';
+import { hasSeveralHunks, isAmendable } from './amendments';
+import type { CurrentApproval } from './current-approval';
 import type { CurrentFile } from './current-file';
-import { fileHeading, paragraph, remarks } from './layout';
+import { clockTime, fileHeading, heading, paragraph, remarks } from './layout';
 import type { Pending } from './pending';
 import type { Approval, Item, LogEntry, Session, Status } from './protocol';
 import type { Server } from './server';
 import { grouped, Row, Tree } from './tree';
 
-function approvalRow(approval: Approval): Row {
+/** Only the current approval has buttons, so a row that moves under the pointer brings none. */
+function approvalRow(approval: Approval, isCurrent: boolean): Row {
   const severe = approval.risk === 'high' || approval.risk === 'forbidden';
+  const color = severe ? 'list.errorForeground' : 'list.warningForeground';
   const row = new Row(
     approval.subject.summary,
-    '',
-    'shield',
-    severe ? 'list.errorForeground' : 'list.warningForeground',
+    isCurrent ? '' : heading(approval),
+    isCurrent ? 'shield' : 'clock',
+    color,
   );
-  row.id = approval.id;
+  row.id = `${approval.id} ${String(isCurrent)}`;
   row.tooltip = paragraph(approval);
-  const facts = [{ icon: 'account', text: approval.title }, ...remarks(approval)];
+  row.opens('gatepost.review', approval.id);
+  if (!isCurrent) {
+    return row;
+  }
+  const facts = [{ icon: 'account', text: heading(approval) }, ...remarks(approval)];
   return row
     .acts('approval', { approval: approval.id })
-    .opens('gatepost.review', approval.id)
     .holds(() => [
       ...facts.map(({ icon, text }) => new Row(text, '', icon).opens('gatepost.explain', approval.id)),
       ...(approval.preview?.files ?? []).map((file, i) =>
@@ -28,11 +35,20 @@ function approvalRow(approval: Approval): Row {
     ]);
 }
 
-function sessionRow(server: Server, { id, label, detail, grants }: Session): Row {
-  const row = new Row(label, detail, 'hubot').acts(grants > 0 ? 'session with grants' : 'session', { session: id });
+function grantRow(grant: Item): Row {
+  const text = [grant.group, grant.label, grant.detail].filter(Boolean).join('\n\n');
+  return Row.of(grant, 'key')
+    .acts('grant', { session: grant.session ?? '', grant: grant.id ?? '' })
+    .opens('gatepost.showText', 'Grant', text);
+}
+
+function sessionRow(server: Server, { id, label, detail, mode, grants }: Session): Row {
+  // The mode comes first, so that a narrow view does not cut it off.
+  const row = new Row(`${mode} · ${label}`, detail, 'hubot').acts(grants > 0 ? 'session with grants' : 'session', {
+    session: id,
+  });
   // A new id makes the row open when it gets its first grant.
   row.id = `${id} ${row.contextValue ?? ''}`;
-  const grantRow = (grant: Item) => Row.of(grant, 'key').acts('grant', { session: id, grant: grant.id ?? '' });
   return grants > 0 ? row.holds(async () => (await server.request('grants', { session: id })).map(grantRow)) : row;
 }
 
@@ -49,17 +65,27 @@ const decisionIcons = {
 
 function logRow(entry: LogEntry): Row {
   const [icon, color] = entry.decision ? decisionIcons[entry.decision] : ['history'];
-  return new Row(
-    entry.label,
-    `${new Date(entry.time).toLocaleTimeString([], { timeStyle: 'short' })} ${entry.detail}`,
-    icon,
-    color,
-  );
+  // The icon says how a call was decided.
+  const text = entry.decision && entry.subject ? entry.subject : entry.label;
+  const detail = [entry.decision, clockTime(entry.time), entry.detail].filter(Boolean).join(' ');
+  return new Row(text, detail, icon, color).opens('gatepost.showText', 'Decision', entry.full);
+}
+
+/** A click leads to the alert's remedy. */
+function alertRow(alert: Item): Row {
+  const row = Row.of(alert, 'error');
+  if (alert.id === 'trust') {
+    row.opens('gatepost.trustAgain');
+  } else if (alert.id === 'hook') {
+    row.opens('gatepost.connect');
+  }
+  return row;
 }
 
 /** What keeps a folder's settings from applying, each with the way to settle it. */
-function obstacleRows({ roots, problems }: Status): Row[] {
+function obstacleRows({ roots, problems, alerts }: Status): Row[] {
   return [
+    ...alerts.map(alertRow),
     ...(workspace.isTrusted
       ? []
       : [
@@ -80,12 +106,14 @@ function obstacleRows({ roots, problems }: Status): Row[] {
 }
 
 /** The Gatepost side bar. */
-export function showViews(server: Server, pending: Pending, current: CurrentFile): Disposable {
+export function showViews(server: Server, pending: Pending, current: CurrentApproval, file: CurrentFile): Disposable {
   const served = (name: string, rows: () => Promise<Row[]>) => new Tree(name, () => (server.running ? rows() : []));
-  const approvals = new Tree('pending', () => pending.all().map(approvalRow));
+  const approvals = new Tree('pending', () =>
+    pending.all().map((approval) => approvalRow(approval, approval === current.approval)),
+  );
   const inForce = served('inForce', async () => {
-    const [status, items] = await Promise.all([server.request('status', {}), server.request('inForce', current.place)]);
-    inForce.view.description = current.name;
+    const [status, items] = await Promise.all([server.request('status', {}), server.request('inForce', file.place)]);
+    inForce.view.description = file.name;
     return [...obstacleRows(status), ...grouped(items, (item) => Row.of(item, 'file'))];
   });
   const lists = [
@@ -104,7 +132,10 @@ export function showViews(server: Server, pending: Pending, current: CurrentFile
   return Disposable.from(
     approvals,
     ...lists,
-    pending.onDidChange(() => {
+    current.onDidChange(() => {
+      const { approval } = current;
+      void commands.executeCommand('setContext', 'gatepost.amendable', Boolean(approval && isAmendable(approval)));
+      void commands.executeCommand('setContext', 'gatepost.hasHunks', Boolean(approval && hasSeveralHunks(approval)));
       const value = pending.all().length;
       approvals.view.badge = { value, tooltip: `${value} pending` };
       approvals.refresh();

@@ -10,12 +10,16 @@ const patience = Number(process.env.GATEPOST_TEST_PATIENCE ?? 60) * 1000;
 const userSettings = {
   'security.workspace.trust.startupPrompt': 'always',
   'workbench.startupEditor': 'none',
-  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.colorTheme': process.env.GATEPOST_TEST_THEME ?? 'Default Dark Modern',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.reduceMotion': 'on',
   'chat.disableAIFeatures': true,
   'telemetry.telemetryLevel': 'off',
   'files.autoSave': 'off',
+  'terminal.integrated.gpuAcceleration': 'off',
+  'editor.autoClosingBrackets': 'never',
+  'editor.autoClosingQuotes': 'never',
+  'editor.autoSurround': 'never',
   'git.enabled': false,
   'typescript.validate.enable': false,
   'typescript.tsserver.useSyntaxServer': 'always',
@@ -23,6 +27,11 @@ const userSettings = {
   'json.schemaDownload.enable': false,
   'extensions.ignoreRecommendations': true,
 };
+
+const keybindings = [
+  { key: 'f7', command: 'notifications.clearAll' },
+  { key: 'f8', command: 'workbench.action.closeAllEditors' },
+];
 
 /** Retries a check until it stops throwing, and returns what it returns. */
 export async function eventually(check) {
@@ -39,6 +48,7 @@ export class Editor {
   #world;
   #server;
   #browser;
+  #url;
 
   constructor(world) {
     this.#world = world;
@@ -60,6 +70,7 @@ export class Editor {
       vsix,
     ]);
     this.#world.write(join(dir, 'data/User/settings.json'), JSON.stringify(userSettings));
+    this.#world.write(join(dir, 'data/User/keybindings.json'), JSON.stringify(keybindings));
     const dirs = ['--user-data-dir', join(dir, 'data'), '--extensions-dir', join(dir, 'extensions')];
     execFileSync('code-server', [...dirs, '--install-extension', vsix], { env });
 
@@ -85,10 +96,45 @@ export class Editor {
         '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
       ],
     });
-    this.page = await this.#browser.newPage({ viewport: { width: 1280, height: 720 } });
+    this.page = await this.#browser.newPage({
+      viewport: { width: Number(process.env.GATEPOST_TEST_WIDTH ?? 1280), height: 720 },
+    });
     this.page.setDefaultTimeout(patience);
-    const url = await eventually(() => printed.match(/listening on (http\S+)/)[1]);
-    await this.page.goto(`${url}?folder=${project}`);
+    this.#url = await eventually(() => printed.match(/listening on (http\S+)/)[1]);
+    await this.page.goto(`${this.#url}?folder=${project}`);
+  }
+
+  /** Loads the window again, and waits for its new server. */
+  async reload(query = `folder=${this.#world.project}`) {
+    await this.page.goto(`${this.#url}?${query}`);
+    await this.status(/Gatepost: /).waitFor();
+  }
+
+  /** Makes this the window that was focused last. */
+  async focus() {
+    await this.setFocus(false);
+    await this.pause();
+    await this.setFocus(true);
+    await this.pause();
+  }
+
+  async setFocus(focused) {
+    await this.page.evaluate((focused) => {
+      document.hasFocus = () => focused;
+      window.dispatchEvent(new Event(focused ? 'focus' : 'blur'));
+    }, focused);
+  }
+
+  /** Freezes the page, which to the extension is a connection that has dropped without being closed. */
+  async whileUnreachable(work) {
+    const session = await this.page.context().newCDPSession(this.page);
+    await session.send('Debugger.enable');
+    await session.send('Debugger.pause');
+    try {
+      await work();
+    } finally {
+      await session.detach();
+    }
   }
 
   async stop() {
@@ -131,23 +177,53 @@ export class Editor {
     return this.find(`.pane:has(> .pane-header[aria-label^="${view}"]) .monaco-list-row`, text);
   }
 
-  /** A yes must come no faster than a person's, since the extension ignores a double press. */
+  /** An answer must come no faster than a person's, since the extension ignores one to what has only just appeared. */
   async pause() {
-    await sleep(700);
+    await sleep(800);
   }
 
   async press(within, name) {
-    if (/Allow|Confirm|Accept/.test(name)) await this.pause();
-    await within.hover();
+    if (/Allow|Reject|Confirm|Accept/.test(name)) {
+      await within.waitFor();
+      await this.pause();
+    }
+    await eventually(async () => {
+      await within.hover({ timeout: 5000 }); // a row that is drawn again hides its buttons
+      await within.getByRole('button', { name }).first().click({ timeout: 5000, trial: true });
+    });
     await within.getByRole('button', { name }).first().click();
   }
 
-  /** Opens or closes a section of the side bar. */
-  async toggle(view) {
-    await this.find(`.pane-header[aria-label^="${view}"] .title`).click();
+  /** Clicks wherever the pointer rests. */
+  async clickInPlace() {
+    await this.page.mouse.down();
+    await this.page.mouse.up();
   }
 
-  async pick(text) {
+  /** Opens these sections of the side bar and closes the others, since a list draws only the rows that fit. */
+  async showViews(...wanted) {
+    for (const view of ['Pending', 'Changes', 'Sessions', 'Rules', 'In Force', 'Log']) {
+      const header = this.find(`.pane-header[aria-label^="${view}"]`);
+      if ((await header.getAttribute('aria-expanded')) !== String(wanted.includes(view))) {
+        await header.locator('.title').click();
+      }
+    }
+  }
+
+  // These have keys, which are much faster than the command palette.
+  async clearNotifications() {
+    await this.page.keyboard.press('F7');
+  }
+
+  async closeEditors() {
+    await this.page.keyboard.press('F8');
+    await this.find('.editor-group-container .tab').waitFor({ state: 'hidden' });
+  }
+
+  /** A list draws only the rows that fit, so the text is typed first. `text` picks among the rows that are left. */
+  async pick(typed, text = typed) {
+    await this.find('.quick-input-list .monaco-list-row').waitFor();
+    await this.find('.quick-input-box input').fill(typed);
     await this.find('.quick-input-list .monaco-list-row .label-name', text).click();
   }
 

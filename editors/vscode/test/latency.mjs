@@ -46,10 +46,10 @@ async function report(name, selector, startCall) {
 try {
   await editor.start();
   await editor.press(editor.find('.monaco-dialog-box'), /No, I don't trust/);
-  await editor.status('smart, untrusted').waitFor();
+  await editor.status('untrusted').waitFor();
   await editor.open('notes.txt');
   await sleep(5000);
-  await report('notification', '.notification-toast', (mark) => world.shell(`rm ${mark}`));
+  await report('notification', '.notification-toast', (mark) => world.shell(`git push --force origin ${mark}`));
   await report('diff', '.monaco-diff-editor .editor.modified', (mark) => world.edit('notes.txt', 'first', mark));
 } finally {
   await editor.stop();

@@ -1,0 +1,82 @@
+import assert from 'node:assert/strict';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventually } from '../editor.mjs';
+import { alerts, decided, editor, gone, planted, scenario, setMode, world } from '../window.mjs';
+
+scenario('a window without focus raises a system alert', async () => {
+  rmSync(alerts, { force: true });
+  await editor.setFocus(false);
+  await editor.pause();
+  world.shell('rm -r unattended');
+  await eventually(() => assert.match(world.read(alerts), /rm -r unattended/));
+  await editor.setFocus(true);
+});
+
+scenario('a crashed server allows nothing that waited, and restarts', async () => {
+  const lost = world.shell('rm -r before-the-crash', { session: 'crash' });
+  await editor.toast('before-the-crash').waitFor();
+  const crashed = editor.serverId();
+  process.kill(crashed, 'SIGKILL');
+  assert.match((await lost.answer).decision, /^(ask|deny)$/);
+  await gone(editor.row('Pending', 'before-the-crash'));
+  await eventually(() => assert.notEqual(editor.serverId(), crashed));
+  await editor.status(/Gatepost: smart\s*$/).waitFor();
+  const call = world.shell('rm -r after-the-crash', { session: 'crash' });
+  await editor.press(editor.toast('after-the-crash'), 'Allow once');
+  await decided(call, 'allow');
+  assert.ok(!existsSync(planted), 'the workspace chose the binary');
+});
+
+scenario('the mode outlasts a reload, and the loosest one in force is shown', async () => {
+  await decided(world.shell('ls', { session: 'old' }), 'allow');
+  await setMode('plan');
+  await editor.showViews('Sessions');
+  await editor.press(editor.row('Sessions', 'plan'), "Switch the Session's Mode…");
+  await editor.pick('full', /^full$/);
+  await editor.press(editor.find('.monaco-dialog-box'), 'Yes');
+  await editor.status('full (new sessions: plan)').waitFor();
+  await editor.reload();
+  await editor.status('full (new sessions: plan)').waitFor();
+  await editor.command('Gatepost: Focus on Sessions and Grants View');
+  await editor.row('Sessions', /^full/).waitFor();
+  await decided(world.edit('notes.txt', 'first', 'second', { session: 'new' }), 'deny');
+  await setMode('default');
+});
+
+scenario('calls pass by a window whose connection has dropped', async () => {
+  const other = await world.otherWindow();
+  try {
+    await editor.focus();
+    const call = world.shell('rm -r stranded', { session: 'dropped' });
+    await editor.toast('rm -r stranded').waitFor();
+    await editor.whileUnreachable(() => decided(call, 'allow'));
+  } finally {
+    other.kill();
+  }
+  await gone(editor.status(/\d pending/));
+  const later = world.shell('rm -r back-again', { session: 'dropped' });
+  await editor.press(editor.toast('back-again'), 'Reject');
+  await decided(later, 'deny');
+});
+
+scenario('a folder that is added without trust is never stored as trusted', async () => {
+  const [workspace, added] = [join(world.project, 'shop.code-workspace'), join(world.home, 'stranger')];
+  const trusted = () =>
+    JSON.parse(world.read(join(world.home, '.local/state/gatepost/trust.json'))).roots[added]?.editor;
+  world.write(join(added, 'README.md'), '');
+  world.write(workspace, JSON.stringify({ folders: [{ path: world.project }] }));
+  await editor.reload(`workspace=${workspace}`);
+  await editor.status(/Gatepost: smart\s*$/).waitFor();
+  let everTrusted = false;
+  const watch = setInterval(() => (everTrusted ||= trusted()), 20);
+  try {
+    world.write(workspace, JSON.stringify({ folders: [{ path: world.project }, { path: added }] }));
+    await editor.press(editor.find('.monaco-dialog-box', 'trust the authors'), /^No/);
+    await editor.status('untrusted').waitFor();
+  } finally {
+    clearInterval(watch);
+  }
+  assert.ok(!everTrusted);
+  assert.equal(trusted(), false);
+});
