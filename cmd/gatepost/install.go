@@ -3,19 +3,18 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"gatepost/cmd/gatepost/internal/doctor"
 	"gatepost/policy/redact"
 	"gatepost/workspace/agent"
 	"gatepost/workspace/display"
-	"gatepost/workspace/importer"
 )
 
 // installFlags are those of `install` and `uninstall`.
-type installFlags struct{ project, yes, dryRun bool }
+type installFlags struct{ project, yes, dryRun, diff bool }
 
 func (f *installFlags) add(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.project, "project", false, "change this project's settings, not your own")
@@ -27,10 +26,12 @@ func installCommand() *cobra.Command {
 	var f installFlags
 	cmd := &cobra.Command{
 		Use:   "install [AGENT...]",
-		Short: "Send an agent's tool calls through Gatepost",
-		Long: `Register Gatepost's hook in an agent's own settings, and show the change. The rest of
-the file stays as it is, and running this again is safe. With no name, offer each agent
-that is found on this machine.
+		Short: "Set Gatepost up, and send agents' tool calls through it",
+		Long: `Register Gatepost's hook in an agent's own settings. The rest of the file stays as it is,
+and running this again is safe. With no name, offer each agent that is found on this machine.
+
+Then try containment, and count the prompts that your recent sessions would have had. On a
+terminal, also offer to trust this project and to import your agents' rules; --yes does neither.
 
 Agents: ` + strings.Join(agent.Names(), ", ") + ".",
 		Example:   "  gatepost install\n  gatepost install claude\n  gatepost install --project claude --dry-run",
@@ -38,6 +39,7 @@ Agents: ` + strings.Join(agent.Names(), ", ") + ".",
 		RunE:      withContext(f.install),
 	}
 	f.add(cmd)
+	cmd.Flags().BoolVar(&f.diff, "diff", false, "show each change as a diff")
 	return cmd
 }
 
@@ -46,17 +48,25 @@ func (f *installFlags) install(c *verbContext, agents []string) error {
 	if err != nil {
 		return err
 	}
-	if len(agents) == 0 {
+	named := len(agents) > 0
+	if !named {
 		agents = agent.Found(c.dirs)
 	}
 	if len(agents) == 0 {
 		return errors.New("found no agent on this machine: name one of " + strings.Join(agent.Names(), ", "))
 	}
 	changed, err := f.apply(c, hookChange{plan: agent.Install, verb: "Connect", result: "connected"}, opts, agents)
-	if changed {
-		err = errors.Join(err, printNextSteps(c))
+	if changed || !named && !f.dryRun && anyConnected(opts, agents) {
+		err = errors.Join(err, finishSetUp(c))
 	}
 	return err
+}
+
+func anyConnected(opts agent.InstallOptions, agents []string) bool {
+	return slices.ContainsFunc(agents, func(name string) bool {
+		registration, _ := agent.Inspect(opts, name) // a file that cannot be read has been reported
+		return registration != nil
+	})
 }
 
 // prepare checks the agents that the user named, and says whose settings to
@@ -109,12 +119,8 @@ func (f *installFlags) applyTo(c *verbContext, change hookChange, opts agent.Ins
 	if err != nil {
 		return false, err
 	}
-	var tokenFormats *redact.Redactor // a nil one hides only the known formats
-	for _, edit := range plan.Changes {
-		diff := edit.Diff(tokenFormats.String).Unified
-		c.printf("%s", display.VisibleLines(strings.ReplaceAll(diff, "\r\n", "\n")))
-	}
 	title := agent.Named(name).Title
+	f.showPlan(c, title, plan)
 	changed = len(plan.Changes) > 0
 	if changed && f.dryRun {
 		c.say("%s: nothing was changed.", title)
@@ -136,21 +142,15 @@ func (f *installFlags) applyTo(c *verbContext, change hookChange, opts agent.Ins
 	return changed, nil
 }
 
-func printNextSteps(c *verbContext) error {
-	view, err := c.view()
-	if err != nil {
-		return err
+// showPlan names the files that a plan changes or, on request, shows how.
+func (f *installFlags) showPlan(c *verbContext, title string, plan *agent.Plan) {
+	var tokenFormats *redact.Redactor // a nil one hides only the known formats
+	for _, edit := range plan.Changes {
+		if f.diff || f.dryRun {
+			diff := edit.Diff(tokenFormats.String).Unified
+			c.printf("%s", display.VisibleLines(strings.ReplaceAll(diff, "\r\n", "\n")))
+		} else {
+			c.printf("%s: the hook goes in %s (--diff shows the change).\n", title, c.shortPath(edit.Path))
+		}
 	}
-	root := projectRoot(view)
-	if sources := importer.Detect(c.dirs, root); len(sources) > 0 {
-		c.say("There are permission settings to bring over (%s): `gatepost import` shows them and asks.", strings.Join(sources, ", "))
-	}
-	if root != "" && !view.TrustKnown {
-		c.say("Edits and checks ask until you trust a project: in your editor, or with `gatepost trust`.")
-	}
-	containment := doctor.Containment(view)
-	c.say("%s", strings.TrimSpace(containment.Text+" "+containment.Fix))
-	c.say("Questions appear in the editor that has the project open, or in `gatepost inbox`.")
-	c.say("`gatepost doctor` checks the set-up.")
-	return nil
 }

@@ -19,15 +19,20 @@ func (c *verbContext) confirm(question string) error {
 	if !isTerminal(os.Stdin) {
 		return errNoTerminal
 	}
-	if c.opened.answers == nil {
-		c.opened.answers = bufio.NewReader(os.Stdin)
-	}
 	fmt.Fprint(c.stderr, question, " [y/N] ")
-	line, _ := c.opened.answers.ReadString('\n') // a failure to read is a no
+	line, _ := c.answers().ReadString('\n') // a failure to read is a no
 	if answer := strings.ToLower(strings.TrimSpace(line)); answer != "y" && answer != "yes" {
 		return errDeclined
 	}
 	return nil
+}
+
+// answers reads what the user types.
+func (c *verbContext) answers() *bufio.Reader {
+	if c.opened.answers == nil {
+		c.opened.answers = bufio.NewReader(os.Stdin)
+	}
+	return c.opened.answers
 }
 
 // agreed is confirm for a verb that goes on after a no. It then prints otherwise.

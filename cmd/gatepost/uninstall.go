@@ -9,7 +9,7 @@ import (
 )
 
 func uninstallCommand() *cobra.Command {
-	var f installFlags
+	f := installFlags{diff: true}
 	cmd := &cobra.Command{
 		Use:   "uninstall [AGENT...]",
 		Short: "Take Gatepost's hook out of an agent's settings",

@@ -23,10 +23,11 @@ const maxProbes = 8
 
 // previewer makes the preview of one question, on a goroutine of its own.
 type previewer struct {
-	calls []Analysed
-	dirs  file.Dirs
-	top   string
-	hide  func(string) string
+	calls   []Analysed
+	dirs    file.Dirs
+	top     string
+	hide    func(string) string
+	scripts []script
 }
 
 // newPreviewer returns nil for a question that has nothing to preview.
@@ -36,7 +37,8 @@ func newPreviewer(question *Question) *previewer {
 	if slices.ContainsFunc(question.Decision.Findings, func(f policy.Finding) bool { return f.Kind == effect.SecretsFile }) {
 		p.hide = question.Redactor.String
 	}
-	if len(p.probes()) == 0 && !slices.ContainsFunc(p.calls, spellsOutChanges) {
+	p.scripts = scriptsAskedAbout(question)
+	if len(p.probes())+len(p.scripts) == 0 && !slices.ContainsFunc(p.calls, spellsOutChanges) {
 		return nil
 	}
 	return p
@@ -64,7 +66,7 @@ func (q *Queue) startPreview(ctx context.Context, prompt *Prompt) (*wire.Approva
 			shown.Pending = false
 			updates <- with(shown)
 		}()
-		q.inTurn(ctx, func() { shown.Files = p.files(ctx, q) })
+		q.inTurn(ctx, func() { shown.Files, shown.Impacts = p.files(ctx, q), p.showScripts() })
 		for _, part := range p.probes() {
 			updates <- with(shown)
 			q.inTurn(ctx, func() {

@@ -139,7 +139,7 @@ func TestFilesThatCannotBeEditedAreLeftAlone(t *testing.T) {
 func TestTheShownChangeHidesSecrets(t *testing.T) {
 	w := fixture.New(t)
 	w.Write("~/.claude/settings.json", "{\n  \"env\": {\n    \"SERVICE_TOKEN\": \"plum7f3a9c1e5b2d4086\"\n  }\n}\n")
-	if shown := run(t, w, "install", "claude"); strings.Contains(shown, "plum") || !strings.Contains(read(w, "~/.claude/settings.json"), "plum") {
+	if shown := run(t, w, "install", "--diff", "claude"); !strings.Contains(shown, "hook claude") || strings.Contains(shown, "plum") || !strings.Contains(read(w, "~/.claude/settings.json"), "plum") {
 		t.Errorf("install printed:\n%s", shown)
 	}
 }

@@ -28,6 +28,9 @@ const (
 	maxScratch = 500
 )
 
+// ErrNoCalls is the error of a run that finds nothing.
+var ErrNoCalls = errors.New("no tool call to replay")
+
 // Options select the calls to replay.
 type Options struct {
 	// Paths are transcripts, or folders of them. With none, the agents' own folders are read.
@@ -38,6 +41,10 @@ type Options struct {
 	Since time.Time
 	// OneRoot keeps only the sessions that began in the checker's root.
 	OneRoot bool
+	// NewestBytes, if set, keeps the newest transcripts that together are no larger, and at least one.
+	NewestBytes int64
+	// FiguresOnly leaves out the suggestions, which take the longest.
+	FiguresOnly bool
 	// Progress, if set, hears how far a long run is: in place, if it is a Terminal.
 	Progress io.Writer
 	Terminal bool
@@ -96,6 +103,9 @@ func Run(c *check.Checker, opts Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if opts.NewestBytes > 0 {
+		files = newest(files, opts.NewestBytes)
+	}
 	r.progress = newProgress(opts, files)
 	defer r.clear()
 	for _, file := range files {
@@ -109,20 +119,22 @@ func Run(c *check.Checker, opts Options) (*Report, error) {
 		return nil, r.errNoCalls(len(files), roots)
 	}
 	r.summarise()
-	r.suggest()
+	if !opts.FiguresOnly {
+		r.suggest()
+	}
 	return &r.report, nil
 }
 
 // errNoCalls says where a run that found no call has looked.
 func (r *replayer) errNoCalls(files int, roots []string) error {
-	text := fmt.Sprintf("no tool call to replay in %d files under %s", files, strings.Join(roots, ", "))
+	text := fmt.Sprintf("in %d files under %s", files, strings.Join(roots, ", "))
 	if r.Agent != "" || r.OneRoot || !r.Since.IsZero() {
 		text += "; try it without --agent, --root and --since"
 	}
 	if skipped := r.report.Skipped; len(skipped) > 0 {
 		text += "; skipped " + skipped[0].File + ": " + skipped[0].Why
 	}
-	return errors.New(display.Visible(text))
+	return fmt.Errorf("%w %s", ErrNoCalls, display.Visible(text))
 }
 
 func (r *replayer) skip(path string, why error) {

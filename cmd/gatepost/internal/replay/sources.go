@@ -9,7 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"gatepost/policy"
 	"gatepost/workspace/file"
@@ -20,6 +22,7 @@ import (
 type source struct {
 	path  string
 	size  int64
+	time  time.Time
 	named bool // the user named it, rather than a folder that holds it
 }
 
@@ -49,10 +52,21 @@ func (r *replayer) find() (files []source, roots []string, err error) {
 		case !info.Mode().IsRegular():
 			return nil, nil, fmt.Errorf("%s is %w", root, file.ErrNotRegular)
 		default:
-			files = append(files, source{root, info.Size(), len(r.Paths) > 0})
+			files = append(files, source{root, info.Size(), info.ModTime(), len(r.Paths) > 0})
 		}
 	}
 	return files, roots, nil
+}
+
+// newest keeps the newest files that together are no larger than limit, and at least one.
+func newest(files []source, limit int64) (kept []source) {
+	slices.SortStableFunc(files, func(a, b source) int { return b.time.Compare(a.time) })
+	for _, f := range files {
+		if f.size <= limit || len(kept) == 0 {
+			kept, limit = append(kept, f), limit-f.size
+		}
+	}
+	return kept
 }
 
 // walk lists the transcripts in a folder, at any depth.
@@ -74,7 +88,7 @@ func (r *replayer) walk(root string) (files []source) {
 		// A database's own time says nothing of the rows in its write-ahead log.
 		extension := strings.ToLower(filepath.Ext(name))
 		if extension == ".db" || extension == ".jsonl" && !info.ModTime().Before(r.Since) {
-			files = append(files, source{path: path, size: info.Size()})
+			files = append(files, source{path: path, size: info.Size(), time: info.ModTime()})
 		}
 		return nil
 	})
