@@ -11,7 +11,7 @@ if [ "$(cat "$prefix/.ready" 2>/dev/null)" != "${packages[*]}" ]; then
   (cd "$prefix" && npm install --prefix . --cache cache --no-audit --no-fund --ignore-scripts --save-exact "${packages[@]}" &&
     echo "${packages[*]}" >.ready) &
 fi
-wanted=(bubblewrap iproute2 curl make gcc chromium python3-pytest python3-venv maven libmaven-{compiler,resources}-plugin-java)
+wanted=(bubblewrap iproute2 curl make gcc chromium python3-pytest python3-venv maven libmaven-{compiler,resources}-plugin-java junit5)
 compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || wanted+=(postgresql)
 debian "${wanted[@]}"
 wait

@@ -37,7 +37,7 @@ func BenchmarkContained(b *testing.B) {
 	bwrap, w := fixture.Need(b, "bwrap"), project(b, 0)
 	server := httptest.NewServer(http.HandlerFunc(sendZeros))
 	defer server.Close()
-	settle(w.Write(w.Dirs.Settings(), fmt.Sprintf(`{"defaultPermission": "reversible", "permission": {"sandbox_connect": {"localhost:%d": "allow"}}}`, server.Listener.Addr().(*net.TCPAddr).Port)))
+	settle(w.Write(w.Dirs.Settings(), fmt.Sprintf(`{"permission": {"sandbox_connect": {"localhost:%d": "allow"}}}`, server.Listener.Addr().(*net.TCPAddr).Port)))
 	plain := func(want string, words ...string) trial { return prints(w, want, words[0], words[1:]...) }
 	check, script := containment(b, w, "npm test"), containment(b, w, "node script.js")
 	asCheck := func(want string, words ...string) trial {

@@ -131,6 +131,7 @@ func npmAndDevServer(t *testing.T, w *workplace) {
 		Packages map[string]map[string]any `json:"packages"`
 	}
 	must(t, json.Unmarshal(text, &lock))
+	served := map[string]bool{}
 	for place, entry := range lock.Packages {
 		integrity, ok := entry["integrity"].(string)
 		if !ok {
@@ -141,6 +142,10 @@ func npmAndDevServer(t *testing.T, w *workplace) {
 		id, name := hex.EncodeToString(digest), place[strings.LastIndex(place, "node_modules/")+len("node_modules/"):]
 		address := fmt.Sprintf("registry.npmjs.org/%s/-/%s-%s.tgz", name, path.Base(name), entry["version"])
 		entry["resolved"] = "https://" + address
+		if served[address] {
+			continue
+		}
+		served[address] = true
 		w.internet.HandleFunc(address, func(w http.ResponseWriter, r *http.Request) {
 			http.ServeFile(w, r, filepath.Join(npmPackages(), "cache/_cacache/content-v2/sha512", id[:2], id[2:4], id[4:]))
 		})
@@ -333,7 +338,7 @@ func privateRegistry(t *testing.T, w *workplace) {
 	w.Write("peek.mjs", "import fs from 'node:fs'\nconst text = fs.readFileSync(process.env.HOME + '/.npmrc', 'utf8')\nconsole.log(['corp_', 'npm_'].map((word) => text.includes(word)).join())\n")
 	w.commit()
 	w.works("node peek.mjs", "false,false")
-	w.fails("npm ci", "401", "--reach token:npm.corp.test")
+	w.fails("npm ci", "401", "Blocked token:npm.corp.test")
 	w.prompted("your token for npm.corp.test")
 	w.answers(wire.AllowProject)
 	w.works("npm ci", "added 1 package")

@@ -206,9 +206,10 @@ type workplace struct {
 
 // newWorkplace needs isolate. The hosts are those that have a certificate.
 func newWorkplace(t *testing.T, settings string, hosts ...string) *workplace {
-	s := newSite(t, strings.Replace(settings, "{", `{"defaultPermission": "reversible", `, 1))
+	s := newSite(t, "{}")
+	s.Write(s.Dirs.Settings(), settings) // in the default mode
 	w := &workplace{caller: s.agent("4be1c2d0-first-session"), internet: startInternet(t, s, hosts...), choice: wire.Reject}
-	for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "CARGO_HTTP_CAINFO"} {
+	for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "npm_config_cafile", "PIP_CERT", "CARGO_HTTP_CAINFO"} {
 		w.env = append(w.env, name+"="+w.internet.authority)
 	}
 	// On a busy machine the hook's own probe could run out of time.
@@ -217,7 +218,7 @@ func newWorkplace(t *testing.T, settings string, hosts ...string) *workplace {
 	}
 	s.Link(s.Base+"/bin/gatepost", s.binary)
 	s.Link(s.Base+"/bin/python3", "/usr/bin/python3")
-	w.env = append(w.env, "PATH="+s.Base+"/bin:"+os.Getenv("PATH"))
+	w.env = append(w.env, "PATH="+s.Base+"/bin:"+os.Getenv("PATH"), "npm_config_fetch_retries=0")
 	return w
 }
 
@@ -275,7 +276,7 @@ func (w *workplace) contained(line string) *exec.Cmd {
 	w.t.Helper()
 	cmd, verdict := w.prepare(line)
 	if verdict.verdict != allow || cmd.Args[2] == line {
-		w.t.Fatalf("%s: want it allowed and contained, got %s", line, verdict.text)
+		w.t.Fatalf("%s: want it allowed and contained, got %s\n%s", line, verdict.text, w.Run("", "check", line).Stdout)
 	}
 	return cmd
 }

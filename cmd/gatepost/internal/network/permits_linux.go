@@ -39,7 +39,7 @@ type permits struct {
 	// session is the zero entry, with its key, if the caller has none.
 	session    func() *state.SessionEntry
 	registries func() []rules.Destination
-	// withheld lists the registries whose tokens the sandbox lacks.
+	// withheld lists the registries whose tokens the sandbox lacks, though nobody was asked.
 	withheld []rules.Destination
 
 	mu         sync.Mutex

@@ -62,7 +62,6 @@ func (p *permits) loginFiles() map[string]string {
 				shown.WriteString(piece.text)
 			} else {
 				shown.WriteString(piece.instead)
-				p.withheld = append(p.withheld, piece.registry)
 			}
 		}
 		if real := file.RealOr(path); isRegular(real) {
@@ -82,10 +81,18 @@ func isRegular(path string) bool {
 func (p *permits) token(f *loginFile, piece *passage) bool {
 	to := piece.registry
 	to.Token = true
-	if !isPublicRegistry(piece.registry) && f.isDownloadedBy(p.Line) && p.projectUses(f, piece) {
+	private, downloads := !isPublicRegistry(piece.registry), f.isDownloadedBy(p.Line)
+	if private && downloads && p.projectUses(f, piece) {
 		return p.ask(to, "") == nil
 	}
-	return p.allowedAlready(to)
+	if p.allowedAlready(to) {
+		return true
+	}
+	// Other commands call a public registry too, to look for updates, and do not fail for that.
+	if private || downloads {
+		p.withheld = append(p.withheld, piece.registry)
+	}
+	return false
 }
 
 func (f *loginFile) isDownloadedBy(line string) bool {
