@@ -40,6 +40,8 @@ func TestApproveRejectAndSave(t *testing.T) {
 		e.sees("x remove")
 		e.press("x")
 		e.answer("Remove", "y")
+		e.sees("Removed")
+		e.press("Enter") // the message may be longer than a line
 		e.until("the rule is gone", func() bool { return !strings.Contains(e.gatepost("rules"), "git push") })
 
 		c = e.bash("fourth", "git push origin main")

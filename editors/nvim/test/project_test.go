@@ -137,7 +137,8 @@ func TestFirstRunAndCrash(t *testing.T) {
 		c.gets("allow")
 
 		e.enter(":checkhealth gatepost")
-		e.sees("is running", "project is trusted", "Claude Code is connected")
+		e.holds(`vim.fn.search("is running", "n") > 0`)
+		e.sees("project is trusted", "Claude Code is connected")
 		e.lua(`require('gatepost').setup({ cmd = 'no-such-gatepost' })`)
 		e.enter(":checkhealth gatepost")
 		e.sees("ERROR no-such-gatepost was not found", "Gatepost: off")
