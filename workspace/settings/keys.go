@@ -100,7 +100,7 @@ var keys = [...]key{
 		doc: "How long a session grant lasts. With turn, a grant never covers a high risk."},
 	{name: "approvalTimeout", shape: duration, project: loosens, field: func(v *Values) any { return &v.ApprovalTimeout },
 		doc: "How long an approval waits before it is denied: seconds, or a duration such as 90s or 1h."},
-	{name: "notifyCommand", shape: text, secrecy: secret, field: func(v *Values) any { return &v.NotifyCommand },
+	{name: "notifyCommand", shape: text, field: func(v *Values) any { return &v.NotifyCommand },
 		doc: "A shell command that runs when an agent waits in an editor or the inbox, with the redacted prompt on its input."},
 	{name: "desktopAlerts", shape: boolean, field: func(v *Values) any { return &v.DesktopAlerts },
 		doc: "Alert the desktop when an agent waits in a window without focus, or for 15 seconds."},
