@@ -41,7 +41,8 @@ func bind(cmdlet *catalog.Cmdlet, command *node) []binding {
 				i++
 				b.argument = arguments[i]
 			}
-			if parameter != nil && (parameter.Switch || b.argument != nil) {
+			isRepeated := parameter != nil && slices.ContainsFunc(bindings, func(other binding) bool { return other.name == parameter.Names[0] })
+			if parameter != nil && !isRepeated && (parameter.Switch || b.argument != nil) {
 				b.name = parameter.Names[0]
 			}
 			bindings = append(bindings, b)

@@ -34,6 +34,7 @@ func (s *shell) cmdlet(n *node, cmdlet *catalog.Cmdlet, alias string, input *val
 	arguments := s.since(first)
 	for i, dir := range s.dirs {
 		c.dir = dir
+		c.checkObjects()
 		at := len(s.runner.Trace.Parts) + 1
 		each := c.follow()
 		if len(s.runner.Trace.Parts) < at {
@@ -165,6 +166,14 @@ func (c *call) only(names string) bool {
 	return !slices.ContainsFunc(c.bindings, func(b binding) bool { return !catalog.Listed(names, b.name) })
 }
 
+// ifSure returns out, unless another parameter than those named could make the cmdlet fail.
+func (c *call) ifSure(names string, out value) value {
+	if c.only(names) {
+		return out
+	}
+	return derivedFrom(out)
+}
+
 // piped returns the input, which is nothing if there is none.
 func (c *call) piped() value {
 	if c.input == nil {
@@ -253,19 +262,21 @@ func (c *call) follow() value {
 	case "item", "resolve":
 		return c.lookUp()
 	case "join-path":
-		return c.joinPath()
+		return c.ifSure("Path ChildPath AdditionalChildPath", c.joinPath())
 	case "split-path":
 		return c.splitPath()
 	case "location":
-		return c.location()
+		return c.ifSure("", c.location())
 	case "for-each":
 		return c.forEach()
 	case "select":
 		return c.selectObjects()
 	case "echo":
-		return c.piped()
+		return c.ifSure("InputObject", c.piped())
+	case "new-object":
+		return c.newObject()
 	case "date":
-		return c.date()
+		return c.ifSure("Format", c.date())
 	case "evaluate":
 		return c.evaluateText()
 	case "search":
@@ -303,6 +314,8 @@ func (c *call) gives() value {
 		return nothing()
 	case "input":
 		return c.piped().selection()
+	case "processes":
+		return anyOf(process)
 	case "derived":
 		return c.derived()
 	}

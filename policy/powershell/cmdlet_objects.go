@@ -2,9 +2,11 @@ package powershell
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"gatepost/policy/catalog"
+	"gatepost/policy/wild"
 	"gatepost/policy/word"
 )
 
@@ -37,6 +39,37 @@ func (c *call) forEach() value {
 	return out.selection()
 }
 
+// checkObjects notes a value that may be a script block where one would run, and a process's
+// StartInfo, which in version 5.1 holds the whole environment.
+func (c *call) checkObjects() {
+	showsStartInfo := c.cmdlet.Name == "ConvertTo-Json"
+	for _, b := range c.bindings {
+		if !catalog.Listed("Property ExpandProperty FilterScript Expression GroupBy", b.name) {
+			continue
+		}
+		if b.value.class == object && !holdsBlock(b.argument) {
+			c.unknownCode(c.node, c.cmdlet.Name, "is given a value that may be code")
+		}
+		expands := c.cmdlet.Handler == "select" && slices.ContainsFunc(b.value.words, func(w word.Word) bool { return w.Known() && matchName(w.Text, "StartInfo") })
+		showsStartInfo = showsStartInfo || expands && (b.name == "ExpandProperty" || !word.Contains(b.value.words, "*"))
+	}
+	if showsStartInfo && c.piped().class == process {
+		c.showsEnvironment(c.node)
+	}
+}
+
+// newObject follows New-Object, which is harmless for the types whose new is.
+func (c *call) newObject() value {
+	name := strings.TrimPrefix(strings.ToLower(c.text("TypeName").Text), "system.")
+	if wild.MatchAny(catalog.PowerShell().Statics, name+"::new") && !strings.Contains(name, word.Hole) && !strings.ContainsAny(name, ":, ") {
+		return c.derived()
+	}
+	step := c.computes()
+	step.Opaque("makes an object whose actions cannot be seen")
+	c.mention(&step, value{words: c.words[1:]})
+	return anyObject()
+}
+
 func onlyBlocks(n *node) bool {
 	for _, child := range n.children {
 		if n.kind == arrayNode && child.kind != blockNode {
@@ -49,6 +82,8 @@ func onlyBlocks(n *node) bool {
 // selectObjects follows Select-Object.
 func (c *call) selectObjects() value {
 	switch {
+	case c.piped().class == process && (c.has("ExcludeProperty") || c.text("Property").Is("*")):
+		return c.piped()
 	case c.has("Property") || c.has("ExcludeProperty"):
 		return c.derived()
 	case c.has("ExpandProperty") && c.text("ExpandProperty").Known() && !hasWildcard(c.text("ExpandProperty").Text):

@@ -61,7 +61,7 @@ func (c *call) filesAt(path string, reach effect.Reach, dirs bool) word.Word {
 // search follows the cmdlets that read the files which they are piped, and take any other input for text.
 func (c *call) search() {
 	_, _, given := c.givenPaths()
-	if !given && c.piped().class == plain {
+	if piped := c.piped().class; !given && (piped == plain || piped == process) {
 		return
 	}
 	paths := c.targets()
@@ -75,7 +75,7 @@ func (c *call) search() {
 	if c.cmdlet.Parameter("Pattern") != nil && !slices.ContainsFunc(argv, func(w word.Word) bool { return w.Is("-e") }) {
 		argv = append(argv, word.Of("-e"), word.Of(""))
 	}
-	if c.has("SimpleMatch") && !c.surely("SimpleMatch") {
+	if c.has("SimpleMatch") && !c.surely("SimpleMatch") || c.has("Encoding") && !strings.EqualFold(c.text("Encoding").Text, "utf8") {
 		argv = append(argv, word.Of("-v")) // which shows any line
 	}
 	c.runTwin(append(argv, paths...), nil)

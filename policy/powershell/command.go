@@ -109,7 +109,7 @@ func (s *shell) redirected(n *node, code func() value) value {
 	if moved {
 		return nothing()
 	}
-	return out
+	return out.selection() // a file that cannot be opened keeps the command from running
 }
 
 // activates reports whether a command is the script that switches to a Python virtual environment.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"gatepost/policy/catalog"
-	"gatepost/policy/effect"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
 )
@@ -139,6 +138,9 @@ func (s *shell) group(n *node) (out value) {
 		return s.optional(n.children[0])
 	}
 	s.maybe(func() { out = s.statements(n.children) })
+	if n.text == "$(" && (len(n.children) > 1 || len(out.words) == 0) {
+		return derivedFrom(out) // a statement that gives nothing may still fail, and end the assignment
+	}
 	out.list = out.list || n.text == "@("
 	return out
 }
@@ -166,6 +168,9 @@ func (s *shell) checkType(n *node, operands ...value) bool {
 	return known
 }
 
+// makesObject reports whether a type that is harmless to convert to has members that are not.
+func makesObject(name string) bool { return strings.HasPrefix(name, "io.") || name == "xml" }
+
 func (s *shell) cast(n *node) value {
 	name := typeName(n.children[0])
 	if name == "bool" || name == "void" {
@@ -174,7 +179,7 @@ func (s *shell) cast(n *node) value {
 	}
 	operand := s.use(n.children[1])
 	switch {
-	case !s.checkType(n.children[0], operand) || strings.HasPrefix(name, "io."):
+	case !s.checkType(n.children[0], operand) || makesObject(name):
 		return anyObject()
 	case name == "string":
 		return scalar(operand.text())
@@ -263,7 +268,7 @@ func (s *shell) member(n *node) value {
 	case name == "foreach" || name == "where":
 	case catalog.Listed("getenumerator gettype", name):
 		return anyObject()
-	case catalog.Listed(names.Methods, name), receiver.class == plain && catalog.Listed(names.TextMethods, name):
+	case catalog.Listed(names.Methods, name), catalog.Listed(names.TextMethods, name) && derivedFrom(append(arguments, receiver)...).class == plain:
 		return anyText()
 	}
 	return s.unknownCode(n, "."+n.text+"()", "is a method whose actions cannot be seen", append(arguments, receiver)...)
@@ -281,8 +286,9 @@ func (s *shell) property(n *node, receiver value, name string) value {
 	name = strings.ToLower(name)
 	switch {
 	case receiver.class != plain && catalog.Listed("startinfo environment environmentvariables", name):
-		step := s.begin(n, nil)
-		step.Note(effect.SecretsFile, 0, "It could print the environment, which may hold secrets.")
+		s.showsEnvironment(n)
+	case receiver.class != plain && name == "scriptblock":
+		return s.unknownCode(n, ".ScriptBlock", "is code that may run at any time")
 	case receiver.class == fileClass && name == "fullname", receiver.class == location && (name == "path" || name == "providerpath"):
 		receiver.class = plain
 		return receiver
@@ -307,13 +313,16 @@ func (s *shell) static(n *node) value {
 	}
 	arguments := s.arguments(n)
 	switch {
+	case wild.MatchAny(catalog.PowerShell().Statics, name) && strings.HasSuffix(name, "::new"):
+		return derivedFrom(arguments...)
 	case wild.MatchAny(catalog.PowerShell().Statics, name):
 		return anyText()
 	case name == "environment::getenvironmentvariable" && len(arguments) > 0 && arguments[0].text().Known():
 		s.show(n, s.environment(arguments[0].text().Text))
 		return anyText()
 	case strings.HasPrefix(name, "environment::getenvironmentvariable"):
-		return s.property(n, anyObject(), "environment")
+		s.showsEnvironment(n)
+		return anyText()
 	case s.fileMethod(n, name, arguments):
 		return anyText()
 	}

@@ -148,6 +148,18 @@ func (s *shell) keyword(n *node) value {
 			s.assign(n.children[0], element)
 			branch(n.children[2])
 		})
+	case "switch":
+		s.eachElement(s.use(n.children[0]), func(element value) {
+			s.withItem(element, func() {
+				for _, clause := range n.children[1:] {
+					if clause.kind == blockNode {
+						s.block(clause, element)
+					} else {
+						branch(clause)
+					}
+				}
+			})
+		})
 	case "try":
 		last := len(n.children) - 1
 		branch(n.children[0])

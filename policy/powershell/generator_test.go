@@ -13,7 +13,7 @@ var grammar = map[string][]string{
 		"«target» «assign» «statement»", "«target»=«expression»", "if («pipeline») { «script» }", "if («expression»){«script»} elseif («expression») {}\nelse { «script» }",
 		"foreach ($f in «pipeline») { «script» }", "for ($i = 0; $i -lt «value»; $i++) { «script» }", "while («expression») { «script»; break }",
 		"do { «script» } until («expression»)", "try { «script» } catch { «script» } finally { «script» }", "try {«script»} catch [IO.IOException] {}",
-		"function Get-It { «script» }", "return «pipeline»", "exit «value»", "«expression» «redirect»"},
+		"switch -Regex («pipeline») { «string» { «script» }\n{ «expression» } {} }", "function Get-It { «script» }", "return «pipeline»", "exit «value»", "«expression» «redirect»"},
 	"pipeline": {"«command»", "«command»", "«value»", "«expression»", "«expression» | «command»", "«command» | «command» |\n  «command»", "«command»|«command»"},
 	"command": {"«name»", "«name» «word»", "«name» «word» «word»", "«name» «argument»", "«name» «argument» «argument» «argument»",
 		"«name» «argument» «redirect»", "«name» «redirect» «argument»", "«name» «argument» `\n  «argument»", "& «argument» «argument»", ". «word» «argument»",
@@ -21,7 +21,7 @@ var grammar = map[string][]string{
 	"name": {"git", "Get-Content", `.\run.ps1`, "7z", "foreach-object", "./a/b", `C:\bin\x.exe`, "g'i't", "r`m", "%", "where", "iffy", "a#b", "é"},
 	"argument": {"«word»", "«word»", "«flag»", "«flag»", "«string»", "«variable»", "«argument»,«word»", "«word», «argument»", "-p:«argument»", "(«pipeline»)",
 		"$(«script»)", "@(«script»)", "{ «script» }", "«variable».Name", "«variable»[«expression»]", "(«pipeline»).Trim()", "«variable»/«word»", "«word»«variable»",
-		"«word»«string»", "«word»$(«command»)", "@{ a = «expression»; 'b c' = «command» }", "@splat", "«here»"},
+		"«word»«string»", "«word»$(«command»)", "@{ a = «expression»; 'b c' = «command» }", "@splat", "«string»«word»", "(«command»)«word»", "«here»"},
 	"word": {"a", "src/app.ts", `..\b`, "*.go", "1", "007", "1.50", "2kb", "0x10", "1..3", "HEAD~1", "a#b", "a=b", "@scope/pkg", "a` b", "a`;b", "`$a", "[id]", "~/x",
 		"https://h/p?q=1", "%H", "+1", "!", "a$", "é", "a:b", "-", "."},
 	"flag":     {"-Path", "-n", "--all", "--", "-1", "--to=a,b", "-Dx.y=1", "-Dx=1", "-m'a b'", `--m="a b"`, "-a-b", "-?", "-Force:$true"},
@@ -36,7 +36,7 @@ var grammar = map[string][]string{
 		"«variable»[«expression»]", "«variable».Replace(«expression», «value»)", "[math]::Round(«value»)", "[IO.File]::Delete(«string»)", "[Text.Encoding]::UTF8",
 		"[string]«value»", "[string[]] «value»", "[int]", "-not «value»", "!«value»", "-«value»", "$i++", "@{a=«expression»\nb=«value»}", "{ «script» }", "«variable»::New()"},
 	"expression": {"«value»", "«value»", "«value»", "«value» «operator» «expression»", "«value»+«value»", "«value»,«value»", "«value»..«value»", "«value» -and\n«value»"},
-	"operator":   {"-eq", "+", "-f", "-replace", "-CMatch", "*", "%", "/", "-", "-as", "-join", "-notin"},
+	"operator":   {"-eq", "+", "-f", "-replace", "-CMatch", "*", "%", "/", "-", "-as", "-join", "-notin", "??", "? 1 :"},
 }
 
 // strays are put anywhere in a line, to find where the parser and PowerShell could part.

@@ -3,6 +3,7 @@ package powershell
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -122,17 +123,26 @@ func launchCmd(step *program.Step, args []word.Word) {
 		case option == "d" || option == "s" || option == "q":
 			continue
 		case option == "c" && i == len(args)-2:
-			runLine(step, args[i+1], true)
+			runLine(step, withoutOuterQuotes(args[i+1]), true)
 			return
-		case option == "c":
+		case option == "c" && !slices.ContainsFunc(args, func(w word.Word) bool { return strings.Contains(w.Text, `"`) }):
 			runLine(step, commandText(step, quoteForCmd(args[i+1:])), true)
 			return
-		case option == "k":
+		case option == "c" || option == "k": // shells differ on how they pass a quote
 			runLine(step, commandText(step, quoteForCmd(args[i+1:])), true)
 		}
 		break
 	}
 	step.Trace.Add(step.At, effect.Effect{Kind: effect.UnclearTarget, Blind: effect.BlindAll, Unread: true, Why: "cmd is started in a way that cannot be followed."})
+}
+
+// withoutOuterQuotes drops a line's first and last quote, as cmd does unless the calling shell has added its own.
+func withoutOuterQuotes(line word.Word) word.Word {
+	last := strings.LastIndexByte(line.Text, '"')
+	if last <= 0 || line.Text[0] != '"' || needsQuotes(line.Text) {
+		return line
+	}
+	return line.With(line.Text[1:last] + line.Text[last+1:])
 }
 
 // quoteForCmd quotes the arguments with blanks, as a shell does when it starts a Windows program.

@@ -54,8 +54,13 @@ func (s *shell) native(n *node, name word.Word, input *value) value {
 		printed = out
 	}
 	s.runner.Feed(s.since(words.To), words, func(_, _ int) bool { return true })
-	if printed.Files != nil {
+	line := strings.TrimSuffix(printed.Text, "\n")
+	switch {
+	case printed.Files != nil:
 		return scalar(printed).selection()
+	case program.Canonical(name.Text) == "git" && printed.Doubt < word.Any && line != "" && !strings.Contains(line, "\n"):
+		// The other programs whose output the catalog knows may be missing on Windows.
+		return scalar(printed.With(line))
 	}
 	return anyText()
 }
@@ -85,7 +90,7 @@ func (s *shell) nativeArguments(n *node) (arguments []nativeArgument) {
 	}
 	v := s.evaluate(n)
 	for _, w := range v.words {
-		if v.class == object || v.class == fileClass || v.some && w.Files == nil {
+		if v.class != plain && v.class != location || v.some && w.Files == nil {
 			w = w.AsUnknownList()
 		}
 		// An empty or unknown value may vanish.
@@ -113,7 +118,10 @@ func (s *shell) runProgram(place program.Place, name word.Word, arguments []nati
 	written := append(make([]word.Word, 0, len(arguments)+1), name)
 	var globbed []word.Word // nil while it is the same as written
 	for _, a := range arguments {
-		w := s.nativeWord(a)
+		if name.Is("tree") && catalog.Listed("/f /a", strings.ToLower(a.Text)) {
+			continue // the switches of Windows' tree
+		}
+		w := s.nativeWord(a, place.Dir)
 		var matches []word.Word
 		if a.bare && w.Known() && hasWildcard(w.Text) && place.Dir != "" && !strings.HasPrefix(w.Text, "-") {
 			matches = s.expandWildcards(place.Dir, slashes(w.Text), false)
@@ -142,17 +150,30 @@ func (s *shell) runProgram(place program.Place, name word.Word, arguments []nati
 }
 
 // nativeWord returns an argument as the catalog should see it.
-func (s *shell) nativeWord(a nativeArgument) word.Word {
+func (s *shell) nativeWord(a nativeArgument, dir string) word.Word {
 	w := a.Word
 	if a.bare && strings.HasPrefix(w.Text, "~") {
 		w = w.With(s.expandHome(w.Text))
 	}
-	// Under WSL this may be a Windows program, which takes such a word for a path.
-	isPath := hasDrive(w.Text) || strings.HasPrefix(w.Text, `.\`) || strings.Contains(w.Text, `..\`) || a.bare && strings.Contains(w.Text, `\`)
-	if runtime.GOOS != "windows" && isPath && !strings.HasPrefix(w.Text, `\`) {
+	if runtime.GOOS != "windows" && s.isWindowsPath(a, dir) {
 		return systemPath(w)
 	}
 	return w
+}
+
+// isWindowsPath reports whether a Windows program, started from WSL, would take an argument for a path, and not for a pattern.
+func (s *shell) isWindowsPath(a nativeArgument, dir string) bool {
+	first, _, found := strings.Cut(a.Text, `\`)
+	if hasDrive(a.Text) && strings.IndexAny(a.Text, `/\`) == 2 || found && (first == ".." || strings.HasSuffix(first, "=..")) {
+		return true
+	} else if !found || first == "" {
+		return false
+	}
+	if !a.bare {
+		first = slashes(a.Text)
+	}
+	exists, _ := s.runner.Trace.Stat(file.Join(dir, first))
+	return exists
 }
 
 // checkProgram notes the ways in which Windows may run something else than the catalog describes.

@@ -112,7 +112,9 @@ func (p *parser) cmdCommand() *node {
 	switch {
 	case name == "set" && len(written) == 2 && n.redirects == nil:
 		return p.cmdSet(n, strings.Trim(written[1], `"`))
-	case name == "echo" || name == "echo." || name == "ver" || name == "cls" || name == "cd" && len(written) == 1:
+	case len(written) == 1 && name == "echo.", len(written) == 2 && name == "type" && strings.EqualFold(written[1], "nul"):
+		n.children = []*node{{kind: stringNode, text: "Write-Output"}, {kind: stringNode}}
+	case name == "echo" || name == "ver" || name == "cls" || name == "cd" && len(written) == 1:
 		n.children = []*node{{kind: stringNode, text: "Out-String"}}
 	case isBuiltin && head == name:
 		n.children = p.cmdArguments(builtin, written[1:])
@@ -177,6 +179,9 @@ func (p *parser) cmdArguments(builtin cmdBuiltin, written []string) []*node {
 	children := []*node{{kind: stringNode, text: builtin.cmdlet}}
 	var paths []*node
 	for _, text := range written {
+		if strings.EqualFold(text, "nul") {
+			p.fail("nul")
+		}
 		if !strings.HasPrefix(text, "/") {
 			paths = append(paths, p.cmdPath(text))
 			continue

@@ -152,12 +152,11 @@ func (p *parser) argument() *node {
 	default:
 		return p.bareWord()
 	}
+	// Whatever follows without a blank is another argument, but these may also continue the value.
 	value := p.postfix(p.primary())
-	// PowerShell would start another argument here, which the author hardly means.
-	if p.at("({") && value.kind != blockNode && value.kind != groupNode {
+	if p.at("?:.`") || p.at("({") && value.kind != blockNode && value.kind != groupNode || p.peek(0) >= 0x80 {
 		p.unexpected()
 	}
-	p.expectWordEnd()
 	return value
 }
 

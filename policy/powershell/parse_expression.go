@@ -53,7 +53,9 @@ func (p *parser) expression(commas bool) *node {
 func (p *parser) binaryOperator() string {
 	start := p.pos
 	switch {
-	case p.accept(".."):
+	case p.accept(".."), p.accept("??"):
+	case p.at("?:") && p.peek(1) == ' ' && p.source[p.pos-1] == ' ':
+		p.pos++
 	case p.at("-") && isLetter(p.peek(1)):
 		name := p.wordOperator()
 		caseless := name

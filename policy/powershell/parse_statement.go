@@ -7,7 +7,7 @@ import (
 )
 
 // otherKeywords start the statements that the parser leaves out.
-const otherKeywords = "begin process end clean dynamicparam trap switch class enum using data define from var workflow configuration " +
+const otherKeywords = "begin process end clean dynamicparam trap class enum using data define from var workflow configuration " +
 	"parallel sequence inlinescript else elseif catch finally until"
 
 // statements reads up to a closing byte, which is 0 for the end of the text.
@@ -24,7 +24,7 @@ func (p *parser) statements(list *[]*node, closer byte) {
 
 // endsInBody reports whether another statement may follow without a separator.
 func endsInBody(statement *node) bool {
-	return statement.kind == keywordNode && catalog.Listed("if for foreach while try function param", statement.text)
+	return statement.kind == keywordNode && catalog.Listed("if for foreach while switch try function param", statement.text)
 }
 
 // enclosed reads statements between an opener and a closer.
@@ -85,6 +85,8 @@ func (p *parser) statement() *node {
 		children = p.forClauses()
 	case "foreach":
 		children = p.foreachClauses()
+	case "switch":
+		children = p.switchClauses()
 	case "try":
 		children = p.tryClauses()
 	case "function", "filter":
@@ -165,6 +167,22 @@ func (p *parser) foreachClauses() []*node {
 	p.skipLines()
 	p.expect(")")
 	return []*node{name, collection, p.body()}
+}
+
+// switchClauses returns the value of a switch, and then each label and its body.
+func (p *parser) switchClauses() []*node {
+	for p.skipBlanks(); p.at("-"); p.skipBlanks() {
+		if option := p.wordOperator(); !catalog.Listed("regex wildcard exact casesensitive", option) {
+			p.fail("`switch -" + option + "`")
+		}
+	}
+	clauses := []*node{p.parenthesised()}
+	p.skipLines()
+	p.expect("{")
+	for p.skipAlso("\r\n;"); !p.accept("}"); p.skipAlso("\r\n;") {
+		clauses = append(clauses, p.valueArgument(), p.body())
+	}
+	return clauses
 }
 
 // tryClauses returns the bodies of try, each catch, and finally. The last is empty if there is none.

@@ -33,6 +33,9 @@ func systemPath(w word.Word) word.Word {
 	case runtime.GOOS != "windows" && hasDrive(text):
 		text = "/mnt/" + strings.ToLower(text[:1]) + "/" + strings.TrimPrefix(text[2:], "/") // as WSL mounts it
 	}
+	if runtime.GOOS != "windows" && strings.Trim(text, " ") != "" {
+		text = strings.TrimRight(strings.TrimSuffix(text, "::$DATA"), " ") // as a Windows program under WSL reads it
+	}
 	w.Text = text
 	return w
 }
@@ -78,7 +81,7 @@ func (s *shell) path(w word.Word, dir string) word.Word {
 // paths returns the paths that a value names. A pattern that matches nothing stands for itself.
 func (s *shell) paths(v value, dir string, how reading) (paths []word.Word) {
 	for _, w := range v.words {
-		if v.class == object {
+		if v.class == object || v.class == process {
 			w = w.AsUnknown()
 		}
 		w = s.path(w, dir)

@@ -25,6 +25,8 @@ type shell struct {
 	// variables has its names in lower case. changes records what they and dirs were before each change.
 	variables map[string]value
 	changes   []change
+	// typed lists the variables that convert what they are given.
+	typed []string
 	// item is the value of $_.
 	item value
 	// cmd is set when the line is for cmd, and only takes PowerShell's form.

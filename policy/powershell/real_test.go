@@ -162,7 +162,7 @@ func without(items, others []string) []string {
 func TestRealArguments(t *testing.T) {
 	const start = `$v = 'a b'; $w = 'c','d e'; $e = ''; $q = 'x" --y "z'; printf '[%s]' first`
 	pieces := strings.Split(`a|a,b|a, b|-Dx.y=1|-p:a|-p:a,b|-p:$v|--to=$v|--|-1|007|1.50|2kb|$v|$w|$e|$q|$null|"$v"|"$v/x"|$v/x|"$null"|''|'a"b'|'a "b c" d'|`+
-		`'"a b"'|'a\"b c'|'a b\'|a"b c"d|('x' + $v)|@('m','n o')|$('p')|"$($v)x"|(Join-Path a b)|(Split-Path a/b/c -Leaf)|$true|a`+"`"+` b|"a""b"|-m'a b'`, "|")
+		`'"a b"'|'a\"b c'|'a b\'|a"b c"d|('x' + $v)|@('m','n o')|$('p')|"$($v)x"|(Join-Path a b)|(Split-Path a/b/c -Leaf)|$true|a`+"`"+` b|"a""b"|-m'a b'|"a"b|"\"a\""|$('p')/q`, "|")
 	g := rand.New(rand.NewPCG(17, 17))
 	var lines []string
 	for range rounds(150) {
@@ -222,7 +222,7 @@ func TestRealCmdlets(t *testing.T) {
 	for _, name := range names {
 		if parameters, found := real.Cmdlets[name]; found {
 			checkCmdlet(t, catalog.FindCmdlet(name), parameters)
-		} else if !catalog.Listed("mkdir Clear-Host Get-NetTCPConnection", name) { // functions, and a cmdlet of Windows
+		} else if !catalog.Listed("mkdir Clear-Host Get-NetTCPConnection Get-Service", name) { // functions, and cmdlets of Windows
 			t.Errorf("PowerShell has no %s", name)
 		}
 	}

@@ -14,6 +14,7 @@ const (
 	object    class = iota // may be anything, such as a file with a Delete method
 	plain                  // text, numbers, and data made of them
 	fileClass              // files and folders; the words are their absolute paths
+	process                // what Get-Process gives
 	location               // what Get-Location gives; the word is its path
 )
 

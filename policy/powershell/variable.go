@@ -2,6 +2,7 @@ package powershell
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"gatepost/policy/catalog"
@@ -58,19 +59,15 @@ func (s *shell) variable(n *node) value {
 	case "lastexitcode", "pid":
 		return anyNumber()
 	case "matches", "psversiontable", "?":
-		return derivedFrom(s.storedOr(name, anyText()))
+		if _, assigned := s.variables[name]; !assigned {
+			return anyText()
+		}
+		return derivedFrom(s.stored(name))
 	}
 	if catalog.Listed(automatic, name) || strings.HasPrefix(name, "ps") || strings.HasSuffix(name, "preference") {
 		return anyObject()
 	}
 	return s.stored(name)
-}
-
-func (s *shell) storedOr(name string, otherwise value) value {
-	if v, ok := s.variables[name]; ok {
-		return v
-	}
-	return otherwise
 }
 
 // environment returns the value of an environment variable, whose name may be in any case.
@@ -92,11 +89,19 @@ func (s *shell) environment(name string) value {
 	return scalar(w)
 }
 
+func (s *shell) showsEnvironment(n *node) {
+	step := s.begin(n, nil)
+	step.Note(effect.SecretsFile, 0, "It could print the environment, which may hold secrets.")
+}
+
 func (s *shell) assignment(n *node) value {
 	target := n.children[0]
 	v := anyNumber()
 	if n.text != "++" {
 		v = s.use(n.children[1])
+		if len(v.words) == 0 && n.children[1].kind != variableNode && n.children[1].kind != groupNode {
+			v = anyText() // a command that fails leaves the old value
+		}
 	}
 	if n.text != "=" {
 		old := s.use(target)
@@ -118,8 +123,12 @@ func (s *shell) assign(target *node, v value) {
 		s.assignVariable(target, v)
 	case castNode:
 		// The variable keeps its type, and converts each later value too.
-		if name := typeName(target.children[0]); s.checkType(target.children[0], v) && strings.HasPrefix(name, "io.") {
-			s.noteHiddenCode(target, "The variable turns each later value into a file.")
+		if name := typeName(target.children[0]); s.checkType(target.children[0], v) && makesObject(name) {
+			s.noteHiddenCode(target, "The variable turns each later value into an object that can reach files.")
+		}
+		if variable := target.children[1]; variable.kind == variableNode {
+			_, name := splitName(variable)
+			s.typed = append(s.typed, name)
 		}
 		s.assign(target.children[1], derivedFrom(v))
 	case arrayNode:
@@ -139,6 +148,8 @@ func (s *shell) assignVariable(n *node, v value) {
 		s.unknownCode(n, "$"+n.text, "writes to a file or another drive", scalar(word.Of(n.text)), scalar(word.Of(name)))
 	case scope != "":
 		s.setVariable(n, name, derivedFrom(v, s.stored(name)))
+	case slices.Contains(s.typed, name):
+		s.setVariable(n, name, derivedFrom(v))
 	default:
 		s.setVariable(n, name, v)
 	}
@@ -188,17 +199,16 @@ func (s *shell) assignMember(target *node, v value) {
 	for _, child := range target.children[1:] {
 		s.use(child)
 	}
-	if receiver := s.use(owner); target.static || receiver.class != plain {
-		s.unknownCode(target, "."+target.text, "sets a property, which may change a file or the shell", receiver)
+	// A line of text leads to its drive and provider, whose properties move the shell.
+	moves := catalog.Listed("currentlocation home", strings.ToLower(target.text))
+	if receiver := s.use(owner); target.static || receiver.class != plain || v.class != plain || moves {
+		s.unknownCode(target, "."+target.text, "sets a property, which may change a file or the shell", receiver, v)
 	}
-	// Any variable may hold the same array or table.
+	// Any variable may hold the same array.
 	s.runner.Trace.Step(len(s.variables) / 4)
 	for name, held := range s.variables {
-		if changed := derivedFrom(held, v); held.list && !held.same(changed) {
-			s.set(name, changed)
+		if held.list && !held.same(derivedFrom(held)) {
+			s.set(name, derivedFrom(held))
 		}
-	}
-	if s.item.list {
-		s.item = derivedFrom(s.item, v)
 	}
 }
