@@ -32,7 +32,7 @@ const (
 const needsTheMachine = "git git-lfs hg jj svn gt tig lazygit gh glab " +
 	"docker docker-compose podman podman-compose nerdctl dagger earthly kubectl k9s helm terraform tofu cap ssh ssh-agent " +
 	"tmux screen zellij overmind pm2 systemctl launchctl sudo doas su kill pkill killall ps top htop btop lsof py-spy " +
-	"open xdg-open osascript pbcopy pbpaste clip wl-copy xclip xsel simctl " +
+	"pgrep pidof pstree fuser ss netstat open xdg-open notify-send osascript code cursor subl idea zed pbcopy pbpaste clip wl-copy xclip xsel simctl " +
 	"nvm fnm rvm sdk asdf pyenv rbenv volta direnv conda mamba workon module " +
 	"bg fg disown ulimit umask shopt setopt unsetopt hash unalias getopts history enable"
 
