@@ -29,7 +29,8 @@ func containment(b *testing.B, w *fixture.World, command string) []string {
 	if !found {
 		b.Fatalf("%s is not contained: %s", command, output)
 	}
-	return append(strings.Fields(prefix), "--")
+	words := strings.Fields(prefix) // PROGRAM exec --id ID, after what the agent's own rules are to see
+	return append(words[len(words)-4:], "--")
 }
 
 // BenchmarkContained times commands as the hook contains them, with their network in place.
