@@ -108,6 +108,7 @@ func (j *judge) gatherPlace(a *access) {
 		rel, _ := file.Rel(a.view.Top, a.Real)
 		j.addOtherCheckout(a, "It changes "+cmp.Or(rel, "files"))
 		j.gatherInside(a)
+	case j.runsVirtualenvPython(a):
 	case a.zone == outside || a.zone == inReadable && (a.changes() || a.runs()):
 		if a.Path != a.Real && j.zone(a.Path) != outside {
 			name += " leads to " + j.show(a.Real) + ", which"

@@ -31,12 +31,27 @@ func run(args []string) error {
 	if isHookCall(args) {
 		return runHook(args[1:])
 	}
-	root := rootCommand()
+	var root *cobra.Command
+	if len(args) > 1 && args[0] == "exec" {
+		root = rootWith(execCommand()) // it precedes every contained command, twice for a script
+	} else {
+		root = rootCommand()
+	}
 	root.SetArgs(args)
 	return root.Execute()
 }
 
 func rootCommand() *cobra.Command {
+	return rootWith(
+		acpCommand(), addDirCommand(), approveCommand(), changesCommand(), checkCommand(), configCommand(), doctorCommand(),
+		execCommand(), grantsCommand(), hookCommand(), importCommand(), inboxCommand(), installCommand(),
+		instructionsCommand(), logCommand(), mcpCommand(), modeCommand(), redactCommand(), redoCommand(), replayCommand(),
+		resourcesCommand(), rulesCommand(), serveCommand(), statusCommand(), testCommand(), trustCommand(),
+		undoCommand(), uninstallCommand(),
+	)
+}
+
+func rootWith(verbs ...*cobra.Command) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "gatepost",
 		Short: "One permission gate for every coding agent",
@@ -48,13 +63,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(
-		acpCommand(), addDirCommand(), approveCommand(), changesCommand(), checkCommand(), configCommand(), doctorCommand(),
-		execCommand(), grantsCommand(), hookCommand(), importCommand(), inboxCommand(), installCommand(),
-		instructionsCommand(), logCommand(), mcpCommand(), modeCommand(), redactCommand(), redoCommand(), replayCommand(),
-		resourcesCommand(), rulesCommand(), serveCommand(), statusCommand(), testCommand(), trustCommand(),
-		undoCommand(), uninstallCommand(),
-	)
+	root.AddCommand(verbs...)
 	addStrictConfig(root)
 	return root
 }
