@@ -51,7 +51,7 @@ func (c *Checker) advise(call *policy.Call, d policy.Decision) (advice []string)
 	case stoppedBy(func(f policy.Finding) bool { return f.Kind == effect.OutsideProject && f.Path != "" }):
 		advice = append(advice, "To allow that folder, add it to \"readableDirectories\" or \"additionalDirectories\" in "+settingsFile+".")
 	case stoppedBy(func(f policy.Finding) bool { return f.Step == policy.ByMode && !f.Untrusted }):
-		advice = append(advice, "To allow it, approve it when the agent asks, once or for the session.")
+		advice = append(advice, "To allow it, approve it when the agent asks.")
 	}
 	return advice
 }

@@ -43,7 +43,10 @@ func (c *Checker) Explain(w io.Writer, call *policy.Call, raw policy.Decision, c
 			fmt.Fprintf(e, "\n  %s\n", shown.text)
 		}
 		last = shown
-		e.writeFinding(f, indent, length, !strings.HasPrefix(d.Reason, f.Reason))
+		if i == 0 || !sameLabel(&findings[i-1], &f) {
+			e.writeLabel(f, indent, length)
+		}
+		e.writeDetails(f, indent, !strings.HasPrefix(d.Reason, f.Reason))
 	}
 	for _, advice := range c.advise(call, raw) {
 		fmt.Fprintf(e, "\n%s\n", display.VisibleLines(e.redactor.String(advice)))
@@ -96,10 +99,19 @@ func (e *explanation) locate(f policy.Finding) (shown excerpt, indent, length in
 	return excerpt{text: line, start: start}, indent, max(1, length)
 }
 
-func (e *explanation) writeFinding(f policy.Finding, indent, length int, withReason bool) {
+// sameLabel reports whether two findings would underline the same part with the same words.
+func sameLabel(a, b *policy.Finding) bool {
+	return a.Start == b.Start && a.End == b.End && a.Kind == b.Kind && a.Decision == b.Decision && whyItRuns(a) == whyItRuns(b)
+}
+
+func (e *explanation) writeLabel(f policy.Finding, indent, length int) {
 	margin := strings.Repeat(" ", 2+indent)
 	underline := e.paint(f.Decision, strings.Repeat("^", length)+" "+string(f.Decision)+":")
 	fmt.Fprintf(e, "%s%s %s (%s risk)%s\n", margin, underline, f.Kind, f.Risk, whyItRuns(&f))
+}
+
+func (e *explanation) writeDetails(f policy.Finding, indent int, withReason bool) {
+	margin := strings.Repeat(" ", 2+indent)
 	if withReason && f.Decision != policy.Allow {
 		fmt.Fprintf(e, "%s%s\n", margin, display.Visible(f.Reason))
 	}
