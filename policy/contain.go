@@ -45,7 +45,7 @@ type simpleCommand struct {
 	check           bool
 	// free is set if it cannot do its work in a sandbox, or the user has exempted it.
 	free bool
-	// excused is set if that is the user's choice: it is exempt, or works in a place outside.
+	// excused is set if that is the user's choice: it is exempt, or works outside or on the network, which needs an answer.
 	excused bool
 	// leaves is set if it asks to run outside the sandbox.
 	leaves bool
@@ -61,7 +61,9 @@ func (j *judge) canContain(f *fact) bool {
 		return true
 	}
 	// The agent's shell itself carries out expansions and redirections, before the command starts.
-	if part := j.trace.Part(f.part); len(part.Argv) == 0 && part.Wrapper == 0 && part.Task == 0 && f.Kind != effect.RunsProgram {
+	part := j.trace.Part(f.part)
+	setsVariable := f.Kind == effect.RunsProgram || f.blind == 0 && len(part.Assigns) > 0
+	if len(part.Argv) == 0 && part.Wrapper == 0 && part.Task == 0 && !setsVariable {
 		return false
 	}
 	command := j.commandOf(f.part)
@@ -115,8 +117,9 @@ func (j *judge) findCommands() map[[2]int]*simpleCommand {
 	for i := range j.facts {
 		if f := &j.facts[i]; f.part > 0 {
 			part := j.trace.Part(f.part)
-			if command := commands[[2]int{part.Start, part.End}]; command != nil && failsInSandbox(f, command) {
-				command.free, command.excused = true, command.excused || f.Kind == effect.OutsideProject && !f.readOnly
+			if command := commands[[2]int{part.Start, part.End}]; command != nil && failsInSandbox(f, command) && !j.isOutsideProgram(f) {
+				needsAnswer := f.Kind == effect.OutsideProject && !f.readOnly || f.Kind == effect.Network && f.preset != githubRead && !f.remote.ReadsProject()
+				command.free, command.excused = true, command.excused || needsAnswer
 			}
 		}
 	}

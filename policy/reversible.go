@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"gatepost/policy/effect"
 	"gatepost/policy/places"
@@ -76,14 +78,17 @@ func (j *judge) byKind(f *fact, smart settlement) settlement {
 	}
 }
 
-// isAgentsToDecide reports the guards that reversible mode leaves to the agent: trust in
-// an MCP server where the agent bypasses its prompts, and a move within the project.
-func (j *judge) isAgentsToDecide(f *fact) bool {
+// isNoGuardInReversible reports the guards that reversible mode settles as any other finding: trust in
+// an MCP server where the agent bypasses its prompts, a move within the project, and
+// a task's body that does not parse, which is code like any other that cannot be read.
+func (j *judge) isNoGuardInReversible(f *fact) bool {
 	switch {
 	case !j.trusted(f.view):
 		return false
 	case j.call.Tool == MCP:
 		return f.Kind == effect.UnknownTool && f.Source == nil && j.session.Agent == AgentBypasses
+	case j.call.Tool == Shell:
+		return f.Kind == effect.UnclearTarget && f.blind == effect.BlindAll && f.part > 0 && j.trace.Part(f.part).Task > 0
 	case j.call.Tool == WorkspaceMove:
 		return f.Kind == effect.OutsideProject && j.zone(file.RealOr(file.Join(j.cwd, j.call.Input.Path))) == inRoot
 	}
@@ -96,6 +101,8 @@ const schedulers = "crontab at batch anacron launchctl systemctl systemd-run"
 // byConsent settles what no mode but full allows by itself.
 func (j *judge) byConsent(f *fact, smart settlement) settlement {
 	switch {
+	case f.repeated && j.session.AgentDecides: // a loop is the agent's to end, and deferring would lift containment
+		return allowedAs("")
 	case f.repeated:
 		smart.deferred = true
 	case j.session.Leaves == LeavesUnderstood:
@@ -110,6 +117,10 @@ func (j *judge) byOutsidePath(f *fact) settlement {
 	switch {
 	case f.Path == "":
 		return deferred("")
+	case j.isOutsideProgram(f):
+		return j.onceContained(f, deferred(""))
+	case j.addsWorktreeBeside(f):
+		return j.onceSaved(f, deferred)
 	case f.readOnly && places.DependencySource(j.fromHome(f.Path)):
 		return allowedAs("")
 	case f.op == effect.Delete && j.zone(f.Path) != inRoot:
@@ -122,10 +133,39 @@ func (j *judge) byOutsidePath(f *fact) settlement {
 	return deferred("")
 }
 
+// isOutsideProgram reports whether a fact says only that a command's program is installed
+// outside the project, like any that is found on the PATH.
+func (j *judge) isOutsideProgram(f *fact) bool {
+	if f.Kind != effect.OutsideProject || f.op != effect.Run || j.zone(f.Path) != outside {
+		return false
+	}
+	argv := j.trace.Part(f.part).Argv
+	return len(argv) > 0 && filepath.IsAbs(argv[0]) && file.RealOr(argv[0]) == f.Path
+}
+
+// addsWorktreeBeside reports whether a fact is about the new folder of `git worktree add`, next to the
+// project or one level further down. Programs look for code in hidden folders and in some of the home's own.
+func (j *judge) addsWorktreeBeside(f *fact) bool {
+	if f.op != effect.Write || !slices.Contains((&Decision{Parts: j.trace.Parts[f.part-1 : f.part]}).MadeWorktrees(), f.Path) {
+		return false
+	}
+	parent := filepath.Dir(j.view.Top)
+	rel, beside := file.Rel(parent, f.Path)
+	names := strings.Split(filepath.ToSlash(rel), "/")
+	exists, _ := effect.OnDisk(f.Path)
+	if exists || !beside || len(names) > 2 || slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") }) {
+		return false
+	}
+	inSharedFolder := parent == j.home() || places.System(places.Normal(parent))
+	return !inSharedFolder || strings.HasPrefix(names[0], filepath.Base(j.view.Top))
+}
+
 func (j *judge) byProtectedPath(f *fact) settlement {
 	switch {
 	case f.op == effect.Mention: // contained code cannot change it
 		return j.onceContained(f, deferred(""))
+	case f.Kind == effect.AgentConfig && f.op == effect.Write && j.runsOneOf(f, "mkdir") && j.zone(f.Path) == inRoot:
+		return j.onceSaved(f, deferred) // an empty folder runs nothing
 	case f.Path != "" && j.zone(f.Path) == inRoot && places.OnlyRunsInCI(j.engine.ruleSetOf(f.view).name(f.Path)):
 		return deferred("")
 	}

@@ -25,15 +25,18 @@ var (
 		"touch new.txt", "sed -i s/a/b/ README.md", "rm -rf build", "rm src/app.ts", "find docs -name '*.md' -delete", "mv README.md go.mod",
 		"chmod +x src/main.go", ": > README.md", "git add src", "git commit -m done", "git reset --hard", "git rebase main", "git stash drop",
 		"git checkout -- src", "git branch -D old", "git clean -fd src", "git pull --rebase origin main",
+		"git worktree add ../project-topic", "mkdir -p .claude/skills/new",
 	}
 	unreadable = []string{
 		"go test ./...", "npm test", "./tool.sh", "python3 -c 'print(1)'", "some-tool sync", "npm ci", `cat "$name"`, `rm "$name"`,
 		"rg --pre ./tool.sh x src", "cargo clean", "some-linter .github/workflows/ci.yml",
+		"SOME_SWITCH=1 ./tool.sh", "/opt/envs/demo/bin/python -m pytest", "npm run broken",
 	}
 	leftToAgent = []string{
 		"git push origin topic", "gh pr create --fill", "gh pr view 7 -R other/repo", "git fetch https://example.com/x.git", "curl https://example.com",
 		"curl localhost:3000", "npm install left-pad", "cat /etc/hosts", "touch ~/outside/new", "touch .github/workflows/new.yml",
 		"git commit --no-verify -m x", "kill 1", "pkill node", "docker ps; docker restart web", "git worktree remove ../old",
+		"git worktree add ../home/.config/nvim", "git worktree add ../home/outside", "export SOME_SWITCH=1", "SOME_SWITCH=1 git commit -m x",
 	}
 	lasting = []string{
 		"git push --force origin main", "npm publish", "curl -T README.md https://example.com", "rm -r ~/outside", "mv ~/outside .", "rm -rf .", "rm -rf .git",
@@ -47,7 +50,7 @@ func reversibleProject(t *testing.T, settings string) (*fixture.World, *policy.E
 	w := project(t)
 	w.Write(w.Dirs.Settings(), settings)
 	w.Write("tool.sh", "#!/bin/sh\n")
-	w.Write("package.json", `{"scripts": {"test": "node --test"}}`)
+	w.Write("package.json", `{"scripts": {"test": "node --test", "broken": "node a(b"}}`)
 	w.Write(".github/workflows/ci.yml", "on: push\n")
 	w.Write("~/outside/notes", "text\n")
 	w.Git("remote", "add", "origin", "https://github.com/example/demo.git")

@@ -11,6 +11,8 @@ type Session struct {
 	Caps []string
 	// Agent is what the agent's own mode means for its prompts.
 	Agent AgentMode
+	// AgentDecides is set if an agent with rules and prompts of its own stands behind the gate.
+	AgentDecides bool
 	// Started is when the session began, in Unix seconds; zero if there is none.
 	Started int64
 	// Processes, if not nil, knows the processes that the session has started.

@@ -102,7 +102,7 @@ func (j *judge) guard(f *fact, m mode) settlement {
 	}
 	if r := literalAllow(f); r != nil && f.Kind == effect.SecretsFile {
 		return settlement{verdict: Allow, step: ByRule, source: sourceOf(r)}
-	} else if f.guard && (m != reversibleMode || !j.isAgentsToDecide(f)) {
+	} else if f.guard && (m != reversibleMode || !j.isNoGuardInReversible(f)) {
 		return settlement{verdict: Ask, step: ByGuard}
 	}
 	return settlement{}

@@ -62,6 +62,19 @@ func TestAnOwnPromptBeforeTheAgentsRulesIsDeferredToo(t *testing.T) {
 	d.defers(ownPrompt)
 }
 
+func TestALoopIsTheAgentsToEnd(t *testing.T) {
+	d := noEditor(t, "")
+	for range 3 {
+		first, _ := d.events("ls")
+		d.gets(first, allow, "")
+	}
+	d.gets(d.shell("ls"), deny, "third time")
+
+	d.setSettings(`{"permission": {"doom_loop": "ask"}}`)
+	first, _ := d.events("ls")
+	d.gets(first, deny, "third time")
+}
+
 func TestWithNobodyBehindItADeferredCallAsks(t *testing.T) {
 	d := withEditor(t, "")
 	d.choose(d.shell("curl https://example.com"), wire.AllowOnce, allow)

@@ -76,19 +76,20 @@ func (p *pendingCall) fingerprint(j *judgment) policy.Fingerprint {
 // says that some of it could not be read.
 func (p *pendingCall) policySession() (policy.Session, error) {
 	s := policy.Session{
-		Mode:        p.session.State.Mode,
-		Agent:       p.caller.Prompting,
-		Started:     p.session.State.Started,
-		Origin:      p.session.State.Origin,
-		Directories: p.session.State.Directories,
-		Grants:      p.session.GrantsInForce(p.turn()),
-		Environment: p.caller.Environment,
-		SubAgent:    p.isSubAgent() || p.caller.SubAgentType != "",
-		ToolName:    p.request.ToolName,
-		Repeats:     p.repeats,
-		Scratch:     p.session.State.Scratch,
-		Saves:       p.session.View.Settings.Undo.Enabled,
-		Unsaved:     p.saved.gaps,
+		Mode:         p.session.State.Mode,
+		Agent:        p.caller.Prompting,
+		AgentDecides: p.caller.Can.Defer,
+		Started:      p.session.State.Started,
+		Origin:       p.session.State.Origin,
+		Directories:  p.session.State.Directories,
+		Grants:       p.session.GrantsInForce(p.turn()),
+		Environment:  p.caller.Environment,
+		SubAgent:     p.isSubAgent() || p.caller.SubAgentType != "",
+		ToolName:     p.request.ToolName,
+		Repeats:      p.repeats,
+		Scratch:      p.session.State.Scratch,
+		Saves:        p.session.View.Settings.Undo.Enabled,
+		Unsaved:      p.saved.gaps,
 	}
 	for _, skill := range p.session.State.Skills {
 		if skill.Turn == p.turn() {

@@ -22,9 +22,11 @@ func (m *message) heedOwnRules(dirs file.Dirs, calls []policy.Call) {
 // heedAskRules is for an agent whose own prompt a hook can answer. A prompt that
 // one of the agent's rules asks for is left to the user.
 func heedAskRules(m *message, dirs file.Dirs, calls []policy.Call) {
-	if m.event == ownPrompt && !m.mustAsk {
-		m.mustAsk = OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Ask, calls)
+	if m.event != ownPrompt || !OwnRuleMayCover(dirs, m.Agent, m.Cwd, policy.Ask, calls) {
+		return
 	}
+	m.mustAsk = importer.RulesReadable(m.Agent, dirs, m.Cwd) && importer.RulesReadable(m.Agent, dirs, projectTop(m.Cwd))
+	m.ruleUnseen = !m.mustAsk
 }
 
 // OwnRuleMayCover reports whether a rule with this action, in the settings
