@@ -38,10 +38,14 @@ func eachAgentAlone(t *testing.T, test func(b *bench), names ...string) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := fixture.New(t)
-			test(&bench{t, agenttest.New(t, w, name), w, name})
+			test(newBench(t, name))
 		})
 	}
+}
+
+func newBench(t *testing.T, name string) *bench {
+	w := fixture.New(t)
+	return &bench{t, agenttest.New(t, w, name), w, name}
 }
 
 func (b *bench) install(settings string) {

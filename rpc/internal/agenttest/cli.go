@@ -48,6 +48,8 @@ type CLI struct {
 	Model *Model
 	// Options are further arguments for Run.
 	Options []string
+	// Env holds further variables, which replace those of the same names.
+	Env []string
 
 	t       testing.TB
 	world   *fixture.World
@@ -103,7 +105,7 @@ func (c *CLI) Read(name string) Step {
 func (c *CLI) Command(args ...string) *exec.Cmd {
 	cmd := c.world.Command(c.program, args...)
 	path := os.Getenv(pathVariable) + string(filepath.ListSeparator) + os.Getenv("PATH")
-	cmd.Env = slices.Concat(cmd.Env, []string{"PATH=" + path, "SHELL=/bin/bash"}, c.recipe.Env)
+	cmd.Env = slices.Concat(cmd.Env, []string{"PATH=" + path, "SHELL=/bin/bash"}, c.recipe.Env, c.Env)
 	return cmd
 }
 

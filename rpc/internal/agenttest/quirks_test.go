@@ -1,8 +1,6 @@
 package agenttest_test
 
 import (
-	"bufio"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -11,7 +9,6 @@ import (
 	"time"
 
 	"github.com/creack/pty"
-	"github.com/go-json-experiment/json"
 
 	"gatepost/rpc/internal/agenttest"
 	"gatepost/rpc/internal/rpctest"
@@ -26,35 +23,9 @@ func TestCodexTrustIsChecked(t *testing.T) {
 		if got := b.w.Run("", "doctor", "codex"); got.Code != 1 {
 			b.Errorf("before the hooks are trusted: %+v", got)
 		}
-		server := b.Command("app-server")
-		requests, _ := server.StdinPipe()
-		responses, _ := server.StdoutPipe()
-		if err := server.Start(); err != nil {
-			b.Fatal(err)
-		}
-		defer func() { _, _ = requests.Close(), server.Wait() }()
-		fmt.Fprintln(requests, `{"id":1,"method":"initialize","params":{"clientInfo":{"name":"test","version":"1"}}}`)
-		fmt.Fprintln(requests, `{"id":2,"method":"hooks/list","params":{}}`)
-		var response struct {
-			ID     int
-			Result struct {
-				Data []struct {
-					Hooks []struct{ Key, CurrentHash string }
-				}
-			}
-		}
-		for lines := bufio.NewScanner(responses); response.ID != 2 && lines.Scan(); {
-			_ = json.Unmarshal(lines.Bytes(), &response, json.MatchCaseInsensitiveNames(true))
-		}
-		config, _ := os.ReadFile(b.w.Path("~/.codex/config.toml"))
-		for _, folder := range response.Result.Data {
-			for _, hook := range folder.Hooks {
-				config = fmt.Appendf(config, "\n[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash)
-			}
-		}
-		b.w.Write("~/.codex/config.toml", string(config))
+		b.trustCodexHooks()
 		if got := b.w.Run("", "doctor", "codex"); got.Code != 0 {
-			b.Errorf("doctor says:\n%s\nabout:\n%s", got.Stdout, config)
+			b.Errorf("doctor says:\n%s", got.Stdout)
 		}
 	}, "codex")
 }
@@ -86,16 +57,11 @@ func TestGeminiAsksOnItsOwnScreen(t *testing.T) {
 }
 
 func TestCodexAsksToLeaveItsSandbox(t *testing.T) {
-	eachAgent(t, `{}`, func(b *bench) {
+	eachAgent(t, `{"defaultPermission": "smart"}`, func(b *bench) {
 		editor := rpctest.Start(b.T, b.w, rpctest.Options{Trusted: new(true)})
-		escalated := func(command string) agenttest.Step {
-			step := b.Shell(command)
-			step.Args["sandbox_permissions"], step.Args["justification"] = "require_escalated", "It needs to"
-			return step
-		}
 		wait := b.start(
 			b.Shell("apply_patch <<'END'\n*** Begin Patch\n*** Add File: patched\n+x\n*** End Patch\nEND"),
-			escalated("touch left"), escalated("touch stayed"),
+			b.escalated("touch left"), b.escalated("touch stayed"),
 		)
 		defer editor.Kill()
 		editor.Answer(b.approval(editor, "touch left"), wire.AllowOnce)
