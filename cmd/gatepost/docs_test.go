@@ -99,7 +99,7 @@ func TestDocsSettingsAreValid(t *testing.T) {
 }
 
 func TestReadmeOutput(t *testing.T) {
-	w, sessions := trustedProject(t), matches("(?s)```console\n\\$ gatepost ([^\n]*)\n(.*?)```", pages(t)["../../README.md"])
+	w, sessions := trustedProject(t), matches("(?s)```console\n\\$ gatepost ([^\n]*)\n(.*?)```", pages(t)["../../README.md"]+pages(t)["../../docs/verdicts.md"])
 	if len(sessions) == 0 {
 		t.Fatal("the README shows no output")
 	}
