@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"strings"
 	"sync"
+
+	"gatepost/policy/effect"
 )
 
 //go:embed cmdlets.toml
@@ -14,7 +16,6 @@ type Cmdlet struct {
 	Name       string            `toml:"-"`
 	Aliases    string            `toml:"aliases"`
 	Like       string            `toml:"like"`
-	Unknown    bool              `toml:"unknown"`
 	Twin       string            `toml:"twin"`
 	Flags      map[string]string `toml:"flags"`
 	Handler    string            `toml:"handler"`
@@ -24,6 +25,9 @@ type Cmdlet struct {
 	Options    string            `toml:"options"`
 
 	Parameters []Parameter `toml:"-"`
+	// Unknown marks one without a table, of which only its names and perhaps a finding are known.
+	Unknown bool        `toml:"-"`
+	Does    effect.Kind `toml:"-"`
 }
 
 // Parameter is one parameter of a cmdlet.
@@ -37,17 +41,18 @@ type Parameter struct {
 
 // PowerShellNames holds the lists of cmdlets.toml that are about no single cmdlet.
 type PowerShellNames struct {
-	CommonSwitches string `toml:"commonSwitches"`
-	CommonOptions  string `toml:"commonOptions"`
-	OtherAliases   string `toml:"otherAliases"`
-	UnixPrograms   string `toml:"unixPrograms"`
-	Programs       string `toml:"programs"`
-	OtherOnWindows string `toml:"otherOnWindows"`
-	BatchFiles     string `toml:"batchFiles"`
-	Types          string `toml:"types"`
-	Statics        string `toml:"statics"`
-	Methods        string `toml:"methods"`
-	TextMethods    string `toml:"textMethods"`
+	CommonSwitches string                 `toml:"commonSwitches"`
+	CommonOptions  string                 `toml:"commonOptions"`
+	OtherAliases   string                 `toml:"otherAliases"`
+	Findings       map[effect.Kind]string `toml:"findings"`
+	UnixPrograms   string                 `toml:"unixPrograms"`
+	Programs       string                 `toml:"programs"`
+	OtherOnWindows string                 `toml:"otherOnWindows"`
+	BatchFiles     string                 `toml:"batchFiles"`
+	Types          string                 `toml:"types"`
+	Statics        string                 `toml:"statics"`
+	Methods        string                 `toml:"methods"`
+	TextMethods    string                 `toml:"textMethods"`
 }
 
 func cmdletsFile() *entryFile { return &entryFile{name: "cmdlets.toml", text: cmdletsText} }
@@ -78,10 +83,15 @@ var cmdletIndex = sync.OnceValue(func() map[string]func() *Cmdlet {
 		}
 		add(name, aliases, sync.OnceValue(func() *Cmdlet { return readCmdlet(name) }))
 	}
+	for _, names := range PowerShell().Findings {
+		for name := range strings.FieldsSeq(names) {
+			add(name, "", func() *Cmdlet { return unknownCmdlet(name, "") })
+		}
+	}
 	for item := range strings.FieldsSeq(PowerShell().OtherAliases) {
 		name, list, _ := strings.Cut(item, "=")
 		aliases := strings.ReplaceAll(list, ",", " ")
-		add(name, aliases, func() *Cmdlet { return &Cmdlet{Name: name, Aliases: aliases, Unknown: true} })
+		add(name, aliases, func() *Cmdlet { return unknownCmdlet(name, aliases) })
 	}
 	return index
 })
@@ -113,6 +123,16 @@ func Cmdlets() (list []*Cmdlet) {
 		}
 	}
 	return list
+}
+
+func unknownCmdlet(name, aliases string) *Cmdlet {
+	c := &Cmdlet{Name: name, Aliases: aliases, Unknown: true}
+	for kind, names := range PowerShell().Findings {
+		if Listed(names, name) {
+			c.Does = kind
+		}
+	}
+	return c
 }
 
 func readCmdlet(name string) *Cmdlet {

@@ -196,7 +196,9 @@ func (c *call) noteUnknown(step program.Step, alias string) {
 		break
 	}
 	isProgram := runtime.GOOS != "windows" && catalog.Listed(catalog.PowerShell().UnixPrograms, alias)
-	if c.cmdlet.Unknown {
+	if c.cmdlet.Does != "" {
+		step.Does(c.cmdlet.Does, "")
+	} else if c.cmdlet.Unknown {
 		step.Opaque("is not in the catalog")
 	}
 	if isProgram || c.cmdlet.Unknown || slices.ContainsFunc(c.bindings, func(b binding) bool { return b.name == "" }) {
@@ -232,7 +234,7 @@ func (c *call) twin() []word.Word {
 }
 
 // runTwin follows a POSIX command in place of the cmdlet. Rules, reasons and answers know it by both names.
-func (c *call) runTwin(argv []word.Word, stdin *word.Word) program.Step {
+func (c *call) runTwin(argv []word.Word, stdin *word.Word) {
 	step := program.Step{Runner: c.runner, Place: c.at(c.node, c.dir), At: len(c.runner.Trace.Parts) + 1}
 	step.Stdin = stdin
 	c.runner.Run(step.Place, argv)
@@ -242,7 +244,9 @@ func (c *call) runTwin(argv []word.Word, stdin *word.Word) program.Step {
 	for i, w := range c.words {
 		part.Plain[i] = w.Text
 	}
-	return step
+	if stdin != nil {
+		c.feedMarks(c.node, c.since(step.At-1), *stdin)
+	}
 }
 
 // follow adds the cmdlet's effects, and returns what it puts out.

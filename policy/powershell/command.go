@@ -37,6 +37,7 @@ func (s *shell) invoke(n *node, input *value) value {
 	if cmdlet == nil {
 		return s.native(n, name, input)
 	}
+	s.runner.Trace.Step(len(n.children) * len(n.children) / 64) // binding compares each argument with the others
 	alias := strings.ToLower(name.Text)
 	if !catalog.Listed(catalog.PowerShell().Programs, alias) {
 		return s.cmdlet(n, cmdlet, alias, input)
@@ -104,7 +105,9 @@ func (s *shell) redirected(n *node, code func() value) value {
 		out = out.then(anyOf(out.class))
 	}
 	for _, at := range outputs {
-		program.RecordOutput(s.runner.Trace, at, out.lines("\n"))
+		text := out.lines("\n")
+		program.RecordOutput(s.runner.Trace, at, text)
+		s.feedMarks(n, program.Span{From: at - 1, To: at}, text)
 	}
 	if moved {
 		return nothing()

@@ -112,8 +112,8 @@ func glue(before, after []nativeArgument) []nativeArgument {
 
 // runProgram follows a program with each list of arguments that it may get, and returns what it prints.
 func (s *shell) runProgram(place program.Place, name word.Word, arguments []nativeArgument) word.Word {
-	if name.Known() && s.runner.Catalog.Find(name.Text) == nil && !strings.Contains(name.Text, "/") {
-		name = word.Of(strings.ToLower(name.Text))
+	if lower := strings.ToLower(name.Text); lower != name.Text && !strings.Contains(lower, "/") && s.runner.Catalog.Find(program.WithoutEnding(lower)) != nil {
+		name = name.With(lower)
 	}
 	written := append(make([]word.Word, 0, len(arguments)+1), name)
 	var globbed []word.Word // nil while it is the same as written

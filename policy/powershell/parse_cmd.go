@@ -122,8 +122,10 @@ func (p *parser) cmdCommand() *node {
 		p.fail("`" + name + "`")
 	default:
 		n.text = "&"
-		for i, w := range splitArguments(strings.TrimPrefix(strings.Join(written, " "), "@")) {
-			n.children = append(n.children, &node{kind: stringNode, text: w.Text, bare: i > 0 && hasWildcard(w.Text) && !strings.Contains(p.source, `"`+w.Text)})
+		arguments := splitArguments(strings.TrimPrefix(strings.Join(written, " "), "@"))
+		for i, w := range arguments {
+			bare := len(arguments) != len(written) || written[i] == w.Text
+			n.children = append(n.children, &node{kind: stringNode, text: w.Text, bare: bare})
 		}
 		if n.children == nil {
 			p.unexpected()

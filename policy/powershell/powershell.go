@@ -10,6 +10,7 @@ import (
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
 	"gatepost/policy/program"
+	"gatepost/policy/redact"
 	"gatepost/policy/word"
 )
 
@@ -34,6 +35,8 @@ type shell struct {
 	// firstPart is the index of the line's first part. namesGatepost is set once a value has named that program.
 	firstPart     int
 	namesGatepost bool
+	// holdsMark is set once a value has held the mark that stands for a hidden secret.
+	holdsMark bool
 }
 
 // Reads reports whether a shell is one whose lines this package follows.
@@ -78,8 +81,9 @@ func (s *shell) unreadable(why string) {
 	step.Trace.Add(step.At, effect.Effect{Kind: effect.UnclearTarget, Blind: effect.BlindAll, Unread: true, Why: why})
 }
 
-// seeText remembers a value that starts with Gatepost's program, which unknown code might run.
+// seeText remembers a value that holds a redaction mark, or starts with Gatepost's program, which unknown code might run.
 func (s *shell) seeText(text string) {
+	s.holdsMark = s.holdsMark || strings.Contains(text, redact.Mark)
 	first, _, _ := strings.Cut(strings.TrimLeft(text, " &'\""), " ")
 	s.namesGatepost = s.namesGatepost || len(first) >= len("gatepost") && program.Canonical(strings.TrimRight(first, `'"`)) == "gatepost"
 }
@@ -124,6 +128,19 @@ func (s *shell) unknownCode(n *node, name, why string, values ...value) value {
 		}
 	}
 	return anyObject()
+}
+
+// feedMarks tells the runner of the redaction marks in the text that some parts write. Unknown text may hold any of the line's.
+func (s *shell) feedMarks(n *node, writers program.Span, text word.Word) {
+	if !s.holdsMark {
+		return
+	}
+	if !text.Known() {
+		text = word.Of(redact.Mark)
+	}
+	first := len(s.runner.Trace.Parts)
+	s.runner.HereText(s.at(n, s.dirs[0]), text)
+	s.runner.Feed(writers, s.since(first), nil)
 }
 
 // since returns the parts from an index on.

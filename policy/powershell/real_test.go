@@ -45,6 +45,12 @@ func askPowerShell(t *testing.T, script string, list []string, answer any) {
 	}
 }
 
+func partsOf(line, dir string) []effect.Part {
+	trace := &effect.Trace{Deadline: time.Now().Add(time.Hour), Scratch: func(string) bool { return false }}
+	Analyse(&program.Runner{Trace: trace, Catalog: catalog.Open("", nil), Dirs: file.Dirs{Home: "/home"}}, "pwsh", line, dir)
+	return trace.Parts
+}
+
 func rounds(quick int) int {
 	if os.Getenv("GATEPOST_TEST_LONG") != "" {
 		return quick * 10
@@ -175,10 +181,8 @@ func TestRealArguments(t *testing.T) {
 	var printed []string
 	askPowerShell(t, "arguments.ps1", lines, &printed)
 	for i, line := range lines {
-		trace := &effect.Trace{Deadline: time.Now().Add(time.Hour), Scratch: func(string) bool { return false }}
-		Analyse(&program.Runner{Trace: trace, Catalog: catalog.Open("", nil), Dirs: file.Dirs{Home: "/home"}}, "pwsh", line, "/")
 		var judged []string
-		for _, part := range trace.Parts {
+		for _, part := range partsOf(line, "/") {
 			if len(part.Argv) > 0 && part.Argv[0] == "printf" {
 				judged = append(judged, "["+strings.Join(part.Argv[2:], "][")+"]")
 			}

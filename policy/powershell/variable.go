@@ -54,6 +54,8 @@ func (s *shell) variable(n *node) value {
 		return scalar(word.Of(strings.ToUpper(name[:1]) + name[1:]))
 	case "home":
 		return scalar(program.PathWord(s.runner.Dirs.Home))
+	case "profile": // its usual place; the name alone makes it a start-up file
+		return scalar(program.PathWord(s.runner.Dirs.Home + "/Documents/PowerShell/Microsoft.PowerShell_profile.ps1"))
 	case "pwd":
 		return s.location()
 	case "lastexitcode", "pid":
