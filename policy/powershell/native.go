@@ -77,6 +77,7 @@ func (s *shell) nativeArguments(n *node) (arguments []nativeArgument) {
 		// The commas stay, and only blanks divide the elements.
 		for i, child := range n.children {
 			element := s.nativeArguments(child)
+			s.runner.Trace.Step((child.end - n.start) / 256) // the text so far may be copied
 			if i > 0 {
 				arguments = glue(arguments, []nativeArgument{{Word: word.Of(",")}})
 			}
