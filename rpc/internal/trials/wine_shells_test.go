@@ -36,7 +36,7 @@ func TestPowerShellLinesOnWindows(t *testing.T) {
 
 // Windows has no sandbox, so nothing may run on the strength of one.
 func TestTheDefaultModeWithoutContainmentOnWindows(t *testing.T) {
-	w := newWine(t, `{"defaultPermission": "reversible"}`)
+	w := newWine(t, `{}`)
 	w.Write("../Other/a.txt", "text")
 	w.gatepost("", "trust", windowsProject)
 	for _, c := range []struct{ tool, command, want string }{

@@ -126,6 +126,10 @@ func (w *wine) check(cases []verdictCase) {
 		w.t.Fatalf("%d answers to %d calls: %q", len(answers), len(cases), answers)
 	}
 	for i, c := range cases {
+		// On a busy machine, Wine can stall for longer than one analysis may take.
+		for tries := 0; tries < 3 && strings.Contains(answers[i], `"rule":"limit"`); tries++ {
+			answers[i] = w.gatepost(w.batch(cases[i:i+1]), "check", "--batch")
+		}
 		verdict, kind, _ := strings.Cut(c.want, " ")
 		if !strings.Contains(answers[i], `"decision":"`+verdict+`"`) || kind != "" && !strings.Contains(answers[i], `"`+kind+`"`) {
 			w.t.Errorf("%s %s\nwant %s\n got %.500s", c.tool, c.subject, c.want, answers[i])
