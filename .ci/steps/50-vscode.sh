@@ -2,12 +2,15 @@
 # Lints the VS Code extension, then drives its package in code-server and Chromium.
 # With the argument `latency`, measures the time from a hook call to its prompt instead.
 source "$(dirname "$0")/../lib.sh"
-debian bubblewrap chromium procps
+# The downloads do not depend on each other.
+debian bubblewrap chromium procps &
+installing=$!
 # code-server runs the first node on PATH, and needs its own.
 PATH=$(conda code-server=4.114.0):$PATH
 go mod download
 cd editors/vscode
 npm ci --no-audit --no-fund --ignore-scripts
+wait "$installing"
 # VS Code and Chromium call home, so they get a network with loopback alone.
 offline=(bwrap --dev-bind / / --unshare-net node)
 if [ "${1:-}" = latency ]; then

@@ -123,6 +123,11 @@ func runTrustRevoke(c *verbContext, args []string) error {
 	}
 	root := workspace.Canonical(dir)
 	found, err := state.ForgetTrust(c.dirs, root)
+	if top := ws.At(dir).Top; err == nil && workspace.Canonical(top) == root && top != root {
+		var marked bool // an editor's "untrusted" is stored for the worktree itself
+		marked, err = state.ForgetTrust(c.dirs, top)
+		found = found || marked
+	}
 	if err != nil {
 		return err
 	}

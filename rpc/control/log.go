@@ -120,6 +120,7 @@ func Describe(r *state.Record) wire.LogEntry {
 	if r.Status != "" {
 		label += " (" + r.Status + ")"
 	}
+	event := label
 	if r.Tool != "" {
 		label += " " + r.Tool + ":"
 	}
@@ -141,9 +142,9 @@ func Describe(r *state.Record) wire.LogEntry {
 	}
 	return wire.LogEntry{
 		Time: r.Time, Session: r.Key, Decision: r.Decision,
-		Label:   display.Visible(fmt.Sprintf("%s %s", label, display.Summary(subject))),
-		Detail:  display.Visible(strings.TrimPrefix(detail, ", ")),
-		Subject: display.Summary(subject), Full: display.VisibleLines(wholeRecord(r)),
+		Label:  display.Visible(fmt.Sprintf("%s %s", label, display.Summary(subject))),
+		Detail: display.Visible(strings.TrimPrefix(detail, ", ")),
+		Event:  display.Visible(event), Tool: display.Visible(r.Tool), Subject: display.Summary(subject), Full: display.VisibleLines(wholeRecord(r)),
 	}
 }
 

@@ -23,13 +23,15 @@ type amendment struct {
 	calls []policy.Call
 	// notice tells the agent what changed. It is redacted.
 	notice string
+	// atOwnPrompt is set if it answers the agent's own prompt, after which the call has no further event.
+	atOwnPrompt bool
 }
 
 // passesOnAmendment reports whether the agent would run the user's version of the request.
 func (p *pendingCall) passesOnAmendment() bool {
 	calls := p.request.Calls
 	oneFile := len(calls) == 1 && (calls[0].Tool == policy.Write || calls[0].Tool == policy.Edit)
-	return p.caller.Can.Amend && !p.request.OwnPrompt && (oneFile || calls[0].Input.Command != "")
+	return p.caller.Can.Amend && (oneFile || calls[0].Input.Command != "")
 }
 
 // amend carries out a yes to the user's own version of the call. The outcome counts unless q.next is then set.
@@ -58,7 +60,7 @@ func (q *question) amend(ctx context.Context, wanted *wire.Amendment) outcome {
 		in.Edits = []policy.Replacement{replacementFor(files[0].Before, files[0].Amended)}
 	}
 	notice := "The user amended your change before approving it. The file differs from the text that you proposed as follows; keep it so:\n"
-	return q.judgeAmended(ctx, &amendment{calls, notice + p.told(p.differences(files))})
+	return q.judgeAmended(ctx, &amendment{calls: calls, notice: notice + p.told(p.differences(files))})
 }
 
 func (q *question) amendCommand(ctx context.Context, wanted *wire.Amendment) outcome {
@@ -76,7 +78,7 @@ func (q *question) amendCommand(ctx context.Context, wanted *wire.Amendment) out
 	for i := range calls {
 		calls[i].Input.Command = wanted.Command
 	}
-	return q.judgeAmended(ctx, &amendment{calls, "The user amended your command before approving it. This runs in its place:\n" + p.told(wanted.Command)})
+	return q.judgeAmended(ctx, &amendment{calls: calls, notice: "The user amended your command before approving it. This runs in its place:\n" + p.told(wanted.Command)})
 }
 
 func (q *question) unusable(err error) outcome {
@@ -87,6 +89,7 @@ func (q *question) unusable(err error) outcome {
 // something that they were not shown. Then it sets q.next.
 func (q *question) judgeAmended(ctx context.Context, amended *amendment) outcome {
 	p := q.call
+	amended.atOwnPrompt = p.atOwnPrompt()
 	if p.amended != nil {
 		amended.notice = p.amended.notice + "\n\nThen, once more: " + amended.notice
 	}
@@ -119,8 +122,17 @@ func (p *pendingCall) adopt(amended *amendment) {
 	}
 	request := *p.request
 	request.Calls = amended.calls
+	if request.OwnPrompt {
+		// No earlier event has saved or routed this version, and the agent has not flagged it.
+		request.OwnPrompt, request.Flagged, request.MustAsk, request.RuleUnseen = false, false, "", false
+	}
 	*p = *newPendingCall(p.message, &request, p.watchdog)
 	p.reloaded, p.amended = p.control.NextReload(), amended
+}
+
+// atOwnPrompt reports whether the answer goes to the agent's own prompt.
+func (p *pendingCall) atOwnPrompt() bool {
+	return p.request.OwnPrompt || p.amended != nil && p.amended.atOwnPrompt
 }
 
 // passOnAmendment puts the user's version, if there is one, into an answer that lets the call go on.
@@ -129,7 +141,8 @@ func (p *pendingCall) passOnAmendment(answer *Answer) {
 		return
 	}
 	answer.Amended = &p.amended.calls[0].Input
-	if p.caller.Can.Context {
+	// An own prompt runs the user's version only on an allow, so the hook denies any other answer, and gives this as the reason.
+	if p.caller.Can.Context || p.amended.atOwnPrompt && answer.Decision.Decision != policy.Allow {
 		answer.Context = strings.TrimSpace(p.amended.notice + "\n\n" + answer.Context)
 		return
 	}

@@ -86,7 +86,7 @@ func (g *Gate) endAsking(key string, asked *askedCall) {
 func (p *pendingCall) remember(o outcome) {
 	// An answer to the agent's own prompt is the last word on that call, and a
 	// call that nobody could answer asks nobody twice.
-	if p.request.OwnPrompt || o.verdict == policy.Deny && o.by != control.ByUser && o.by != control.ByTimeout {
+	if p.atOwnPrompt() || o.verdict == policy.Deny && o.by != control.ByUser && o.by != control.ByTimeout {
 		return
 	}
 	if o.by == control.ByDeferred {

@@ -23,9 +23,10 @@ func (m *message) passOnAmendment(dirs file.Dirs, answer *gate.Answer, r *reply)
 	use.Input = input.encode()
 	calls, err := Calls(dirs, use)
 	differs := func(call policy.Call) bool { return !reflect.DeepEqual(&call.Input, answer.Amended) }
-	if err != nil || len(calls) == 0 || slices.ContainsFunc(calls, differs) {
+	promptsForOriginal := m.event == ownPrompt && r.verdict != policy.Allow
+	if err != nil || len(calls) == 0 || promptsForOriginal || slices.ContainsFunc(calls, differs) {
 		r.verdict, r.input, r.context = policy.Deny, object{}, ""
-		r.reason = joinLines("Gatepost: The user amended this call, but this tool cannot take their version, so nothing ran. Make that version yourself.", answer.Context)
+		r.reason = joinLines("Gatepost: The user amended this call, but their version cannot be passed on, so nothing ran. Make that version yourself.", answer.Context)
 	} else if answer.Command == "" { // else the reply has the command already, as the gate routed it
 		r.input = input
 	}

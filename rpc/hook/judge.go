@@ -33,7 +33,7 @@ func (e *exchange) judge(dirs file.Dirs, m *message) (*reply, error) {
 		DerivedFrom: m.derivedFrom, OwnPrompt: m.event == ownPrompt, Flagged: m.flagged, WholeInput: m.tool.digest(),
 		BeforeRules: m.beforeRules, Background: m.tool.inBackground(),
 	}
-	request.Can.Amend = m.Can.Rewrite && m.event == beforeTool
+	request.Can.Amend = m.Can.Rewrite && m.event == beforeTool || m.Can.RewritePrompt
 	if m.mustAsk || m.ruleUnseen {
 		request.RuleUnseen = !m.mustAsk
 		request.MustAsk = "A rule in the agent's own settings asks about this call."

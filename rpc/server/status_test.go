@@ -122,6 +122,12 @@ func TestRestrictedModeInAnotherWindow(t *testing.T) {
 	open(t, w, rpctest.Options{Trusted: new(true), Roots: []string{worktree}}).Close()
 	eventually(t, "the worktree is trusted", func() bool { return e.verdict(inWorktree) == policy.Allow })
 
+	open(t, w, rpctest.Options{Trusted: new(false), Roots: []string{worktree}}).Close()
+	if result := w.Run("", "trust", "revoke", worktree); result.Code != 0 {
+		t.Fatalf("got %+v", result)
+	}
+	eventually(t, "the mark is revoked", func() bool { return e.verdict(inWorktree) == policy.Allow })
+
 	open(t, w, rpctest.Options{Trusted: new(false)}).Close()
 	eventually(t, "the window says why it is untrusted", func() bool {
 		alerts := e.status().Alerts

@@ -67,7 +67,9 @@ type LogEntry struct {
 	Decision string    `json:"decision,omitempty"` // allow, ask or deny
 	Label    string    `json:"label"`
 	Detail   string    `json:"detail"`
-	// Subject is the command, path or mode alone, for a narrow list.
+	// Event, Tool and Subject are the parts of Label, for a list that is too narrow for it.
+	Event   string `json:"event"`
+	Tool    string `json:"tool,omitempty"`
 	Subject string `json:"subject"`
 	// Full is the whole record, on several lines.
 	Full string `json:"full"`

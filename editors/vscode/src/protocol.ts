@@ -109,6 +109,8 @@ export interface Session {
 export interface LogEntry {
   time: string;
   label: string;
+  event: string;
+  tool?: string;
   subject: string;
   detail: string;
   full: string;

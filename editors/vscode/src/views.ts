@@ -15,7 +15,7 @@ function approvalRow(approval: Approval, isCurrent: boolean): Row {
   const row = new Row(
     approval.subject.summary,
     isCurrent ? '' : heading(approval),
-    isCurrent ? 'shield' : 'clock',
+    isCurrent ? 'shield' : 'circle-large-outline',
     color,
   );
   row.id = `${approval.id} ${String(isCurrent)}`;
@@ -65,9 +65,9 @@ const decisionIcons = {
 
 function logRow(entry: LogEntry): Row {
   const [icon, color] = entry.decision ? decisionIcons[entry.decision] : ['history'];
-  // The icon says how a call was decided.
-  const text = entry.decision && entry.subject ? entry.subject : entry.label;
-  const detail = [entry.decision, clockTime(entry.time), entry.detail].filter(Boolean).join(' ');
+  // A narrow view must show what the call was.
+  const [text, event] = entry.tool ? [entry.subject, entry.event] : [entry.label, ''];
+  const detail = `${event} ${clockTime(entry.time)} ${entry.detail}`.trim();
   return new Row(text, detail, icon, color).opens('gatepost.showText', 'Decision', entry.full);
 }
 

@@ -188,6 +188,7 @@ export class Editor {
       await this.pause();
     }
     await eventually(async () => {
+      await this.page.mouse.move(0, 0); // a tooltip may be in the way
       await within.hover({ timeout: 5000 }); // a row that is drawn again hides its buttons
       await within.getByRole('button', { name }).first().click({ timeout: 5000, trial: true });
     });

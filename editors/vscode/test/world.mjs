@@ -126,14 +126,15 @@ export class World {
     await this.writeFile(path, content, { ...options, fields: ended }).answer;
   }
 
-  /** Starts a second server on the project, whose client allows every call. */
-  async otherWindow() {
+  /** Starts a second server on the project or another folder, whose client allows every call. */
+  async otherWindow(initializationOptions = {}, folder = this.project) {
     const server = spawn(this.binary, ['serve'], { env: this.env, stdio: ['pipe', 'pipe', 'inherit'] });
     const connection = createMessageConnection(server.stdout, server.stdin);
     connection.onRequest('gatepost/approval', () => ({ choice: 'once' }));
     connection.listen();
     await connection.sendRequest('initialize', {
-      rootUri: pathToFileURL(this.project).href,
+      rootUri: pathToFileURL(folder).href,
+      initializationOptions,
       capabilities: { experimental: { gatepost: { approval: true } } },
     });
     return server;

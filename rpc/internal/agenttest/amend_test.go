@@ -75,3 +75,20 @@ func TestTheUsersVersionRunsAndTheModelIsTold(t *testing.T) {
 		}
 	})
 }
+
+func TestADeferredCallIsAmendedAtTheAgentsOwnPrompt(t *testing.T) {
+	eachAgent(t, `{}`, func(b *bench) {
+		editor := rpctest.Start(b.T, b.w, rpctest.Options{Trusted: new(true)})
+		b.w.Write("kept.txt", "precious\n")
+		wait := b.start(b.Shell("touch " + b.w.Path("~/theirs")))
+		defer editor.Kill()
+		amendment := &wire.Amendment{Command: "touch mine && rm kept.txt"}
+		editor.Call(wire.MethodAnswer, wire.Answer{ID: b.approval(editor, "theirs").ID, Choice: wire.Amend, Amendment: amendment}, nil)
+		editor.Answer(b.approval(editor, "rm kept.txt"), wire.AllowOnce) // deleting is a new reason to ask
+		wait()
+		b.files("mine", "!kept.txt", "!~/theirs")
+		b.told("The user amended your command")
+		b.gatepost("undo", "--yes")
+		b.files("!mine", "kept.txt")
+	}, "claude")
+}

@@ -24,7 +24,7 @@ scenario('a command is approved from its notification, and logged', async () => 
   await editor.row('Log', /rm notes\.txt.*allow/).waitFor();
 });
 
-scenario('a note reaches the agent', async () => {
+scenario('a note reaches the agent, and a call can be handed to its own prompt', async () => {
   const call = world.shell('git push --force origin main');
   await editor.press(editor.toast('git push --force'), 'More…');
   await editor.pick('Reject with a note');
@@ -33,6 +33,11 @@ scenario('a note reaches the agent', async () => {
   await editor.page.keyboard.press('Enter');
   await decided(call, 'deny');
   assert.match((await call.answer).reason, /Open a pull request instead/);
+
+  const handed = world.shell('git push --force origin topic');
+  await editor.press(editor.toast('origin topic'), 'More…');
+  await editor.pick('Answer in the agent');
+  await decided(handed, 'ask');
 });
 
 scenario('a diff opens beside the file, and typing neither stops nor approves', async () => {
@@ -58,6 +63,7 @@ scenario('a diff opens beside the file, and typing neither stops nor approves', 
 });
 
 scenario('diffs take turns, and are answered from the title bar and by key', async () => {
+  await setMode('ask');
   await editor.closeEditors();
   await editor.open('src/cart.ts');
   const first = world.edit(

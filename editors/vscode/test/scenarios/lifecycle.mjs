@@ -28,6 +28,18 @@ scenario('a crashed server allows nothing that waited, and restarts', async () =
   assert.ok(!existsSync(planted), 'the workspace chose the binary');
 });
 
+scenario('Restricted Mode elsewhere is confined to its worktree, or explained with a remedy', async () => {
+  const worktree = join(world.home, 'review');
+  world.git('worktree', 'add', '-q', worktree);
+  (await world.otherWindow({ trusted: false }, worktree)).kill();
+  await decided(world.edit('notes.txt', 'first', 'still trusted'), 'allow');
+  (await world.otherWindow({ trusted: false })).kill();
+  await editor.status('untrusted').click();
+  await editor.row('In Force', 'shop is not trusted').click();
+  await editor.press(editor.find('.monaco-dialog-box', 'Restricted Mode'), 'Yes');
+  await editor.status(/Gatepost: smart\s*$/).waitFor();
+});
+
 scenario('the mode outlasts a reload, and the loosest one in force is shown', async () => {
   await decided(world.shell('ls', { session: 'old' }), 'allow');
   await setMode('plan');
