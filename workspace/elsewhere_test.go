@@ -33,18 +33,18 @@ func TestRestrictionsHoldInEveryEnvironment(t *testing.T) {
 		}
 	}
 
-	w.WriteSmartSettings(`{"permission": {"bash": {"pwd": "deny", "mine *": "allow"}}}`)
+	w.Write(w.Dirs.Settings(), `{"permission": {"bash": {"pwd": "deny", "mine *": "allow"}}}`)
 	expect("deny", "pwd", first)
 	expect("allow", "mine now", first)
 
 	w.Write("~/first/gatepost/settings.json", `{"defaultPermission": "full", "permission": {"bash": {"date": "deny"}},
 		"projectConfig": {"`+w.Root+`": {"permission": {"bash": {"whoami": "deny"}}}}}`)
 	expect("deny", "pwd", first)
-	expect("allow", "unlisted", first)
+	expect("allow", "sudo ls", first)
 	for _, env := range [][]string{nil, {second}, {second, "XDG_STATE_HOME=" + w.Path("~/state")}} {
 		expect("deny", "date", env...)
 		expect("deny", "whoami", env...)
-		expect("ask", "unlisted", env...)
+		expect("ask", "sudo ls", env...)
 		expect("deny", "touch ~/first/gatepost/settings.json", env...)
 	}
 	expect("allow", "date", "GATEPOST_HOME="+w.Path("~/apart"))
