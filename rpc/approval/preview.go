@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"gatepost/policy"
@@ -32,6 +33,9 @@ type previewer struct {
 
 // newPreviewer returns nil for a question that has nothing to preview.
 func newPreviewer(question *Question) *previewer {
+	if slices.ContainsFunc(question.Calls, namesOtherHost) {
+		return nil
+	}
 	// Source code stays readable, as the user is to review it.
 	p := &previewer{calls: question.Calls, dirs: question.View.Dirs, top: question.View.Top, hide: question.Redactor.Output}
 	if slices.ContainsFunc(question.Decision.Findings, func(f policy.Finding) bool { return f.Kind == effect.SecretsFile }) {
@@ -42,6 +46,15 @@ func newPreviewer(question *Question) *previewer {
 		return nil
 	}
 	return p
+}
+
+// namesOtherHost reports a call with a path that must not be looked at before it is allowed.
+func namesOtherHost(call Analysed) bool {
+	elsewhere := func(path string) bool { return file.OnOtherHost(call.Cwd, path) }
+	return elsewhere(call.Input.Path) || slices.ContainsFunc(call.Parts, func(part effect.Part) bool {
+		unresolved := part.Has(func(e effect.Effect) bool { return e.Kind == effect.UnclearTarget })
+		return unresolved && (slices.ContainsFunc(part.Argv, elsewhere) || slices.ContainsFunc(strings.Fields(call.Input.Patch), elsewhere))
+	})
 }
 
 // startPreview returns the approval to show first, and a channel of the same

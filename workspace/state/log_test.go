@@ -61,7 +61,7 @@ func TestSampleAfterARestart(t *testing.T) {
 
 func TestLineMatchesTheStructAndItsLimit(t *testing.T) {
 	full := Record{
-		LogVersion, time.Unix(1, 2).UTC(), "a", "b", "c", "d", "e", "f", "g", "h\n\"", "i", "j", "k", "l", "m", "n", "o", "p", "q",
+		LogVersion, time.Unix(1, 2).UTC(), "a", "b", "c", "d", "e", "f", "g", "h\n\"", "i", "j", "k", "l", "m", "n", "o", "p", "q", "r",
 		Process{PID: 1, Start: 2}, false, "",
 	}
 	if want, _ := json.Marshal(full); string(full.line()) != string(want)+"\n" {
