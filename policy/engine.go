@@ -17,7 +17,7 @@ import (
 
 const (
 	// Timeout is how long to wait for an analysis that hangs in the file system.
-	Timeout = 1900 * time.Millisecond
+	Timeout = 1800 * time.Millisecond
 	// maxAnalysis is how long one that does not hang may run.
 	maxAnalysis = 1500 * time.Millisecond
 	// staleness is how long the user's catalog entries go unchecked.
@@ -38,7 +38,7 @@ type Engine struct {
 func New(ws *workspace.Workspace) *Engine { return &Engine{ws: ws, ruleSets: map[string]*ruleSet{}} }
 
 // Evaluate judges a call and changes nothing. It never panics, and answers
-// within two seconds. A nil session is a fresh one.
+// within two seconds, or ten on a busy machine. A nil session is a fresh one.
 func (e *Engine) Evaluate(call *Call, session *Session) Decision {
 	decision, err := file.Watch(context.Background(), Timeout, func(context.Context, *file.Watchdog) Decision {
 		return e.Judge(call, session)
@@ -74,10 +74,36 @@ func (e *Engine) Judge(call *Call, session *Session) (decision Decision) {
 		session = &Session{}
 	}
 	j := e.newJudge(call, session)
-	j.analyse()
-	j.gather()
+	if !j.gatherInTime() {
+		return j.decideUnfinished()
+	}
 	decision = j.decide()
 	decision.Footprint = j.footprint()
+	return decision
+}
+
+// gatherInTime analyses the call and finds its facts. It reports whether it finished.
+func (j *judge) gatherInTime() (finished bool) {
+	defer func() {
+		if failure := recover(); failure != nil && failure != (effect.OutOfTime{}) {
+			panic(failure)
+		}
+	}()
+	j.analyse()
+	j.gather()
+	return true
+}
+
+// decideUnfinished asks about a call whose analysis ran out of time, unless what was found so far denies it.
+func (j *judge) decideUnfinished() Decision {
+	j.trace.Deadline = time.Now().Add(maxAnalysis)
+	j.gatherCall()
+	f := j.add(0, j.view, effect.UnclearTarget, "It could not be analysed within 2 seconds: it names very many files, or the machine is busy.")
+	f.guard, f.blind = true, effect.BlindAll
+	decision := j.decide()
+	decision.Footprint.Trees = j.appendProject(nil, j.view.Top)
+	// How far the analysis came differs from try to try, and an approval must fit the next one.
+	decision.Parts = nil
 	return decision
 }
 

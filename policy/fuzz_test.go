@@ -14,7 +14,7 @@ import (
 func unhurried(e *policy.Engine, call *policy.Call, session *policy.Session) (d policy.Decision) {
 	for range 4 {
 		d = e.Evaluate(call, session)
-		if d.Rule != "limit" || !strings.Contains(d.Reason, "2 seconds") {
+		if !strings.Contains(d.Reason, "2 seconds") {
 			break
 		}
 	}

@@ -2,15 +2,12 @@ package policy
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"gatepost/policy/effect"
 	"gatepost/workspace/file"
-	"gatepost/workspace/git"
 	"gatepost/workspace/index"
 	"gatepost/workspace/preview"
 )
@@ -23,10 +20,6 @@ type reachFinder struct {
 	Key  string
 	// Dependencies is set when downloaded packages may hold marked files too.
 	Dependencies bool
-
-	mu      sync.Mutex
-	stamp   file.Stamp // of the git index that tracked was read from
-	tracked []string
 }
 
 // reachedFile is a marked file, or a link that would be followed.
@@ -78,7 +71,7 @@ func (f *reachFinder) skipsPackages(q *reachQuery, name string) bool {
 
 // findTracked is Find for the operations that reach only files which git tracks.
 func (f *reachFinder) findTracked(q *reachQuery) (files []reachedFile, err error) {
-	marked, err := f.trackedMarks(q.Repo())
+	marked, err := f.Index.Tracked(q.Repo())
 	var names []string
 	for _, path := range marked {
 		if file.Within(q.Dir, path) && path != q.Dir && q.admits(path, false) {
@@ -95,34 +88,6 @@ func (f *reachFinder) findTracked(q *reachQuery) (files []reachedFile, err error
 		files = slices.DeleteFunc(files, func(file reachedFile) bool { return !slices.Contains(touched, q.rel(file.Path)) })
 	}
 	return files, err
-}
-
-// trackedMarks lists the marked files that git's index holds.
-func (f *reachFinder) trackedMarks(repo *git.Repo) ([]string, error) {
-	stamp := file.StampOf(filepath.Join(repo.Dir, "index"))
-	f.mu.Lock()
-	marked, current := f.tracked, stamp == f.stamp
-	f.mu.Unlock()
-	switch {
-	case stamp == file.Stamp{}:
-		return nil, nil
-	case current:
-		return marked, nil
-	case !repo.IndexKnown():
-		return nil, errors.New("git's index cannot be read")
-	}
-	marked = nil
-	for name := range repo.TrackedUnder("") {
-		if path := repo.Top + file.Sep + filepath.FromSlash(name); f.Mark(path) {
-			marked = append(marked, path)
-		}
-	}
-	if stamp.Settled() {
-		f.mu.Lock()
-		f.stamp, f.tracked = stamp, marked
-		f.mu.Unlock()
-	}
-	return marked, nil
 }
 
 // isOddName reports whether a file's name could turn into a flag or another path when

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"gatepost/policy/catalog"
+	"gatepost/policy/effect"
 	"gatepost/policy/places"
 	"gatepost/policy/redact"
 	"gatepost/policy/rules"
@@ -23,8 +25,13 @@ type SecretSearch struct {
 	// Known takes the files below the top of a large folder from the last full
 	// search. That is enough for what an agent wrote, which holds only what it was shown.
 	Known bool
+	// After, if not empty, are the calls whose output is to be redacted. Where they can
+	// have made no secret file, a large folder is searched only around the paths that they touch.
+	After []Call
 	// Deadline is when to give up; zero is never. The next search resumes the work.
 	Deadline time.Time
+
+	touched func() ([]string, bool) // touchedBy for After
 }
 
 // Redactor hides the secrets that are in reach from a view: the user's words, and
@@ -41,13 +48,14 @@ func (e *Engine) Redactor(view *workspace.View, search SecretSearch) (*redact.Re
 	if len(view.Roots) == 0 {
 		return redact.New(view.Settings.Secrets.Words, files), nil
 	}
+	search.touched = sync.OnceValues(func() ([]string, bool) { return e.touchedBy(search.After) })
 	var failure error
 	for _, dir := range secretFolders(view, search.Directories) {
 		found, err := e.secretFilesIn(view, dir, search)
 		files = append(files, found...)
 		failure = cmp.Or(failure, err)
 	}
-	if !search.Known {
+	if !search.Known && git.HasWorktrees(view.Root) && !staysIn(view.Top, search.touched) {
 		// Other worktrees can be read too. Their own sessions keep their lists current.
 		for _, dir := range git.Worktrees(view.Root) {
 			if dir != view.Top {
@@ -62,6 +70,39 @@ func (e *Engine) Redactor(view *workspace.View, search SecretSearch) (*redact.Re
 		},
 	})
 	return redact.New(view.Settings.Secrets.Words, files).Except(committed.Holds), failure
+}
+
+// touchedBy lists the real paths that some calls name. It is false if there are no
+// calls, or if one may read or make files that it does not name or search.
+func (e *Engine) touchedBy(calls []Call) (paths []string, known bool) {
+	defer func() {
+		if recover() != nil { // a limit was passed
+			known = false
+		}
+	}()
+	for i := range calls {
+		j := e.newJudge(&calls[i], &Session{})
+		j.analyse()
+		if footprint := j.footprint(); len(footprint.Trees) > 0 || slices.ContainsFunc(footprint.Paths, j.isDir) {
+			return nil, false
+		}
+		paths = append(paths, file.RealOr(j.cwd))
+		for _, part := range j.trace.Parts {
+			for _, e := range part.Effects {
+				if e.Blind != 0 || e.Unread || e.Kind == effect.SecretsFile {
+					return nil, false
+				}
+				paths = append(paths, e.Real)
+			}
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" }), len(calls) > 0
+}
+
+// staysIn reports whether all that some calls touch is known, and lies in a folder.
+func staysIn(top string, touched func() ([]string, bool)) bool {
+	paths, known := touched()
+	return known && !slices.ContainsFunc(paths, func(path string) bool { return !file.Within(top, path) })
 }
 
 // secretFolders lists the real folders that an agent in view reads freely, each once.
@@ -84,12 +125,17 @@ func (e *Engine) secretFilesIn(view *workspace.View, dir string, search SecretSe
 		// It is no project: like a root that wide, it is not searched in depth.
 		return rs.secretAmong(listing.Noted()), nil
 	}
-	list := listing.Marked
-	if search.Known {
-		list = listing.Remembered
-	}
 	skip := func(dir string) bool { return catalog.Listed(".git node_modules site-packages", filepath.Base(dir)) }
-	marked, err := list(skip, search.Deadline)
+	var marked []string
+	var err error
+	switch {
+	case search.Known:
+		marked, err = listing.Remembered(skip, search.Deadline)
+	case len(search.After) > 0:
+		marked, err = listing.Near(search.touched, skip, search.Deadline)
+	default:
+		marked, err = listing.Marked(skip, search.Deadline)
+	}
 	return rs.secretAmong(marked), err
 }
 

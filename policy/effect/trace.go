@@ -14,12 +14,18 @@ import (
 // the shortest commands, fits.
 const maxSteps = 400_000
 
+// MaxMatches is the most files that one glob may match. No system takes many more as arguments.
+const MaxMatches = 100_000
+
 // changeSteps is what judging one change to a file costs, beside a plain step.
 const changeSteps = 32
 
 // Limit is the panic that ends the analysis of a call that is past a limit.
 // Its text names the limit.
 type Limit string
+
+// OutOfTime is the panic that ends an analysis at its deadline.
+type OutOfTime struct{}
 
 // Trace collects the parts of one call, and remembers the files and links that
 // earlier parts create, since they count in the later ones.
@@ -32,6 +38,7 @@ type Trace struct {
 	Scratch func(real string) bool
 
 	steps   int
+	credit  int // the steps that the files which globs matched have added to the budget
 	repoDir string
 	repo    *git.Repo
 	changed map[string]change
@@ -49,13 +56,18 @@ type Trace struct {
 func (t *Trace) Step(n int) {
 	before := t.steps
 	t.steps += n
-	if t.steps > maxSteps {
+	if t.steps > maxSteps+t.credit {
 		panic(Limit("analysing it takes more than the budget of 400,000 steps"))
 	}
 	// The clock is read once in 256 steps.
 	if before/256 != t.steps/256 && time.Now().After(t.Deadline) {
-		panic(Limit("analysing it takes more than 2 seconds"))
+		panic(OutOfTime{})
 	}
+}
+
+// Credit adds to the budget what it takes to judge changes to some files, up to MaxMatches of them in all.
+func (t *Trace) Credit(files int) {
+	t.credit = min(t.credit+files*2*changeSteps, MaxMatches*2*changeSteps)
 }
 
 // Begin adds a part and returns its position, counted from 1.

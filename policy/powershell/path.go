@@ -124,12 +124,13 @@ func (s *shell) expandWildcards(dir, pattern string, hidden bool) (matches []wor
 					next = append(next, prefix+name)
 				}
 			}
-			if len(next) > program.MaxWords {
-				panic(effect.Limit("a wildcard matches more than 4,096 files"))
+			if len(next) > effect.MaxMatches {
+				panic(program.TooManyMatches)
 			}
 		}
 		found = next
 	}
+	s.runner.Trace.Credit(len(found))
 	for _, name := range found {
 		match := s.path(word.Word{Text: name}, dir)
 		match.Whole = takesAll(pattern)

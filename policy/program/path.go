@@ -12,8 +12,21 @@ import (
 	"gatepost/workspace/file"
 )
 
-// MaxWords is the most words that one expansion may give.
+// MaxWords is the most words that one expansion may give, apart from the files that globs match.
 const MaxWords = 4096
+
+// TooManyMatches ends the analysis of a glob that matches more than effect.MaxMatches files.
+const TooManyMatches = effect.Limit("a wildcard in it matches more than 100,000 files")
+
+// Glob lists every name that a shell could expand a glob to in dir.
+func Glob(trace *effect.Trace, dir, glob string) []string {
+	matches := wild.Expand(trace, dir, glob, effect.MaxMatches)
+	if len(matches) > effect.MaxMatches {
+		panic(TooManyMatches)
+	}
+	trace.Credit(len(matches))
+	return matches
+}
 
 // PathWord returns a path as a POSIX shell holds it: with forward slashes, also on Windows.
 func PathWord(path string) word.Word { return word.Of(filepath.ToSlash(path)) }
@@ -43,7 +56,7 @@ func (s *Step) Touch(w word.Word, e effect.Effect) string {
 	case w.Doubt > word.Number || s.Dir == "" && !file.Rooted(w.Text) || !w.Known() && strings.Contains(w.Text, ".."):
 		s.unknownPath(e.Op)
 	case w.Doubt == word.Number:
-		names := wild.Expand(s.Trace, s.Dir, strings.ReplaceAll(wild.Escape(w.Text), word.Hole, "[0-9-]*"), MaxWords)
+		names := Glob(s.Trace, s.Dir, strings.ReplaceAll(wild.Escape(w.Text), word.Hole, "[0-9-]*"))
 		for _, name := range append(names, strings.ReplaceAll(w.Text, word.Hole, "0"), strings.ReplaceAll(w.Text, word.Hole, "")) {
 			s.Touch(word.Of(name), e)
 		}

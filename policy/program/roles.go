@@ -118,7 +118,7 @@ func (s *Step) apply(role catalog.Role, value word.Word) {
 func (s *Step) eachMatch(value word.Word, do func(word.Word)) {
 	do(value)
 	if value.Known() && s.Dir != "" && wild.IsGlob(value.Text) && !strings.Contains(value.Text, "**") {
-		for _, match := range wild.Expand(s.Trace, s.Dir, value.Text, MaxWords) {
+		for _, match := range Glob(s.Trace, s.Dir, value.Text) {
 			do(word.Of(match))
 		}
 	}

@@ -5,14 +5,13 @@ import (
 	"strings"
 )
 
-// anchor is text at which a secret may be found. With no format, command or
-// context, the text is itself the secret.
+// anchor is text at which a secret may be found. It has a format, literals, a
+// command or a context.
 type anchor struct {
-	text   string
-	format *tokenFormat
-	// value is the value in a secret file of which the text is a form.
-	value   string
-	command *secretCommand
+	text     string
+	format   *tokenFormat
+	literals []literal // in order
+	command  *secretCommand
 	// context inspects what surrounds text[start:end], matched in any letter case.
 	context func(s *scanner, start, end int)
 	// next is the index, plus one, of the next anchor in the same bucket.
@@ -43,7 +42,7 @@ func (r *Redactor) mayHoldAnchor(text string) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(r.tiny, func(word string) bool { return strings.Contains(text, word) })
+	return slices.ContainsFunc(r.tiny, func(word anchor) bool { return strings.Contains(text, word.text) })
 }
 
 // mayStartWith is true wherever text starts with want in some letter case, and seldom

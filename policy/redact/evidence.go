@@ -26,7 +26,7 @@ const (
 // Examine returns the strongest evidence in a file. It fails for a file that
 // is binary, over 1 MiB or unreadable.
 func Examine(path string) (Evidence, error) {
-	text, err := readText(path)
+	text, err := readText(path, maxSecretFile)
 	if err != nil {
 		return Harmless, err
 	}

@@ -9,8 +9,12 @@ import (
 	"gatepost/workspace/file"
 )
 
-// maxSecretFile is the size above which a file is data, not a list of credentials.
-const maxSecretFile = 1 << 20
+const (
+	// maxSecretFile is the size above which a file that may be secret is data, not a list of credentials.
+	maxSecretFile = 1 << 20
+	// maxSureFile is the limit for one that is secret by its name, such as a Terraform state.
+	maxSureFile = 64 << 20
+)
 
 // File is a file whose values are to be hidden.
 type File struct {
@@ -21,8 +25,8 @@ type File struct {
 
 var errBinary = errors.New("not a text file")
 
-func readText(path string) (string, error) {
-	text, err := file.ReadText(path, maxSecretFile)
+func readText(path string, limit int64) (string, error) {
+	text, err := file.ReadText(path, limit)
 	if strings.Contains(text, "\x00") {
 		return "", errBinary
 	}
@@ -35,7 +39,11 @@ func (f File) values() (values []string) {
 	if strings.HasSuffix(name, ".pub") || strings.HasPrefix(name, "known_hosts") || name == "authorized_keys" {
 		return nil
 	}
-	text, err := readText(f.Path)
+	limit := int64(maxSureFile)
+	if f.Settings {
+		limit = maxSecretFile
+	}
+	text, err := readText(f.Path, limit)
 	if err != nil {
 		return nil
 	}

@@ -7,9 +7,7 @@
 package redact
 
 import (
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -25,7 +23,7 @@ const Notice = "Gatepost shows " + Mark + " in place of a secret in this output.
 // Redactor knows the built-in formats only.
 type Redactor struct {
 	anchors []anchor
-	tiny    []string                // words too short to be anchors
+	tiny    []anchor                // for the words that are too short for a bucket
 	public  func(value string) bool // see Except; may be nil
 	// sieve is built for the first long text: a short one is scanned in less time than that takes.
 	sieve     *sieve
@@ -59,29 +57,15 @@ func New(words []string, files []File) *Redactor {
 	for i := range secretCommands {
 		r.add(anchor{text: secretCommands[i].text, command: &secretCommands[i]})
 	}
+	var literals []literal
 	for _, word := range lines {
-		r.addLiteral(word, "")
+		literals = appendForms(literals, word, "")
 	}
 	for _, value := range values {
-		r.addLiteral(value, value)
+		literals = appendForms(literals, value, value)
 	}
+	r.addLiterals(literals)
 	return r
-}
-
-// addLiteral hides text, also where it is escaped for JSON or a URL. value is as in anchor.
-func (r *Redactor) addLiteral(text, value string) {
-	forms := []string{text}
-	if !allOf(text, alnum|dash) {
-		quoted := strconv.Quote(text)
-		forms = slices.Compact(append(forms, quoted[1:len(quoted)-1], url.QueryEscape(text)))
-	}
-	for _, form := range forms {
-		if len(form) >= gramSize {
-			r.add(anchor{text: form[:min(len(form), maxMatch)], value: value})
-		} else if form != "" {
-			r.tiny = append(r.tiny, form)
-		}
-	}
 }
 
 // Except makes r leave alone the values for which public is true, and returns r.

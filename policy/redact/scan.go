@@ -116,9 +116,9 @@ func (s *scanner) scan(from int) {
 			}
 		}
 	}
-	for _, word := range s.tiny {
+	for k := range s.tiny {
 		for i := from; i < len(text); i++ {
-			s.try(&anchor{text: word}, i)
+			s.try(&s.tiny[k], i)
 		}
 	}
 	if s.open {
@@ -159,8 +159,8 @@ func (s *scanner) try(a *anchor, i int) {
 		if s.startsToken(i, a.format.body) && s.has(i, a.text) {
 			s.token(a.format, i, end)
 		}
-	case s.has(i, a.text):
-		s.hide(i, end)
+	default:
+		s.literals(a, i)
 	}
 	if s.starved && s.open {
 		s.spans = s.spans[:found]
@@ -173,9 +173,6 @@ func (s *scanner) try(a *anchor, i int) {
 
 // isPublic reports whether what an anchor found is known to everyone who has the project.
 func (s *scanner) isPublic(a *anchor, secret span) bool {
-	if a.value != "" {
-		return s.public(a.value)
-	}
 	return a.context != nil && !s.eager && !secret.certain && s.public(string(s.text[secret.start:secret.end]))
 }
 

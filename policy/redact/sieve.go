@@ -37,6 +37,12 @@ func (r *Redactor) buildSieve() {
 			mark(a.text, a.text[gramSize])
 			continue
 		}
+		if len(a.literals) > 0 && len(a.literals[0].text) > gramSize {
+			for _, literal := range a.literals {
+				mark(a.text, literal.text[gramSize])
+			}
+			continue
+		}
 		for c := range 256 {
 			if a.mayPrecede(byte(c)) {
 				mark(a.text, byte(c))

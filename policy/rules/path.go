@@ -16,6 +16,19 @@ type Path struct {
 	// Top is the root that relative patterns start from, and Alias the same
 	// folder as the call spelled it.
 	Top, Alias string
+
+	folded string // both forms in lower case, once a pattern has needed that
+}
+
+// holds reports whether a text in lower case occurs in either form of the path.
+func (p *Path) holds(text string) bool {
+	if p.folded == "" {
+		p.folded = strings.ToLower(p.Real)
+		if p.Logical != p.Real {
+			p.folded += "\x00" + strings.ToLower(p.Logical)
+		}
+	}
+	return strings.Contains(p.folded, text)
 }
 
 type pathPattern struct {
@@ -23,6 +36,8 @@ type pathPattern struct {
 	absolute bool
 	// texts are the pattern as written and, if that differs, with links resolved.
 	texts, folded []string
+	// needle is a piece of one name, in lower case, that every matching path has. It may be empty.
+	needle string
 	// up counts the ../ that the pattern started with.
 	up int
 	// below matches what is in a folder that the pattern names, and asGlob is a
@@ -63,7 +78,29 @@ func compilePath(text string, glob bool, dirs file.Dirs) pathPattern {
 	for _, text := range p.texts {
 		p.folded = append(p.folded, strings.ToLower(text))
 	}
+	if len(p.folded) == 1 {
+		p.needle = longestLiteral(p.folded[0])
+	}
 	return p
+}
+
+// longestLiteral returns the longest piece of a name that a pattern spells out before
+// any braces, brackets or escape. Of two as long, the later tells more paths apart.
+func longestLiteral(pattern string) (longest string) {
+	if special := strings.IndexAny(pattern, `{[\`); special >= 0 {
+		pattern = pattern[:special]
+	}
+	start := 0
+	for i := range len(pattern) + 1 {
+		if i < len(pattern) && pattern[i] != '/' && pattern[i] != '*' && pattern[i] != '?' {
+			continue
+		}
+		if piece := pattern[start:i]; len(piece) >= len(longest) && piece != "." && piece != ".." {
+			longest = piece
+		}
+		start = i + 1
+	}
+	return longest
 }
 
 // withFolder puts another spelling in place of the folder with which a pattern starts.
@@ -92,19 +129,30 @@ func (p pathPattern) widened(wide bool, dirs file.Dirs) pathPattern {
 }
 
 func (r *Rule) fitsPath(path *Path) bool {
-	return !slices.ContainsFunc(r.paths, func(p pathPattern) bool { return !p.matches(path, r.wide()) })
+	for i := range r.paths {
+		if !r.paths[i].matches(path, r.wide()) {
+			return false
+		}
+	}
+	return true
 }
 
 // matches tries the real form of a path and, if wide, the logical one and any letter case.
 func (p *pathPattern) matches(path *Path, wide bool) bool {
 	if !wide {
-		return p.matchesForm(p.texts[:1], path.Real, path.Top, false)
+		return path.holds(p.needle) && p.matchesForm(p.texts[:1], path.Real, path.Top, false)
 	}
 	// A rule against listing a folder above the project is not about the project.
 	if p.below != nil && p.below.matches(path, true) && !p.below.matchesFolded(path.Top, path.Top) {
 		return true
 	}
-	if p.asGlob != nil && p.asGlob.matches(path, true) || p.matchesFolded(path.Real, path.Top) {
+	if p.asGlob != nil && p.asGlob.matches(path, true) {
+		return true
+	}
+	if !path.holds(p.needle) {
+		return false
+	}
+	if p.matchesFolded(path.Real, path.Top) {
 		return true
 	}
 	if path.Logical == path.Real {

@@ -5,6 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"gatepost/policy/effect"
 	"gatepost/policy/program"
 	"gatepost/policy/wild"
 	"gatepost/policy/word"
@@ -79,7 +80,8 @@ func (b *builder) finish() {
 	case !field.Known() || b.dir == "" && !file.Rooted(glob):
 		b.out = append(b.out, field.AsUnknownList())
 	default:
-		matches := wild.Expand(b.runner.Trace, b.dir, glob, program.MaxWords)
+		matches := program.Glob(b.runner.Trace, b.dir, glob)
+		b.limit = min(b.limit+len(matches), program.MaxWords+effect.MaxMatches)
 		last := strings.TrimRight(glob, "/")
 		whole := strings.Trim(last[strings.LastIndexByte(last, '/')+1:], "*") == ""
 		if len(matches) == 0 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"time"
 )
 
@@ -20,9 +21,20 @@ func (p *PanicError) Error() string { return fmt.Sprint(p.Value) }
 // goroutine may use it, and each method ends the goroutine if the work was given
 // up. A nil Watchdog sets no limit.
 type Watchdog struct {
-	timer *time.Timer
-	limit time.Duration
+	mu      sync.Mutex
+	timer   *time.Timer
+	limit   time.Duration
+	began   time.Time // of the limit; zero while there is none
+	givenUp bool
 }
+
+const (
+	// On a busy machine, work that is not hung gets up to maxPatience, or five times its limit.
+	maxPatience = 10 * time.Second
+	// It is taken not to hang if the process gets workingTime of the processor within lookTime.
+	lookTime    = 100 * time.Millisecond
+	workingTime = 500 * time.Microsecond
+)
 
 // Watch runs work on a goroutine of its own, since a system call on a hung mount
 // cannot be interrupted, and waits for it for limit. The error is a *PanicError,
@@ -30,7 +42,7 @@ type Watchdog struct {
 func Watch[T any](ctx context.Context, limit time.Duration, work func(context.Context, *Watchdog) T) (result T, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer func() { cancel(err) }()
-	watchdog := &Watchdog{timer: time.NewTimer(limit), limit: limit}
+	watchdog := &Watchdog{timer: time.NewTimer(limit), limit: limit, began: time.Now()}
 	defer watchdog.timer.Stop()
 	var value T
 	done := make(chan error, 1)
@@ -44,12 +56,37 @@ func Watch[T any](ctx context.Context, limit time.Duration, work func(context.Co
 		value = work(ctx, watchdog)
 		done <- nil
 	}()
-	select {
-	case err = <-done:
-		return value, err
-	case <-watchdog.timer.C:
-		return result, ErrHung
+	for {
+		select {
+		case err = <-done:
+			return value, err
+		case <-watchdog.timer.C:
+		}
+		used := processorTime()
+		select {
+		case err = <-done:
+			return value, err
+		case <-time.After(lookTime):
+		}
+		if watchdog.giveUp(processorTime()-used >= workingTime) {
+			return result, ErrHung
+		}
 	}
+}
+
+// giveUp decides about work whose timer has fired.
+func (w *Watchdog) giveUp(working bool) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	spent := time.Since(w.began)
+	switch {
+	case w.began.IsZero() || spent < w.limit: // the work has set another limit meanwhile
+	case working && spent < min(5*w.limit, maxPatience):
+		w.timer.Reset(0)
+	default:
+		w.givenUp = true
+	}
+	return w.givenUp
 }
 
 // Allow starts the time again, with a new limit.
@@ -58,8 +95,7 @@ func (w *Watchdog) Allow(limit time.Duration) {
 		return
 	}
 	w.stop()
-	w.limit = limit
-	w.timer.Reset(limit)
+	w.start(limit)
 }
 
 // Idle runs wait without a limit, and then starts the time again. It is for
@@ -67,13 +103,24 @@ func (w *Watchdog) Allow(limit time.Duration) {
 func (w *Watchdog) Idle(wait func()) {
 	if w != nil {
 		w.stop()
-		defer w.timer.Reset(w.limit)
+		defer w.start(w.limit)
 	}
 	wait()
 }
 
+func (w *Watchdog) start(limit time.Duration) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.limit, w.began = limit, time.Now()
+	w.timer.Reset(limit)
+}
+
 func (w *Watchdog) stop() {
-	if !w.timer.Stop() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.givenUp {
 		runtime.Goexit()
 	}
+	w.began = time.Time{}
+	w.timer.Stop()
 }

@@ -139,3 +139,13 @@ func (x *index) under(dir string) []entry {
 	}
 	return x.entries[x.first(dir+"/"):x.first(dir+"0")] // 0 follows / in ASCII
 }
+
+// NamesDigest stands for the names of the tracked files.
+func (r *Repo) NamesDigest() string {
+	x := r.loadIndex()
+	names := make([]byte, 0, len(x.data)/2)
+	for _, e := range x.entries {
+		names = append(append(names, x.name(e)...), 0)
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(names))
+}

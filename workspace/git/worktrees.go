@@ -40,6 +40,12 @@ func Worktrees(mainTop string) []string {
 	return tops
 }
 
+// HasWorktrees reports cheaply whether Worktrees may list any.
+func HasWorktrees(mainTop string) bool {
+	_, err := os.Lstat(filepath.Join(mainTop, ".git", "worktrees"))
+	return err == nil
+}
+
 // AddedAt returns when the linked worktree at top was added, or the zero time if there is none.
 func AddedAt(top string) time.Time {
 	r := throughDotGit(top)

@@ -5,18 +5,21 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"strconv"
 	"time"
 
 	"gatepost/workspace/file"
 )
 
-// A stored list is the magic line and the paths, each ended by a NUL.
+// A stored list is the magic line, the number of directories, the time of the search, and the paths.
 const (
-	listMagic = "gatepost marked files 1\n"
+	listMagic = "gatepost marked files 2\n"
 	// A root with fewer directories is as quick to check as its list is to read.
 	worthListing = 16
 	listLife     = 10 * time.Minute
+	// Near relies on the list only for a root that takes over a millisecond to check, and only for so long.
+	worthRelying = 500
+	relyingTime  = 30 * time.Second
 )
 
 func (x *Index) listPath() string { return x.path() + "-marked" }
@@ -25,6 +28,7 @@ func (x *Index) listPath() string { return x.path() + "-marked" }
 // large it is, and notes them for Remembered. skip and deadline are as for
 // Under. With an error, the files are those of Noted.
 func (x *Index) Marked(skip func(realDir string) bool, deadline time.Time) ([]string, error) {
+	began := time.Now()
 	files, dirs, err := x.list(skip, deadline)
 	if err != nil {
 		return x.Noted(), err
@@ -32,10 +36,48 @@ func (x *Index) Marked(skip func(realDir string) bool, deadline time.Time) ([]st
 	if dirs < worthListing {
 		return files, nil
 	}
-	if stored := x.readList(); !stored.fresh || !slices.Equal(files, stored.files) {
-		x.writeList(files)
+	if stored := x.readList(); !stored.fresh || dirs >= worthRelying || !slices.Equal(files, stored.files) {
+		x.writeList(files, dirs, began)
 	}
 	return files, nil
+}
+
+// Near is Marked after a call that touched only some real paths, which near returns,
+// and so made no marked file elsewhere. In a large root, it looks afresh only at the
+// folders that lead to those, and takes the rest from a search of a moment ago.
+func (x *Index) Near(near func() ([]string, bool), skip func(realDir string) bool, deadline time.Time) ([]string, error) {
+	stored := x.readList()
+	if age := time.Since(stored.time); stored.dirs < worthRelying || age < 0 || age > relyingTime {
+		return x.Marked(skip, deadline)
+	}
+	paths, known := near()
+	looked := map[string]bool{}
+	for _, path := range append([]string{x.root}, paths...) {
+		if file.Within(x.root, path) && path != x.root && x.mark(path) && !slices.Contains(stored.files, path) {
+			known = false
+		}
+		for dir := path; known && file.Within(x.root, dir) && !looked[dir]; dir = filepath.Dir(dir) {
+			looked[dir] = true
+			known = !x.gainedMarked(dir, &stored)
+		}
+	}
+	if !known {
+		return x.Marked(skip, deadline)
+	}
+	return stored.files, nil
+}
+
+// gainedMarked reports whether a directory has a marked entry that a list lacks.
+func (x *Index) gainedMarked(dir string, stored *storedList) bool {
+	st, err := file.Lstat(dir)
+	if err != nil || !st.Mode.IsDir() || settled(st, stored.time) {
+		return false
+	}
+	entries, _ := os.ReadDir(dir)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		path := file.Join(dir, entry.Name())
+		return x.mark(path) && !slices.ContainsFunc(stored.files, func(known string) bool { return file.Within(path, known) })
+	})
 }
 
 // Remembered is Marked at a cost that does not grow with the root: in a large
@@ -57,7 +99,7 @@ func (x *Index) Remembered(skip func(realDir string) bool, deadline time.Time) (
 	}
 	files, err := x.Marked(skip, deadline)
 	if err != nil && stored.found {
-		x.writeList(stored.files) // spares the next calls the same wait
+		x.writeList(stored.files, 0, time.Now()) // spares the next calls the same wait
 		return files, nil
 	}
 	return files, err
@@ -86,29 +128,26 @@ func (x *Index) list(skip func(realDir string) bool, deadline time.Time) (files 
 // storedList is the result of the last Marked that finished.
 type storedList struct {
 	files        []string
+	dirs         int // how many the search met; zero if it is older than time says
+	time         time.Time
 	found, fresh bool
 }
 
 func (x *Index) readList() storedList {
-	st, err := file.Lstat(x.listPath())
-	if err != nil {
+	fields, _ := readPaths(x.listPath(), listMagic)
+	if len(fields) < 2 {
 		return storedList{}
 	}
-	text, _ := file.ReadText(x.listPath(), maxFile)
-	list, ok := strings.CutPrefix(text, listMagic)
-	if !ok {
-		return storedList{}
-	}
-	age := time.Since(time.Unix(0, st.Modified))
-	files := strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
-	return storedList{files: files, found: true, fresh: age >= 0 && age < listLife}
+	dirs, _ := strconv.Atoi(fields[0])
+	nanoseconds, _ := strconv.ParseInt(fields[1], 10, 64)
+	list := storedList{files: fields[2:], dirs: dirs, time: time.Unix(0, nanoseconds), found: true}
+	age := time.Since(list.time)
+	list.fresh = age >= 0 && age < listLife
+	return list
 }
 
-// writeList reports no failure: losing the list costs only time.
-func (x *Index) writeList(files []string) {
-	if !x.readOnly && x.stateDir != "" {
-		_ = file.WriteCache(x.listPath(), []byte(listMagic+strings.Join(files, "\x00")+"\x00"))
-	}
+func (x *Index) writeList(files []string, dirs int, searched time.Time) {
+	x.writePaths(x.listPath(), listMagic, append([]string{strconv.Itoa(dirs), strconv.FormatInt(searched.UnixNano(), 10)}, files...))
 }
 
 // withTop adds the marked files that are directly in the root now.

@@ -23,7 +23,7 @@ const (
 
 	maxFile     = 256 << 20
 	worthSaving = 256 // less is quicker to read again than to write
-	keptPerRoot = 4
+	keptPerRoot = 8
 	keptInAll   = 128
 	keptFor     = 30 * 24 * time.Hour
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // layout says how to write a node. The zero layout is a single line.
@@ -44,7 +44,7 @@ func (n *node) write(b *strings.Builder, l layout) {
 }
 
 // writeIn writes n as a member or an element, according to its parent's kind.
-func (n *node) writeIn(b *strings.Builder, parent hujson.Kind, l layout) {
+func (n *node) writeIn(b *strings.Builder, parent jsontext.Kind, l layout) {
 	if parent == '{' {
 		b.WriteString(quote(n.name) + ": ")
 	} else if !n.holdsObject() {

@@ -16,7 +16,7 @@ const maxDepth = 32
 
 // node is a JSON value with its place in the text. Offsets are in bytes.
 type node struct {
-	kind  hujson.Kind
+	kind  jsontext.Kind
 	text  string  // a string unquoted, or another literal as written
 	items []*node // members or elements
 	name  string  // of an object's member
@@ -47,48 +47,89 @@ func parseNode(text string) (*node, *syntaxError) {
 		at := strings.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
 		return nil, &syntaxError{at, "the text is not UTF-8; save it as UTF-8"}
 	}
-	if at, deep := tooDeep(data); deep {
-		return nil, &syntaxError{at, fmt.Sprintf("values are nested deeper than the limit of %d", maxDepth)}
+	plain, trailingCommas, deepAt := withoutExtras(data)
+	if deepAt > 0 {
+		return nil, &syntaxError{deepAt, fmt.Sprintf("values are nested deeper than the limit of %d", maxDepth)}
 	}
-	value, err := hujson.Parse(data)
-	if err != nil {
+	b := builder{text: text, data: plain, trailingCommas: trailingCommas, line: 1}
+	if jsontext.Value(plain).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
+		return b.value(b.next()), nil
+	}
+	if _, err := hujson.Parse(data); err != nil {
 		return nil, explain(data, err)
 	}
-	b := builder{data: data, line: 1}
-	return b.build(&value, value.StartOffset), nil
+	return nil, &syntaxError{0, "the text is not JSON"}
 }
 
-// tooDeep protects the recursive parser from a file of nothing but brackets.
-func tooDeep(data []byte) (offset int, deep bool) {
+// withoutExtras returns data with spaces for its comments and trailing commas, and the
+// offsets of those commas. deepAt, if not zero, is where the nesting passes maxDepth.
+// hujson does the same, but takes a hook 10 ms for a file with 2,000 rules.
+func withoutExtras(data []byte) (plain []byte, trailingCommas map[int]bool, deepAt int) {
+	plain, trailingCommas = bytes.Clone(data), map[int]bool{}
 	depth := 0
+	last, beforeLast := 0, 0 // the offsets of the latest two bytes that are no space or comment
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
+		case ' ', '\t', '\r', '\n':
+			continue
 		case '{', '[':
 			depth++
 			if depth > maxDepth {
-				return i, true
+				return nil, nil, i
 			}
 		case '}', ']':
 			depth--
+			if data[last] == ',' && bytes.IndexByte([]byte("{[,:"), data[beforeLast]) < 0 {
+				plain[last], trailingCommas[last] = ' ', true
+			}
 		case '"':
-			for i++; i < len(data) && data[i] != '"'; i++ {
-				if data[i] == '\\' {
-					i++
-				}
-			}
+			i = min(stringEnd(data, i), len(data)) - 1
 		case '/':
-			end := "\n"
-			if data[i+1] == '*' {
-				end, i = "*/", i+2
+			if end := commentEnd(data, i); end > i {
+				blank(plain[i:end])
+				i = end - 1
+				continue
 			}
-			n := bytes.Index(data[i:], []byte(end))
-			if n < 0 {
-				return 0, false
-			}
-			i += n + len(end) - 1
+		}
+		last, beforeLast = i, last
+	}
+	return plain, trailingCommas, 0
+}
+
+// stringEnd returns the offset after the string that starts at i.
+func stringEnd(data []byte, i int) int {
+	for i++; i < len(data) && data[i] != '"'; i++ {
+		if data[i] == '\\' {
+			i++
 		}
 	}
-	return 0, false
+	return i + 1
+}
+
+// commentEnd returns the offset after the comment that starts at i, or i if no whole one does.
+func commentEnd(data []byte, i int) int {
+	end := ""
+	switch data[i+1] { // data ends in a line end
+	case '/':
+		end = "\n"
+	case '*':
+		end = "*/"
+	default:
+		return i
+	}
+	if n := bytes.Index(data[i+2:], []byte(end)); n >= 0 {
+		return i + 2 + n + len(end)
+	}
+	return i
+}
+
+// blank turns all but the line ends into spaces.
+func blank(data []byte) {
+	for i := range data {
+		if data[i] != '\n' {
+			data[i] = ' '
+		}
+	}
 }
 
 // explain recovers the position from hujson's message, and drops the part of
@@ -114,42 +155,72 @@ func explain(data []byte, err error) *syntaxError {
 	return &syntaxError{offset, cause}
 }
 
+// builder makes the nodes of data, which is valid JSON with the offsets of text.
 type builder struct {
-	data         []byte
-	line, offset int
+	text           string
+	data           []byte
+	trailingCommas map[int]bool
+	line, offset   int
+	latest         *node // the value that ended last, until something follows it
 }
 
-func (b *builder) build(v *hujson.Value, from int) *node {
-	b.line += bytes.Count(b.data[b.offset:from], []byte{'\n'})
-	b.offset = from
-	n := &node{kind: v.Value.Kind(), line: b.line, from: from, start: v.StartOffset, end: v.EndOffset}
-	if after := n.end + len(v.AfterExtra); after < len(b.data) && b.data[after] == ',' {
-		n.comma = after
-	}
-	switch value := v.Value.(type) {
-	case hujson.Literal:
-		n.text = unquote(value)
-	case *hujson.Array:
-		n.items = make([]*node, len(value.Elements))
-		for i := range value.Elements {
-			n.items[i] = b.build(&value.Elements[i], value.Elements[i].StartOffset)
-		}
-	case *hujson.Object:
-		n.items = make([]*node, len(value.Members))
-		for i := range value.Members {
-			member := &value.Members[i]
-			n.items[i] = b.build(&member.Value, member.Name.StartOffset)
-			n.items[i].name = unquote(member.Name.Value.(hujson.Literal))
+// next goes past spaces and separators, and returns the offset of the next token.
+func (b *builder) next() int {
+	for ; ; b.offset++ {
+		c := b.data[b.offset]
+		switch {
+		case c == '\n':
+			b.line++
+		case c == ',' || c == ' ' && b.latest != nil && b.trailingCommas[b.offset]:
+			b.latest.comma, b.latest = b.offset, nil
+		case c > ' ' && c != ':':
+			return b.offset
 		}
 	}
+}
+
+// value reads the value that starts at an offset.
+func (b *builder) value(start int) *node {
+	n := &node{kind: jsontext.Value(b.data[start:]).Kind(), line: b.line, from: start, start: start}
+	b.latest = nil
+	switch n.kind {
+	case '{', '[':
+		b.offset++
+		for from := b.next(); b.data[from] != '}' && b.data[from] != ']'; from = b.next() {
+			n.items = append(n.items, b.item(n.kind, from))
+		}
+		b.offset++
+	case '"':
+		n.text = b.string()
+	default:
+		b.offset += bytes.IndexAny(b.data[start:], ",]} \t\r\n")
+		n.text = b.text[start:b.offset]
+	}
+	n.end, b.latest = b.offset, n
 	return n
 }
 
-func unquote(literal hujson.Literal) string {
-	if literal.Kind() == '"' && bytes.IndexByte(literal, '\\') < 0 {
-		return string(literal[1 : len(literal)-1])
+// item reads a member or an element, according to its parent's kind.
+func (b *builder) item(parent jsontext.Kind, from int) *node {
+	if parent == '[' {
+		return b.value(from)
 	}
-	return literal.String()
+	line, name := b.line, b.string()
+	b.latest = nil
+	n := b.value(b.next())
+	n.name, n.line, n.from = name, line, from
+	return n
+}
+
+func (b *builder) string() string {
+	start := b.offset
+	b.offset = stringEnd(b.data, start)
+	literal := b.text[start:b.offset]
+	if !strings.Contains(literal, `\`) {
+		return literal[1 : len(literal)-1]
+	}
+	text, _ := jsontext.AppendUnquote(nil, literal) // half a surrogate pair becomes U+FFFD
+	return string(text)
 }
 
 func quote(text string) string {

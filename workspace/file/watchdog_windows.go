@@ -1,0 +1,15 @@
+package file
+
+import (
+	"time"
+
+	"golang.org/x/sys/windows"
+)
+
+// processorTime is how long this process has run, or zero if that is unknown.
+func processorTime() time.Duration {
+	var created, ended, kernel, user windows.Filetime
+	_ = windows.GetProcessTimes(windows.CurrentProcess(), &created, &ended, &kernel, &user)
+	ticks := func(t windows.Filetime) int64 { return int64(t.HighDateTime)<<32 | int64(t.LowDateTime) }
+	return time.Duration(ticks(kernel)+ticks(user)) * 100 * time.Nanosecond
+}
