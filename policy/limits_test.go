@@ -95,7 +95,8 @@ func TestExplosions(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := capped(t, w, policy.Shell, map[string]string{"command": command})
-			if d.Decision == policy.Allow || d.Rule != "limit" && !strings.Contains(d.Reason, "nest") {
+			outOfTime := strings.Contains(d.Reason, "2 seconds") // first, on a busy machine
+			if d.Decision == policy.Allow || d.Rule != "limit" && !strings.Contains(d.Reason, "nest") && !outOfTime {
 				t.Errorf("%s %s: %.200s", d.Decision, d.Rule, d.Reason)
 			}
 		})

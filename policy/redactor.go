@@ -57,7 +57,7 @@ func (e *Engine) Redactor(view *workspace.View, search SecretSearch) (*redact.Re
 	}
 	if !search.Known && git.HasWorktrees(view.Root) && !staysIn(view.Top, search.touched) {
 		// Other worktrees can be read too. Their own sessions keep their lists current.
-		for _, dir := range git.Worktrees(view.Root) {
+		for _, dir := range git.ListedWorktrees(view.Root) {
 			if dir != view.Top {
 				files = append(files, rs.secretAmong(rs.indexOf(dir, true).Noted())...)
 			}

@@ -2,8 +2,10 @@ package workspace
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"gatepost/workspace/file"
 	"gatepost/workspace/git"
@@ -41,16 +43,38 @@ type View struct {
 type worktrees struct {
 	once sync.Once
 	tops []string
+	// looks counts the paths that were told apart without the list.
+	looks atomic.Int32
 }
+
+// fewLooks is how many paths are quicker to look at than a list of worktrees is to make.
+const fewLooks = 16
 
 // Holder finds the deepest root or verified worktree that holds a real path.
 func (v *View) Holder(real string) (top string, ok bool) {
 	top = deepest(v.Roots, real, "")
-	if v.others != nil {
+	if v.others != nil && v.mayBeInWorktree(real, top) {
 		v.others.once.Do(func() { v.others.tops = v.worktrees() })
 		top = deepest(v.others.tops, real, top)
 	}
 	return top, top != ""
+}
+
+// mayBeInWorktree is false if no folder that holds a real path, below the root that does, has a .git entry.
+func (v *View) mayBeInWorktree(real, root string) bool {
+	if real == root {
+		return false
+	}
+	isSubfolder := func(p place) bool { return p.repo != "" && p.root != p.repo }
+	if v.others.looks.Add(1) > fewLooks || slices.ContainsFunc(v.places, isSubfolder) {
+		return true
+	}
+	for dir := real; dir != root && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := file.Lstat(filepath.Join(dir, ".git")); !file.Missing(err) {
+			return true
+		}
+	}
+	return false
 }
 
 func deepest(tops []string, real, best string) string {

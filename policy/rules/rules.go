@@ -90,6 +90,7 @@ func Compile(layers []settings.Layer, dirs file.Dirs) *Set {
 	for i := range layers {
 		layer := &layers[i]
 		s.addTable(layer, layer.Permission, dirs)
+		s.tables = slices.Grow(s.tables, len(layer.Rules))
 		for _, rule := range layer.Rules {
 			// An entry without an action is one that could not be read.
 			rule.Action = cmp.Or(rule.Action, "?")

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -32,6 +33,13 @@ const (
 	// maxWork bounds whatever does not wait for a person. It is below every
 	// agent's default timeout.
 	maxWork = 25 * time.Second
+)
+
+// A hook ends in a moment, so unless its payload is large it collects garbage only
+// past 16 MiB. Thousands of rules, or a large project's listing, then need no collection.
+const (
+	smallPayload    = 1 << 20
+	rareCollections = 400
 )
 
 // Blocked is the exit status that stops a call in every agent, provided that
@@ -122,6 +130,9 @@ func (e *exchange) answer(stdin io.Reader) (*reply, error) {
 		}
 		_, _ = io.Copy(io.Discard, stdin) // a broken pipe would count as a failed hook
 		return nil, fmt.Errorf("the payload is larger than the limit of %d MiB", policy.MaxMessage>>20)
+	}
+	if len(data) < smallPayload {
+		debug.SetGCPercent(rareCollections)
 	}
 	m, err := read(e.agent, bytes.TrimLeft(data, byteOrderMark))
 	if err == nil && !filepath.IsAbs(m.Cwd) {

@@ -40,10 +40,22 @@ func Worktrees(mainTop string) []string {
 	return tops
 }
 
-// HasWorktrees reports cheaply whether Worktrees may list any.
+// HasWorktrees reports cheaply whether the repository at mainTop may list any.
 func HasWorktrees(mainTop string) bool {
 	_, err := os.Lstat(filepath.Join(mainTop, ".git", "worktrees"))
 	return err == nil
+}
+
+// ListedWorktrees is Worktrees without the check that each points back, in a third of the time.
+func ListedWorktrees(mainTop string) (tops []string) {
+	list := filepath.Join(mainTop, ".git", "worktrees")
+	entries, _ := os.ReadDir(list)
+	for _, entry := range entries {
+		if top := listedTop(filepath.Join(list, entry.Name())); top != "" {
+			tops = append(tops, top)
+		}
+	}
+	return tops
 }
 
 // AddedAt returns when the linked worktree at top was added, or the zero time if there is none.

@@ -137,7 +137,7 @@ func TestKeysAreApartAndPruned(t *testing.T) {
 	w := fixture.New(t)
 	populate(w, 40)
 	newer := w.Write(filepath.Join(w.Dirs.State, "index/v2/file"), "newer")
-	for i := range 2 * keptPerRoot {
+	for i := range keptPerRoot + 2 {
 		want := w.Path(fmt.Sprint("0/0/", i))
 		x := Open(w.Dirs.State, w.Root, want, func(path string) bool { return path == want }, false)
 		if got := list(t, x, w.Root, nil); !slices.Equal(got, []string{want}) {

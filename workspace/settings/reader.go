@@ -153,6 +153,7 @@ func (r reader) value(k *key, n *node) (value any, fault string) {
 		if n.kind != '[' {
 			return nil, "must be a list of rules"
 		}
+		r.layer.Rules = slices.Grow(r.layer.Rules, len(n.items))
 		for _, item := range n.items {
 			r.layer.Rules = append(r.layer.Rules, r.rule(item))
 		}
