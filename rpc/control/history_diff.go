@@ -54,6 +54,9 @@ func (p *picked) changes(ctx context.Context) ([]undo.Change, error) {
 }
 
 func (h *history) diffs(changes []undo.Change) (diffs []wire.Diff) {
+	if len(changes) == 0 {
+		return nil
+	}
 	contents := h.place.Undo().Contents()
 	defer contents.Close()
 	_ = h.place.FindSecrets(FullSearch) // for an agent, it has succeeded

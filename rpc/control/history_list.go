@@ -9,7 +9,6 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"gatepost/rpc/approval"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
 	"gatepost/workspace/undo"
@@ -65,7 +64,9 @@ func (h *history) timeline(calls []*undo.Call, paths []string) (sessions []wire.
 		slices.Reverse(own)
 		session := wire.ChangedSession{ID: own[0].ID, Session: key, Agent: display.Visible(own[0].Agent), Label: "You", Root: h.top}
 		if key != "" {
-			session.Label = display.Visible(fmt.Sprintf("%s in %s (%.8s)", approval.AgentTitle(own[0].Agent), filepath.Base(h.top), key))
+			entry := h.place.control.Store.Entry(key) // empty if the session was pruned before its calls
+			entry.Agent, entry.Root, entry.Top = own[0].Agent, h.place.View.Root, h.top
+			session.Label = h.place.control.sessionLabel(&entry)
 		}
 		said := h.firstWords(key)
 		for i, call := range own {
