@@ -50,8 +50,11 @@ func answerCases() []answerCase {
 		{"acme sync --all", "acme sync", []string{"acme sync docs"}, []string{"acme deploy", "acme sync purge"}},
 		{"npm install left-pad", "npm install", []string{"npm i -D is-odd"}, []string{"npm publish", "npm update"}},
 		{"npx -y cowsay hi", "npx -y cowsay", []string{"npx -y cowsay hi --loud"}, []string{"npx -y other hi"}},
+		{"kill $(lsof -ti :3000)", "kill", []string{"kill -9 $(pgrep -f vite)"}, []string{"pkill node", "kill $(cat README.md)"}},
+		{"tmux capture-pane -p", "tmux capture-pane", []string{"tmux capture-pane -pt work"}, []string{"tmux send-keys ls Enter"}},
+		{"git worktree remove build/a", "git worktree remove", []string{"git worktree remove build/b"}, []string{"git worktree remove --force build/b"}},
 		{"systemctl --user restart web", "systemctl", []string{"systemctl --user restart worker"}, []string{"systemctl poweroff"}},
-		{"cat ../library/src/a.txt", "reading in", []string{"ls ../library", "grep -r word ../library/docs"}, []string{"touch ../library/src/b.txt", "cat ../elsewhere/a.txt", "cat ../library/.env"}},
+		{"cat ../library/src/a.txt", "reading in", []string{"ls ../library", "grep -r word ../library/docs"}, []string{"touch ../library/src/b.txt", "cat ../elsewhere/a.txt", "cat ../library/.env", "grep -r TOKEN ../library"}},
 		{"touch ../elsewhere/b.txt", "reading and writing in", []string{"cat ../elsewhere/a.txt"}, []string{"rm ../elsewhere/a.txt", "cat ../library/src/a.txt"}},
 		{"cat ~/notes.txt", "notes.txt", []string{"head ~/notes.txt"}, []string{"ls ~", "cat ~/diary.txt", "touch ~/notes.txt"}},
 	}

@@ -36,6 +36,10 @@ func (j *judge) gatherFetch(at int, view *workspace.View, e *effect.Effect) {
 	if j.class != webTool {
 		f.path.Allow = nil
 	}
+	if e.PartlyKnown && j.hasRules(view) {
+		// A deny rule for some path may be meant for this one.
+		f.path.Maybe = cmp.Or(f.path.Maybe, j.engine.ruleSetOf(view).rules.Restricting(rules.WebFetch))
+	}
 	if address.Loopback() {
 		f.preset = loopbackHTTP
 	}

@@ -158,6 +158,9 @@ func (j *judge) savedRuleFor(f *fact) (settings.Rule, bool) {
 		return rule, named && hasTarget && j.savable(f)
 	} else if typed && f.Kind == effect.Destructive && f.recoverable {
 		rule.Verb = effect.VerbChange.String()
+	} else if typed && j.isOwnOutsideNote(f) {
+		// Such a rule counts only where its own words always earn the finding.
+		named = named && j.alwaysHas(rules.One(rule, j.view.Dirs), f)
 	}
 	return rule, named && j.savable(f)
 }
@@ -177,7 +180,14 @@ func (j *judge) savable(f *fact) bool {
 	}
 	commandFetches := f.op == effect.Fetch && len(part.Argv) > 0
 	losesSomething := f.Kind == effect.Destructive && f.remote == nil && !f.recoverable
-	return j.downloadedProgram(f) != nil || f.covered && !part.General && !commandFetches && !losesSomething
+	isOwn := f.covered || j.isOwnOutsideNote(f)
+	return j.downloadedProgram(f) != nil || isOwn && !part.General && !commandFetches && !losesSomething
+}
+
+// isOwnOutsideNote reports whether a fact is about a command that by itself looks outside the project, as `tmux capture-pane` does.
+func (j *judge) isOwnOutsideNote(f *fact) bool {
+	return f.Kind == effect.OutsideProject && f.Path == "" && !f.consent && j.call.Tool == Shell &&
+		j.trace.Part(f.part).Has(func(e effect.Effect) bool { return e.Own && e.Kind == effect.OutsideProject })
 }
 
 // downloadedProgram returns the words up to the package's name, for a fact about a package runner's download.

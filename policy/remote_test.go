@@ -74,3 +74,15 @@ func TestRemoteEffects(t *testing.T) {
 		}
 	}
 }
+
+func TestRemoteEffectsInPowerShell(t *testing.T) {
+	w := checkout(t)
+	e := engine(t, w, true)
+	for _, line := range []string{"ssh box 'rm -rf /srv'", "docker exec web sh -c 'dropdb shop'", `ssh box "pwsh -c 'git push -f'"`} {
+		call := shell(w, line)
+		call.Input.Shell = "pwsh"
+		if d := unhurried(e, call, nil); !lastRemote(d.Parts).Destroys() {
+			t.Errorf("%s does not destroy: %s", line, d.Reason)
+		}
+	}
+}

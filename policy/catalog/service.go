@@ -17,7 +17,7 @@ import (
 const noService = "none"
 
 // usualTarget is the target of a service whose entry declares none.
-const usualTarget = "-a --app --project -e --env --environment --stage --stack --profile --context -n --namespace -h --host --url"
+const usualTarget = "-a --app --project -e --env --environment --stage --stack --profile --context -n --namespace -h --host --url --prod"
 
 // destroyingWords are the pieces of a command's name which say that it cannot be taken back.
 const destroyingWords = "delete del destroy drop dropdb purge wipe erase truncate terminate remove rm rmi prune nuke " +
@@ -102,9 +102,9 @@ func (u *Use) Requests() string {
 	return inherited(u.Entry, func(k *serviceKeys) string { return k.Requests })
 }
 
-// Uploads reports whether the entry says that the command, with these flags, sends local files.
-func (u *Use) Uploads() bool {
-	return u.remote.Uploads == "always" || u.Has(u.remote.Uploads)
+// Uploads reports whether the entry says that the command sends local files. fed is set if its input may be a file's contents.
+func (u *Use) Uploads(fed bool) bool {
+	return u.remote.Uploads == "always" || u.remote.Uploads == "input" && fed || u.Has(u.remote.Uploads)
 }
 
 // TargetItem is one coordinate of a command's target, such as its namespace.

@@ -84,6 +84,8 @@ type Effect struct {
 	Stored bool
 	// Own marks a Note of what the named program itself does, which an allow rule covers.
 	Own bool
+	// PartlyKnown marks a Fetch of a known host, whose path holds stand-ins for what cannot be known.
+	PartlyKnown bool
 	// Recoverable marks a destructive Note of a local command that loses nothing for good, such as a restart.
 	Recoverable bool
 	// Unread marks a Note of input that could not be read at all.

@@ -22,6 +22,8 @@ func (s *Step) printGit(name string) {
 		s.printGitPath()
 	case name == "rev-list" && u.Has("--count"):
 		s.out = word.Unknown(word.Number)
+	case s.printedBranch(name) != "":
+		s.out = word.Of(s.printedBranch(name))
 	case s.printsRevisions(name):
 		s.out = word.Unknown(word.Name)
 	case name == "ls-files" && !climbs(u.Words()):

@@ -38,6 +38,8 @@ func (s *Step) handle() {
 		s.git()
 	case "grep":
 		s.grep()
+	case "http":
+		s.http()
 	case "jq":
 		s.jq()
 	case "mktemp":

@@ -64,6 +64,11 @@ func (s *Step) print() {
 		if len(u.Flags) == 0 && !slices.ContainsFunc(u.Words(), func(w word.Word) bool { return !w.Numeric() }) {
 			s.out = number
 		}
+	case "lsof", "pgrep", "pidof":
+		// Several ids become several words, none of which is a flag or a path.
+		if s.name == "lsof" && u.Has("-t") || s.name != "lsof" && u.Only("-f --full -x --exact -n -o -u -P") {
+			s.out = number
+		}
 	case "id":
 		if u.Has("-u -g") && u.Only("-u -g") {
 			s.out = number

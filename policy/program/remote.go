@@ -16,7 +16,8 @@ func (s *Step) remote(first int) {
 		s.markRecoverable()
 		return
 	}
-	r := &effect.Remote{Service: service, Verb: u.Verb(), Target: s.target(), Uploads: u.Uploads()}
+	r := &effect.Remote{Service: service, Verb: u.Verb(), Target: s.target()}
+	r.Uploads = u.Uploads(s.Stdin != nil && !s.Stdin.Known()) || slices.ContainsFunc(u.Flags, sendsFile) || slices.ContainsFunc(u.Operands, sendsFile)
 	switch u.Requests() {
 	case "git":
 		s.gitRequest(r)
@@ -33,8 +34,8 @@ func (s *Step) remote(first int) {
 			return
 		}
 	}
-	if u.Strange != "" {
-		// An unknown flag may choose another target.
+	// An unknown flag may choose another target. All of a forge's flags for that are listed.
+	if u.Strange != "" && (u.Requests() != "forge" || r.Verb != effect.VerbRead) {
 		r.Target = ""
 	}
 	if u.DryRun(s.argv[1:]) && !s.hasOwn(effect.SecretsFile) {
@@ -46,6 +47,9 @@ func (s *Step) remote(first int) {
 	for i, e := range s.Part().Effects {
 		if i >= first && e.Remote == nil && actsOnService(&e, u.Requests()) {
 			s.Part().Effects[i].Remote = r
+			if e.Kind == effect.Destructive && e.Why == "" && !r.Destroys() {
+				s.Part().Effects[i].Why = "changes something on " + service
+			}
 		}
 	}
 }

@@ -58,6 +58,8 @@ func (s *Step) forgeRequest(r *effect.Remote) {
 		r.Target = ""
 	}
 	r.Project = slices.Contains(own, r.Target) && u.Strange == ""
+	// The text of a comment is often kept in a file, which is no upload where it goes to the project itself.
+	r.Uploads = r.Uploads && (!r.Project || u.Uploads(false) || r.Verb == effect.VerbRead)
 }
 
 // onlyValue returns the one value that some sources give: "" if there is none, and a hole if they disagree.

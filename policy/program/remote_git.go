@@ -166,3 +166,17 @@ func switchedTo(command string, args []string) string {
 	}
 	return word.Hole
 }
+
+// printedBranch returns the current branch for a command that prints just that, if it is certain, and else "".
+func (s *Step) printedBranch(name string) string {
+	u := s.use
+	showsCurrent := name == "branch" && u.Has("--show-current") && u.Only("--show-current") && len(u.Operands) == 0
+	abbreviatesHead := name == "rev-parse" && u.Has("--abbrev-ref") && u.Only("--abbrev-ref") && len(u.Operands) == 1 && u.Operands[0].Value.Is("HEAD")
+	if !showsCurrent && !abbreviatesHead || s.repo() == nil {
+		return ""
+	}
+	if branches := s.possibleBranches(s.repo()); len(branches) == 1 && branches[0] != word.Hole {
+		return branches[0]
+	}
+	return ""
+}

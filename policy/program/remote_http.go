@@ -13,11 +13,30 @@ import (
 	"gatepost/policy/word"
 )
 
+// http follows a program whose operands are addresses.
+func (s *Step) http() {
+	s.flags()
+	for _, operand := range s.use.Words() {
+		s.address(operand)
+	}
+}
+
+// address reaches an address, of which it is enough to know the host.
+func (s *Step) address(w word.Word) {
+	known, _, _ := strings.Cut(w.Text, word.Hole)
+	_, afterScheme, _ := strings.Cut(known, "://")
+	if w.Doubt <= word.Number || w.Split || !strings.HasPrefix(known, "http") || !strings.Contains(afterScheme, "/") {
+		s.url(w)
+		return
+	}
+	s.Prints(w)
+	s.Trace.Add(s.At, effect.Effect{Op: effect.Fetch, Path: strings.ReplaceAll(w.Text, word.Hole, "-"), PartlyKnown: true})
+}
+
 // httpRequest reads the method, body and addresses of curl, wget and their like.
 func (s *Step) httpRequest(r *effect.Remote) {
 	u := s.use
 	bodies := u.Values("-d --data --data-binary --data-ascii --data-urlencode --data-raw --json -F --form --form-string --post-data --body-data")
-	r.Uploads = r.Uploads || slices.ContainsFunc(u.Flags, func(f catalog.Arg) bool { return f.Role == catalog.Data && sendsFile(f) })
 	r.Verb = effect.VerbRead
 	if r.Uploads || len(bodies) > 0 && !u.Has("-G --get") {
 		r.Verb = effect.VerbChange
@@ -76,9 +95,9 @@ func requestTo(r effect.Remote, address, route string) *effect.Remote {
 	return &r
 }
 
-// sendsFile reports whether a flag's value stands for the contents of a file or of the input.
+// sendsFile reports whether a value stands for the contents of a file or of the input.
 func sendsFile(f catalog.Arg) bool {
-	if catalog.Listed("-w --write-out -b --cookie", f.Flag) {
+	if f.Role != catalog.Data || catalog.Listed("-w --write-out -b --cookie", f.Flag) {
 		return false
 	}
 	_, isFile := fileInData(f.Value)

@@ -37,9 +37,6 @@ func (s *Step) innerCommand(r *effect.Remote) {
 	part.Effects = slices.DeleteFunc(part.Effects, func(e effect.Effect) bool {
 		return e.Op == effect.Mention && s.use.Strange == "" && slices.Contains(part.Argv, e.Path) && !file.Within(s.Dirs.Home, e.Path) && !file.Within(s.top(), e.Real)
 	})
-	if s.use.Requests() == "line" && s.Stdin != nil && !s.Stdin.Known() {
-		r.Uploads = true
-	}
 }
 
 // judgeElsewhere raises a request's verb to destroy, or forgets its target, by what a command would do there.
@@ -63,7 +60,7 @@ func (s *Step) judgeElsewhere(r *effect.Remote, argv []word.Word) {
 			s.Does(effect.Destructive, "runs `"+strings.Join(parts[i].Argv[:min(len(parts[i].Argv), 3)], " ")+"` there, which destroys something or shows a secret")
 			return
 		}
-		if parts[i].Has(hidesVerb) {
+		if hidesVerb(&parts[i]) {
 			r.Target = ""
 		}
 	}
@@ -75,7 +72,7 @@ func (s *Step) traceElsewhere(argv []word.Word) []effect.Part {
 	here := *s.Runner
 	defer func() { *s.Runner = here }()
 	trace := effect.Trace{Deadline: here.Trace.Deadline, Scratch: here.Trace.Scratch}
-	*s.Runner = Runner{Trace: &trace, Catalog: here.Catalog, Dirs: here.Dirs, Shell: here.Shell}
+	*s.Runner = Runner{Trace: &trace, Catalog: here.Catalog, Dirs: here.Dirs, Shell: here.Shell, WindowsShell: here.WindowsShell}
 	s.Run(Place{Dir: innerDir, Depth: place.Depth, Stdin: s.Stdin}, argv)
 	here.Trace.Step(len(trace.Parts))
 	return trace.Parts
@@ -83,6 +80,9 @@ func (s *Step) traceElsewhere(argv []word.Word) []effect.Part {
 
 // destroys reports whether a part deletes or reveals something for good, or is named as if it did.
 func destroys(part *effect.Part) bool {
+	if part.Unknown && catalog.NamesDestruction(Canonical(part.Argv[0])) {
+		return true
+	}
 	if part.Has(func(e effect.Effect) bool { return e.Kind == effect.UnlistedCommand }) && NamedForDestruction(part) {
 		return true
 	}
@@ -101,9 +101,14 @@ func destroys(part *effect.Part) bool {
 	})
 }
 
-// hidesVerb reports whether an effect stands for a program, line or query that is not spelled out.
-func hidesVerb(e effect.Effect) bool {
-	return e.Remote != nil && e.Remote.Target == "" && e.Remote.Verb > effect.VerbRead || e.Kind == effect.ShellExpansion && e.Blind == effect.BlindAll || e.Unread
+// hidesVerb reports whether a part runs a program, line, subcommand or query that is not spelled out.
+func hidesVerb(part *effect.Part) bool {
+	deletesNothing := len(part.Argv) > 0 && catalog.Listed("cat grep head tail ls wc stat du", part.Argv[0])
+	return part.Has(func(e effect.Effect) bool {
+		unknownRequest := e.Remote != nil && e.Remote.Target == "" && e.Remote.Verb > effect.VerbRead
+		unknownWords := e.Kind == effect.ShellExpansion && e.Blind == effect.BlindAll
+		return unknownRequest || e.Unread || unknownWords && !deletesNothing
+	})
 }
 
 // NamedForDestruction reports whether one of the first words after a program or script, other than a flag or file, says that it destroys.
