@@ -136,7 +136,7 @@ func TestWindowsCompletesAPathFromTheWorkingDirectory(t *testing.T) {
 
 func TestWindowsTellsSharesOfOtherHosts(t *testing.T) {
 	for path, want := range map[string]bool{
-		`\\other\share\x`: true, `//other/share`: true, `\\?\UNC\other\share\x`: true,
+		`\\far\share\x`: true, `//far/share`: true, `\\?\UNC\far\share\x`: true,
 		`\\SERVER\second\x`: false, `C:\x`: false, `\\localhost\c$\x`: false, `\\wsl$\Debian\x`: false, `\\.\pipe\x`: false, `//x`: false,
 	} {
 		if got := windowsOtherHost(`\\server\share\app`, path); got != want {
