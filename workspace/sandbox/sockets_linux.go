@@ -18,7 +18,7 @@ import (
 // terminal multiplexer would run anything it is asked to.
 func (s *Spec) hostSockets(l *layout) (rules []rule) {
 	// Directories cover the sockets that appear later, too.
-	places := []string{"/run/user/" + strconv.Itoa(os.Getuid()), "/run/WSL", "/run/docker.sock", os.Getenv("SSH_AUTH_SOCK"), os.Getenv("XDG_RUNTIME_DIR")}
+	places := socketPlaces()
 	directories := len(places)
 	for path := range boundSockets() {
 		places = append(places, path)
@@ -39,6 +39,21 @@ func (s *Spec) hostSockets(l *layout) (rules []rule) {
 		}
 	}
 	return rules
+}
+
+func socketPlaces() []string {
+	return []string{"/run/user/" + strconv.Itoa(os.Getuid()), "/run/WSL", "/run/docker.sock", os.Getenv("SSH_AUTH_SOCK"), os.Getenv("XDG_RUNTIME_DIR")}
+}
+
+// HidesFolderOf reports whether a file lies in a hidden folder, where nothing can be mounted in its place.
+func (s *Spec) HidesFolderOf(path string) bool {
+	real := file.RealOr(path)
+	return slices.ContainsFunc(slices.Concat(s.Hidden, socketPlaces()), func(hidden string) bool {
+		if real != path {
+			hidden = file.RealOr(hidden)
+		}
+		return filepath.IsAbs(hidden) && file.Within(hidden, filepath.Dir(real))
+	})
 }
 
 // LeavesInReach reports the real paths at which contained code may connect to any socket that it sees.

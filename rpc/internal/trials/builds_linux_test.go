@@ -16,13 +16,13 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
 	"gatepost/rpc/wire"
 	"gatepost/workspace/fixture"
+	"gatepost/workspace/state"
 )
 
 // TestContainedWork runs real programs contained, and counts the prompts. Each piece of
@@ -178,7 +178,13 @@ func npmAndDevServer(t *testing.T, w *workplace) {
 	verdict.is(t, allow, "")
 	w.finish(curl, true, "the shop")
 	w.works(`node -e "fetch('http://localhost:' + 5173).then(r => r.text()).then(console.log)"`, "the shop")
-	must(t, syscall.Kill(-server.Process.Pid, syscall.SIGTERM))
+	holder, found := state.Listener(5173) // as lsof would
+	if !found {
+		t.Fatal("no process holds the port")
+	}
+	kill, verdict := w.prepare(fmt.Sprint("kill ", holder.PID))
+	verdict.is(t, allow, "")
+	w.finish(kill, true)
 	_ = server.Wait()
 	w.eventually("the port is free", func() bool { return !listens("localhost:5173") })
 }

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"testing"
 
+	"gatepost/rpc/control"
 	"gatepost/rpc/internal/rpctest"
 	"gatepost/rpc/wire"
 )
@@ -102,6 +103,16 @@ func TestWithoutEditorTheAgentReadsHowToAsk(t *testing.T) {
 	w.finish(cmd, false, "--reach api.corp.test --reach other.corp.test")
 	w.fails(w.get("https://api.corp.test/"), "Blocked api.corp.test")
 
+	// The user can answer in a terminal instead.
+	line = w.get("http://later.corp.test/")
+	w.fails(line, "Blocked later.corp.test")
+	user := control.New(control.Options{Dirs: w.Dirs})
+	denial, err := user.LastDenial("", w.Root)
+	must(t, err)
+	_, err = user.Retry(denial.ID, wire.AllowOnce)
+	must(t, err)
+	w.works(line, "hello from later.corp.test")
+
 	// Contained code cannot give itself the flag.
 	w.Write("again.py", "import os\nos.execvp('gatepost', 'gatepost exec --reach api.corp.test -- python3 get.py'.split())\n")
 	w.fails("python3 again.py")
@@ -158,7 +169,16 @@ func TestSocketAsksOnce(t *testing.T) {
 	}
 	w.prompted(engine)
 
-	must(t, os.MkdirAll(w.Path("~/.ssh"), 0o700))
+	if entries, err := os.ReadDir("/run"); err == nil && len(entries) == 0 { // so it is the test's own
+		serveHTTP(t, listen(t, "/run/docker.sock"), says("containers"))
+		w.Write("look.py", "import os, pathlib\nassert pathlib.Path('/run/docker.sock').is_socket()\nos.execvp('python3', ['python3', 'curl.py'])\n")
+		w.script("curl", "--unix-socket /run/docker.sock http://engine/")
+		w.works("python3 look.py", "containers")
+		w.prompted("/run/docker.sock")
+	}
+
+	// A login file in a hidden folder cannot be replaced, and must not keep commands from starting.
+	w.Link("~/.npmrc", w.Write("~/.ssh/npmrc", "audit=false\n"))
 	serveHTTP(t, listen(t, w.Path("~/.ssh/s")), says("keys"))
 	w.fails(w.script("curl", "--unix-socket "+w.Path("~/.ssh/s")+" http://keys/"), "the user's credentials")
 	w.Write("own.py", `import socket, tempfile

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"net"
 	"net/netip"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -69,8 +70,9 @@ func (n *Network) connect(c *call, in *inside, to netip.AddrPort) error {
 	defer unix.Close(socket)
 	// Programs connect again to learn how the first try went.
 	if state, isTCP := tcpState(socket); !isTCP || state != unix.BPF_TCP_CLOSE || !in.namespace.holds(socket) {
-		if !isTCP && !local {
-			n.permits.noteIfFailed("Contained code cannot send UDP, as it tried to " + n.names.hostAt(to.Addr()) + ". " + n.permits.wholeNetwork())
+		// On these ports, programs only test their route or fall back on TCP.
+		if !isTCP && !local && !slices.Contains([]uint16{53, 80, 443}, to.Port()) {
+			n.permits.noteIfFailed("Contained code cannot send UDP to other machines, as it tried to. " + n.permits.wholeNetwork())
 		}
 		return errProceed
 	}

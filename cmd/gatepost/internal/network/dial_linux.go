@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	dialTimeout = 30 * time.Second
+	// dialTimeout is short, since the caller of a first connection waits whatever its own timeout is.
+	dialTimeout = 10 * time.Second
 	// nextAddressAfter is how long one address of a host has before the next is tried beside it.
 	nextAddressAfter = 250 * time.Millisecond
 	// lookupBesideProxy bounds a lookup whose answer is only checked, as the upstream proxy makes its own.
@@ -87,7 +88,7 @@ func (d *dialer) route(host string, port uint16) (*route, error) {
 			return nil, unix.ENETUNREACH
 		}
 	}
-	if to.Local() {
+	if to.Local() && !d.permits.isRegistry(to) {
 		return r, nil // checkedAddresses asks, if anything listens
 	}
 	if err := d.permits.host(to); err != nil {

@@ -103,7 +103,7 @@ func TestOnlyRegistriesGetTheirLogins(t *testing.T) {
 func TestConfiguredRegistries(t *testing.T) {
 	w := fixture.New(t)
 	w.Write("~/.npmrc", "registry=http://localhost:4873/\n//npm.corp.test/:_authToken=x\nproxy=http://proxy.test\ninit-author-url=https://me.test\n")
-	w.Write("~/.m2/settings.xml", "<settings xmlns=\"http://schema.test/1\">\n<!--\n<url>http://old.test</url> -->\n<url>https://maven.test:8443/a</url></settings>")
+	w.Write("~/.m2/settings.xml", "<settings xmlns=\"http://schema.test/1\">\n<!--\n<url>http://old.test</url> -->\n<url>https://maven.test:8443/a</url><sonar>http://api.test</sonar></settings>")
 	w.Write("~/.config/go/env", "GOPROXY=https://me:pw@go.test|https://second.test,direct\n")
 	got := fmt.Sprint(configuredRegistries(w.Dirs, []string{"npm_config_registry=https://env.test", "API_URL=https://api.test"}))
 	expectText(t, got, "localhost:4873 npm.corp.test maven.test:8443 go.test second.test env.test", "proxy.test me.test schema.test old.test api.test pw")

@@ -3,9 +3,12 @@ package network
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"io/fs"
 	"net/netip"
 	"os"
 	"os/user"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -26,8 +29,11 @@ type owner struct {
 
 // localPort decides about a port at some of this machine's addresses. Nobody is asked if nothing listens.
 func (p *permits) localPort(port uint16, addrs []netip.Addr) error {
-	sockets, err := state.ListeningSockets()
 	to := rules.Destination{Host: rules.Localhost, Port: port}
+	if p.approved(to) {
+		return nil
+	}
+	sockets, err := state.ListeningSockets()
 	if err != nil {
 		return p.ask(to, "")
 	}
@@ -35,10 +41,6 @@ func (p *permits) localPort(port uint16, addrs []netip.Addr) error {
 		return s.Address.Port() != port || !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return accepts(s.Address.Addr(), addr) })
 	})
 	if len(sockets) == 0 {
-		// A container engine may forward the port without listening on it.
-		if p.approvedWithCommand(to) {
-			return nil
-		}
 		return unix.ECONNREFUSED
 	}
 	for _, s := range sockets {
@@ -73,6 +75,22 @@ func (p *permits) ownerOf(inode uint64, uid uint32) owner {
 	defer p.mu.Unlock()
 	p.owners[inode] = o
 	return o
+}
+
+// dockerSocket is where clients look for a container engine.
+const dockerSocket = "/run/docker.sock"
+
+// standInForDocker returns the options that put a dead socket over the engine's, which
+// is hidden by a file that is none. Test libraries look at it before they connect.
+func standInForDocker(dirs file.Dirs) []string {
+	if info, err := os.Lstat(dockerSocket); err != nil || info.Mode().Type() != fs.ModeSocket {
+		return nil
+	}
+	dead := filepath.Join(dirs.State, "dead-socket")
+	if err := unix.Mknod(dead, unix.S_IFSOCK|0o600, 0); err != nil && !errors.Is(err, unix.EEXIST) {
+		return nil
+	}
+	return []string{"--ro-bind", dead, dockerSocket}
 }
 
 // socketPath reads a struct sockaddr_un. An abstract socket has no path, and is the namespace's own.

@@ -52,6 +52,9 @@ func registriesIn(name, text string) (registries []rules.Destination) {
 	if strings.HasPrefix(text, "<") {
 		text = regexp.MustCompile(`(?s)<!--.*?-->|(xmlns[:\w]*|schemaLocation)\s*=\s*"[^"]*"`).ReplaceAllString(text, "")
 	}
+	if name == "settings.xml" { // its profiles' properties may name any server
+		text = strings.Join(regexp.MustCompile(`<url>[^<]*`).FindAllString(text, -1), "\n")
+	}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if host, ok := npmLoginHost(line); ok && name == ".npmrc" {

@@ -96,7 +96,7 @@ func (n *Network) Bubblewrap(args []string, files []uintptr) ([]string, []uintpt
 		args = append(args, "--ro-bind-data", strconv.Itoa(len(files)), path)
 		files = append(files, uintptr(fd))
 	}
-	return args, files, nil
+	return append(args, standInForDocker(n.permits.View.Dirs)...), files, nil
 }
 
 // ForkExec starts bubblewrap under the filter, from a thread that lasts as long as this process.

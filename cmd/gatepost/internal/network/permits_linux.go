@@ -14,15 +14,12 @@ import (
 	"gatepost/rpc/control"
 	"gatepost/rpc/gate"
 	"gatepost/rpc/socket"
-	"gatepost/workspace/display"
 	"gatepost/workspace/state"
 )
 
 const (
 	// maxUnapproved is how many of one command's destinations may be refused or waiting at once.
 	maxUnapproved = 8
-	// maxNotes bounds what is told of one command.
-	maxNotes = 20
 	// waitNoticeAfter is how long an answer may take before the agent reads that the user is being asked.
 	waitNoticeAfter = 3 * time.Second
 )
@@ -44,13 +41,18 @@ type permits struct {
 
 	mu         sync.Mutex
 	answers    map[rules.Destination]func() error
+	granted    map[rules.Destination]bool // those of answers that were a yes
+	unneeded   []rules.Destination        // refused without a prompt
 	unapproved int
 	owners     map[uint64]owner // by the inode of a listening socket
 	told, kept []string
 }
 
 func newPermits(ctx context.Context, opts Options) *permits {
-	p := &permits{Options: opts, ctx: ctx, answers: map[rules.Destination]func() error{}, owners: map[uint64]owner{}}
+	p := &permits{
+		Options: opts, ctx: ctx,
+		answers: map[rules.Destination]func() error{}, granted: map[rules.Destination]bool{}, owners: map[uint64]owner{},
+	}
 	p.session = sync.OnceValue(func() *state.SessionEntry {
 		// A session that cannot be read has started nothing, and the gate reports it.
 		s, _ := control.New(control.Options{Dirs: opts.View.Dirs}).Open(control.Address{Agent: opts.Caller.Agent, ID: opts.Caller.Session, Cwd: opts.Caller.Cwd})
@@ -93,7 +95,7 @@ func (p *permits) host(to rules.Destination) error {
 		case p.isRegistry(to) && p.unrestricted(to):
 			return nil
 		case isUnneeded(to) && !p.allowedAlready(to):
-			p.noteIfFailed("Contained code may not connect to " + to.String() + ", which programs call of their own accord. If it is needed, " + p.askingCommand(to))
+			p.noteUnneeded(to)
 			return refusal{}
 		}
 		return p.askGate(to, "")
@@ -117,7 +119,18 @@ func (p *permits) once(to rules.Destination, decide func() error) error {
 		p.answers[to] = answer
 	}
 	p.mu.Unlock()
-	return answer()
+	err := answer()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.granted[to] = err == nil
+	return err
+}
+
+// approved reports whether this command has a yes for a destination.
+func (p *permits) approved(to rules.Destination) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.granted[to] || p.approvedWithCommand(to)
 }
 
 func (p *permits) call(to rules.Destination, listener string) *policy.Call {
@@ -182,52 +195,4 @@ func (p *permits) countUnapproved(change int) int {
 	defer p.mu.Unlock()
 	p.unapproved += change
 	return p.unapproved
-}
-
-// askingCommand ends a sentence with the line that asks the user for a destination.
-func (p *permits) askingCommand(to rules.Destination) string {
-	line := "gatepost exec"
-	for _, text := range append(slices.Clone(p.Reach), to.String()) {
-		line += " --reach " + display.ShellWord(text)
-	}
-	return "send exactly: " + line + " -c " + p.QuotedLine
-}
-
-// wholeNetwork is the advice for what no single destination's approval would open.
-func (p *permits) wholeNetwork() string {
-	return "To ask the user for the whole network, send exactly: gatepost exec --network -c " + p.QuotedLine
-}
-
-// refuse tells the agent why at once, since a server's command may never end.
-func (p *permits) refuse(why string) error {
-	p.tell(why)
-	return refusal{}
-}
-
-func (p *permits) tell(text string) {
-	if p.add(&p.told, text) {
-		p.Tell(text)
-	}
-}
-
-// noteIfFailed keeps a message that matters only if the command fails.
-func (p *permits) noteIfFailed(text string) { p.add(&p.kept, text) }
-
-func (p *permits) add(list *[]string, text string) (added bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(*list) == maxNotes || slices.Contains(*list, text) {
-		return false
-	}
-	*list = append(*list, text)
-	return true
-}
-
-func (p *permits) tellNotes() {
-	p.mu.Lock()
-	kept := slices.Clone(p.kept)
-	p.mu.Unlock()
-	for _, text := range kept {
-		p.tell(text)
-	}
 }

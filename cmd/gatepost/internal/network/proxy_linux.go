@@ -102,6 +102,6 @@ func (d *dialer) forward(client net.Conn, request *http.Request, r *route, sent 
 		defer sent()
 		_ = write(server) // the server's answer, or its silence, tells the client
 	}()
-	_, _ = io.Copy(client, server)
+	_ = copyAll(client, server)
 	return nil
 }

@@ -160,7 +160,6 @@ func acceptAll(listener net.Listener, serve func(net.Conn)) {
 }
 
 // join copies both ways until both have ended, and calls sent when the way out has.
-// Between two TCP connections the kernel moves the data.
 func join(inside, outside net.Conn, sent func()) {
 	defer inside.Close()
 	defer outside.Close()
@@ -175,7 +174,7 @@ func join(inside, outside net.Conn, sent func()) {
 
 // pass copies one way, and passes on how it ended: in order, or by a reset.
 func pass(to, from net.Conn) {
-	_, err := io.Copy(to, from)
+	err := copyAll(to, from)
 	if errors.Is(err, unix.EPIPE) {
 		return // what the receiver said before it closed is still on its way back
 	}
@@ -184,6 +183,29 @@ func pass(to, from net.Conn) {
 		return
 	}
 	reset(to)
+}
+
+// copyAll is io.Copy with a buffer that grows for a download. io.Copy itself would splice, and hold
+// a pipe of 1 MiB for each idle connection; past 64 of those, Linux shrinks all the user's new pipes.
+func copyAll(to io.Writer, from io.Reader) error {
+	const smallest, largest = 4 << 10, 512 << 10
+	buffer := make([]byte, smallest)
+	for {
+		n, err := from.Read(buffer)
+		if n > 0 {
+			if _, err := to.Write(buffer[:n]); err != nil {
+				return err
+			}
+		}
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case n == len(buffer) && n < largest:
+			buffer = make([]byte, min(4*n, largest))
+		}
+	}
 }
 
 func reset(conn net.Conn) {

@@ -53,7 +53,7 @@ func (p *permits) loginFiles() map[string]string {
 	files := map[string]string{}
 	for _, f := range loginFiles() {
 		path := filepath.Join(p.View.Dirs.Home, f.path)
-		if _, err := os.Lstat(path); err != nil || !slices.Contains(p.Spec.Hidden, path) {
+		if !isRegular(path) || !slices.Contains(p.Spec.Hidden, path) || p.Spec.HidesFolderOf(path) {
 			continue
 		}
 		var shown strings.Builder
@@ -64,9 +64,7 @@ func (p *permits) loginFiles() map[string]string {
 				shown.WriteString(piece.instead)
 			}
 		}
-		if real := file.RealOr(path); isRegular(real) {
-			files[real] = shown.String()
-		}
+		files[file.RealOr(path)] = shown.String()
 	}
 	return files
 }
