@@ -53,6 +53,7 @@ func answerCases() []answerCase {
 		{"kill $(lsof -ti :3000)", "kill", []string{"kill -9 $(pgrep -f vite)"}, []string{"pkill node", "kill $(cat README.md)"}},
 		{"tmux capture-pane -p", "tmux capture-pane", []string{"tmux capture-pane -pt work"}, []string{"tmux send-keys ls Enter"}},
 		{"git worktree remove build/a", "git worktree remove", []string{"git worktree remove build/b"}, []string{"git worktree remove --force build/b"}},
+		{"pnpm dlx --package cowsay cowsay hi", "pnpm dlx --package cowsay cowsay", []string{"pnpm dlx --package cowsay cowsay hi --loud"}, []string{"pnpm dlx --package other cowsay hi"}},
 		{"systemctl --user restart web", "systemctl", []string{"systemctl --user restart worker"}, []string{"systemctl poweroff"}},
 		{"cat ../library/src/a.txt", "reading in", []string{"ls ../library", "grep -r word ../library/docs"}, []string{"touch ../library/src/b.txt", "cat ../elsewhere/a.txt", "cat ../library/.env", "grep -r TOKEN ../library"}},
 		{"touch ../elsewhere/b.txt", "reading and writing in", []string{"cat ../elsewhere/a.txt"}, []string{"rm ../elsewhere/a.txt", "cat ../library/src/a.txt"}},
@@ -156,5 +157,19 @@ func TestAnAnswerLiftsOnlyTheAskRuleThatItWasGivenTo(t *testing.T) {
 	e = smart(t, w, append(asks, e.Offers(call, nil, unhurried(e, call, nil)).Rules...))
 	for line, want := range map[string]string{"gh issue create --title x": "allow", "gh pr create --fill": "ask", "git push": "allow", "git push origin main": "ask"} {
 		expect(t, line, unhurried(e, shell(w, line), nil), want)
+	}
+}
+
+func TestAGrantForACheckOutsideStaysInItsFolder(t *testing.T) {
+	w := answerWorld(t)
+	e, call := smart(t, w, nil), shell(w, "cd ../library && go build ./...")
+	session := &policy.Session{Grants: e.Offers(call, nil, unhurried(e, call, nil)).Grants}
+	for line, want := range map[string]string{
+		"cd ../library && go build -v ./src":            "allow",
+		"cd ../library && go build -toolexec ./x ./...": "ask",
+		"cd ../library && go test ./...":                "ask",
+		"cd ../elsewhere && go build ./...":             "ask",
+	} {
+		expect(t, line, unhurried(e, shell(w, line), session), want)
 	}
 }

@@ -40,6 +40,9 @@ func (j *judge) programGrant(f *fact) (Grant, bool) {
 	var covers string
 	if script := j.scriptOf(f); script != "" && typed == f.part {
 		covers = "running " + j.show(script) + " until it changes"
+	} else if j.runsOutsideCode(f) {
+		covers = j.name(f.part) + " in " + j.show(j.trace.Part(f.part).RealDir)
+		hashTexts(h, f.Reason, j.trace.Part(f.part).RealDir)
 	} else if rule, named := j.ruleFor(f); named && j.savable(f) && len(rule.CommandPrefix) > 0 {
 		covers = strings.Join(rule.CommandPrefix, " ")
 		hashTexts(h, string(f.Kind), covers)
@@ -54,6 +57,12 @@ func (j *judge) programGrant(f *fact) (Grant, bool) {
 		hashFile(h, path, true)
 	}
 	return Grant{Kind: GrantProgram, Value: hex.EncodeToString(h.Sum(nil)), Covers: covers}, true
+}
+
+// runsOutsideCode reports whether a fact is only about the outside folder in which a check or git runs.
+func (j *judge) runsOutsideCode(f *fact) bool {
+	part := j.trace.Part(f.part)
+	return f.Kind == effect.RunsProgram && f.Path == "" && !hasNote(part, effect.RunsProgram) && part.RealDir != "" && j.zone(part.RealDir) == outside
 }
 
 // codeFiles lists the scripts and task files of the command at a position, and of the tasks that it runs.

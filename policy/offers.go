@@ -181,7 +181,7 @@ func (j *judge) savable(f *fact) bool {
 	commandFetches := f.op == effect.Fetch && len(part.Argv) > 0
 	losesSomething := f.Kind == effect.Destructive && f.remote == nil && !f.recoverable
 	isOwn := f.covered || j.isOwnOutsideNote(f)
-	return j.downloadedProgram(f) != nil || isOwn && !part.General && !commandFetches && !losesSomething
+	return j.wrapperWords(f) != nil || isOwn && !part.General && !commandFetches && !losesSomething
 }
 
 // isOwnOutsideNote reports whether a fact is about a command that by itself looks outside the project, as `tmux capture-pane` does.
@@ -190,9 +190,10 @@ func (j *judge) isOwnOutsideNote(f *fact) bool {
 		j.trace.Part(f.part).Has(func(e effect.Effect) bool { return e.Own && e.Kind == effect.OutsideProject })
 }
 
-// downloadedProgram returns the words up to the package's name, for a fact about a package runner's download.
-func (j *judge) downloadedProgram(f *fact) []string {
-	if f.Kind != effect.Network || f.covered || f.part == 0 || f.part == len(j.trace.Parts) {
+// wrapperWords returns a wrapper's words up to the program that it runs, for a fact about its use of the
+// network, such as a package runner's download. It is nil for any other fact.
+func (j *judge) wrapperWords(f *fact) []string {
+	if f.Kind != effect.Network || f.op == effect.Fetch || f.remote != nil || f.part == 0 || f.part == len(j.trace.Parts) {
 		return nil
 	}
 	runner, wrapped := j.trace.Part(f.part), j.trace.Part(f.part+1)
@@ -235,7 +236,7 @@ func (j *judge) ruleFor(f *fact) (settings.Rule, bool) {
 		return settings.Rule{Tool: rules.Edit}, f.op == effect.Write
 	}
 	rule.CommandPrefix = slices.Clone(commandName(part))
-	if words := j.downloadedProgram(f); words != nil {
+	if words := j.wrapperWords(f); words != nil {
 		rule.CommandPrefix = slices.Clone(words)
 	}
 	// What looks like an unlisted subcommand keeps the rule narrow.

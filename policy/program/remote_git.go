@@ -132,7 +132,8 @@ func (s *Step) possibleBranches(repo *git.Repo) []string {
 		if at < 1 || part.Quiet || !catalog.Listed("git gh glab", Canonical(part.Argv[0])) {
 			continue
 		}
-		if branch := switchedTo(part.Argv[at], part.Argv[at+1:]); Canonical(part.Argv[0]) != "git" {
+		branch := switchedTo(part.Argv[at], part.Argv[at+1:])
+		if Canonical(part.Argv[0]) != "git" {
 			branches = append(branches, word.Hole)
 		} else if branch != "" {
 			branches = append(branches, branch)
