@@ -109,7 +109,8 @@ func wrappingAddsPrompt(d *agent.Descriptor, run *agent.Run) bool {
 	matches := false
 	for _, pattern := range importer.AllowedCommands(d.Name, run.Dirs, run.Project) {
 		start, _, _ := strings.Cut(pattern, "*")
-		if start = strings.TrimSpace(start); start == "" {
+		start = strings.TrimSpace(start)
+		if start == "" {
 			return false // it allows the wrapped line too
 		}
 		matches = matches || strings.Contains(run.Line, start)

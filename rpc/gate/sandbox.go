@@ -91,7 +91,8 @@ func (p *pendingCall) route(o outcome) (line string, err error) {
 	case err != nil:
 		return "", err
 	case p.routes():
-		if line, err = p.routeLine(o, c, wrapped); err != nil {
+		line, err = p.routeLine(o, c, wrapped)
+		if err != nil {
 			return "", err
 		}
 		line = sandbox.WithMentions(line, command, flat)

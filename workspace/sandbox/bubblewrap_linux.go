@@ -39,6 +39,7 @@ type Jail struct {
 	// Unguarded lacks its State.
 	Unguarded Unguarded
 	objects   *newObjects
+	mounted   []rule
 }
 
 // Bubblewrap works out the mounts of a sandbox.
@@ -66,6 +67,7 @@ func (s *Spec) Bubblewrap() (*Jail, error) {
 	if len(mounts.rules) > maxMounts {
 		return nil, fmt.Errorf("it would have to be kept from %d separate paths, and the limit is %d", len(mounts.rules), maxMounts)
 	}
+	j.mounted = mounts.rules
 	var seal []string
 	for _, m := range mounts.rules {
 		switch {
@@ -140,6 +142,11 @@ func (j *Jail) mounts(l *layout) (layout, error) {
 	}
 	mounts.sort()
 	return mounts, nil
+}
+
+// Outdated reports whether a path that the sandbox mounts has vanished, as other programs' sockets do.
+func (j *Jail) Outdated() bool {
+	return slices.ContainsFunc(j.mounted, func(r rule) bool { return !exists(r.path) })
 }
 
 // Close keeps the git objects that the command added.

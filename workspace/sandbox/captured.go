@@ -49,7 +49,7 @@ func capturedOutput(line string) map[int]bool {
 
 // writesFile reports whether a redirection sends standard output to a file.
 func writesFile(r *syntax.Redirect) bool {
-	toFile := slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.ClbOut, syntax.RdrAll, syntax.AppAll}, r.Op)
+	toFile := slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll}, r.Op)
 	return toFile && (r.N == nil || r.N.Value == "1") && !strings.HasPrefix(r.Word.Lit(), "/dev/")
 }
 

@@ -134,7 +134,8 @@ func LoadTicket(id string) (t Ticket, err error) {
 	}
 	err = os.ErrNotExist
 	for _, path := range paths {
-		if t, err = readTicket(path); !errors.Is(err, os.ErrNotExist) {
+		t, err = readTicket(path)
+		if !errors.Is(err, os.ErrNotExist) {
 			break
 		}
 	}

@@ -279,13 +279,28 @@ func TestSandboxTrustKeepsGit(t *testing.T) {
 	u.expect(u.allowed("git add . && git commit -q -m two && git log --format=%s"), 0, "two\none\n")
 }
 
-func TestNoVerdictReliesOnABrokenSandbox(t *testing.T) {
+func TestAPathThatVanishesDuringSetUpDoesNotStopTheCommand(t *testing.T) {
 	u := newAgentsUser(t, "")
-	// It runs its command without confining it. The probe takes no program from the temporary directory.
+	u.Write(".envrc", "")
+	u.script(u.outsideScratch()+"/bwrap", "PATH=/usr/bin:/bin; rm -f "+u.Path(".envrc")+`; exec `+fixture.Need(t, "bwrap")+` "$@"`)
+	got := u.expect(u.command(u.gatepost, "exec", "--contain", "--", "/bin/echo", "ran"), 0, "ran\n")
+	u.holds(got.Stderr, "Starting the command again")
+}
+
+// outsideScratch makes a folder that is all of the commands' PATH. No back end is taken from the temporary directory.
+func (u *user) outsideScratch() string {
 	dir, err := os.MkdirTemp("/var/tmp", "gatepost-test-")
 	u.must(err)
-	t.Cleanup(func() { os.RemoveAll(dir) })
+	u.t.Cleanup(func() { os.RemoveAll(dir) })
 	u.must(os.Chmod(dir, 0o755))
+	u.path = dir
+	return dir
+}
+
+func TestNoVerdictReliesOnABrokenSandbox(t *testing.T) {
+	u := newAgentsUser(t, "")
+	// It runs its command without confining it.
+	dir := u.outsideScratch()
 	u.script(dir+"/bwrap", `while [ "$1" != -- ]; do shift; done; shift; exec "$@"`)
 	for path, why := range map[string]string{dir: "does not confine", "/nowhere": "apt install bubblewrap"} {
 		u.path = path

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime"
 	"syscall"
 
@@ -22,6 +23,8 @@ type child struct {
 	signal func(syscall.Signal)
 	// finish is called once pid has ended. It reports whether the command itself was started.
 	finish func() (started bool, err error)
+	// outdated, if not nil, reports whether the disk changed under a sandbox that was being set up.
+	outdated func() bool
 	// kill ends every process in a sandbox.
 	kill func()
 	// explain, if not nil, tells what a failed command was kept from reaching.
@@ -31,7 +34,12 @@ type child struct {
 	outlive func(out *outputs, status int, conclude func()) bool
 }
 
-func (p *process) run() (int, error) {
+// maxAttempts is how often a sandbox is set up before a disk that keeps changing counts as a failure.
+const maxAttempts = 5
+
+func (p *process) run() (int, error) { return p.runAttempt(1) }
+
+func (p *process) runAttempt(attempt int) (int, error) {
 	runtime.LockOSThread() // the child dies with the thread that started it
 	signals := catchSignals(p.spec != nil)
 	out, err := openOutputs()
@@ -87,6 +95,11 @@ func (p *process) run() (int, error) {
 	if !outlived {
 		conclude()
 		out.handOver()
+	}
+	if !started && !interrupted && attempt < maxAttempts && c.outdated != nil && c.outdated() {
+		signal.Stop(signals.caught)
+		p.tell("That path vanished while the sandbox was being set up. Starting the command again.")
+		return p.runAttempt(attempt + 1)
 	}
 	if _, redactErr := p.redactor(); redactErr != nil {
 		finishErr = errors.Join(finishErr, errUnchecked(redactErr))

@@ -50,7 +50,8 @@ func (p *process) start(files []uintptr) (*child, error) {
 	if p.keeper == 0 {
 		options = append(options, "--die-with-parent") // which also ends the sandbox with its command
 	}
-	if options, files, err = network.Bubblewrap(options, files); err != nil {
+	options, files, err = network.Bubblewrap(options, files)
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the command was not run: %w", err), bubblewrap.Close())
 	}
 	argv := slices.Concat([]string{backend}, bubblewrap.Args, options,
@@ -82,8 +83,9 @@ func (p *process) start(files []uintptr) (*child, error) {
 				_ = unix.Kill(pid, s) // the sandbox is still being set up
 			}
 		},
-		explain: network.Explain,
-		kill:    func() { _ = unix.PidfdSendSignal(initFD, unix.SIGKILL, nil, 0) },
+		explain:  network.Explain,
+		outdated: bubblewrap.Outdated,
+		kill:     func() { _ = unix.PidfdSendSignal(initFD, unix.SIGKILL, nil, 0) },
 	}
 	c.finish = func() (bool, error) {
 		c.kill()
