@@ -52,10 +52,11 @@ func (g *Gate) authorize(ctx context.Context, watchdog *file.Watchdog, request *
 	// Judge it.
 	p.countRepeats()
 	j := p.judge()
-	p.findSecrets(j.Decision.Decision)
+	p.findSecrets(p.goesOn(j))
 
 	// Save what it could destroy. What cannot be saved may change the verdict.
 	j = p.save(ctx, j)
+	p.findSecrets(p.goesOn(j))
 
 	// Ask somebody, if the policy leaves it open.
 	o := p.settle(ctx, j)
@@ -98,7 +99,7 @@ func (g *Gate) Evaluate(call *policy.Call) policy.Decision {
 		}
 		p := newPendingCall(m, &Request{Calls: []policy.Call{*call}}, watchdog)
 		j := p.judge()
-		p.findSecrets(policy.Allow)
+		p.findSecrets(true)
 		p.saved.gaps = control.UndoGaps(ctx, p.session.View, &j.Decision)
 		if len(p.saved.gaps) > 0 {
 			j = p.judge()
@@ -127,10 +128,11 @@ func (g *Gate) begin(request *Request, watchdog *file.Watchdog) (*pendingCall, e
 	return p, err
 }
 
-// findSecrets readies the redactor for a verdict, and ends the time that judging has.
-func (p *pendingCall) findSecrets(verdict policy.Verdict) {
+// findSecrets readies the redactor, and ends the time that judging has. For a call
+// that goes on without a prompt or a denial, the secrets found so far are enough.
+func (p *pendingCall) findSecrets(goesOn bool) {
 	search := control.BriefSearch
-	if verdict == policy.Allow {
+	if goesOn {
 		search = control.KnownSecrets
 	}
 	p.watchdog.Allow(policy.Timeout)

@@ -17,6 +17,11 @@ func (p *pendingCall) leftToAgent(j *judgment) bool {
 	return j.Deferred && p.caller.Can.Defer && (!p.request.OwnPrompt || p.request.BeforeRules)
 }
 
+// goesOn reports whether the gate lets a judgment pass: it is allowed, or left to the agent.
+func (p *pendingCall) goesOn(j *judgment) bool {
+	return j.Decision.Decision == policy.Allow || p.leftToAgent(j)
+}
+
 // handBack is the outcome of a judgment that is left to the agent.
 func (p *pendingCall) handBack(j *judgment) outcome {
 	o := j.asJudged()

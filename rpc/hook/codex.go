@@ -8,6 +8,8 @@ import (
 	"gatepost/policy"
 	"gatepost/rpc/gate"
 	"gatepost/workspace/agent"
+	"gatepost/workspace/file"
+	"gatepost/workspace/state"
 )
 
 var _ = register(&codexAdapter)
@@ -16,7 +18,7 @@ var codexAdapter = adapter{
 	agent:        agent.Codex,
 	read:         readCodex,
 	calls:        codexCalls,
-	heedOwnRules: heedAskRules,
+	heedOwnRules: heedCodexRules,
 }
 
 func readCodex(m *message, payload object) {
@@ -32,6 +34,14 @@ func readCodex(m *message, payload object) {
 	m.leavesSandbox = m.event == ownPrompt
 	// It prompts for a patch only if its sandbox or approval policy forbids the change.
 	m.flagged = m.event == ownPrompt && m.tool.Name == "apply_patch"
+}
+
+// heedCodexRules also keeps the prompts of a user who has chosen to approve each change.
+func heedCodexRules(m *message, dirs file.Dirs, calls []policy.Call) {
+	heedAskRules(m, dirs, calls)
+	if m.event == ownPrompt && !m.flagged && calls[0].Tool == policy.Shell {
+		m.flagged = agent.CodexAsksForChanges(agent.Run{Dirs: dirs, Project: projectTop(m.Cwd), Arguments: state.AgentArguments(m.Process)})
+	}
 }
 
 // writeCodex sends nothing that Codex does not know, which would count as a

@@ -3,6 +3,8 @@ package agent
 import (
 	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -111,4 +113,28 @@ func codexSandbox(run Run) Sandboxing {
 		}
 	}
 	return Sandboxed
+}
+
+// CodexAsksForChanges reports whether the user has told Codex to prompt for every
+// command that changes something: by a read-only sandbox, or the policy "untrusted".
+func CodexAsksForChanges(run Run) bool {
+	asks := func(value string) bool {
+		value = strings.Trim(value[strings.LastIndexByte(value, '=')+1:], `"'`)
+		return value == "read-only" || value == "untrusted"
+	}
+	if slices.ContainsFunc(run.Arguments, asks) {
+		return true
+	}
+	for _, place := range []string{codexProjectConfig, codexUserConfig, "/etc/codex/config.toml"} {
+		config := Named(Codex).settings(place, run.Dirs, run.Project)
+		profile, _ := config["profile"].(string)
+		for _, key := range []string{"sandbox_mode", "approval_policy"} {
+			for _, value := range []any{config[key], lookup(config, "profiles", profile, key)} {
+				if text, _ := value.(string); asks(text) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
