@@ -339,7 +339,8 @@ func TestInterruptWithdrawsThePrompt(t *testing.T) {
 		t.Error("the command succeeded")
 	}
 	var withdrawal wire.Withdrawal
-	if editor.Next(wire.MethodDidWithdraw, &withdrawal); withdrawal.ID != shown.ID {
+	editor.Next(wire.MethodDidWithdraw, &withdrawal)
+	if withdrawal.ID != shown.ID {
 		t.Errorf("withdrawn: %+v", withdrawal)
 	}
 }

@@ -148,7 +148,8 @@ func (n *names) addressOf(name string) (netip.Addr, bool) {
 	defer n.mu.Unlock()
 	at, known := n.index[name]
 	if !known {
-		if at = len(n.ordered); at == maxNames {
+		at = len(n.ordered)
+		if at == maxNames {
 			return netip.Addr{}, false
 		}
 		n.index[name], n.ordered = at, append(n.ordered, name)

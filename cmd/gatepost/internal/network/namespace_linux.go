@@ -68,7 +68,8 @@ func (ns *namespace) socket(kind socketKind) (int, error) {
 			count = socketBatch
 		}
 		var err error
-		if spare, err = ns.makeSockets(kind, count); err != nil {
+		spare, err = ns.makeSockets(kind, count)
+		if err != nil {
 			return -1, fmt.Errorf("cannot make a socket in the sandbox's namespace: %w", err)
 		}
 	}
@@ -124,7 +125,7 @@ func (ns *namespace) makeSockets(kind socketKind, count int) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer unix.Munmap(shared)
+	defer func() { _ = unix.Munmap(shared) }()
 	order := (*socketOrder)(unsafe.Pointer(&shared[0]))
 	*order = socketOrder{network: uintptr(ns.network), owner: uintptr(ns.owner), kind: kind, wanted: count}
 

@@ -73,7 +73,7 @@ func (c *call) respond(result error) {
 	if errors.Is(result, errProceed) {
 		r = response{id: c.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
 	}
-	c.insist(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r)) // fails if the caller no longer waits
+	_ = c.insist(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r)) // fails if the caller no longer waits
 }
 
 // waits reports whether the caller has neither ended nor been interrupted by a signal.

@@ -47,7 +47,8 @@ func (w way) follow(client net.Conn, sent func()) {
 	}
 	if w.dial != nil {
 		var err error
-		if w.outside, err = w.dial(); err != nil {
+		w.outside, err = w.dial()
+		if err != nil {
 			reset(client)
 			return
 		}

@@ -55,7 +55,8 @@ func splitNpmrc(text string, _ *permits) (passages []passage) {
 		case isAddress && address.User != nil:
 			address.User = nil
 			piece.instead = key + "=" + address.String() + "\n"
-			if piece.registry = registry; !strings.HasSuffix(key, "registry") {
+			piece.registry = registry
+			if !strings.HasSuffix(key, "registry") {
 				piece = passage{text: piece.instead}
 			}
 		case !isAddress && (namesSecret(key) || strings.HasPrefix(key, "//") || strings.Contains(value, "://") && strings.Contains(value, "@")):

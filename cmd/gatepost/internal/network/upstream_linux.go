@@ -140,7 +140,8 @@ func (p *proxy) tunnel(ctx context.Context, address string) (net.Conn, error) {
 	p.logIn(request)
 	sendErr := request.Write(conn)
 	reply, err := http.ReadResponse(bufio.NewReader(byteByByte{conn}), request) //nolint:bodyclose // the body is the tunnel
-	if err = cmp.Or(sendErr, err); err == nil && reply.StatusCode/100 != 2 {
+	err = cmp.Or(sendErr, err)
+	if err == nil && reply.StatusCode/100 != 2 {
 		err = fmt.Errorf("the proxy %s answered %d", p.url.Host, reply.StatusCode)
 	}
 	if err != nil {
