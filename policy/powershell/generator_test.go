@@ -20,7 +20,7 @@ var grammar = map[string][]string{
 		"%{ «script» }", "? { «expression» }", "«name»(«pipeline»)"},
 	"name": {"git", "Get-Content", `.\run.ps1`, "7z", "foreach-object", "./a/b", `C:\bin\x.exe`, "g'i't", "r`m", "%", "where", "iffy", "a#b", "é"},
 	"argument": {"«word»", "«word»", "«flag»", "«flag»", "«string»", "«variable»", "«argument»,«word»", "«word», «argument»", "-p:«argument»", "(«pipeline»)",
-		"$(«script»)", "@(«script»)", "{ «script» }", "«variable».Name", "«variable»[«expression»]", "(«pipeline»).Trim()", "«variable»/«word»", "«word»«variable»",
+		"$(«script»)", "@(«script»)", "{ «script» }", "«variable».Name", "«variable»[«expression»]", "(«pipeline»).Trim()", "«variable»/«word»", "«variable»=«word»", "«word»«variable»",
 		"«word»«string»", "«word»$(«command»)", "@{ a = «expression»; 'b c' = «command» }", "@splat", "«string»«word»", "(«command»)«word»", "«here»"},
 	"word": {"a", "src/app.ts", `..\b`, "*.go", "1", "007", "1.50", "2kb", "0x10", "1..3", "HEAD~1", "a#b", "a=b", "@scope/pkg", "a` b", "a`;b", "`$a", "[id]", "~/x",
 		"https://h/p?q=1", "%H", "+1", "!", "a$", "é", "a:b", "-", "."},

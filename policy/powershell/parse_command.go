@@ -46,7 +46,8 @@ func (p *parser) commandName() *node {
 		p.unexpected()
 	}
 	name := p.bareWord()
-	if name.kind != stringNode || isDigit(p.source[name.start]) && strings.Trim(name.text, "0123456789.") == "" {
+	mayBeNumber := isDigit(p.source[name.start]) && strings.ContainsAny(strings.TrimSuffix(p.source[name.start:name.end], ".exe"), ".#'\"`")
+	if name.kind != stringNode || mayBeNumber {
 		p.fail("a variable or number as the name of a command")
 	}
 	return name
@@ -135,7 +136,7 @@ func (p *parser) argument() *node {
 		if name := p.variable().text; strings.Contains("?^$", name) {
 			p.expectWordEnd()
 		}
-		isWhole := endsWord(p.peek(0)) || p.at(".[:")
+		isWhole := endsWord(p.peek(0)) || p.at(".[:=")
 		p.pos = start
 		if !isWhole {
 			return p.bareWord()

@@ -158,8 +158,12 @@ func (p *pendingCall) finish(o outcome) Answer {
 
 // record describes the request for the log.
 func (p *pendingCall) record(event string, d *policy.Decision) state.Record {
+	shell := ""
+	if len(p.calls) > 0 {
+		shell = p.calls[0].Input.Shell
+	}
 	return state.Record{
-		Event: event, Cwd: p.caller.Cwd, Tool: p.tool(), Subject: p.subject(""), Shell: p.calls[0].Input.Shell,
+		Event: event, Cwd: p.caller.Cwd, Tool: p.tool(), Subject: p.subject(""), Shell: shell,
 		Risk: string(d.Risk), Rule: loggedRule(d), Mode: d.Mode, Reason: d.Reason,
 	}
 }
