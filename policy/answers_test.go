@@ -118,6 +118,8 @@ func TestNoAnswerCoversWhatDestroys(t *testing.T) {
 		offers := e.Offers(call, nil, d)
 		if strings.HasPrefix(c.verb, "destroy") && len(offers.Grants)+len(offers.Rules) > 0 {
 			t.Errorf("%s is offered %+v", c.command, offers)
+		} else if strings.HasPrefix(c.verb, "destroy") && d.Rule == "network" {
+			t.Errorf("%s is said only to use the network: %s", c.command, d.Reason)
 		} else if !strings.HasPrefix(c.verb, "destroy") && d.Decision == policy.Ask && len(offers.Grants) == 0 {
 			t.Errorf("%s is offered no lasting answer", c.command)
 		}

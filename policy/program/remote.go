@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"slices"
 
 	"gatepost/policy/catalog"
@@ -42,16 +43,30 @@ func (s *Step) remote(first int) {
 		s.onlyTries(r)
 	}
 	if r.Destroys() && !s.hasOwn(effect.Destructive) && !s.hasOwn(effect.SecretsFile) {
-		s.Does(effect.Destructive, "can destroy something that "+service+" cannot give back")
+		s.Does(effect.Destructive, "destroys or publishes something, which cannot be taken back")
 	}
-	for i, e := range s.Part().Effects {
-		if i >= first && e.Remote == nil && actsOnService(&e, u.Requests()) {
-			s.Part().Effects[i].Remote = r
-			if e.Kind == effect.Destructive && e.Why == "" && !r.Destroys() {
-				s.Part().Effects[i].Why = "changes something on " + service
-			}
+	effects := s.Part().Effects[first:]
+	for i := range effects {
+		if e := &effects[i]; e.Remote == nil && actsOnService(e, u.Requests()) {
+			e.Remote = r
+			e.Why = cmp.Or(e.Why, deedOn(e, r))
 		}
 	}
+	// The first of equally severe findings gives a decision its reason.
+	if at := slices.IndexFunc(effects, func(e effect.Effect) bool { return e.Own && e.Kind == effect.Destructive }); at > 0 && r.Destroys() {
+		effects[0], effects[at] = effects[at], effects[0]
+	}
+}
+
+// deedOn words what an effect does on a service, where that says more than its kind. It is empty otherwise.
+func deedOn(e *effect.Effect, r *effect.Remote) string {
+	switch {
+	case e.Kind == effect.Destructive && !r.Destroys():
+		return "changes something on " + r.Service
+	case e.Kind == effect.Network && r.Uploads:
+		return "uploads files"
+	}
+	return ""
 }
 
 // actsOnService reports whether an effect of a command that has a service is about that service.

@@ -37,6 +37,8 @@ func (s *Step) address(w word.Word) {
 func (s *Step) httpRequest(r *effect.Remote) {
 	u := s.use
 	bodies := u.Values("-d --data --data-binary --data-ascii --data-urlencode --data-raw --json -F --form --form-string --post-data --body-data")
+	// A body that comes whole from another command may be any file.
+	r.Uploads = r.Uploads || slices.ContainsFunc(bodies, func(body word.Word) bool { return body.Text == word.Hole && body.Doubt == word.Any })
 	r.Verb = effect.VerbRead
 	if r.Uploads || len(bodies) > 0 && !u.Has("-G --get") {
 		r.Verb = effect.VerbChange
