@@ -58,152 +58,21 @@ func (s *shell) cmdlet(n *node, cmdlet *catalog.Cmdlet, alias string, input *val
 	return out
 }
 
-// evaluateArguments follows the values, and then the script blocks, which may run for each object of the input.
-func (c *call) evaluateArguments() {
-	var blocks []*binding
-	for i := range c.bindings {
-		switch b := &c.bindings[i]; {
-		case b.argument == nil:
-		case holdsBlock(b.argument):
-			blocks = append(blocks, b)
-		case b.name == "Headers" && b.argument.kind == hashNode:
-			b.value = c.hash(b.argument, c.evaluate) // a login that is sent is not shown
-		default:
-			b.value = c.use(b.argument)
-		}
-	}
-	if given, ok := c.get("InputObject"); ok {
-		if c.input != nil {
-			given = given.then(*c.input)
-		}
-		c.input = &given
-	}
-	if blocks != nil {
-		c.repeat(func() {
-			for _, b := range blocks {
-				b.value = c.withBlocks(b.argument, c.blockInput(b))
-			}
-		})
-	}
-	c.words = append(make([]word.Word, 0, 2*len(c.bindings)+1), word.Of(c.cmdlet.Name))
-	for _, b := range c.bindings {
-		if b.named != nil && b.name != "" {
-			c.words = append(c.words, word.Of("-"+b.name))
-		} else if b.named != nil {
-			c.words = append(c.words, word.Of(b.named.text))
-		}
-		c.words = append(c.words, b.value.words...)
-	}
-}
-
-func holdsBlock(n *node) bool {
-	return n.kind == blockNode || (n.kind == arrayNode || n.kind == hashNode) && slices.ContainsFunc(n.children, holdsBlock)
-}
-
-// blockInput returns what $_ may be in a script block of an argument.
-func (c *call) blockInput(b *binding) value {
-	// The first of several blocks runs before any input.
-	several := b.name == "Process" && (b.argument.kind == arrayNode || c.count("Process") > 1)
-	if c.input == nil || c.has("InputObject") || several || b.name == "Begin" || b.name == "End" {
-		return anyObject()
-	}
-	return *c.input
-}
-
-// withBlocks follows an argument that is a script block, or a list or table with some.
-func (c *call) withBlocks(n *node, input value) value {
-	switch {
-	case n.kind == blockNode && c.cmdlet.Handler == "for-each":
-		return c.block(n, input)
-	case n.kind == blockNode:
-		return derivedFrom(c.block(n, input))
-	case !holdsBlock(n):
-		return c.use(n)
-	}
-	var values []value
-	for _, child := range n.children {
-		values = append(values, c.withBlocks(child, input))
-	}
-	return derivedFrom(values...)
-}
-
-// get returns the value of a parameter, and whether it is given.
-func (c *call) get(name string) (v value, given bool) {
-	v = nothing()
-	for i := range c.bindings {
-		if b := &c.bindings[i]; b.name == name {
-			v, given = v.then(b.value), true
-		}
-	}
-	return v, given
-}
-
-func (c *call) count(name string) (n int) {
-	for i := range c.bindings {
-		if c.bindings[i].name == name {
-			n++
-		}
-	}
-	return n
-}
-
-// has reports whether a parameter is given. A switch may still be turned off, as in -Recurse:$false.
-func (c *call) has(name string) bool { return c.count(name) > 0 }
-
-// surely reports whether a switch is given and on.
-func (c *call) surely(name string) bool {
-	return slices.ContainsFunc(c.bindings, func(b binding) bool { return b.name == name && (b.argument == nil || b.value.text().Is("True")) })
-}
-
-// text returns the value of a parameter as one string, which is empty if it is not given.
-func (c *call) text(name string) word.Word {
-	v, _ := c.get(name)
-	return v.text()
-}
-
-// only reports whether every argument goes to one of some parameters.
-func (c *call) only(names string) bool {
-	return !slices.ContainsFunc(c.bindings, func(b binding) bool { return !catalog.Listed(names, b.name) })
-}
-
-// ifSure returns out, unless another parameter than those named could make the cmdlet fail.
-func (c *call) ifSure(names string, out value) value {
-	if c.only(names) {
-		return out
-	}
-	return derivedFrom(out)
-}
-
-// piped returns the input, which is nothing if there is none.
-func (c *call) piped() value {
-	if c.input == nil {
-		return nothing()
-	}
-	return *c.input
-}
-
 // noteUnknown notes, on the cmdlet's first part, what the catalog does not know of it.
 func (c *call) noteUnknown(step program.Step, alias string) {
-	for _, b := range c.bindings {
-		if b.name != "" || c.cmdlet.Unknown {
-			continue
-		}
-		argument := "an argument"
-		if b.named != nil {
-			argument = "`" + b.named.text + "`"
-		}
-		step.Opaque("is given " + argument + ", which the catalog does not know")
-		break
-	}
-	isProgram := runtime.GOOS != "windows" && catalog.Listed(catalog.PowerShell().UnixPrograms, alias)
-	if c.cmdlet.Does != "" {
+	switch unbound := slices.IndexFunc(c.bindings, func(b binding) bool { return b.name == "" }); {
+	case c.cmdlet.Does != "":
 		step.Does(c.cmdlet.Does, "")
-	} else if c.cmdlet.Unknown {
+	case c.cmdlet.Unknown:
 		step.Opaque("is not in the catalog")
+	case unbound >= 0 && c.bindings[unbound].named != nil:
+		step.Opaque("is given `" + c.bindings[unbound].named.text + "`, which the catalog does not know")
+	case unbound >= 0:
+		step.Opaque("is given more arguments than the catalog knows of")
+	case runtime.GOOS == "windows" || !catalog.Listed(catalog.PowerShell().UnixPrograms, alias):
+		return
 	}
-	if isProgram || c.cmdlet.Unknown || slices.ContainsFunc(c.bindings, func(b binding) bool { return b.name == "" }) {
-		c.mention(&step, value{words: c.words[1:]})
-	}
+	c.mention(&step, value{words: c.words[1:]})
 }
 
 // computes adds the part of a cmdlet that touches nothing by itself.
@@ -235,17 +104,17 @@ func (c *call) twin() []word.Word {
 
 // runTwin follows a POSIX command in place of the cmdlet. Rules, reasons and answers know it by both names.
 func (c *call) runTwin(argv []word.Word, stdin *word.Word) {
-	step := program.Step{Runner: c.runner, Place: c.at(c.node, c.dir), At: len(c.runner.Trace.Parts) + 1}
-	step.Stdin = stdin
-	c.runner.Run(step.Place, argv)
-	part := step.Part()
+	first, place := len(c.runner.Trace.Parts), c.at(c.node, c.dir)
+	place.Stdin = stdin
+	c.runner.Run(place, argv)
+	part := &c.runner.Trace.Parts[first]
 	part.Named = 1
 	part.Plain = make([]string, len(c.words))
 	for i, w := range c.words {
 		part.Plain[i] = w.Text
 	}
 	if stdin != nil {
-		c.feedMarks(c.node, c.since(step.At-1), *stdin)
+		c.feedMarks(c.node, c.since(first), *stdin)
 	}
 }
 

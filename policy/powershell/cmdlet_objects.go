@@ -97,7 +97,8 @@ func (c *call) selectObjects() value {
 // date knows the formats of Get-Date that give only digits, which may then be part of a file's name.
 func (c *call) date() value {
 	format := c.text("Format")
-	if format.Known() && len(format.Text) > 1 && strings.Trim(format.Text, "yMdHmsf-_") == "" && !strings.Contains(format.Text, "MMM") && !strings.Contains(format.Text, "ddd") {
+	hasNames := len(format.Text) <= 1 || strings.Contains(format.Text, "MMM") || strings.Contains(format.Text, "ddd")
+	if !hasNames && strings.Trim(format.Text, "yMdHmsf-_") == "" {
 		return scalar(word.Unknown(word.Number))
 	}
 	return anyText()

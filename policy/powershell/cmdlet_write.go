@@ -103,6 +103,12 @@ func (c *call) link(paths []word.Word) {
 // remove follows Remove-Item.
 func (c *call) remove() {
 	paths := c.filtered(c.targets())
+	for _, path := range paths {
+		// Version 5.1 may delete what a link to a folder leads to.
+		if _, isLink := file.Readlink(file.Join(c.dir, path.Text)); isLink && c.has("Recurse") && c.isDir(path) {
+			paths = append(paths, word.Of(path.Text+"/"))
+		}
+	}
 	flags := "-"
 	// Without -Recurse it asks before it deletes a folder, and the agent can answer.
 	if c.has("Recurse") || slices.ContainsFunc(paths, c.mayBeDir) {

@@ -133,7 +133,7 @@ func launchCmd(step *program.Step, args []word.Word) {
 		}
 		break
 	}
-	step.Trace.Add(step.At, effect.Effect{Kind: effect.UnclearTarget, Blind: effect.BlindAll, Unread: true, Why: "cmd is started in a way that cannot be followed."})
+	newShell(step.Runner, step.Place).unreadable("cmd is started in a way that cannot be followed.")
 }
 
 // withoutOuterQuotes drops a line's first and last quote, as cmd does unless the calling shell has added its own.

@@ -20,7 +20,8 @@ func findCmdBuiltin(name string) (cmdBuiltin, bool) {
 	case "cd", "chdir":
 		return cmdBuiltin{"Set-Location", map[string]string{"d": ""}, false}, true
 	case "dir":
-		return cmdBuiltin{"Get-ChildItem", map[string]string{"s": "-Recurse", "b": "", "a": "", "ad": "", "a-d": "", "a:d": "", "a:-d": "", "w": "", "on": "", "od": "", "o-d": ""}, true}, true
+		switches := map[string]string{"s": "-Recurse", "b": "", "a": "", "ad": "", "a-d": "", "a:d": "", "a:-d": "", "w": "", "on": "", "od": "", "o-d": ""}
+		return cmdBuiltin{"Get-ChildItem", switches, true}, true
 	case "type":
 		return cmdBuiltin{"Get-Content", nil, true}, true
 	case "del", "erase":

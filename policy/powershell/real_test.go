@@ -107,7 +107,7 @@ func describe(source string, n *node) (items []string) {
 
 // Wherever both parsers take a line, they must find the same commands, words, redirections and calls in it.
 func TestRealSyntax(t *testing.T) {
-	g := generator{rand.New(rand.NewPCG(17, 17))}
+	g := generator{rand.New(rand.NewPCG(17, 18))}
 	var lines []string
 	var ours [][]string
 	refused, total := 0, rounds(800)
