@@ -155,7 +155,7 @@ func (p *parser) argument() *node {
 	}
 	// Whatever follows without a blank is another argument, but these may also continue the value.
 	value := p.postfix(p.primary())
-	if p.at("?:.`") || p.at("({") && value.kind != blockNode && value.kind != groupNode || p.peek(0) >= 0x80 {
+	if p.at("?:.=`") || p.at("({") && value.kind != blockNode && value.kind != groupNode || p.peek(0) >= 0x80 {
 		p.unexpected()
 	}
 	return value
