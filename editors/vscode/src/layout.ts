@@ -56,7 +56,7 @@ export function page(approval: Approval): string {
   const { title, subject, cwd, purpose, warnings, explanation, preview, undo } = approval;
   const quoted = (text: string) => text.split('\n').map((line) => `│ ${line}`);
   const sections = [
-    [`# ${heading(approval)}`],
+    [`# ${title}${approval.number ? ` (#${approval.number})` : ''}`],
     quoted(subject.full),
     [cwd ? `In ${cwd}` : '', purpose ?? '', undo ?? ''].filter(Boolean),
     warnings.map((warning) => `⚠ ${warning}`),

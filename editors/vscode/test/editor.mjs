@@ -187,12 +187,18 @@ export class Editor {
       await within.waitFor();
       await this.pause();
     }
+    await (await this.pointAt(within, name)).click();
+  }
+
+  /** Rests the pointer on a button, and returns that. */
+  async pointAt(within, name) {
+    const button = within.getByRole('button', { name }).first();
     await eventually(async () => {
       await this.page.mouse.move(0, 0); // a tooltip may be in the way
       await within.hover({ timeout: 5000 }); // a row that is drawn again hides its buttons
-      await within.getByRole('button', { name }).first().click({ timeout: 5000, trial: true });
+      await button.hover({ timeout: 5000 });
     });
-    await within.getByRole('button', { name }).first().click();
+    return button;
   }
 
   /** Clicks wherever the pointer rests. */

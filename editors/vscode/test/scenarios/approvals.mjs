@@ -133,7 +133,7 @@ scenario('a resting pointer and a double click answer no other call', async () =
   }
   const first = editor.toast(/\(3 more waiting\).*rm -r one/);
   await editor.pause();
-  await first.getByRole('button', { name: 'Allow once' }).hover();
+  await editor.pointAt(first, 'Allow once');
   assert.equal(await toasts().count(), 1);
   await editor.screenshot('queue');
   calls[0].giveUp();
@@ -143,11 +143,11 @@ scenario('a resting pointer and a double click answer no other call', async () =
   await editor.status('3 pending').waitFor();
 
   // In the view, the row below moves under the pointer.
+  await gone(editor.row('Pending', 'rm -r one'));
   await editor.row('Pending', 'rm -r two').click();
   await editor.toast('rm -r two').waitFor();
   await editor.pause();
-  await editor.row('Pending', 'rm -r two').hover();
-  await editor.row('Pending', 'rm -r two').getByRole('button', { name: 'Allow' }).hover();
+  await editor.pointAt(editor.row('Pending', 'rm -r two'), 'Allow');
   calls[1].giveUp();
   await gone(editor.row('Pending', 'rm -r two'));
   await editor.pause();
@@ -156,8 +156,7 @@ scenario('a resting pointer and a double click answer no other call', async () =
   assert.ok(calls[2].waiting() && calls[3].waiting());
 
   await editor.pause();
-  await editor.row('Pending', 'rm -rf src').hover();
-  await editor.row('Pending', 'rm -rf src').getByRole('button', { name: 'Reject' }).dblclick({ delay: 100 });
+  await (await editor.pointAt(editor.row('Pending', 'rm -rf src'), 'Reject')).dblclick({ delay: 100 });
   await decided(calls[2], 'deny');
   await editor.toast('rm -r four').waitFor();
   assert.ok(calls[3].waiting());

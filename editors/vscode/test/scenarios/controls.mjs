@@ -56,7 +56,8 @@ scenario("choosing presets leaves the project's own out of the user's settings",
   await editor.find('.quick-input-list .monaco-list-row', /docker-compose.*Already on in this project/).waitFor();
   await editor.pick('lockfile-install');
   await editor.press(editor.find('.quick-input-header'), 'OK');
-  await eventually(() => assert.match(world.read(world.settings), /lockfile-install/));
+  await editor.toast('Your presets: lockfile-install').waitFor();
+  assert.match(world.read(world.settings), /lockfile-install/);
   assert.doesNotMatch(world.read(world.settings), /docker-compose/);
 });
 
