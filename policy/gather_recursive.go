@@ -32,6 +32,7 @@ func (j *judge) gatherBelow(a *access) {
 // newReachQuery describes the walk that a recursive access makes below a real directory.
 func (j *judge) newReachQuery(a *access, dir string) *reachQuery {
 	q := &reachQuery{Reach: a.Reach, Dir: dir, Deadline: j.trace.Deadline, AskGit: j.trusted(a.view), Writes: a.changes()}
+	q.AfterReads = a.Reach.Git == effect.GitHistory && !j.trace.Background && !slices.ContainsFunc(j.trace.Parts[:a.at], doesMoreThanRead)
 	repoDir := j.trace.Part(a.at).RealDir
 	if a.Reach.Git == effect.GitAny {
 		repoDir = dir
@@ -47,6 +48,12 @@ func (j *judge) newReachQuery(a *access, dir string) *reachQuery {
 		q.Reach = &changed
 	}
 	return q
+}
+
+func doesMoreThanRead(part effect.Part) bool {
+	return part.Has(func(e effect.Effect) bool {
+		return e.Op == effect.Write || e.Op == effect.Delete || e.Op == effect.Run || e.Op == effect.Note && e.Kind != effect.Reads
+	})
 }
 
 // descend looks below one directory. entered lists those that links have led to.

@@ -86,6 +86,8 @@ func (f *reachFinder) findTracked(q *reachQuery) (files []reachedFile, err error
 	defer cancel()
 	if touched, ok := preview.Touched(ctx, q.Repo().Top, q.Revisions, names); ok {
 		files = slices.DeleteFunc(files, func(file reachedFile) bool { return !slices.Contains(touched, q.rel(file.Path)) })
+	} else if q.AfterReads && preview.NamesMissingCommit(ctx, q.Repo().Top, q.Revisions[1:]) {
+		return nil, err
 	}
 	return files, err
 }

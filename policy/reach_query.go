@@ -28,6 +28,8 @@ type reachQuery struct {
 	Deadline time.Time
 	// AskGit allows running git to learn what its history holds.
 	AskGit bool
+	// AfterReads is set when nothing but reading comes before the operation, so git's history will be as it is now.
+	AfterReads bool
 	// Writes is set when the operation changes files, even git's own.
 	Writes bool
 

@@ -34,7 +34,7 @@ func from(dir string, req *gate.Request) *gate.Request {
 }
 
 func TestASessionOwnsTheWorktreesItAdds(t *testing.T) {
-	d := withEditor(t, "")
+	d := withEditor(t, `{"defaultPermission": "smart"}`)
 	old := withOldWorktree(d)
 	d.choose(d.shell("git worktree add ../mine"), wire.AllowOnce, allow)
 	d.asks(d.shell("git worktree add ../refused"))

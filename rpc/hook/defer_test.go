@@ -11,7 +11,7 @@ func TestWhoIsDeferredTo(t *testing.T) {
 	// Pi and Cursor cannot be left to decide, and here have nobody to ask.
 	for _, name := range agent.Names() {
 		want := map[string]string{agent.Pi: "deny", agent.Cursor: "deny"}[name]
-		if got := wordOf(w.Run(shellPayload(name, w.Root, "curl https://example.com", name), "hook", name)); got != want {
+		if got := wordOf(w.Run(shellPayload(name, w.Root, name, "curl https://example.com"), "hook", name)); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}

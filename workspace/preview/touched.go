@@ -23,3 +23,27 @@ func Touched(ctx context.Context, top string, command, files []string) ([]string
 		return !slices.ContainsFunc(records, func(record string) bool { return strings.TrimLeft(record, "\n") == file })
 	}), err == nil
 }
+
+// NamesMissingCommit reports whether one of some revisions or ranges names a commit that
+// the repository certainly lacks, so that git would stop with an error and show nothing.
+func NamesMissingCommit(ctx context.Context, top string, revisions []string) bool {
+	g := openGit(ctx, top)
+	if g == nil {
+		return false
+	}
+	// A partial clone fetches what it lacks.
+	keys, ok := g.run(0, "config", "--list", "--name-only", "-z")
+	if !ok || slices.ContainsFunc(keys, func(key string) bool { return strings.HasSuffix(key, ".promisor") || key == "extensions.partialclone" }) {
+		return false
+	}
+	var names strings.Builder
+	for _, revision := range revisions {
+		for name := range strings.SplitSeq(strings.ReplaceAll(revision, "...", ".."), "..") {
+			if name != "" && name[0] != '-' && !strings.ContainsAny(revision, "^@:{ \t\r\n") {
+				names.WriteString(name + "\n")
+			}
+		}
+	}
+	lines, err := runSystemOn(ctx, strings.NewReader(names.String()), top, '\n', "git", slices.Concat(g.options, []string{"cat-file", "--batch-check"})...)
+	return err == nil && slices.ContainsFunc(lines, func(line string) bool { return strings.HasSuffix(line, " missing") })
+}
