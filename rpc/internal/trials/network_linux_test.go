@@ -82,7 +82,8 @@ func TestHostAsksOnceAndIsRemembered(t *testing.T) {
 
 	w.fails(w.get("http://telemetry.nextjs.org/"), "--reach telemetry.nextjs.org")
 	w.fails(w.get("http://nothing.invalid/"), "not known")
-	w.prompted()
+	w.fails(w.get("http://short/"), "Blocked short.")
+	w.prompted("connect to short,")
 }
 
 func TestWithoutEditorTheAgentReadsHowToAsk(t *testing.T) {
@@ -176,6 +177,16 @@ func TestSocketAsksOnce(t *testing.T) {
 		w.works("python3 look.py", "containers")
 		w.prompted("/run/docker.sock")
 	}
+
+	cache := w.Base + "/cache.sock"
+	daemon := w.Command("sh", "-c", `/usr/bin/python3 -c "$0" "$1" & exit`,
+		"import socket, sys, time; s = socket.socket(socket.AF_UNIX); s.bind(sys.argv[1]); s.listen(); time.sleep(600)", cache)
+	daemon.Env = append(daemon.Env, "CLAUDE_CODE_SESSION_ID="+w.session)
+	w.background(daemon)
+	w.eventually("the session's daemon listens", func() bool { return w.Command("test", "-S", cache).Run() == nil })
+	w.answers(wire.Reject)
+	w.fails(w.script("curl", "--unix-socket "+cache+" http://cache/"), "Blocked "+cache)
+	w.prompted(cache)
 
 	// A login file in a hidden folder cannot be replaced, and must not keep commands from starting.
 	w.Link("~/.npmrc", w.Write("~/.ssh/npmrc", "audit=false\n"))

@@ -151,12 +151,10 @@ func (p *permits) unixSocket(real string, inode uint64, uid uint32) error {
 	if isUnneeded(to) {
 		return p.host(to)
 	}
+	// Who started it does not count: the session's `git push` leaves git's cache of credentials behind.
 	var o owner
 	if inode != 0 {
 		o = p.ownerOf(inode, uid)
-	}
-	if o.ofSession {
-		return nil
 	}
 	return p.ask(to, o.name)
 }

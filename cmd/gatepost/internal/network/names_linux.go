@@ -43,7 +43,7 @@ func resolverFiles() map[string]string {
 	own := "nameserver " + ownAddress().String() + "\n"
 	// Where systemd-resolved runs, the file names this address already.
 	if text, err := file.ReadText("/etc/resolv.conf", maxResolverFile); err == nil && !usesOnly(text, own) {
-		files[file.RealOr("/etc/resolv.conf")] = own
+		files[file.RealOr("/etc/resolv.conf")] = own + "search .\n" // or the machine's own domain is added to short names
 	}
 	// A name that the hosts file puts elsewhere must be known by name when code connects.
 	hosts, _ := file.ReadText("/etc/hosts", maxResolverFile)
