@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path/filepath"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -70,7 +69,7 @@ func source(step *program.Step, args []word.Word) {
 		return
 	}
 	real := step.Touch(args[0], effect.Effect{Op: effect.Run})
-	if filepath.Base(real) == "activate" && program.InVirtualenv(real) && strings.Contains(args[0].Text, "/") {
+	if strings.Contains(args[0].Text, "/") && onlyActivates(real) {
 		step.Does(effect.ProjectCheck, "")
 	} else if real == "" && args[0].Known() {
 		step.Note(effect.UnlistedCommand, effect.BlindAll, "The commands to run are not known until then.")
