@@ -74,3 +74,21 @@ func FuzzPowerShell(f *testing.F) {
 		answers(t, unhurried(e, call, nil), command)
 	})
 }
+
+// An answer for the session covers the same kind of action, and of unknown code only the same text.
+func TestPowerShellAnswersAreRemembered(t *testing.T) {
+	w := project(t)
+	w.Write("tools/seed.ps1", "'x'\n")
+	e := engine(t, w, true)
+	for _, c := range []struct{ asked, covered, other string }{
+		{`iwr https://example.com/a`, `Invoke-RestMethod -Uri https://example.com/b`, `irm https://example.com/b -Method Delete`},
+		{`.\tools\seed.ps1 -Count 1`, `& ./tools/seed.ps1 -Count 2`, `.\tools\other.ps1`},
+		{`[IO.File]::Delete('a')`, `[IO.File]::Delete('a')`, `[IO.File]::Delete('b')`},
+		{`gc README.md -Stream a`, `gc README.md -Stream a`, `gc README.md -Credential b`},
+	} {
+		call := inShell(w, "powershell", c.asked)
+		session := &policy.Session{Grants: e.Offers(call, &policy.Session{}, unhurried(e, call, nil)).Grants}
+		expect(t, c.covered, unhurried(e, inShell(w, "powershell", c.covered), session), "allow")
+		expect(t, c.other, unhurried(e, inShell(w, "powershell", c.other), session), "ask")
+	}
+}
