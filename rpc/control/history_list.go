@@ -62,12 +62,7 @@ func (h *history) timeline(calls []*undo.Call, paths []string) (sessions []wire.
 	for _, key := range slices.Backward(order) {
 		own := bySession[key]
 		slices.Reverse(own)
-		session := wire.ChangedSession{ID: own[0].ID, Session: key, Agent: display.Visible(own[0].Agent), Label: "You", Root: h.top}
-		if key != "" {
-			entry := h.place.control.Store.Entry(key) // empty if the session was pruned before its calls
-			entry.Agent, entry.Root, entry.Top = own[0].Agent, h.place.View.Root, h.top
-			session.Label = h.place.control.sessionLabel(&entry)
-		}
+		session := wire.ChangedSession{ID: own[0].ID, Session: key, Agent: display.Visible(own[0].Agent), Label: h.sessionLabel(own[0]), Root: h.top}
 		said := h.firstWords(key)
 		for i, call := range own {
 			if i == 0 || call.Turn != own[i-1].Turn {
@@ -80,6 +75,15 @@ func (h *history) timeline(calls []*undo.Call, paths []string) (sessions []wire.
 		sessions = append(sessions, session)
 	}
 	return sessions
+}
+
+func (h *history) sessionLabel(call *undo.Call) string {
+	if call.Session == "" {
+		return "You"
+	}
+	entry := h.place.control.Store.Entry(call.Session) // empty if the session was pruned before its calls
+	entry.Agent, entry.Root, entry.Top = call.Agent, h.place.View.Root, h.top
+	return h.place.control.sessionLabel(&entry)
 }
 
 // firstWords maps a session's turns to the start of the user's message, while that is kept.

@@ -147,11 +147,17 @@ func (p *picked) title() string {
 	calls := display.Count(len(p.calls), "call")
 	switch p.span {
 	case wire.SpanTurn:
-		return fmt.Sprintf("the turn of %s (%s)", p.calls[0].ID, calls)
+		if request := p.firstWords(p.calls[0].Session)[p.calls[0].Turn]; request != "" {
+			return fmt.Sprintf("the turn “%s” (%s)", request, calls)
+		}
+		return fmt.Sprintf("the turn of %s (%s)", p.calls[0].Started.Format("15:04"), calls)
 	case wire.SpanSession:
-		return fmt.Sprintf("the session of %s (%s)", p.calls[0].ID, calls)
+		return fmt.Sprintf("the session of %s (%s)", p.sessionLabel(p.calls[0]), calls)
 	case wire.SpanUnreviewed:
-		return "unreviewed changes"
+		if len(p.paths) > 0 {
+			return "the unreviewed changes to " + p.path(p.paths[0])
+		}
+		return "all unreviewed changes"
 	}
 	call := p.calls[0]
 	subject := display.Summary(p.redact(call.Subject))

@@ -87,14 +87,19 @@ func (p *pendingCall) saveAgain(ctx context.Context, o outcome) outcome {
 		p.suspendSave(ctx)
 		return o
 	}
+	// The agent is now sure to show its own prompt, and will not report a no.
+	agentAsks := o.verdict == policy.Ask && (p.request.OwnPrompt || p.saved.suspended)
+	if agentAsks {
+		p.suspendSave(ctx)
+	}
 	if p.saved.suspended && p.saved.saving != nil {
-		shown := p.saved.gaps
+		shown := slices.Concat(p.saved.gaps, p.saved.saving.Gaps)
 		p.watchdog.Allow(choreTime)
-		p.keepSaving(p.saved.saving.Again(ctx))
+		p.keepSaving(p.saved.saving.Again(ctx, agentAsks))
 		unknown := func(gap undo.Gap) bool {
 			return !slices.ContainsFunc(shown, func(known undo.Gap) bool { return known.Path == gap.Path })
 		}
-		if at := slices.IndexFunc(p.saved.gaps, unknown); at >= 0 {
+		if at := slices.IndexFunc(p.saved.gaps, unknown); at >= 0 && o.verdict == policy.Allow {
 			why := p.describeGaps(p.saved.gaps[at:][:1])
 			p.suspendSave(ctx)
 			return o.deny(control.ByFault, "The user was told that this call could be undone, which is no longer so. "+why+" Make the call again.")

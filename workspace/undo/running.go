@@ -99,9 +99,11 @@ func (v *Saving) Discard() {
 	}
 }
 
-// Again saves the same scope as it is now, after Discard or Pause.
-func (v *Saving) Again(ctx context.Context) (*Saving, error) {
+// Again saves the same scope as it is now, after Discard or Pause. With mayNotRun,
+// the call is Unattended unless its end is reported.
+func (v *Saving) Again(ctx context.Context, mayNotRun bool) (*Saving, error) {
 	call := *v.call
+	call.Unattended = mayNotRun && !call.Background
 	call.Changes, call.Gaps = nil, nil
 	return v.store.begin(ctx, &call, v.record)
 }
@@ -165,7 +167,7 @@ func (s *Store) EndTurn(ctx context.Context, session string, before time.Time) (
 		switch {
 		case readErr != nil || call.Started.After(before) || call.SubAgent:
 			continue
-		case call.Unattended:
+		case call.Unattended && call.Background:
 			watched = append(watched, call.scope)
 			continue
 		case call.Background:
@@ -221,7 +223,7 @@ func (s *Store) end(ctx context.Context, record string, seen bool) (changed bool
 		}
 		return false, err
 	}
-	call.EndSeen = seen
+	call.EndSeen, call.Unattended = seen, call.Unattended && !seen
 	changed = len(call.Changes) > 0
 	if changed {
 		if err := s.writeCall(call); err != nil {

@@ -86,7 +86,8 @@ type Call struct {
 	Tool, Subject string
 	// Background marks a command that goes on after the agent reports it done.
 	Background bool
-	// Unattended marks the time after a Background command's turn, in which the user works too.
+	// Unattended marks a call whose changes are as likely the user's: a Background command
+	// after its turn, or one that the user may have rejected at the agent's own prompt.
 	Unattended bool
 
 	Started, Ended time.Time

@@ -175,6 +175,28 @@ func TestACallWhoseEndIsNotReported(t *testing.T) {
 	}
 }
 
+func TestACallAtTheAgentsOwnPrompt(t *testing.T) {
+	t.Parallel()
+	for _, approved := range []bool{false, true} {
+		w := undoSite(t, `, "permission": {"bash": {"perl *": "ask"}}`)
+		w.do("echo agent > first.txt")
+		u := command("perl generate.pl")
+		w.event("PreToolUse", u)
+		w.event("PermissionRequest", u)
+		w.Write("second.txt", "later\n")
+		if approved {
+			w.event("PostToolUse", u)
+		}
+		w.gatepost(0, "Took back 1 change.", "undo", "--yes")
+		if approved {
+			w.lacks("second.txt")
+		} else {
+			w.lacks("first.txt")
+			w.holds("second.txt", "later\n")
+		}
+	}
+}
+
 func TestUndoInEveryKindOfProject(t *testing.T) {
 	t.Parallel()
 	for name, setUp := range map[string]struct{ line, root, work string }{
