@@ -90,6 +90,7 @@ func (j *judge) gatherInTime() (finished bool) {
 		}
 	}()
 	j.analyse()
+	j.markLockedInstalls()
 	j.gather()
 	return true
 }

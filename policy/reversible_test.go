@@ -141,6 +141,20 @@ func TestReversibleWithoutItsSafeguards(t *testing.T) {
 	untrusted(safeguarded(), "ask", "touch new.txt", "./tool.sh", "cat /etc/hosts", "git fetch origin", "curl https://example.com")
 }
 
+func TestAPlainInstallIsContainedWhileNoManifestHasChanged(t *testing.T) {
+	t.Parallel()
+	w, e := reversibleProject(t, `{}`)
+	gives := lineChecker(t, w, e)
+	w.Write("web/package.json", "{}\n")
+	w.Write("pnpm-lock.yaml", "lockfileVersion: '9.0'\n")
+	w.Git("add", "package.json", "web", "pnpm-lock.yaml")
+	gives(safeguarded(), "contained", "pnpm install", "cd web && pnpm i")
+	gives(safeguarded(), "defer", "pnpm install left-pad", "pnpm install --force", "npm install", "echo {} > package.json && pnpm install")
+	gives(policy.Session{Saves: true}, "defer", "pnpm install")
+	w.Write("web/package.json", `{"dependencies": {"left-pad": "*"}}`)
+	gives(safeguarded(), "defer", "pnpm install")
+}
+
 func TestTheAgentsModeCounts(t *testing.T) {
 	t.Parallel()
 	w, e := reversibleProject(t, `{}`)
