@@ -22,7 +22,7 @@ func TestWhatAToolCallChangedCanBeUndone(t *testing.T) {
 	r.editor.next("fs/write_text_file")
 	r.Write("plan.txt", "theirs\n")
 
-	if result := r.World.Run("", "undo", "--session", "--yes"); !strings.Contains(result.Stdout, "Took back 2 changes") {
+	if result := r.Run("", "undo", "--session", "--yes"); !strings.Contains(result.Stdout, "Took back 2 changes") {
 		t.Fatalf("%+v", result)
 	}
 	for path, want := range map[string]string{notes: "only here\n", plan: "mine\n", later: "the user's\n"} {
