@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Lints the VS Code extension, then drives its package in code-server and Chromium.
 # With the argument `latency`, measures the time from a hook call to its prompt instead.
+# GATEPOST_SCREENSHOTS=DIR saves pictures; GATEPOST_TEST_THEME and GATEPOST_TEST_WIDTH change the window.
 source "$(dirname "$0")/../lib.sh"
 # The downloads do not depend on each other.
 debian bubblewrap chromium procps &

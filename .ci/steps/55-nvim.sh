@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Checks the Neovim plugin's Lua, then drives it in real Neovims. Arguments go to `go test`.
+# With `-run '^$' -bench Prompt -benchtime 40x`, measures the time from a hook call to its prompt.
 source "$(dirname "$0")/../lib.sh"
 debian tmux lua-check
 oldest=$(conda nvim=0.10.4)

@@ -18,7 +18,8 @@ const (
 	KindSample   = "sample"   // the walkthrough's example; nothing runs
 )
 
-// Approval is one question for the user.
+// Approval is one question for the user. If a script or file changes under it,
+// its answer is not used, and another follows with a new ID.
 type Approval struct {
 	ID   string `json:"id"`
 	Kind string `json:"kind"`
@@ -38,7 +39,7 @@ type Approval struct {
 	Subject display.Text `json:"subject"`
 	// Purpose is the agent's own words, already marked as its claim.
 	Purpose string `json:"purpose,omitempty"`
-	Risk    string `json:"risk,omitempty"`
+	Risk    string `json:"risk,omitempty"` // low, uncertain, high or forbidden
 	// Reason is the worst of the Findings, and says how many more there are.
 	Reason   string    `json:"reason"`
 	Findings []Finding `json:"findings"`
@@ -50,7 +51,7 @@ type Approval struct {
 	Explanation string    `json:"explanation"`
 	Choices     []Choice  `json:"choices"`
 	Preview     *Preview  `json:"preview,omitzero"`
-	Expires     time.Time `json:"expires,omitzero"`
+	Expires     time.Time `json:"expires,omitzero"` // when it is denied if nobody answers
 	// Amend is nil if the call can only be answered as it is.
 	Amend *Amendable `json:"amend,omitzero"`
 }
@@ -68,7 +69,10 @@ type Amendable struct {
 // Approval's choices.
 const Amend = "amend"
 
-// Amendment is the user's version of a call: a Command, or else Files.
+// Amendment is the user's version of a call: a Command, or else Files. Lines that
+// the user left alone keep their real text, secrets included. One that does not fit,
+// or changes a line with a hidden secret or invisible character, is refused and
+// leaves the Approval pending. A command that holds either cannot be amended.
 type Amendment struct {
 	Command string `json:"command,omitempty"`
 	// Files leaves out the files that are approved as proposed.
@@ -117,6 +121,7 @@ type Choice struct {
 	// Note is set when the choice takes a note for the agent.
 	Note bool `json:"note,omitzero"`
 	// Confirm, when not empty, is a question that the user must say yes to first.
+	// The Answer then has Confirmed set.
 	Confirm string `json:"confirm,omitempty"`
 }
 
@@ -160,7 +165,7 @@ type Preview struct {
 	Pending bool `json:"pending,omitzero"`
 }
 
-// Impact is the blast radius of one part of a command.
+// Impact is what one part of a command would destroy, as rm or a forced push does.
 type Impact struct {
 	Title   string   `json:"title"`
 	Lines   []string `json:"lines"`
@@ -176,9 +181,9 @@ type Diff struct {
 	Change  string `json:"change"` // create, edit, delete or rename
 	Before  string `json:"before"`
 	After   string `json:"after"`
-	Unified string `json:"unified"`
+	Unified string `json:"unified"` // hunks with @@ headers and context
 	Hunks   []Hunk `json:"hunks"`
-	Added   int    `json:"added"`
+	Added   int    `json:"added"` // lines
 	Removed int    `json:"removed"`
 	// Note says why there is no text to show, or what else to know.
 	Note string `json:"note,omitempty"`
@@ -187,6 +192,7 @@ type Diff struct {
 }
 
 // Hunk replaces Removed lines of Before, from the zero-based Line on, with Added.
+// It has no context, so it maps straight to a buffer whose text equals Before.
 type Hunk struct {
 	Line    int      `json:"line"`
 	Removed int      `json:"removed"`

@@ -13,7 +13,8 @@ const (
 	MethodUndo         = "gatepost/undo"         // UndoRequest -> UndoResult
 	MethodRedo         = "gatepost/redo"         // UndoRequest -> UndoResult
 	MethodMarkReviewed = "gatepost/markReviewed" // ChangeSelector -> null
-	MethodFinished     = "gatepost/finished"     // a call that gatepost/authorize allowed -> null
+	// Without MethodFinished, a call ends when its session makes another a minute or more later.
+	MethodFinished = "gatepost/finished" // a call that gatepost/authorize allowed -> null
 	// MethodDidChangeChanges is a notification from the server, without parameters.
 	MethodDidChangeChanges = "gatepost/didChangeChanges"
 )

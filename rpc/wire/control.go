@@ -2,9 +2,10 @@ package wire
 
 import "time"
 
-// Status is what a status bar shows.
+// Status is what a status bar shows. The first is sent after "initialized", and
+// later ones ten times a second at most.
 type Status struct {
-	Text string `json:"text"` // short: "smart", "plan, untrusted"
+	Text string `json:"text"` // short: "reversible", "plan, untrusted"
 	// Mode is the loosest in force: in a live session, or for new ones.
 	Mode string `json:"mode"`
 	// WindowMode is the one that new sessions get.
@@ -32,6 +33,8 @@ type Root struct {
 	Label   string `json:"label"`
 	Trusted bool   `json:"trusted"`
 	// Unaccepted is set while project settings that loosen the policy wait for acceptance.
+	// Content that was turned down is offered again only by MethodReviewSettings,
+	// which also offers the skills whose allowed-tools await acceptance.
 	Unaccepted bool `json:"unaccepted"`
 }
 
@@ -88,7 +91,8 @@ type Outcome struct {
 	// Message says what happened.
 	Message string `json:"message,omitempty"`
 	// Confirm, when not empty, means that nothing has happened yet. The client
-	// asks this question and on a yes repeats the request with Token.
+	// asks this question and on a yes repeats the request with Token. A token
+	// stands for exactly what was shown, so the reply may be another Confirm.
 	Confirm string   `json:"confirm,omitempty"`
 	Token   string   `json:"token,omitempty"`
 	Preview *Preview `json:"preview,omitzero"`
@@ -97,14 +101,15 @@ type Outcome struct {
 // DefaultMode is the mode that follows the settings.
 const DefaultMode = "default"
 
-// SetMode switches one session, or with no Session this window and all its sessions.
+// SetMode switches one session, or with no Session this window, all its sessions and
+// the next window on its folders. Mode is the ID of one of Status.Modes; full needs confirmation.
 type SetMode struct {
 	Mode    string `json:"mode"`
 	Session string `json:"session,omitempty"`
 	Token   string `json:"token,omitempty"`
 }
 
-// Retry lets the last call that was denied for want of an answer run once.
+// Retry lets the last call that the reviewer denied, or that was denied for want of an answer, run once.
 type Retry struct {
 	Token string `json:"token,omitempty"`
 }
@@ -115,13 +120,16 @@ type SetTrust struct {
 	Trusted *bool  `json:"trusted"`
 }
 
-// EditorTrust reports the editor's own workspace trust.
+// EditorTrust reports the editor's own workspace trust. False beats stored trust, and
+// another window's true, which then gets an AlertTrust until it reports again.
+// True is stored only for the folders that the window has at that time.
 type EditorTrust struct {
 	Trusted *bool `json:"trusted"`
 }
 
 // Presence says whether the user can see the window. They cannot while a
-// browser or a remote editor has lost its connection.
+// browser or a remote editor has lost its connection. Calls then go to any other
+// window that serves their project, even those that already wait here.
 type Presence struct {
 	Present *bool `json:"present"`
 }

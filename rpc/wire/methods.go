@@ -2,8 +2,11 @@
 // docs/protocol.md describes them.
 //
 // A string that is meant for display has passed through display.Visible or
-// display.VisibleLines. Identifiers, URIs and the fields named Root are exact,
-// and are not for display.
+// display.VisibleLines. It is one line, with ↵ for a newline, except for the fields
+// named Full, Explanation and Command and the texts of a Diff. Identifiers, URIs,
+// tokens and the fields named Root are exact, and are not for display.
+//
+// A request without parameters accepts none, null, {} or [].
 package wire
 
 // Version is raised when a change to the protocol would break a client.
