@@ -26,6 +26,24 @@ func logCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "Show what agents asked for, and what was decided",
+		Long: `Show what agents asked for, and what was decided. With --json, a record has these fields:
+
+  v, time              the format's version, 1, and the time
+  event                decision, asked, superseded, grant, revoke, rule-saved, rule-removed,
+                       mode, directory, retry, mcp-trust or settings
+  agent, session, key  the agent, its id for the session, and Gatepost's
+  root, cwd, tool      the call's project, directory and tool
+  subject, shell       its command, path or URL, and the shell if that is not a POSIX one
+  decision             allow, deny, or ask if the call went back to the agent
+  risk, rule, reason   why, and mode for the mode in force
+  by                   who decided: refusal, guard, rule, grant, mode, user, reviewer,
+                       agent-prompt, deferred, nobody, headless, timeout, withdrawn, limit
+                       or fault; a grant also ends by session-end, turn-end or replaced
+  id, owner            the approval or grant, and the process with which it ends
+  status               pending, answered or cancelled; for a grant, active or inactive
+  fingerprint          a digest of the action
+  authority            a digest of your words, as the reviewer saw them
+  cut                  a text was shortened to keep the record within 4 KiB`,
 		Example: `  gatepost log --here --since 2h
   gatepost log --follow --decision ask,deny
   gatepost log --json --session 3fa4 -n 0

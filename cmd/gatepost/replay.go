@@ -21,8 +21,23 @@ func replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay [FILE|DIR...]",
 		Short: "Count the prompts that your past sessions would get, and how to get fewer",
-		Long: "Judges the tool calls in your agents' transcripts, or in the decision log. It runs nothing\n" +
-			"and changes nothing.\n\nAgents: " + replayedAgents() + ".",
+		Long: `Judges the tool calls in your agents' transcripts, or in the decision log. It runs nothing
+and changes nothing.
+
+A call that appears twice, as in a resumed session, counts once, and to-do lists do not count.
+A line over 32 MiB is passed over. So is a log record that was cut; the log can also hold
+several records for one call.
+
+The causes and suggestions assume that you allow for the session wherever that is offered.
+A prompt counts under its most severe finding. A suggestion's figure comes from judging the
+calls again with it and those above it, and past 20,000 prompts from a sample.
+
+With --json, the object has version (1), calls, sessions, agents, allowed, asked, denied,
+deferred (of those asked), prompts, askedPer100, promptsPer100, causes (cause, prompts,
+examples), suggestions (preset or rule, removes, promptsPer100), folderGone, unreadable
+and skipped (file, why).
+
+Agents: ` + replayedAgents() + ".",
 		Example: `  gatepost replay --trusted
   gatepost replay --agent claude --since 30d --root .
   gatepost replay --log --settings stricter.json --json`,

@@ -19,9 +19,19 @@ func testCommand() *cobra.Command {
   allow         go test ./...
   ask(network)  git push
   deny          read: config/master.key
+  ask|deny      {"tool": "shell", "input": {"command": "cd ..\nrm -r other"}}
 
-The project counts as trusted and its settings as accepted. Your own settings
-are left out. Exits with 1 if a verdict differs, and 2 if a file is wrong.`,
+A verdict may name its kind of finding in brackets, or give alternatives. Before a
+colon stands a tool: read, list, write, edit or delete with a path, search with a
+pattern, webfetch with a URL, websearch with a query, mcp with SERVER:TOOL, skill or
+agent with a name, or shell with a command. Paths are relative to the project's root.
+
+The lines "mode NAME", "mode default", "cwd DIR" and "trusted false" apply to those
+after them. # starts a comment, also at the end of a line that is not JSON.
+
+The project counts as trusted and its settings as accepted. Your own settings are
+left out, and managed ones apply. Exits with 1 if a verdict differs, and 2 if a file
+is wrong or expects nothing, or the settings have a problem.`,
 		Example: `  gatepost test .gatepost/expected.txt
   gatepost test --managed deploy/gatepost.json policy/*.txt`,
 		RunE: func(cmd *cobra.Command, files []string) error {
