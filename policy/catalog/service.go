@@ -24,16 +24,28 @@ const destroyingWords = "delete del destroy drop dropdb purge wipe erase truncat
 	"flushall flushdb reset publish unpublish yank uninstall deregister revoke"
 
 // serviceKeys are the keys of a table that say what a command does on a service.
+// All but Verb and Uploads hold for subcommands too, which add their Target to their parent's.
 type serviceKeys struct {
-	Service      string            `toml:"reaches"`
-	ServiceFor   string            `toml:"reachesFor"`
-	Verb         string            `toml:"verb"`
-	Verbs        map[string]string `toml:"verbs"`
-	CommandWords int               `toml:"commandWords"`
-	DryRun       string            `toml:"dryRun"`
-	Target       []string          `toml:"target"`
-	Requests     string            `toml:"requests"`
-	Uploads      string            `toml:"uploads"`
+	Service    string `toml:"reaches"`
+	ServiceFor string `toml:"reachesFor"`
+	// Verb is the least verb in a variant. Without a service, "change" marks a destructive
+	// command that loses nothing for good, such as kill.
+	Verb string `toml:"verb"`
+	// Verbs holds patterns of command words. The most severe counts, up to the first that reads.
+	Verbs map[string]string `toml:"verbs"`
+	// CommandWords is 2 for `aws ec2 describe-instances`. By default the subcommands count,
+	// and one operand where a subcommand could stand.
+	CommandWords int `toml:"commandWords"`
+	// DryRun's flags do not count after an unknown flag, or with a value other than true, client or server.
+	DryRun string `toml:"dryRun"`
+	// Target defaults to the first two command words and usualTarget. Among its sources, $VARIABLE counts
+	// only if the same call sets it, command and subcommand are the first two command words, operand is the
+	// first one, and other-flags has no value but makes the target unknown when a flag is not listed.
+	Target []string `toml:"target"`
+	// Requests is git, forge (gh and glab), http, copy (buckets and machines among the operands),
+	// postgres, mysql, sqlite, command (for a container) or line (for ssh).
+	Requests string `toml:"requests"`
+	Uploads  string `toml:"uploads"`
 }
 
 // apply lays a table's keys over those that it starts from.

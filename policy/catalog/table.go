@@ -9,36 +9,54 @@ import (
 	"gatepost/policy/effect"
 )
 
-// table is one TOML table of an entry.
+// table is one TOML table of an entry. Its header stands alone on its line.
 type table struct {
 	serviceKeys
-	Like      string            `toml:"like"`
-	Does      string            `toml:"does"`
-	Why       string            `toml:"why"`
-	Preset    string            `toml:"preset"`
-	Operands  *string           `toml:"operands"`
-	Default   *string           `toml:"default"`
-	Switches  string            `toml:"switches"`
-	Options   map[string]string `toml:"options"`
-	Optional  map[string]string `toml:"optional"`
-	AnyFlag   *bool             `toml:"anyFlag"`
-	Style     string            `toml:"style"`
-	Stop      *bool             `toml:"stop"`
-	Global    *bool             `toml:"global"`
-	Commands  map[string]string `toml:"commands"`
-	Aliases   map[string]string `toml:"aliases"`
-	When      []variant         `toml:"when"`
-	Tasks     string            `toml:"tasks"`
-	Tests     *bool             `toml:"tests"`
-	Handler   string            `toml:"handler"`
-	Help      string            `toml:"helpArgs"`
-	Version   string            `toml:"versionArgs"`
-	LateHelp  *bool             `toml:"lateHelp"`
-	HelpLoads *bool             `toml:"helpLoads"`
-	HelpActs  *bool             `toml:"helpActs"`
+	// Like names the entry to start from. Flags and variants add up and other keys replace; Does
+	// also drops the why, preset and verb. A program also takes over the subcommands.
+	Like   string `toml:"like"`
+	Does   string `toml:"does"`
+	Why    string `toml:"why"`
+	Preset string `toml:"preset"`
+	// Operands defaults to "text...", and an operand with no role is uncertain. If the first operand is no
+	// subcommand, a parent with this key applies; one without it is unlisted, or its Does if that is riskier.
+	Operands *string `toml:"operands"`
+	Default  *string `toml:"default"`
+	// Switches may hold -NUM, which stands for -5 and the like.
+	Switches string            `toml:"switches"`
+	Options  map[string]string `toml:"options"`
+	Optional map[string]string `toml:"optional"`
+	AnyFlag  *bool             `toml:"anyFlag"`
+	// Style is "gnu" or "word". With "word", one dash equals two, and a value may follow = or :.
+	Style string `toml:"style"`
+	// Stop is implied by the roles that take the rest of the line.
+	Stop   *bool `toml:"stop"`
+	Global *bool `toml:"global"`
+	// Commands lists, by finding, subcommands that take any flag and text operands.
+	Commands map[string]string `toml:"commands"`
+	// Aliases are also the only way to a subcommand with a dot or slash, such as manage.py.
+	Aliases map[string]string `toml:"aliases"`
+	When    []variant         `toml:"when"`
+	// Tasks is the kind of task file that the role "task" looks in: package, make, just, mise,
+	// taskfile, composer, deno, cargo-make, pdm, poe, hatch, rye, pipenv or pixi.
+	Tasks string `toml:"tasks"`
+	// Tests makes a run that is aimed at a real environment ask. A subcommand named test needs none.
+	Tests *bool `toml:"tests"`
+	// Handler names the code for a program whose arguments are a language of their own.
+	Handler string `toml:"handler"`
+	// Help's flags hold for subcommands too, and its words may be followed by names, as in
+	// `go help build`. Version does not hold for subcommands.
+	Help    string `toml:"helpArgs"`
+	Version string `toml:"versionArgs"`
+	// LateHelp never holds under Stop, for runs-program, or for an unlisted subcommand.
+	LateHelp *bool `toml:"lateHelp"`
+	// HelpLoads makes a request for help a project-check. With HelpActs it is judged like any other use.
+	HelpLoads *bool `toml:"helpLoads"`
+	HelpActs  *bool `toml:"helpActs"`
 }
 
-// variant is what changes under certain flags or operands.
+// variant is what changes under certain flags or operands. Among those that apply, the last
+// Operands and Default win. A value that cannot be known satisfies both Match and Except.
 type variant struct {
 	Flags    string  `toml:"flags"`
 	Unless   string  `toml:"unless"`
