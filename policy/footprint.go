@@ -43,9 +43,13 @@ func (j *judge) addToFootprint(f *Footprint, part *effect.Part, e *effect.Effect
 		// A formatter changes few of the files that it is shown, and a project's listing is kept between calls.
 		selects := e.Reach != nil && (len(e.Reach.Ignore)+len(e.Reach.Include)+len(e.Reach.Within) > 0 || e.Op == effect.Write && e.Other == "")
 		if top := j.projectOf(e.Real); top != "" && selects && j.isDir(e.Real) {
-			f.Trees = append(f.Trees, top)
+			f.Trees = append(append(f.Trees, top), j.worktreesReached(e)...)
 		} else {
 			f.Paths = append(f.Paths, e.Real)
+		}
+		// Links lead out of the folder; one that leaves the project has a finding of its own.
+		if e.Reach != nil && e.Reach.Follow {
+			f.Trees = j.appendProject(f.Trees, e.Real)
 		}
 		// A program that writes by renaming replaces a link, and leaves its target.
 		if e.Op == effect.Write && e.Path != e.Real {
@@ -62,6 +66,19 @@ func (j *judge) addToFootprint(f *Footprint, part *effect.Part, e *effect.Effect
 	}
 }
 
+// worktreesReached lists the linked worktrees that a recursive effect walks into.
+// A project's own listing leaves them out.
+func (j *judge) worktreesReached(e *effect.Effect) []string {
+	repo := j.trace.Repo(e.Real)
+	if repo == nil || e.Reach.Git != effect.GitAny {
+		return nil
+	}
+	query := &reachQuery{Reach: e.Reach, Dir: e.Real, Repo: func() *git.Repo { return repo }}
+	return slices.DeleteFunc(git.Worktrees(repo.MainTop()), func(top string) bool {
+		return !file.Within(e.Real, top) || query.hides(top, true)
+	})
+}
+
 // changesUnseen reports whether an effect may change files, or git's state, without naming them.
 func (j *judge) changesUnseen(e effect.Effect) bool {
 	switch {
@@ -75,6 +92,8 @@ func (j *judge) changesUnseen(e effect.Effect) bool {
 		return e.Kind == effect.UnknownTool
 	case e.Preset == githubRead || e.Preset == loopbackHTTP:
 		return false
+	case e.Kind == effect.UnclearTarget && e.Own: // as unzip and patch, whose input names the files
+		return true
 	case e.Kind == effect.SecretsFile || e.Kind == effect.UnclearTarget || e.Kind == effect.ShellExpansion:
 		return e.Unread || e.Blind&^effect.BlindRead != 0
 	}

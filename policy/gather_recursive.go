@@ -75,7 +75,8 @@ func (j *judge) descend(a *access, logical, dir string, entered []string) []stri
 		if a.Reach.Split && isOddName(entry.Path[len(dir):]) {
 			j.add(a.at, a.view, effect.ShellExpansion, "The name "+j.show(entry.Path)+" could be taken for a flag or another path.").blind = effect.BlindAll
 		}
-		if entry.Link && a.Op != effect.Delete {
+		// Deleting a link leaves its target, but a walk that follows links deletes inside a linked folder.
+		if entry.Link && (a.Op != effect.Delete || a.Reach.Follow && j.isDir(file.RealOr(entry.Path))) {
 			e.Real = file.RealOr(entry.Path)
 			if j.isDir(e.Real) {
 				if a.Reach.Follow && !within(entered, e.Real) {

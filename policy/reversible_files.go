@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
@@ -124,10 +125,25 @@ func (j *judge) byDestructiveGit(f *fact) settlement {
 		return asked("")
 	case j.zone(part.RealDir) == inScratch:
 		return deferred("")
+	case name[1] == "clean" && timesForced(part.Argv) > 1:
+		return asked("Forced twice, it also deletes the repositories and worktrees in the project, which undo cannot bring back.")
 	case j.projectOf(part.RealDir) == "":
 		return asked(cannotUndo("this folder is no project"))
 	}
 	return j.onceSaved(f, asked)
+}
+
+// timesForced counts -f and --force, in any spelling, among the arguments of git clean.
+func timesForced(argv []string) (count int) {
+	for _, arg := range argv {
+		if strings.HasPrefix(arg, "--f") {
+			count++
+		} else if strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") {
+			switches, _, _ := strings.Cut(arg, "e") // the rest is the value of -e
+			count += strings.Count(switches, "f")
+		}
+	}
+	return count
 }
 
 // runsOneOf reports whether a fact's command is one of some programs.

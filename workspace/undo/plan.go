@@ -79,6 +79,7 @@ func (h *History) Plan(ctx context.Context, selection Selection) (*Plan, error) 
 		}
 	}
 	planner.keepGitTogether()
+	planner.keepBranchesInUse()
 	planner.fitFolders()
 	return p, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gatepost/workspace/file"
+	"gatepost/workspace/git"
 )
 
 // dropSteps leaves the things for which why gives a reason.
@@ -32,6 +33,32 @@ func (p *planner) keepGitTogether() {
 	p.dropSteps(func(step *Step) string {
 		if movedOn[step.Repo] && (step.Kind == Staged || step.Path == "HEAD") {
 			return "a branch that goes with it has moved on"
+		}
+		return ""
+	})
+}
+
+// keepBranchesInUse does not delete the branch of another worktree that stays, whose
+// files would all look new afterwards.
+func (p *planner) keepBranchesInUse() {
+	removed := map[string]bool{}
+	for _, step := range p.Steps {
+		removed[step.Path] = step.Kind == File && step.After.Type == Absent
+	}
+	p.dropSteps(func(step *Step) string {
+		branch, isBranch := strings.CutPrefix(step.Path, "refs/heads/")
+		if step.Kind != Ref || !isBranch || step.After.Type != Absent {
+			return ""
+		}
+		repo := git.Find(step.Repo)
+		if repo == nil {
+			return ""
+		}
+		for _, top := range append(git.Worktrees(repo.MainTop()), repo.MainTop()) {
+			stays := top != repo.Top && !removed[filepath.Join(top, ".git")]
+			if other := git.Find(top); stays && other != nil && other.Branch() == branch {
+				return "it is checked out in " + top
+			}
 		}
 		return ""
 	})

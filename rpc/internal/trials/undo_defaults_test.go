@@ -1,0 +1,83 @@
+//go:build unix
+
+package trials
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+// defaultSite is undoSite without any setting.
+func defaultSite(t *testing.T) worker {
+	t.Helper()
+	w := undoSite(t, "")
+	w.Write(w.Dirs.Settings(), "{}")
+	return w
+}
+
+func (w worker) asksAbout(line string) bool {
+	w.t.Helper()
+	return strings.Contains(w.event("PreToolUse", command(line)), `"permissionDecision":"ask"`)
+}
+
+func TestProgramsWhoseInputNamesTheFilesAreSaved(t *testing.T) {
+	w := defaultSite(t)
+	for _, line := range []string{"unzip -o update.zip", "patch -p1 -i fix.diff", "cat fix.diff | patch -p1"} {
+		call := command(line)
+		w.event("PreToolUse", call)
+		w.Write("src/app.txt", "what the program wrote\n")
+		w.event("PostToolUse", call)
+		w.gatepost(0, line, "undo", "--yes")
+		w.holds("src/app.txt", numbered(30))
+	}
+}
+
+func TestWalkIntoANestedWorktreeIsSaved(t *testing.T) {
+	w := defaultSite(t)
+	w.Git("worktree", "add", "-q", "trees/topic")
+	w.Write("trees/topic/draft.txt", "never added\n")
+	before := w.picture()
+	w.do("find . -name '*.txt' -delete")
+	w.lacks("trees/topic/draft.txt")
+	w.gatepost(0, "", "undo", "--yes")
+	w.picture().equals(t, before, "after undo")
+}
+
+func TestCleanThatDeletesRepositoriesAsks(t *testing.T) {
+	w := defaultSite(t)
+	w.Git("init", "-q", "experiment")
+	for line, want := range map[string]bool{
+		"git clean -ffd": true, "git clean -fd -f": true, "git clean --force -df": true, "git clean -xdff": true,
+		"git clean -fd": false, "git clean -fd -efoo": false, "git clean -nffd": false,
+	} {
+		if got := w.asksAbout(line); got != want {
+			t.Errorf("%s: asks is %v", line, got)
+		}
+	}
+}
+
+func TestDeletingThroughLinkedFolders(t *testing.T) {
+	w := defaultSite(t)
+	w.Write("~/documents/letter.txt", "outside\n")
+	w.Write("docs/index.md", "text\n")
+	must(t, os.Symlink(w.Path("~/documents"), w.Path("shared")))
+	must(t, os.Symlink("../src", w.Path("docs/code")))
+	if !w.asksAbout("find -L . -name '*.txt' -delete") {
+		t.Error("deleting outside the project, behind a link, does not ask")
+	}
+	if w.asksAbout("find . -name '*.txt' -delete") {
+		t.Error("a walk that follows no link asks")
+	}
+	w.do("find -L docs -type f -delete")
+	w.lacks("src/app.txt")
+	w.gatepost(0, "", "undo", "--yes")
+	w.holds("src/app.txt", numbered(30))
+}
+
+func TestUndoKeepsTheBranchOfAWorktreeThatStays(t *testing.T) {
+	w := defaultSite(t)
+	w.do("git worktree add -q trees/topic")
+	w.gatepost(1, "it is checked out in", "undo", "--yes")
+	w.Git("-C", "trees/topic", "rev-parse", "--verify", "HEAD")
+}
