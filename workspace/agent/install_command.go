@@ -15,6 +15,7 @@ import (
 
 // keepBlocking ends a command for PowerShell, which reports any failure as
 // status 1. Most agents take that for a warning, and only 2 for a refusal.
+// Git Bash cannot run it, so an agent that may use that shell relies on its own fail-closed switch.
 const keepBlocking = "; if ($LASTEXITCODE -ne 0) { exit 2 }"
 
 // command returns the line that runs the hook for an event, on a system named as by runtime.GOOS.
