@@ -44,6 +44,10 @@ func (j *judge) addToFootprint(f *Footprint, part *effect.Part, e *effect.Effect
 		selects := e.Reach != nil && (len(e.Reach.Ignore)+len(e.Reach.Include)+len(e.Reach.Within) > 0 || e.Op == effect.Write && e.Other == "")
 		if top := j.projectOf(e.Real); top != "" && selects && j.isDir(e.Real) {
 			f.Trees = append(append(f.Trees, top), j.worktreesReached(e)...)
+			// The folder may be build output, which is saved only if a call names it.
+			if e.Real != top && (e.Op == effect.Delete || e.Reach.Named) {
+				f.Paths = append(f.Paths, e.Real)
+			}
 		} else {
 			f.Paths = append(f.Paths, e.Real)
 		}

@@ -30,7 +30,8 @@ type gitState struct {
 func gitFiles(repo *git.Repo) []string {
 	var paths []string
 	for _, name := range [...]string{
-		"MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "rebase-merge", "rebase-apply", "sequencer",
+		"MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "MERGE_AUTOSTASH", "SQUASH_MSG",
+		"CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "rebase-merge", "rebase-apply", "sequencer",
 	} {
 		paths = append(paths, filepath.Join(repo.Dir, name))
 	}

@@ -81,3 +81,24 @@ func TestUndoKeepsTheBranchOfAWorktreeThatStays(t *testing.T) {
 	w.gatepost(1, "it is checked out in", "undo", "--yes")
 	w.Git("-C", "trees/topic", "rev-parse", "--verify", "HEAD")
 }
+
+func TestFindInBuildOutputThatItNamesIsSaved(t *testing.T) {
+	w := defaultSite(t)
+	w.Write("build/results.csv", "a night's run\n")
+	w.do("find build -name '*.csv' -delete")
+	w.lacks("build/results.csv")
+	w.gatepost(0, "", "undo", "--yes")
+	w.holds("build/results.csv", "a night's run\n")
+}
+
+func TestUndoneSquashLeavesNothingForTheNextCommit(t *testing.T) {
+	w := defaultSite(t)
+	w.sh("git checkout -qb topic && echo new > new.txt && git add . && git commit -qm Topic && git checkout -q -")
+	w.Write("src/app.txt", "unfinished\n")
+	w.do("git merge --squash --autostash topic")
+	w.holds("new.txt", "new\n")
+	w.gatepost(0, "", "undo", "--yes")
+	w.holds("src/app.txt", "unfinished\n")
+	w.lacks(".git/SQUASH_MSG")
+	w.lacks(".git/MERGE_AUTOSTASH")
+}
