@@ -55,7 +55,7 @@ func rootWith(verbs ...*cobra.Command) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "gatepost",
 		Short: "One permission gate for every coding agent",
-		Long:  "Gatepost judges the tool calls of coding agents: nothing risky runs silently, and nothing harmless asks.",
+		Long:  "Gatepost judges the tool calls of coding agents: it asks only about what cannot be undone, and undoes the rest.",
 		Example: `  gatepost check 'git status && rm -rf build'   explain a verdict
   gatepost trust .                               let edits and checks run here
   gatepost install claude                        put the gate in front of an agent`,

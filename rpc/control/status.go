@@ -7,6 +7,7 @@ import (
 	"gatepost/policy"
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
+	"gatepost/workspace/sandbox"
 )
 
 // Status is what is in force in a project, ready for display.
@@ -37,11 +38,8 @@ func (c *Control) Status(dir string) (Status, error) {
 	snapshot := session.View.Settings
 	s := Status{
 		Root: display.Visible(session.View.Root), RealRoot: session.View.Root, Trusted: session.View.Trusted,
-		Mode: display.Visible(session.mode()), Sandbox: snapshot.Sandbox.Mode, Reviewer: "none",
+		Mode: display.Visible(session.mode()), Sandbox: session.sandboxStatus(), Reviewer: "none",
 		Sessions: []wire.Session{}, Ended: []wire.Session{},
-	}
-	if s.Sandbox != "off" {
-		s.Sandbox += ", network " + snapshot.Sandbox.Network
 	}
 	if snapshot.Reviewer != nil {
 		s.Reviewer = session.show(snapshot.Reviewer.Model)
@@ -74,4 +72,19 @@ func (c *Control) Status(dir string) (Status, error) {
 		}
 	}
 	return s, err
+}
+
+// sandboxStatus says what confines the commands of a new session.
+func (s *Session) sandboxStatus() string {
+	snapshot := s.View.Settings
+	if snapshot.Sandbox.Mode != "off" {
+		return snapshot.Sandbox.Mode + ", network " + snapshot.Sandbox.Network
+	}
+	if setIn, _ := snapshot.Where("sandbox.mode", ""); setIn != "" || !policy.Defers(s.mode(), snapshot) {
+		return "off"
+	}
+	if probe := sandbox.Probe(s.View.Dirs, s.View.Roots...); !probe.Holds() {
+		return "off, since containment does not work here (see `gatepost doctor`)"
+	}
+	return "around code that cannot be read"
 }

@@ -126,7 +126,7 @@ func verdicts(ts *testscript.TestScript, _ bool, args []string) {
 		call := &policy.Call{Tool: fields[1], Cwd: ts.MkAbs("."), Input: policy.Input{
 			Command: subject, Path: subject, URL: subject, Query: subject, Name: subject, Server: server, Tool: tool,
 		}}
-		if d := engine.Evaluate(call, nil); string(d.Decision) != fields[0] {
+		if d := engine.Evaluate(call, &policy.Session{Mode: "smart"}); string(d.Decision) != fields[0] {
 			wrong = append(wrong, fmt.Sprintf("%s: got %s (%s)", strings.TrimSpace(line), d.Decision, d.Reason))
 		}
 	}

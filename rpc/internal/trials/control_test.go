@@ -106,7 +106,7 @@ func TestCommandsSayWhatTheyApplyTo(t *testing.T) {
 	c.step(0, "none open", "status")
 	editor := rpctest.Start(t, c.World, rpctest.Options{})
 	c.step(0, `"editor":true`, "status", "--json")
-	for _, mode := range []string{"ask", "edits"} { // the editor's status bar follows
+	for _, mode := range []string{"auto", "auto-plus"} { // the editor's status bar follows the loosest session
 		c.step(0, "is now", "mode", mode)
 		for status := (wire.Status{}); status.Mode != mode; {
 			editor.Next(wire.MethodDidChangeStatus, &status)

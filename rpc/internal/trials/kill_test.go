@@ -88,7 +88,9 @@ func killRound(t *testing.T, victim string) {
 	defer editor.Close()
 	during.call(write(s.Path("c"))).is(t, deny, "plan")
 	own.call(bash("ls -a")).is(t, deny, "asked because")
-	s.agent("newer").call(write(s.Path("c"))).is(t, deny, "trust")
+	s.agent("newer").call(write(s.Path("c"))).is(t, deny, "plan") // the window has its mode back
+	editor.Call(wire.MethodSetMode, wire.SetMode{Mode: wire.DefaultMode}, nil)
+	s.agent("newest").call(write(s.Path("c"))).is(t, deny, "trust")
 }
 
 const jumpingVariable = "GATEPOST_TEST_JUMPING_CLOCK"

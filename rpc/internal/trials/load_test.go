@@ -144,7 +144,8 @@ func TestAServerOutlivesEachInputPastALimit(t *testing.T) {
 		for way, got := range map[string]answer{
 			"editor": judged(editor, wire.MethodAuthorize, shell(s.Root, command)), "hook": a.call(bash("%s", command)),
 		} {
-			if got.verdict == allow || !strings.Contains(got.text, "limit") && !strings.Contains(got.text, "deeper than") {
+			says := func(text string) bool { return strings.Contains(got.text, text) }
+			if got.verdict == allow || !says("limit") && !says("deeper than") && !says("the machine is busy") {
 				t.Errorf("%s, from the %s: %.300s", name, way, got.text)
 			}
 		}

@@ -39,7 +39,7 @@ func TestCommandsKeepToTheirWorktree(t *testing.T) {
 	c.in(filepath.Dir(c.Write("src/main.go", ""))).step(0, "Codex in project", "mode", "plan")
 	c.step(0, "plan", "mode", "--session", "first")
 	c.in(topic).step(0, "smart", "mode")
-	c.in(topic).step(0, "Codex in topic", "mode", "ask")
+	c.in(topic).step(0, "worktree topic", "mode", "ask")
 	c.step(0, "plan", "mode")
 	c.in(idle).step(1, "--session", "mode", "edits")
 

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -9,6 +10,7 @@ import (
 	"gatepost/policy"
 	"gatepost/policy/effect"
 	"gatepost/workspace/display"
+	"gatepost/workspace/file"
 )
 
 // advise says how the user could let the call run.
@@ -45,10 +47,13 @@ func (c *Checker) advise(call *policy.Call, d policy.Decision) (advice []string)
 		}
 		return append(advice, text)
 	}
+	inAnotherFolder := func(f policy.Finding) bool {
+		return f.Kind == effect.OutsideProject && f.Path != "" && filepath.Dir(f.Path) != file.RealOr(view.Dirs.Home)
+	}
 	switch {
 	case stoppedBy(func(f policy.Finding) bool { return f.Kind == effect.SecretsFile && f.Path != "" }):
 		advice = append(advice, "To always allow that file, give its exact path an \"allow\" under \"permission\" in "+settingsFile+".")
-	case stoppedBy(func(f policy.Finding) bool { return f.Kind == effect.OutsideProject && f.Path != "" }):
+	case stoppedBy(inAnotherFolder):
 		advice = append(advice, "To allow that folder, add it to \"readableDirectories\" or \"additionalDirectories\" in "+settingsFile+".")
 	case stoppedBy(func(f policy.Finding) bool { return f.Step == policy.ByMode && !f.Untrusted }):
 		advice = append(advice, "To allow it, approve it when the agent asks.")

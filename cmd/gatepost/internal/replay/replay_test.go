@@ -123,7 +123,7 @@ func TestOutputIsRedactedAndEscaped(t *testing.T) {
 	w.Write(".env", "SERVICE_TOKEN="+secret+"\n")
 	history(w, "a", secret+" 1", secret+" 2", "x\x1b[2J\u202e 1", "x\x1b[2J\u202e 2", "y\u009b 1", "y\u009b 2")
 	for _, format := range []string{"--json", "--json=false"} {
-		out := w.Run("", "replay", "--trusted", format).Stdout
+		out := w.Run("", "replay", "--trusted", "--mode", "smart", format).Stdout
 		if strings.Contains(out, secret) || strings.ContainsAny(out, "\x1b\u202e\u009b") || !strings.Contains(out, "[REDACTED]") {
 			t.Errorf("%q", out)
 		}
