@@ -115,6 +115,8 @@ func watched(ts *testscript.TestScript, _ bool, _ []string) {
 // verdicts FILE judges each line, "VERDICT TOOL SUBJECT", and finds no fault in the settings.
 func verdicts(ts *testscript.TestScript, _ bool, args []string) {
 	_, view, engine := open(ts)
+	// In smart mode, what a rule does is not hidden by what undo allows.
+	session := &policy.Session{Caps: []string{"smart"}, Saves: true}
 	var wrong []string
 	for _, p := range view.Settings.Problems {
 		wrong = append(wrong, p.String())
@@ -126,7 +128,7 @@ func verdicts(ts *testscript.TestScript, _ bool, args []string) {
 		call := &policy.Call{Tool: fields[1], Cwd: ts.MkAbs("."), Input: policy.Input{
 			Command: subject, Path: subject, URL: subject, Query: subject, Name: subject, Server: server, Tool: tool,
 		}}
-		if d := engine.Evaluate(call, &policy.Session{Mode: "smart"}); string(d.Decision) != fields[0] {
+		if d := engine.Evaluate(call, session); string(d.Decision) != fields[0] {
 			wrong = append(wrong, fmt.Sprintf("%s: got %s (%s)", strings.TrimSpace(line), d.Decision, d.Reason))
 		}
 	}
