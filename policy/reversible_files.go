@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"gatepost/policy/catalog"
 	"gatepost/policy/effect"
@@ -167,9 +168,12 @@ func (j *judge) isEditToShow(f *fact) bool {
 	return !j.runsOneOf(f, "touch mkdir git") && !j.touchesOnlyOutput(j.trace.Part(f.part))
 }
 
+// clockTick is how far a file's time may lag behind the clock.
+const clockTick = 4 * time.Millisecond
+
 // taskChanged reports whether the file that defines a fact's task has been edited since the session began.
 func (j *judge) taskChanged(f *fact) bool {
-	if f.part == 0 || j.session.Started == 0 {
+	if f.part == 0 || j.session.Started.IsZero() || j.session.Confined {
 		return false
 	}
 	part := j.trace.Part(f.part)
@@ -178,7 +182,7 @@ func (j *judge) taskChanged(f *fact) bool {
 			return false
 		}
 		info, err := os.Stat(e.Real)
-		return err == nil && !info.IsDir() && info.ModTime().Unix() >= j.session.Started && !j.isAsStaged(e.Real)
+		return err == nil && !info.IsDir() && info.ModTime().After(j.session.Started.Add(-clockTick)) && !j.isAsStaged(e.Real)
 	})
 }
 

@@ -119,7 +119,7 @@ func TestReversibleWithoutItsSafeguards(t *testing.T) {
 	gives(uncontained, "allow", "go test ./...", "npm test")
 	gives(uncontained, "defer", "./tool.sh", "python3 -c 'print(1)'", "npm ci")
 	gives(uncontained, "ask", `rm "$name"`)
-	uncontained.Started = time.Now().Unix() - 600
+	uncontained.Started = time.Now().Add(-10 * time.Minute)
 	gives(uncontained, "defer", "npm test")
 	w.Git("add", "package.json")
 	earlier := time.Now().Add(-time.Hour)

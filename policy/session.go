@@ -1,6 +1,10 @@
 package policy
 
-import "gatepost/workspace/undo"
+import (
+	"time"
+
+	"gatepost/workspace/undo"
+)
 
 // Session is what is known of the agent that makes a call. The zero value is
 // a fresh session in the configured mode.
@@ -13,8 +17,8 @@ type Session struct {
 	Agent AgentMode
 	// AgentDecides is set if an agent with rules and prompts of its own stands behind the gate.
 	AgentDecides bool
-	// Started is when the session began, in Unix seconds; zero if there is none.
-	Started int64
+	// Started is when the session began; zero if there is none.
+	Started time.Time
 	// Processes, if not nil, knows the processes that the session has started.
 	Processes Processes `json:"-"`
 	// Leaves is set for a call that asks to leave the agent's own sandbox.

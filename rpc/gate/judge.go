@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"gatepost/policy"
 	"gatepost/rpc/approval"
@@ -79,7 +80,6 @@ func (p *pendingCall) policySession() (policy.Session, error) {
 		Mode:         p.session.State.Mode,
 		Agent:        p.caller.Prompting,
 		AgentDecides: p.caller.Can.Defer,
-		Started:      p.session.State.Started,
 		Origin:       p.session.State.Origin,
 		Directories:  p.session.State.Directories,
 		Grants:       p.session.GrantsInForce(p.turn()),
@@ -90,6 +90,9 @@ func (p *pendingCall) policySession() (policy.Session, error) {
 		Scratch:      p.session.State.Scratch,
 		Saves:        p.session.View.Settings.Undo.Enabled,
 		Unsaved:      p.saved.gaps,
+	}
+	if p.session.State.Started != 0 {
+		s.Started = time.Unix(p.session.State.Started, p.session.State.StartedNanos)
 	}
 	for _, skill := range p.session.State.Skills {
 		if skill.Turn == p.turn() {

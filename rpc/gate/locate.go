@@ -65,7 +65,9 @@ func (m *message) updateSession(lookUpProcess bool) {
 func (m *message) applyClaims(s *state.Session, mode control.WindowMode) (changed bool) {
 	caller := &m.caller
 	if s.Started == 0 {
-		s.Agent, s.ID, s.Started = caller.Agent, caller.Session, m.control.Now().Unix()
+		now := m.control.Now()
+		s.Agent, s.ID = caller.Agent, caller.Session
+		s.Started, s.StartedNanos = now.Unix(), int64(now.Nanosecond())
 		changed = true
 	}
 	if s.Parent == "" && caller.Parent != "" && caller.Parent != caller.Session {

@@ -65,8 +65,11 @@ func (c *clientConn) Read(p []byte) (int, error) {
 		if n > 0 {
 			return n, nil
 		}
+		if errors.Is(err, unix.ECONNRESET) {
+			return 0, io.ErrUnexpectedEOF // it closed without reading all that was sent
+		}
 		if !retry(err) {
-			return 0, io.EOF // closed or reset
+			return 0, io.EOF
 		}
 	}
 }

@@ -18,6 +18,8 @@ type Session struct {
 	Started int64  `json:"started"`          // Unix seconds
 	Parent  string `json:"parent,omitempty"` // a key
 	Ended   bool   `json:"ended,omitzero"`
+	// StartedNanos is the part of a second that Started leaves out.
+	StartedNanos int64 `json:"startedNanos,omitzero"`
 	// Process is the agent process that called last.
 	Process Process `json:"process,omitzero"`
 

@@ -25,6 +25,9 @@ func (c *comparison) nodes(path string, before, after *node) {
 	was, is := before.version(), after.version()
 	wasHidden, isHidden := hidesEntries(before), hidesEntries(after)
 	if wasHidden && before.content.place.leftOut() || isHidden && after.content.place.leftOut() && was.Type != Folder {
+		if wasHidden && is.Type != Folder {
+			c.gaps = append(c.gaps, Gap{Path: path, Why: was.Unsaved()})
+		}
 		c.replacedFile(path, was, is)
 		return
 	}

@@ -24,7 +24,7 @@ func useOf(name string) folderUse {
 	case "node_modules", "bower_components", ".pnpm-store", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox",
 		".next", ".nuxt", ".turbo", ".parcel-cache", ".svelte-kit", ".angular", ".dart_tool", ".zig-cache", "zig-cache", ".stack-work":
 		return downloads
-	case "build", "dist", "out", "target", "obj", "vendor", "coverage", "htmlcov", ".cache", "deps", "_build", ".build", "Pods", "DerivedData",
+	case "build", "dist", "target", "obj", "vendor", "coverage", "htmlcov", ".cache", "deps", "_build", ".build", "Pods", "DerivedData",
 		".gradle", ".terraform", "zig-out", "dist-newstyle", "cmake-build-debug", "cmake-build-release":
 		return output
 	}

@@ -206,7 +206,7 @@ func (p place) leftOut() bool { return p == remakeable || p == otherCheckout }
 func (p place) why() string {
 	switch p {
 	case remakeable:
-		return "it can be made again, so it is not saved"
+		return "it is taken for dependencies or build output, which are not saved"
 	case otherCheckout:
 		return "it is a repository or checkout of its own"
 	case tooLarge:

@@ -43,6 +43,17 @@ func TestDestroyedWorkComesBack(t *testing.T) {
 	}
 }
 
+func TestWhatCanBeMadeAgainIsNamedWhenItGoes(t *testing.T) {
+	t.Parallel()
+	w := undoSite(t, "")
+	w.Write(".git/info/exclude", "out/\n")
+	w.Write("build/app.o", "made\n")
+	w.Write("out/results.csv", "a week of computing\n")
+	w.do("git clean -fdx")
+	w.gatepost(0, "not covered: build: it is taken for", "undo", "--yes")
+	w.holds("out/results.csv", "a week of computing\n")
+}
+
 func TestUndoOfAWriteOverAFileNeverRead(t *testing.T) {
 	t.Parallel()
 	w := undoSite(t, "")
