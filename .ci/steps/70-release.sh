@@ -50,7 +50,7 @@ call() {
 judges() {
   expect "$1" as sh -c "$registered --version"
   expect '"allow"' call 'touch notes.txt'
-  expect '"ask"' call 'git push'
+  expect '"ask"' call 'git push --force'
   expect '"deny"' call 'gatepost mode full'
 }
 

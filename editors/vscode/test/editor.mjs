@@ -183,11 +183,20 @@ export class Editor {
   }
 
   async press(within, name) {
-    if (/Allow|Reject|Confirm|Accept/.test(name)) {
-      await within.waitFor();
+    const click = async () => (await this.pointAt(within, name)).click();
+    if (!/Allow|Reject|Confirm|Accept/.test(name)) return click();
+    await within.waitFor();
+    await this.pause();
+    // Just after a withdrawal the extension ignores a press, and a user presses again.
+    const ignored = this.status('Ignored a press');
+    const saidBefore = await ignored.isVisible();
+    if (saidBefore) await this.pause();
+    await click();
+    await sleep(250);
+    if (!saidBefore && (await ignored.isVisible())) {
       await this.pause();
+      await click();
     }
-    await (await this.pointAt(within, name)).click();
   }
 
   /** Rests the pointer on a button, and returns that. */

@@ -56,7 +56,8 @@ func (w *wine) onLinux(path string) string {
 }
 
 func (w *wine) env() []string {
-	return []string{"WINEPREFIX=" + w.prefix, "WINEDEBUG=-all", "USER=" + filepath.Base(w.Dirs.Home), "HOME=" + w.Base}
+	// Wine finds its server through TMPDIR.
+	return []string{"WINEPREFIX=" + w.prefix, "WINEDEBUG=-all", "TMPDIR=" + os.TempDir(), "USER=" + filepath.Base(w.Dirs.Home), "HOME=" + w.Base}
 }
 
 // command prepares a Linux program that starts Windows ones, in the project.
