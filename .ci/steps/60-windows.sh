@@ -11,10 +11,8 @@ build=$!
 APT_FLAG=--no-install-recommends debian wine wine64 binutils-mingw-w64-x86-64
 powershell=$(conda powershell=7.6.6)
 mkdir "$WINEPREFIX" "$work/home"
-HOME=$work/home wineboot -i >/dev/null 2>&1
-# The server writes the new registry when it ends. The next one stays for all the tests.
-wineserver -w
 wineserver -p
+HOME=$work/home wineboot -i >/dev/null 2>&1
 
 # Go needs one function of a library that Wine 8 lacks.
 printf 'LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$work/prng.def"
