@@ -2,6 +2,7 @@ package policy
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gatepost/policy/places"
@@ -66,4 +67,40 @@ func (s *loginSet) movedInto(dir string) (reals []string) {
 		}
 	}
 	return reals
+}
+
+// homeListing rules out most of a hundred login files with two looks at the disk.
+type homeListing struct {
+	// names holds the entries of the home and its .config, by folder. One that cannot be listed is left out.
+	names map[string][]string
+}
+
+func newHomeListing(home string) homeListing {
+	const tooMany = 2000
+	listing := homeListing{map[string][]string{}}
+	for _, path := range [...]string{home, home + file.Sep + ".config"} {
+		dir, err := file.OpenDir(path)
+		if err != nil {
+			continue
+		}
+		names, err := dir.Readdirnames(tooMany)
+		dir.Close()
+		if err == nil && len(names) < tooMany {
+			listing.names[path+file.Sep] = names
+		}
+	}
+	return listing
+}
+
+// mayHold is false for a path that certainly does not exist.
+func (l homeListing) mayHold(path string) bool {
+	for dir, names := range l.names {
+		rest, inside := strings.CutPrefix(path, dir)
+		first, _, _ := strings.Cut(rest, file.Sep)
+		isPlain := first != "" && first != "." && first != ".." && !strings.ContainsAny(first, "/~")
+		if inside && isPlain && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, first) }) {
+			return false
+		}
+	}
+	return true
 }

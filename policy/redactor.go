@@ -40,8 +40,9 @@ type SecretSearch struct {
 func (e *Engine) Redactor(view *workspace.View, search SecretSearch) (*redact.Redactor, error) {
 	rs := e.ruleSetOf(view)
 	var files []redact.File
+	home := newHomeListing(view.Dirs.Home)
 	for _, login := range rs.logins().all {
-		if login.Tokens {
+		if login.Tokens && home.mayHold(login.Path) {
 			files = append(files, redact.File{Path: login.Path, Settings: filepath.Base(login.Path) != ".env"})
 		}
 	}

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"gatepost/rpc/wire"
 	"gatepost/workspace/display"
+	"gatepost/workspace/preview"
 )
 
 // maxCommand is how many characters a command can be given in the inbox itself.
@@ -117,7 +116,7 @@ func (f *fileAmendment) hunkRows(index, width int) []string {
 	if !ok {
 		return hunkRows(diff, choice.hunk, width)
 	}
-	unified := udiff.Unified("before", "after", diff.Before, display.VisibleLines(edited))
+	unified := preview.Text("file", diff.Before, display.VisibleLines(edited)).Unified
 	return append(paragraph(bold, " ", diff.Path+", as you edited it", width), unifiedRows(unified, width)...)
 }
 

@@ -30,21 +30,40 @@ func (f Finding) Holds() bool { return f.Problem == "" }
 
 // Probe finds out whether containment holds. It runs a trial only if the machine has
 // changed since the last one. The back end is never taken from one of the projects.
-func Probe(dirs file.Dirs, projects ...string) Finding { return probe(dirs, projects, false) }
+func Probe(dirs file.Dirs, projects ...string) Finding {
+	if found, known := LastProbe(dirs, projects...); known {
+		return found
+	}
+	return ProbeAgain(dirs, projects...)
+}
+
+// LastProbe is Probe without a trial. It is false if one is due.
+func LastProbe(dirs file.Dirs, projects ...string) (Finding, bool) {
+	backend, machine, err := probeSubject(dirs, projects)
+	if err != nil {
+		return Finding{Problem: err.Error()}, true
+	}
+	stored, _ := file.ReadText(probeFile(dirs), file.MaxStored)
+	problem, known := strings.CutPrefix(stored, machine+"\n")
+	return Finding{backend, problem}, known
+}
+
+func probeFile(dirs file.Dirs) string { return filepath.Join(dirs.State, "probe") }
+
+// probeSubject returns the back end, and a digest of all that its working depends on.
+func probeSubject(dirs file.Dirs, projects []string) (backend, machine string, err error) {
+	backend, err = (&Spec{Projects: projects, Writable: []string{dirs.Temp, "/tmp"}}).Backend()
+	if err != nil {
+		return "", "", err
+	}
+	return backend, file.DigestList(backend, fmt.Sprint(file.StampOf(backend), os.Getuid()), machineState()), nil
+}
 
 // ProbeAgain is Probe with a new trial.
-func ProbeAgain(dirs file.Dirs, projects ...string) Finding { return probe(dirs, projects, true) }
-
-func probe(dirs file.Dirs, projects []string, again bool) Finding {
-	backend, err := (&Spec{Projects: projects, Writable: []string{dirs.Temp, "/tmp"}}).Backend()
+func ProbeAgain(dirs file.Dirs, projects ...string) Finding {
+	backend, machine, err := probeSubject(dirs, projects)
 	if err != nil {
 		return Finding{Problem: err.Error()}
-	}
-	path := filepath.Join(dirs.State, "probe")
-	machine := file.DigestList(backend, fmt.Sprint(file.StampOf(backend), os.Getuid()), machineState())
-	stored, _ := file.ReadText(path, file.MaxStored)
-	if problem, ok := strings.CutPrefix(stored, machine+"\n"); ok && !again {
-		return Finding{backend, problem}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), probeTime)
 	defer cancel()
@@ -53,7 +72,7 @@ func probe(dirs file.Dirs, projects []string, again bool) Finding {
 		found.Problem = err.Error()
 	}
 	if confined, _ := Inside(); ctx.Err() == nil && !confined {
-		_ = file.WriteCache(path, []byte(machine+"\n"+found.Problem)) // the next call tries again
+		_ = file.WriteCache(probeFile(dirs), []byte(machine+"\n"+found.Problem)) // the next call tries again
 	}
 	return found
 }

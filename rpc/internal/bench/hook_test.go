@@ -16,6 +16,9 @@ import (
 // capturedCommand is the line in the captured shell payloads.
 const capturedCommand = "touch made.txt && echo hello"
 
+// reading is a line that changes nothing. It ends in a number.
+const reading = "git status --short && git log --oneline | tail -n 20"
+
 // payload is what an agent sends to its hook. Each # in it becomes a new
 // number on each use, so that no call repeats an earlier one.
 type payload struct{ agent, text string }
@@ -112,9 +115,9 @@ func aloneAndWithEditor(b *testing.B, w *fixture.World, rows func(b *testing.B))
 
 // BenchmarkHook times whole hook processes, the write to the log included.
 func BenchmarkHook(b *testing.B) {
-	const aim = 2
+	const aim = 3
 	empty := emptyProgram(b)
-	before, after := shellEvents(b, agent.Claude, typical+"#")
+	before, after := shellEvents(b, agent.Claude, reading+"#")
 	search := captured(b, agent.Claude, "PreToolUse-Grep").with(b, `"world"`, `"world#"`, `"*.txt"`, `"*"`)
 	usual := func(b *testing.B, w *fixture.World) {
 		compareLogged(b, w, "claude", aim, empty, before)
@@ -125,18 +128,25 @@ func BenchmarkHook(b *testing.B) {
 		w := project(b, 0)
 		aloneAndWithEditor(b, w, func(b *testing.B) {
 			for _, name := range agent.Names() {
-				before, after := shellEvents(b, name, typical+"#")
+				before, after := shellEvents(b, name, reading+"#")
 				compareLogged(b, w, name, aim, empty, before)
-				want := map[string]string{agent.Cursor: `{"continue":true}`}[name]
+				want := map[string]string{agent.Cursor: `{"continue":true}`, agent.Pi: "tool_result"}[name]
 				compare(b, name+" after the tool", aim, empty, answers(w, after, want))
 			}
 			read := captured(b, agent.Claude, "PreToolUse-Read").with(b, "notes.txt", "src/#.go")
 			compareLogged(b, w, "claude reads", aim, empty, read)
-			compareLogged(b, w, "claude edits", aim, empty, captured(b, agent.Claude, "PreToolUse-Edit").with(b, "goodbye", "goodbye #"))
+			compareLogged(b, w, "claude edits", aim, empty, captured(b, agent.Claude, "PreToolUse-Edit").with(b, "goodbye", "goodbye #", `"default"`, `"acceptEdits"`))
 			compareLogged(b, w, "claude searches", aim, empty, search)
+			tests, testsEnd := shellEvents(b, agent.Claude, typical+"#")
+			compare(b, "claude tests, saved and contained", aim, empty, func(b *testing.B) time.Duration {
+				took := answers(w, tests, "exec --id")(b)
+				serial-- // the same number, so that it is the same call
+				answers(w, testsEnd, "")(b)
+				return took
+			})
 
 			megabyte := strings.Repeat(`ok   example/pkg/store  0.412s  coverage: 81.3%\n`, 1_000_000/48)
-			write := captured(b, agent.Claude, "PreToolUse-Write").with(b, `"new\n"`, `"# `+megabyte+`"`)
+			write := captured(b, agent.Claude, "PreToolUse-Write").with(b, `"new\n"`, `"# `+megabyte+`"`, `"default"`, `"acceptEdits"`)
 			compareLogged(b, w, "claude writes 1 MB", noAim, empty, write)
 			leak := after.with(b, `"stdout": "hello"`, `"stdout": "`+megabyte+secret+`"`)
 			compare(b, "claude after 1 MB with a secret", noAim, empty, answers(w, leak, "[REDACTED]"))

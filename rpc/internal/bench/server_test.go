@@ -116,7 +116,7 @@ func editor(b *testing.B, w *fixture.World) *rpctest.Client {
 
 // approve takes a hook through an approval, and returns how long that took to reach the window.
 func approve(b *testing.B, w *fixture.World, c *rpctest.Client) time.Duration {
-	push, _ := shellEvents(b, agent.Claude, "git push origin topic-#")
+	push, _ := shellEvents(b, agent.Claude, "git push --force origin topic-#")
 	var output strings.Builder
 	var approval wire.Approval
 	cmd := w.Command(fixture.Binary(b), "hook", push.agent)

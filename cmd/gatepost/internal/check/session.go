@@ -26,8 +26,13 @@ func withSafeguards(session policy.Session, view *workspace.View) policy.Session
 	return session
 }
 
-// containmentHolds runs the probe, once. It does so in a temporary folder, to leave no state behind.
+// containmentHolds takes the last probe, or runs one in a temporary folder, to leave no state behind.
 func (c *Checker) containmentHolds(view *workspace.View) bool {
+	if c.probe == nil {
+		if found, known := sandbox.LastProbe(view.Dirs, view.Roots...); known {
+			c.probe = &found
+		}
+	}
 	if c.probe == nil {
 		dir, err := os.MkdirTemp("", "gatepost-check-")
 		if err != nil {
