@@ -27,8 +27,8 @@ func hookTime(b *testing.B, w *fixture.World, p payload, want string) trial {
 	return processor(func() (*exec.Cmd, string) { return w.Command(binary, "hook", p.agent), p.next(w) }, want)
 }
 
-func programTime(w *fixture.World, argv ...string) floor {
-	return floor{strings.Join(argv, " "), processor(func() (*exec.Cmd, string) { return w.Command(argv[0], argv[1:]...), "" }, "")}
+func programTime(w *fixture.World, want string, argv ...string) floor {
+	return floor{strings.Join(argv, " "), processor(func() (*exec.Cmd, string) { return w.Command(argv[0], argv[1:]...), "" }, want)}
 }
 
 // withRules gives a project's user some rules, half of them about paths unless all are.
@@ -99,8 +99,8 @@ func BenchmarkScale(b *testing.B) {
 				level(b, w, "before an edit", 1.5, edit, `"allow"`)
 				afterTools(b, w)
 				level(b, w, "before git diff README.md", 1.5, oneDiff, `"allow"`)
-				compare(b, "before git diff", 1, programTime(w, "git", "status"), hookTime(b, w, wholeDiff, `"allow"`))
-				compare(b, "before a search", 0.25, programTime(w, fixture.Need(b, "rg"), "-c", "hello", "."), hookTime(b, w, search, `"allow"`))
+				compare(b, "before git diff", 1, programTime(w, "clean", "git", "status"), hookTime(b, w, wholeDiff, `"allow"`))
+				compare(b, "before a search", 0.25, programTime(w, "README.md", "rg", "-c", "hello", "."), hookTime(b, w, search, `"allow"`))
 			})
 		})
 	}
@@ -126,7 +126,7 @@ func BenchmarkScale(b *testing.B) {
 		}
 		line, _ := shellCall("ls data/*.png | head -n 1#")
 		idleAndBusy(b, func(b *testing.B) {
-			compare(b, "before ls of a glob", noAim, programTime(w, "sh", "-c", "ls data/*.png"), hookTime(b, w, line, `"allow"`))
+			compare(b, "before ls of a glob", noAim, programTime(w, "4999.png", "sh", "-c", "ls data/*.png"), hookTime(b, w, line, `"allow"`))
 		})
 	})
 	b.Run("Terraform state", func(b *testing.B) {
