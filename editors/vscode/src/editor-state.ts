@@ -24,7 +24,7 @@ export function reportEditorState(server: Server): Disposable {
   const reportAll = () => {
     reported = '';
     reportUnsaved();
-    reportTrust();
+    void server.reportTrustAtStart();
     reportFocus();
   };
   return Disposable.from(

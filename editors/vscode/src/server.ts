@@ -23,6 +23,17 @@ import { errorText } from './text';
 /** How long VS Code gets to end this process after the user has added a folder without trusting it. */
 const trustSettlesMs = 6000;
 
+/** A window of several folders starts with the trust of the folders that it had before, and corrects that later. */
+function trustMayBeStale(): boolean {
+  return workspace.isTrusted && workspace.workspaceFile !== undefined;
+}
+
+/** Outlasted only by a window whose trust covers its folders. */
+async function trustSettles(): Promise<void> {
+  await sleep(trustSettlesMs);
+  await windowAnswers();
+}
+
 const approvalCapability: StaticFeature = {
   fillClientCapabilities(capabilities: ClientCapabilities) {
     capabilities.experimental = { gatepost: { approval: true } };
@@ -80,6 +91,14 @@ export class Server {
     }
   }
 
+  /** Until this report, each folder has the trust that is stored for it. */
+  async reportTrustAtStart(): Promise<void> {
+    if (trustMayBeStale()) {
+      await trustSettles();
+    }
+    this.notify('didChangeTrust', { trusted: workspace.isTrusted });
+  }
+
   restart(): Promise<void> {
     return this.inTurn(async () => {
       await this.end();
@@ -115,7 +134,7 @@ export class Server {
       {
         documentSelector: ['**/settings.json', '**/*.md'].map((pattern) => ({ scheme: 'file', pattern })),
         initializationOptions: () => ({
-          trusted: workspace.isTrusted,
+          trusted: trustMayBeStale() ? undefined : workspace.isTrusted,
           noDesktopAlerts: !workspace.getConfiguration('gatepost').get<boolean>('systemAlerts', true),
         }),
         middleware: { workspace: { didChangeWorkspaceFolders: (event, send) => this.reportFolders(event, send) } },
@@ -150,8 +169,7 @@ export class Server {
       return send({ added, removed });
     }
     await send({ added: [], removed });
-    await sleep(trustSettlesMs);
-    await windowAnswers();
+    await trustSettles();
     const stillOpen = (uri: string) => workspace.workspaceFolders?.some((folder) => folder.uri.toString() === uri);
     await send({ added: added.filter(({ uri }) => stillOpen(uri.toString())), removed: [] });
     this.notify('didChangeTrust', { trusted: workspace.isTrusted });

@@ -72,6 +72,23 @@ scenario('calls pass by a window whose connection has dropped', async () => {
   await decided(later, 'deny');
 });
 
+scenario('a trusted multi-root workspace becomes trusted once its trust has settled', async () => {
+  const [workspace, inner] = [join(world.project, 'parts.code-workspace'), join(world.project, 'part')];
+  const trusted = () =>
+    JSON.parse(world.read(join(world.home, '.local/state/gatepost/trust.json'))).roots[inner]?.editor;
+  world.write(join(inner, 'README.md'), '');
+  const save = () => world.write(workspace, JSON.stringify({ folders: [{ path: world.project }, { path: inner }] }));
+  save();
+  await editor.reload(`workspace=${workspace}`);
+  // code-server sometimes opens a workspace without its folders, until the file is saved again.
+  const saving = setInterval(save, 1000);
+  try {
+    await eventually(() => assert.equal(trusted(), true));
+  } finally {
+    clearInterval(saving);
+  }
+});
+
 scenario('a folder that is added without trust is never stored as trusted', async () => {
   const [workspace, added] = [join(world.project, 'shop.code-workspace'), join(world.home, 'stranger')];
   const trusted = () =>
